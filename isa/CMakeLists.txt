@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS gen/*.cpp)
+file(GLOB tables CONFIGURE_DEPENDS *.tbl)
+add_executable(pto_isa_gen ${sources})
+target_link_libraries(pto_isa_gen PRIVATE pto_options)
+# It runs for a moment, and everything else waits for it to compile.
+target_compile_options(pto_isa_gen PRIVATE -O0)
+
+set(PTO_GENERATED_CPP ${PTO_GENERATED}/isa/tables.hpp)
+set(PTO_GENERATED_SV ${PTO_GENERATED}/pto_isa_pkg.sv)
+add_custom_command(
+  OUTPUT ${PTO_GENERATED_CPP} ${PTO_GENERATED_SV}
+  COMMAND pto_isa_gen ${CMAKE_CURRENT_SOURCE_DIR} ${PTO_GENERATED}
+  DEPENDS pto_isa_gen ${tables}
+  COMMENT "Generating C++ and SystemVerilog from isa/")
+add_custom_target(pto_generated DEPENDS ${PTO_GENERATED_CPP} ${PTO_GENERATED_SV})
+set(PTO_GENERATED_SV ${PTO_GENERATED_SV} PARENT_SCOPE)

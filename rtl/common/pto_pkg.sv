@@ -1,0 +1,378 @@
+// What the units of the core say to each other.
+//
+// Every boundary is valid and ready. A transfer happens in a cycle that has both. Once valid is
+// high it stays high, with the same payload, until then; ready may depend on valid, never the reverse.
+package pto_pkg;
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+
+  localparam int unsigned Lanes = ArrayRows * ArrayColumns;
+
+  typedef logic [63:0] word_t;
+  typedef logic [4:0] gpr_t;
+  typedef logic [3:0] pe_mask_t;
+  typedef logic [4:0] numeric_flags_t;  // indexed by numeric_flag_e
+
+  ////////////
+  // Memory //
+  ////////////
+
+  // Programs compute 64-bit addresses; only those that pass the range check become an addr_t.
+  localparam int unsigned AddrBits = 32;
+  typedef logic [AddrBits-1:0] addr_t;
+
+  typedef logic [8*BusBytes-1:0] bus_data_t;
+  typedef logic [BusBytes-1:0] bus_strobe_t;
+
+  // Whole beats from an address aligned to BusBytes, never across a 4 KiB boundary. A client's
+  // bursts are answered in order, and its writes take effect in order.
+  typedef struct packed {
+    addr_t      address;
+    logic [7:0] last_beat;  // beats less one, as AxLEN
+  } burst_t;
+
+  typedef struct packed {
+    logic      error;
+    logic      last;
+    bus_data_t data;
+  } read_beat_t;
+
+  // Every beat of a write carries its burst. One response, which cannot be refused, answers it.
+  typedef struct packed {
+    burst_t      burst;
+    logic        last;
+    bus_strobe_t strobe;
+    bus_data_t   data;
+  } write_beat_t;
+
+  typedef struct packed {
+    logic valid;
+    logic error;
+  } write_response_t;
+
+  typedef enum logic [1:0] {
+    READER_FETCH,
+    READER_SCALAR,
+    READER_LOAD,
+    READER_STORE  // for the bytes of which it writes only a nibble
+  } reader_e;
+  localparam int unsigned Readers = 4;
+
+  typedef enum logic [0:0] {
+    WRITER_SCALAR,
+    WRITER_STORE
+  } writer_e;
+  localparam int unsigned Writers = 2;
+
+  // The bytes from first to last, which hold all that an access touches.
+  typedef struct packed {
+    addr_t first;
+    addr_t last;
+  } span_t;
+
+  function automatic logic spans_overlap(span_t a, span_t b);
+    return a.first <= b.last && b.first <= a.last;
+  endfunction
+
+  ///////////
+  // Tiles //
+  ///////////
+
+  localparam int unsigned CellBytes = 128;
+  localparam int unsigned MaxTileBytes = 8192;
+  localparam int unsigned Hands = 4;
+  localparam int unsigned TilesPerHand = 16;
+  localparam int unsigned MaxSources = 8;
+  localparam int unsigned MaxDestinations = 3;
+  localparam int unsigned MaxSharedBindings = 4;
+
+  typedef logic [15:0] dim_t;  // the value of an LB register
+  typedef logic [2:0] tile_size_t;  // TSize: 1 to 7 for 128 B to 8 KiB
+
+  // The rows or columns of a tile that exists: at most every nibble of the largest one.
+  localparam int unsigned ExtentBits = $clog2(2 * MaxTileBytes + 1);
+  typedef logic [ExtentBits-1:0] extent_t;
+
+  // A hand's ring has room for one bundle's destinations beyond the tiles that are readable.
+  localparam int unsigned RingBytes = HandBytes + MaxDestinations * MaxTileBytes;
+
+  // A byte address in the tile store: a region (the four hands, then the Shared pool) above an
+  // offset. The bytes of a tile have consecutive addresses from a base that is aligned to a CELL,
+  // even where it wraps round its ring: the store folds the offset.
+  localparam int unsigned SharedRegion = Hands;
+  localparam int unsigned RegionBits = $clog2(Hands + 1);
+  localparam int unsigned OffsetBits = $clog2(
+      (RingBytes > SharedBytes ? RingBytes : SharedBytes) + MaxTileBytes
+  );
+  localparam int unsigned TileAddrBits = RegionBits + OffsetBits;
+  typedef logic [TileAddrBits-1:0] tile_addr_t;
+
+  // A port moves the aligned word that holds its address. Read data is there for the one cycle
+  // after the request is taken. A write is seen by every read taken in a later cycle. Unlike
+  // other boundaries, a request that has not been taken may be changed or withdrawn.
+  typedef logic [8*PortBytes-1:0] port_data_t;
+  typedef logic [2*PortBytes-1:0] port_strobe_t;  // one bit a nibble
+
+  typedef struct packed {
+    tile_addr_t   address;
+    port_strobe_t strobe;
+    port_data_t   data;
+  } tile_write_t;
+
+  // A tile as an engine sees it. CUBE tiles are stored in the specification's CELL order. All
+  // others are stored row-major, whatever their layout: a program can see their order only in
+  // the quarters of a Shared tile, and quarters_t takes care of that.
+  typedef struct packed {
+    tile_addr_t base;
+    layout_e    layout;      // LAYOUT_ROW_MAJOR or a CUBE layout
+    data_type_e data_type;
+    logic [3:0] pitch_log2;  // physical columns, when row-major
+  } tile_ref_t;
+
+  // The part of a row-major tile that a PE mask selects. The nibble at offset n from the base is
+  // selected when mask[{n[high_bit], n[low_bit]}] is set. Both nibbles of a byte, and all bytes of
+  // an element, agree unless the type has four bits.
+  typedef struct packed {
+    pe_mask_t   mask;
+    logic [3:0] high_bit;
+    logic [3:0] low_bit;
+  } quarters_t;
+
+  /////////////////
+  // Descriptors //
+  /////////////////
+
+  typedef struct packed {
+    data_type_e   data_type;
+    layout_code_e layout;
+    pad_e         pad;
+    comparison_e  comparison;
+    rounding_e    rounding;
+    logic         saturate;
+    logic         canonicalize;
+  } datr_t;
+
+  typedef struct packed {
+    prequant_e   prequant;
+    relu_e       relu;
+    group_size_e group_size;
+    logic        row_max;
+    logic        group_max;
+    logic        row_max_init;
+    logic        max_abs;
+    logic        trans_a;
+    logic        trans_b;
+  } fpatr_t;
+
+  typedef struct packed {
+    hand_e      hand;
+    tile_size_t size;
+  } destination_t;
+
+  typedef struct packed {
+    logic [7:0] id;
+    tile_size_t size;  // zero for a source
+  } shared_binding_t;
+
+  // The header of the open bundle. What the bundle has not given is zero, except that datr.data_type
+  // is then TYPE_NONE. A B.IOT or B.IOS with an empty mask sets zero_mask and binds nothing. The
+  // counts are exact, and may exceed the lists, which keep the first entries.
+  typedef struct packed {
+    tile_op_e                                op;         // OP_NONE in a scalar bundle
+    variant_e                                variant;
+    data_type_e                              data_type;
+    logic                                    has_datr;
+    datr_t                                   datr;
+    logic                                    has_fpatr;
+    fpatr_t                                  fpatr;
+    logic [2:0]                              has_dim;
+    dim_t [2:0]                              dim;
+    logic                                    has_ior;
+    gpr_t [2:0]                              ior_source;
+    gpr_t                                    ior_destination;
+    logic                                    zero_mask;
+    pe_mask_t                                local_mask;
+    pe_mask_t                                shared_mask;
+    logic [4:0]                              iot_count;
+    logic                                    iot_last;
+    logic [5:0]                              source_count;
+    logic [MaxSources-1:0][5:0]              source;     // selectors
+    logic [4:0]                              destination_count;
+    destination_t [MaxDestinations-1:0]      destination;
+    logic [2:0]                              shared_count;
+    shared_binding_t [MaxSharedBindings-1:0] shared;
+  } header_t;
+
+  //////////////
+  // Commands //
+  //////////////
+
+  // A command has been checked, cannot fault, and reaches its engine only when its sources are
+  // written and no older bundle conflicts with it. An engine completes its commands in order.
+  typedef logic [$clog2(InFlight)-1:0] tag_t;
+
+  // One cycle for each command, after the last of its writes has been taken by the tile store, or
+  // answered by memory.
+  typedef struct packed {
+    logic  valid;
+    tag_t  tag;
+    logic  error;    // memory answered with an error
+    addr_t address;  // of the first beat or burst that it did so for
+  } completion_t;
+
+  // TLOAD and TSTORE. Row r starts at address + r * stride, modulo the address width; the stride
+  // may be negative, or so small that rows overlap, and then the later row is stored last.
+  typedef struct packed {
+    tag_t      tag;
+    tile_ref_t tile;
+    extent_t   rows;
+    extent_t   columns;
+    addr_t     address;
+    addr_t     stride;
+    pad_e      pad;       // for the rest of the CELLs that a converting load writes
+    quarters_t quarters;  // memory is not touched for a row none of whose elements is selected
+  } transfer_t;
+
+  // TMOV: the selected quarters of the whole tile.
+  typedef struct packed {
+    tag_t       tag;
+    tile_addr_t source;
+    tile_addr_t destination;
+    tile_size_t size;
+    quarters_t  quarters;
+  } move_t;
+
+  // A Local A is CUBE_M16 or CUBE_M32 and a Local B is CUBE_N8; Shared ones are row-major, and
+  // stored transposed when their bit in B.FPATR says so.
+  typedef struct packed {
+    tile_ref_t  tile;
+    logic       scaled;
+    tile_addr_t scale;             // row-major E8M0, never transposed
+    logic [3:0] scale_pitch_log2;
+  } factor_t;
+
+  // What becomes of the product. All tiles here but D are row-major.
+  typedef struct packed {
+    fpatr_t     fpatr;
+    rounding_e  rounding;        // as B.DATR has it
+    logic       saturate;
+    data_type_e sum_type;        // FP32, S32 or U32
+    tile_ref_t  d;
+    logic       has_bias;
+    tile_addr_t bias;            // 1 x N of sum_type
+    word_t      quant_word;      // zero without a B.IOR
+    tile_addr_t quant;           // 1 x N of U64
+    logic [18:0] slope_word;
+    tile_addr_t slope;           // 1 x N of U64
+    tile_addr_t row_max_in;      // M x 1 of sum_type
+    logic [3:0] row_max_in_pitch_log2;
+    tile_addr_t row_max;         // M x 1 of sum_type, with one physical column
+    tile_addr_t group_max;       // M x groups of sum_type
+    logic [3:0] groups_log2;
+  } post_t;
+
+  // The one exception to "its sources are written": C may be the D of an earlier matmul_t that has
+  // not completed, so that a chain of them need not drain the array. The CUBE orders those itself.
+  typedef struct packed {
+    tag_t       tag;
+    extent_t    m;
+    extent_t    n;
+    extent_t    k;
+    factor_t    a;
+    factor_t    b;
+    logic       has_c;
+    tile_addr_t c;  // in D's layout, of sum_type
+    post_t      post;
+  } matmul_t;
+
+  // The CUBE's read ports on the tile store.
+  typedef enum logic [1:0] {
+    CUBE_READ_A,
+    CUBE_READ_B,
+    CUBE_READ_C,
+    CUBE_READ_POST
+  } cube_read_e;
+  localparam int unsigned CubeReads = 4;
+
+  // Sums on their way from the array to post-processing: one column of PostLanes rows, from a row
+  // that is a multiple of PostLanes. Rows from M on hold anything, and a beat has at least one below M.
+  // Beats come in runs of consecutive columns of the same rows. A run starts at a multiple of 16
+  // columns and ends at one, or at N. Each row gets its columns in increasing order.
+  typedef struct packed {
+    logic [4:0]                 row;
+    extent_t                    column;
+    logic                       last;    // of the command
+    logic [PostLanes-1:0][31:0] sum;
+  } sums_t;
+
+  // Terms that the array adds in one cycle, padding apart.
+  typedef logic [$clog2(4*Lanes+1)-1:0] macs_t;
+
+  ////////////////////////
+  // Faults and tracing //
+  ////////////////////////
+
+  typedef struct packed {
+    layout_e    layout;
+    data_type_e data_type;
+    tile_size_t size;
+    dim_t       rows;
+    dim_t       columns;
+    dim_t       pitch;  // physical columns; zero for a CUBE tile whose CELLs do not fill its size
+  } shape_t;
+
+  typedef struct packed {
+    logic       shared;
+    logic [7:0] id;  // the Shared id, or the selector
+  } tile_name_t;
+
+  // Beyond the rule and the PC, only the fields that the rule's message names have a meaning.
+  typedef struct packed {
+    rule_e      rule;
+    tile_op_e   op;  // of the bundle, when its commit is what faulted
+    operand_e   operand;
+    tile_name_t name;
+    shape_t     found;
+    shape_t     wanted;
+    word_t      pc;
+    word_t      value;
+  } fault_t;
+
+  // The scalar core's progress. An instruction's register writes come no later than the cycle in
+  // which it retires, and its stores have been answered by then. A BSTART that commits a taken
+  // transfer retires too, though it opens no bundle. An instruction that faults does not.
+  typedef struct packed {
+    logic  retired;
+    logic  written;
+    gpr_t  destination;  // as RegDst: 1 to 23, or 30 and 31 for a push on U and T
+    word_t value;
+    word_t pc;
+    word_t next_pc;
+  } scalar_trace_t;
+
+  // A tile bundle that has been given a tag, no later than its committing instruction retires.
+  // Bundles with an empty mask get none. A Shared destination is the first of the list.
+  typedef struct packed {
+    logic                             valid;
+    tag_t                             tag;
+    logic [1:0]                       destination_count;
+    tile_addr_t [MaxDestinations-1:0] destination;
+  } issue_trace_t;
+
+  typedef enum logic [1:0] {
+    ENGINE_LOAD,
+    ENGINE_STORE,
+    ENGINE_MOVE,
+    ENGINE_CUBE
+  } engine_e;
+  localparam int unsigned Engines = 4;
+
+  // Those who write the tile store.
+  typedef enum logic [1:0] {
+    TILE_WRITER_CUBE,
+    TILE_WRITER_LOAD,
+    TILE_WRITER_MOVE
+  } tile_writer_e;
+  localparam int unsigned TileWriters = 3;
+
+endpackage

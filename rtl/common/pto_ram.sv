@@ -1,0 +1,42 @@
+// A RAM with one read and one write port. Every large memory of the core is one of these, so this
+// is the file to replace with a vendor's macro.
+//
+// Read data comes in the cycle after read_i and is held until the next read. What a read returns
+// for a part that is written in the same cycle is not defined.
+module pto_ram #(
+    parameter int unsigned Width = 32,
+    parameter int unsigned Depth = 2,
+    parameter int unsigned StrobeBits = Width,  // bits that one strobe covers
+    localparam int unsigned Strobes = Width / StrobeBits,
+    localparam int unsigned IndexBits = $clog2(Depth)
+) (
+    input logic clk_i,
+
+    input  logic                 read_i,
+    input  logic [IndexBits-1:0] read_index_i,
+    output logic [    Width-1:0] read_data_o,
+
+    input logic                 write_i,
+    input logic [IndexBits-1:0] write_index_i,
+    input logic [  Strobes-1:0] write_strobe_i,
+    input logic [    Width-1:0] write_data_i
+);
+
+  (* no_rw_check *) logic [Width-1:0] memory_q[Depth];
+
+  // Yosys turns this merge back into write enables. One assignment for each strobe would say the
+  // same, but Verilator then pays for every strobe in every cycle.
+  function automatic logic [Width-1:0] merged(logic [Width-1:0] old);
+    logic [Width-1:0] word = old;
+    for (int unsigned i = 0; i < Strobes; i++) begin
+      if (write_strobe_i[i]) word[i*StrobeBits+:StrobeBits] = write_data_i[i*StrobeBits+:StrobeBits];
+    end
+    return word;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (read_i) read_data_o <= memory_q[read_index_i];
+    if (write_i) memory_q[write_index_i] <= merged(memory_q[write_index_i]);
+  end
+
+endmodule

@@ -1,0 +1,19 @@
+// The configuration for the ULX3S board's ECP5 LFE5U-85F, whose block RAMs are narrow.
+// ../default/pto_config_pkg.sv says what each setting means.
+package pto_config_pkg;
+
+  localparam int unsigned ArrayRows = 4;
+  localparam int unsigned ArrayColumns = 4;
+  localparam int unsigned PostLanes = 1;
+
+  localparam int unsigned BusBytes = 8;
+  localparam int unsigned PortBytes = 16;
+  localparam int unsigned TileBanks = 1;
+
+  localparam int unsigned HandBytes = 16 * 1024;
+  localparam int unsigned SharedBytes = 16 * 1024;
+
+  localparam int unsigned InFlight = 4;
+  localparam int unsigned FetchCacheBytes = 2 * 1024;
+
+endpackage

@@ -1,0 +1,37 @@
+# The build. The Makefile at the top of the repository runs it.
+cmake_minimum_required(VERSION 3.20)
+project(pto VERSION 0.1.0 LANGUAGES CXX)
+
+get_filename_component(PTO_ROOT ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
+set(PTO_GENERATED ${CMAKE_BINARY_DIR}/generated)
+set(PTO_CONFIGS default CACHE STRING "The hardware configurations that pto holds")
+set(PTO_REFERENCE ${PTO_ROOT}/../shared CACHE PATH "Reference material that some tests use, if any")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+include(targets.cmake)
+include(verilate.cmake)
+enable_testing()
+
+add_subdirectory(${PTO_ROOT}/isa isa)
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PTO_ROOT} ${PTO_ROOT}/sw/*/CMakeLists.txt
+     ${PTO_ROOT}/tb/*/CMakeLists.txt ${PTO_ROOT}/tb/tests/*/CMakeLists.txt)
+foreach(part ${parts})
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${PTO_ROOT}/${folder} ${folder})
+endforeach()

@@ -1,0 +1,38 @@
+# How every library and test program is declared.
+
+option(PTO_WERROR "Treat the compiler's warnings as errors" OFF)
+
+add_library(pto_options INTERFACE)
+target_include_directories(pto_options INTERFACE ${PTO_ROOT})
+target_include_directories(pto_options SYSTEM INTERFACE ${PTO_GENERATED})
+# The model's arithmetic must round exactly where it says.
+target_compile_options(pto_options INTERFACE -Wall -Wextra -Wshadow -Wconversion -ffp-contract=off
+                                             $<$<BOOL:${PTO_WERROR}>:-Werror>)
+
+# pto_library(NAME DEPENDENCY...): the .cpp files of this folder.
+function(pto_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} STATIC ${sources})
+  target_compile_options(${name} PRIVATE -O2)
+  target_link_libraries(${name} PUBLIC pto_options ${ARGN})
+  add_dependencies(${name} pto_generated)
+endfunction()
+
+add_custom_target(tests)
+
+# pto_test(NAME [SOURCES FILE...] LIBRARIES DEPENDENCY...): a GoogleTest program, by default of
+# the .cpp files of this folder. The target "tests" builds them all.
+function(pto_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARG_SOURCES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  target_compile_options(${name} PRIVATE -Og)
+  target_compile_definitions(${name} PRIVATE PTO_ROOT="${PTO_ROOT}" PTO_REFERENCE="${PTO_REFERENCE}")
+  target_link_libraries(${name} PRIVATE pto_options ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  add_dependencies(${name} pto_generated)
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()

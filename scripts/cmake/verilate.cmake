@@ -1,0 +1,55 @@
+# Turns RTL into C++ libraries. Verilator runs when building, not when configuring, because part of
+# the RTL is generated.
+
+find_program(VERILATOR verilator REQUIRED)
+find_program(GNU_MAKE NAMES gmake make REQUIRED)
+execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE VERILATOR_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(PTO_JOBS ${cores} CACHE STRING "Compilers to run at once on one Verilated model")
+set(PTO_RTL_OPTIMISE -O2 CACHE STRING "How to compile the part of a model that runs every cycle")
+
+set(runtime ${VERILATOR_ROOT}/include)
+add_library(verilated STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
+                             ${runtime}/verilated_fst_c.cpp)
+target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
+target_compile_options(verilated PRIVATE -O2 -w)
+target_link_libraries(verilated PUBLIC Threads::Threads ZLIB::ZLIB)
+
+file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_ROOT}/rtl/*.sv ${PTO_ROOT}/rtl/*.vlt)
+
+# pto_verilate(NAME CONFIG NAME TOP MODULE [TRACE] [SOURCES FILE...] [FLAGS FLAG...])
+# makes the library NAME, with the class VNAME in VNAME.h. SOURCES are files beyond those of rtl/.
+function(pto_verilate name)
+  cmake_parse_arguments(ARG "TRACE" "CONFIG;TOP" "SOURCES;FLAGS" ${ARGN})
+  set(folder ${CMAKE_BINARY_DIR}/verilated/${name})
+  set(archive ${folder}/V${name}__ALL.a)
+  list(TRANSFORM ARG_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+  if(ARG_TRACE)
+    list(APPEND ARG_FLAGS --trace-fst --trace-structs)
+  endif()
+  if(CCACHE)
+    set(cache OBJCACHE=${CCACHE})
+  endif()
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(
+    OUTPUT ${archive}
+    BYPRODUCTS ${folder}/V${name}.h
+    COMMAND ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
+    COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint --output-split 20000 --output-split-cfuncs 2000
+            --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS}
+            ${PTO_ROOT}/rtl/verilator.vlt -f ${folder}/rtl.f ${ARG_SOURCES}
+    COMMAND ${GNU_MAKE} -s -j${PTO_JOBS} -C ${folder} -f V${name}.mk V${name}__ALL.a ${cache}
+            CXX=${CMAKE_CXX_COMPILER} AR=${CMAKE_AR} OPT_FAST=${PTO_RTL_OPTIMISE} OPT_SLOW=-O0
+    COMMAND ${CMAKE_COMMAND} -E touch ${archive}
+    DEPENDS ${PTO_RTL} ${PTO_GENERATED_SV} ${ARG_SOURCES}
+    COMMENT "Verilating ${ARG_TOP} (${ARG_CONFIG})"
+    VERBATIM)
+  add_custom_target(${name}_build DEPENDS ${archive})
+  add_dependencies(${name}_build pto_generated)
+  add_library(${name} STATIC IMPORTED GLOBAL)
+  set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${archive})
+  target_include_directories(${name} INTERFACE ${folder})
+  target_link_libraries(${name} INTERFACE verilated)
+  add_dependencies(${name} ${name}_build)
+endfunction()

@@ -1,0 +1,58 @@
+// The record of a halt. The model fills one in, the RTL shows one in its registers, and both are
+// put into words here, from the rule's message in isa/.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "isa/tables.hpp"
+
+namespace pto::isa {
+
+inline constexpr unsigned kCellBytes = 128;
+inline constexpr unsigned kMaxTileBytes = 8192;
+inline constexpr unsigned kTilesPerHand = 16;
+
+struct TileShape {
+  Layout layout = Layout::kRowMajor;
+  DataType type = DataType::kNone;
+  uint8_t size = 0;  // TSize: 1 to 7 for 128 B to 8 KiB
+  uint16_t rows = 0;
+  uint16_t columns = 0;
+  // Physical columns. A CUBE tile has them only when its CELLs fill its size, and is 0 otherwise.
+  uint16_t pitch = 0;
+
+  [[nodiscard]] constexpr unsigned bytes() const { return (kCellBytes / 2) << size; }
+  bool operator==(const TileShape&) const = default;
+};
+
+struct TileName {
+  bool shared = false;
+  uint8_t id = 0;  // the Shared id, or the selector hand * 16 + n - 1
+
+  bool operator==(const TileName&) const = default;
+};
+
+// Beyond the rule and the PC, only the fields that the rule's message names have a meaning. For
+// DataPage and DataAlignment, `value` is the address.
+struct Fault {
+  Rule rule = Rule::kNone;
+  uint64_t pc = 0;
+  uint64_t value = 0;
+  TileOp op = TileOp::kNone;  // of the bundle, when its commit is what faulted
+  Operand operand = Operand::kSource;
+  TileName name;
+  TileShape found;
+  TileShape wanted;
+
+  [[nodiscard]] FaultClass fault_class() const { return info(rule).fault; }
+};
+
+std::string to_string(TileName name);           // t#2, S7
+std::string to_string(const TileShape& shape);  // a row-major 16x16 FP16 tile
+std::string size_text(unsigned bytes);          // 512B, 8KB: as B.IOT spells them
+
+// The rule's message with its placeholders filled in.
+std::string explain(const Fault& fault);
+
+}  // namespace pto::isa
