@@ -1,0 +1,59 @@
+// A program as the loader hands it to a machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pto::elf {
+
+struct Image {
+  struct Segment {
+    uint64_t address = 0;
+    uint64_t size = 0;  // in memory; what `bytes` leaves of it is zero
+    std::string bytes;
+    bool executable = false;
+  };
+
+  struct Symbol {
+    std::string name;
+    uint64_t address = 0;
+    uint64_t size = 0;  // as .size gave it, or else up to the next symbol or its section's end
+    bool global = false;
+    bool executable = false;
+  };
+
+  // The instructions from `address` up to the next Line come from this one.
+  struct Line {
+    uint64_t address = 0;
+    uint32_t file = 0;  // index in `files`
+    uint32_t line = 0;  // 0 where code has no source
+  };
+
+  std::vector<Segment> segments;  // these three are in order of address
+  std::vector<Symbol> symbols;
+  std::vector<Line> lines;
+  std::vector<std::string> files;
+  uint64_t entry = 0;
+  uint64_t stack_pointer = 0;
+  uint64_t memory_end = 0;  // the program and its stack lie below this address
+
+  // A global symbol is preferred to a local one. Null if there is none.
+  [[nodiscard]] const Symbol* find(std::string_view name) const;
+
+  // The symbol whose bytes include the address, or null.
+  [[nodiscard]] const Symbol* symbol_at(uint64_t address) const;
+
+  // "file:line" of the instruction at an address, or empty.
+  [[nodiscard]] std::string source_of(uint64_t address) const;
+};
+
+// Whether the bytes begin as an ELF file does.
+bool is_elf(std::string_view bytes);
+
+// Loads an executable. A corrupt one, or one for another ISA identity, is an InputError that
+// begins with `file_name`.
+Image load(std::string_view bytes, const std::string& file_name);
+
+}  // namespace pto::elf
