@@ -1,0 +1,1 @@
+pto_library(pto_model pto_isa)
