@@ -1,7 +1,8 @@
 // What the units of the core say to each other.
 //
 // Every boundary is valid and ready. A transfer happens in a cycle that has both. Once valid is
-// high it stays high, with the same payload, until then; ready may depend on valid, never the reverse.
+// high it stays high, with the same payload, until then. Ready may depend on valid, never the
+// reverse.
 package pto_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -174,9 +175,9 @@ package pto_pkg;
     tile_size_t size;  // zero for a source
   } shared_binding_t;
 
-  // The header of the open bundle. What the bundle has not given is zero, except that datr.data_type
-  // is then TYPE_NONE. A B.IOT or B.IOS with an empty mask sets zero_mask and binds nothing. The
-  // counts are exact, and may exceed the lists, which keep the first entries.
+  // The header of the open bundle. What the bundle has not given is zero, except that
+  // datr.data_type is then TYPE_NONE. A B.IOT or B.IOS with an empty mask sets zero_mask and binds
+  // nothing. The counts are exact, and may exceed the lists, which keep the first entries.
   typedef struct packed {
     tile_op_e                                op;         // OP_NONE in a scalar bundle
     variant_e                                variant;
@@ -295,9 +296,9 @@ package pto_pkg;
   localparam int unsigned CubeReads = 4;
 
   // Sums on their way from the array to post-processing: one column of PostLanes rows, from a row
-  // that is a multiple of PostLanes. Rows from M on hold anything, and a beat has at least one below M.
-  // Beats come in runs of consecutive columns of the same rows. A run starts at a multiple of 16
-  // columns and ends at one, or at N. Each row gets its columns in increasing order.
+  // that is a multiple of PostLanes and below M. Rows from M on hold anything. Beats come in runs
+  // of consecutive columns of the same rows. A run starts at a multiple of 16 columns and ends at
+  // one, or at N. Each row gets its columns in increasing order.
   typedef struct packed {
     logic [4:0]                 row;
     extent_t                    column;

@@ -29,7 +29,9 @@ module pto_ram #(
   function automatic logic [Width-1:0] merged(logic [Width-1:0] old);
     logic [Width-1:0] word = old;
     for (int unsigned i = 0; i < Strobes; i++) begin
-      if (write_strobe_i[i]) word[i*StrobeBits+:StrobeBits] = write_data_i[i*StrobeBits+:StrobeBits];
+      if (write_strobe_i[i]) begin
+        word[i*StrobeBits+:StrobeBits] = write_data_i[i*StrobeBits+:StrobeBits];
+      end
     end
     return word;
   endfunction

@@ -1,0 +1,326 @@
+// One processing element: the scalar core, the descriptor unit, the engines and the Local tiles.
+// The Shared tiles and the memory port are outside, since a core's PEs have them in common.
+//
+// It runs from the end of reset to its first fault, and halts when nothing is left in flight.
+module pto_pe
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // Constant while the PE runs. Addresses from 0 to memory_last_i exist.
+    input word_t      entry_i,
+    input word_t      stack_i,
+    input addr_t      memory_last_i,
+    input logic [1:0] thread_id_i,
+    input word_t      cycle_i,
+
+    // Memory, by reader_e and writer_e
+    output logic            [Readers-1:0] ar_valid_o,
+    input  logic            [Readers-1:0] ar_ready_i,
+    output burst_t                        ar_o       [Readers],
+    input  logic            [Readers-1:0] r_valid_i,
+    output logic            [Readers-1:0] r_ready_o,
+    input  read_beat_t                    r_i,
+    output logic            [Writers-1:0] w_valid_o,
+    input  logic            [Writers-1:0] w_ready_i,
+    output write_beat_t                   w_o        [Writers],
+    input  write_response_t               b_i        [Writers],
+
+    // The Shared store
+    output logic        shared_read_valid_o,
+    input  logic        shared_read_ready_i,
+    output tile_addr_t  shared_read_address_o,
+    input  port_data_t  shared_read_data_i,
+    output logic        shared_write_valid_o,
+    input  logic        shared_write_ready_i,
+    output tile_write_t shared_write_o,
+
+    // Status
+    output logic           halted_o,
+    output fault_t         fault_o,
+    output numeric_flags_t flags_o,
+    output macs_t          macs_o,
+    output activity_e      scalar_activity_o,
+    output activity_e      descriptor_activity_o,
+    output activity_e      engine_activity_o    [Engines],
+
+    // Trace
+    output scalar_trace_t                   scalar_trace_o,
+    output issue_trace_t                    issue_trace_o,
+    output completion_t                     completion_o  [    Engines],
+    output logic          [TileWriters-1:0] tile_written_o,
+    output tile_write_t                     tile_write_o  [TileWriters]
+);
+
+  // Those who read the tile store, in order of priority. The CUBE's ports come first.
+  localparam int unsigned StoreRead = CubeReads;
+  localparam int unsigned MoveRead = StoreRead + 1;
+  localparam int unsigned DescriptorRead = MoveRead + 1;
+  localparam int unsigned TileReaders = DescriptorRead + 1;
+
+  logic [TileReaders-1:0] read_valid, read_ready;
+  tile_addr_t read_address[TileReaders];
+  port_data_t read_data[TileReaders];
+  logic [TileWriters-1:0] write_valid, write_ready;
+
+  /////////////////
+  // Scalar core //
+  /////////////////
+
+  header_t header;
+  logic commit_valid, commit_ready, commit_failed, commit_stores;
+  logic data_write, data_blocked, fetch_blocked, bus_error, scalar_halted;
+  span_t commit_span, data_span, fetch_span;
+  gpr_t gpr_index;
+  word_t gpr_value, pc, scalar_value;
+  rule_e scalar_rule;
+
+  pto_scalar u_scalar (
+      .clk_i,
+      .rst_ni,
+      .entry_i,
+      .stack_i,
+      .memory_last_i,
+      .thread_id_i,
+      .cycle_i,
+      .fetch_ar_valid_o(ar_valid_o[READER_FETCH]),
+      .fetch_ar_ready_i(ar_ready_i[READER_FETCH]),
+      .fetch_ar_o      (ar_o[READER_FETCH]),
+      .fetch_r_valid_i (r_valid_i[READER_FETCH]),
+      .fetch_r_ready_o (r_ready_o[READER_FETCH]),
+      .ar_valid_o      (ar_valid_o[READER_SCALAR]),
+      .ar_ready_i      (ar_ready_i[READER_SCALAR]),
+      .ar_o            (ar_o[READER_SCALAR]),
+      .r_valid_i       (r_valid_i[READER_SCALAR]),
+      .r_ready_o       (r_ready_o[READER_SCALAR]),
+      .r_i,
+      .w_valid_o       (w_valid_o[WRITER_SCALAR]),
+      .w_ready_i       (w_ready_i[WRITER_SCALAR]),
+      .w_o             (w_o[WRITER_SCALAR]),
+      .b_i             (b_i[WRITER_SCALAR]),
+      .data_span_o     (data_span),
+      .data_write_o    (data_write),
+      .data_blocked_i  (data_blocked),
+      .fetch_span_o    (fetch_span),
+      .fetch_blocked_i (fetch_blocked),
+      .header_o        (header),
+      .commit_valid_o  (commit_valid),
+      .commit_ready_i  (commit_ready),
+      .commit_failed_i (commit_failed),
+      .commit_stores_i (commit_stores),
+      .commit_span_i   (commit_span),
+      .gpr_index_i     (gpr_index),
+      .gpr_value_o     (gpr_value),
+      .stop_i          (bus_error),
+      .halted_o        (scalar_halted),
+      .rule_o          (scalar_rule),
+      .pc_o            (pc),
+      .value_o         (scalar_value),
+      .activity_o      (scalar_activity_o),
+      .trace_o         (scalar_trace_o)
+  );
+
+  /////////////////////
+  // Descriptor unit //
+  /////////////////////
+
+  logic [Engines-1:0] command_valid, command_ready;
+  transfer_t load, store;
+  move_t move;
+  matmul_t matmul;
+  fault_t commit_fault;
+  addr_t bus_error_address, bus_error_pc;
+
+  pto_descriptor u_descriptor (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .commit_valid_i     (commit_valid),
+      .commit_ready_o     (commit_ready),
+      .commit_failed_o    (commit_failed),
+      .commit_stores_o    (commit_stores),
+      .commit_span_o      (commit_span),
+      .header_i           (header),
+      .pc_i               (addr_t'(pc)),
+      .gpr_index_o        (gpr_index),
+      .gpr_value_i        (gpr_value),
+      .fault_o            (commit_fault),
+      .data_span_i        (data_span),
+      .data_write_i       (data_write),
+      .data_blocked_o     (data_blocked),
+      .fetch_span_i       (fetch_span),
+      .fetch_blocked_o    (fetch_blocked),
+      .command_valid_o    (command_valid),
+      .command_ready_i    (command_ready),
+      .load_o             (load),
+      .store_o            (store),
+      .move_o             (move),
+      .matmul_o           (matmul),
+      .completion_i       (completion_o),
+      .bus_error_o        (bus_error),
+      .bus_error_address_o(bus_error_address),
+      .bus_error_pc_o     (bus_error_pc),
+      .tile_read_valid_o  (read_valid[DescriptorRead]),
+      .tile_read_ready_i  (read_ready[DescriptorRead]),
+      .tile_read_address_o(read_address[DescriptorRead]),
+      .tile_read_data_i   (read_data[DescriptorRead]),
+      .activity_o         (descriptor_activity_o),
+      .engine_activity_o,
+      .trace_o            (issue_trace_o)
+  );
+
+  /////////////
+  // Engines //
+  /////////////
+
+  pto_load u_load (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i   (command_valid[ENGINE_LOAD]),
+      .command_ready_o   (command_ready[ENGINE_LOAD]),
+      .command_i         (load),
+      .completion_o      (completion_o[ENGINE_LOAD]),
+      .ar_valid_o        (ar_valid_o[READER_LOAD]),
+      .ar_ready_i        (ar_ready_i[READER_LOAD]),
+      .ar_o              (ar_o[READER_LOAD]),
+      .r_valid_i         (r_valid_i[READER_LOAD]),
+      .r_ready_o         (r_ready_o[READER_LOAD]),
+      .r_i,
+      .tile_write_valid_o(write_valid[TILE_WRITER_LOAD]),
+      .tile_write_ready_i(write_ready[TILE_WRITER_LOAD]),
+      .tile_write_o      (tile_write_o[TILE_WRITER_LOAD])
+  );
+
+  pto_store u_store (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i    (command_valid[ENGINE_STORE]),
+      .command_ready_o    (command_ready[ENGINE_STORE]),
+      .command_i          (store),
+      .completion_o       (completion_o[ENGINE_STORE]),
+      .ar_valid_o         (ar_valid_o[READER_STORE]),
+      .ar_ready_i         (ar_ready_i[READER_STORE]),
+      .ar_o               (ar_o[READER_STORE]),
+      .r_valid_i          (r_valid_i[READER_STORE]),
+      .r_ready_o          (r_ready_o[READER_STORE]),
+      .r_i,
+      .w_valid_o          (w_valid_o[WRITER_STORE]),
+      .w_ready_i          (w_ready_i[WRITER_STORE]),
+      .w_o                (w_o[WRITER_STORE]),
+      .b_i                (b_i[WRITER_STORE]),
+      .tile_read_valid_o  (read_valid[StoreRead]),
+      .tile_read_ready_i  (read_ready[StoreRead]),
+      .tile_read_address_o(read_address[StoreRead]),
+      .tile_read_data_i   (read_data[StoreRead])
+  );
+
+  pto_move u_move (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i    (command_valid[ENGINE_MOVE]),
+      .command_ready_o    (command_ready[ENGINE_MOVE]),
+      .command_i          (move),
+      .completion_o       (completion_o[ENGINE_MOVE]),
+      .tile_read_valid_o  (read_valid[MoveRead]),
+      .tile_read_ready_i  (read_ready[MoveRead]),
+      .tile_read_address_o(read_address[MoveRead]),
+      .tile_read_data_i   (read_data[MoveRead]),
+      .tile_write_valid_o (write_valid[TILE_WRITER_MOVE]),
+      .tile_write_ready_i (write_ready[TILE_WRITER_MOVE]),
+      .tile_write_o       (tile_write_o[TILE_WRITER_MOVE])
+  );
+
+  numeric_flags_t cube_flags;
+  tile_addr_t cube_read_address[CubeReads];
+  port_data_t cube_read_data[CubeReads];
+
+  for (genvar port = 0; port < CubeReads; port++) begin : gen_cube_reads
+    assign read_address[port]   = cube_read_address[port];
+    assign cube_read_data[port] = read_data[port];
+  end
+
+  pto_cube u_cube (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i    (command_valid[ENGINE_CUBE]),
+      .command_ready_o    (command_ready[ENGINE_CUBE]),
+      .command_i          (matmul),
+      .completion_o       (completion_o[ENGINE_CUBE]),
+      .flags_o            (cube_flags),
+      .macs_o,
+      .tile_read_valid_o  (read_valid[CubeReads-1:0]),
+      .tile_read_ready_i  (read_ready[CubeReads-1:0]),
+      .tile_read_address_o(cube_read_address),
+      .tile_read_data_i   (cube_read_data),
+      .tile_write_valid_o (write_valid[TILE_WRITER_CUBE]),
+      .tile_write_ready_i (write_ready[TILE_WRITER_CUBE]),
+      .tile_write_o       (tile_write_o[TILE_WRITER_CUBE])
+  );
+
+  pto_tile_store #(
+      .ReadPorts (TileReaders),
+      .WritePorts(TileWriters)
+  ) u_tile_store (
+      .clk_i,
+      .read_valid_i  (read_valid),
+      .read_ready_o  (read_ready),
+      .read_address_i(read_address),
+      .read_data_o   (read_data),
+      .write_valid_i (write_valid),
+      .write_ready_o (write_ready),
+      .write_i       (tile_write_o),
+      .shared_read_valid_o,
+      .shared_read_ready_i,
+      .shared_read_address_o,
+      .shared_read_data_i,
+      .shared_write_valid_o,
+      .shared_write_ready_i,
+      .shared_write_o
+  );
+
+  assign tile_written_o = write_valid & write_ready;
+
+  ////////////
+  // Status //
+  ////////////
+
+  logic engines_quiet;
+
+  // After a bus error some commands wait for ever, so it is not enough to wait for empty queues.
+  always_comb begin
+    engines_quiet = 1'b1;
+    for (int unsigned engine = 0; engine < Engines; engine++) begin
+      engines_quiet &= engine_activity_o[engine] != ACTIVITY_RUNNING;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      halted_o <= 1'b0;
+      flags_o  <= '0;
+    end else begin
+      halted_o <= scalar_halted && engines_quiet;
+      if (completion_o[ENGINE_CUBE].valid) flags_o <= flags_o | cube_flags;
+    end
+  end
+
+  // A transfer in flight is older than whatever stopped the scalar core, so its error comes first.
+  always_comb begin
+    fault_o = '0;
+    fault_o.pc = pc;
+    if (bus_error) begin
+      fault_o.rule = RULE_BUS_ERROR;
+      fault_o.pc = word_t'(bus_error_pc);
+      fault_o.value = word_t'(bus_error_address);
+    end else if (scalar_halted && scalar_rule == RULE_NONE) begin
+      fault_o = commit_fault;
+      fault_o.pc = pc;
+    end else if (scalar_halted) begin
+      fault_o.rule  = scalar_rule;
+      fault_o.value = scalar_value;
+    end
+  end
+
+endmodule

@@ -1,0 +1,68 @@
+// One engine's commands, in program order. The oldest is offered once it waits for no other bundle.
+module pto_command_queue
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+#(
+    parameter type command_t = move_t,  // has a tag
+    parameter int unsigned Depth = 2
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic     in_valid_i,
+    output logic     in_ready_o,
+    input  command_t in_i,
+
+    input tag_set_t waiting_i,
+
+    // The engine
+    output logic     out_valid_o,
+    input  logic     out_ready_i,
+    output command_t out_o,
+    input  logic     completed_i,
+
+    output activity_e activity_o
+);
+
+  logic queued, started;
+  logic [$bits(tag_t):0] running_q;
+
+  pto_fifo #(
+      .item_t(command_t),
+      .Depth (Depth)
+  ) u_fifo (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i,
+      .in_ready_o,
+      .in_i,
+      .out_valid_o(queued),
+      .out_ready_i(started),
+      .out_o
+  );
+
+  assign out_valid_o = queued && !waiting_i[out_o.tag];
+  assign started = out_valid_o && out_ready_i;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) running_q <= '0;
+    else if (started != completed_i) running_q <= started ? running_q + 1'b1 : running_q - 1'b1;
+  end
+
+  always_comb begin
+    if (out_valid_o || running_q != '0) activity_o = ACTIVITY_RUNNING;
+    else if (queued) activity_o = ACTIVITY_DEPENDENCY;
+    else activity_o = ACTIVITY_IDLE;
+  end
+
+`ifndef SYNTHESIS
+  OfferStays :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      out_valid_o && !out_ready_i |=> out_valid_o);
+  CompletesWhatItTook :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      completed_i |-> running_q != '0 || started);
+`endif
+
+endmodule

@@ -1,0 +1,409 @@
+// Commits a tile bundle: checks its header, each source, each destination and its memory, in that
+// order, and then issues it. Nothing that a program can see changes before the last cycle, and
+// nothing can fault after it, so faults are precise however far the engines lag behind.
+module pto_commit
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+
+    // The scalar core. With ready_o the bundle has been issued, had an empty mask, or has failed.
+    input  logic    valid_i,
+    output logic    ready_o,
+    output logic    failed_o,
+    output fault_t  fault_o,      // from then on; without the PC
+    input  header_t header_i,
+    output gpr_t    gpr_index_o,
+    input  word_t   gpr_value_i,
+
+    // The scoreboard and the queues
+    input  tag_t                 tag_i,
+    input  logic                 room_i,        // for bundle_o
+    input  tag_set_t             unfinished_i,
+    input  logic                 retire_i,
+    input  cells_t   [Hands-1:0] retired_i,
+    output logic                 issue_o,
+    output bundle_t              bundle_o,
+    output transfer_t            transfer_o,
+    output move_t                move_o,
+    output matmul_t              matmul_o,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i,
+
+    output activity_e    activity_o,
+    output issue_trace_t trace_o
+);
+
+  typedef enum logic [3:0] {
+    IDLE,         // reads the header and the first register
+    REGISTER,     // reads the second
+    HEADER,
+    LOOKUP,       // of the next operand
+    SOURCE,
+    AWAIT,        // the maker of a parameter tile
+    SCAN,         // its contents
+    DESTINATION,
+    STORAGE,
+    FOOTPRINT,
+    ISSUE,
+    SKIP,
+    FAIL
+  } state_e;
+
+  state_e state_q;
+  plan_t plan;
+
+  // The record of a fault doubles as the working state: the operand at hand, the last source's name
+  // and shape, and the shape last required or made.
+  fault_t work_q;
+  operand_set_t todo_q;  // the operands after the one at hand
+  logic [$clog2(MaxSources)-1:0] local_index_q;
+  logic [$clog2(MaxSharedBindings)-1:0] shared_index_q;
+  logic [$clog2(MaxDestinations+1)-1:0] destination_index_q;
+
+  word_t first_q, second_q;  // the two registers
+  tile_ref_t tiles_q[Operands];
+  layout_e m_layout_q;
+  logic source_whole_q;
+  quarters_t quarters_q;
+  tag_set_t producers_q, c_producer_q;
+  shared_set_t shared_reads_q, shared_writes_q;
+
+  // The first source that the destinations would displace, which is reported after their own rules.
+  logic threatened_q;
+  operand_e threatened_operand_q;
+  tile_name_t threatened_name_q;
+
+  ///////////
+  // Names //
+  ///////////
+
+  logic is_shared, is_source, hands_room, pool_room, writes_shared;
+  logic [5:0] selector;
+  shared_binding_t binding;
+  destination_t destination;
+  lookup_t local_found, shared_found, found;
+  shape_t made;
+  record_t record;
+  tile_addr_t local_base, shared_base;
+
+  assign is_shared = plan.shared[work_q.operand];
+  assign is_source = work_q.operand < OPERAND_DESTINATION;
+  assign writes_shared = plan.shared[OPERAND_DESTINATION];
+  // C is bound first, but checked after A, whose layout it must have.
+  assign selector = header_i.source[work_q.operand==OPERAND_C?'0 : local_index_q];
+  assign binding = header_i.shared[shared_index_q];
+  assign destination = header_i.destination[destination_index_q];
+  assign found = is_shared ? shared_found : local_found;
+
+  always_comb begin
+    record = '{shape: made, base: '0, mask: plan.mask, whole: 1'b1};
+    if (writes_shared) record.whole = header_i.variant != VARIANT_L2S_INSERT;
+    else if (plan.shared[OPERAND_SOURCE]) record.whole = plan.mask == AllPes;
+    else if (plan.engine == ENGINE_MOVE) record.whole = source_whole_q;
+  end
+
+  pto_plan u_plan (
+      .clk_i,
+      .enable_i(state_q == IDLE && valid_i),
+      .header_i,
+      .plan_o  (plan)
+  );
+
+  pto_hands u_hands (
+      .clk_i,
+      .rst_ni,
+      .claim_i   (plan.claim),
+      .room_o    (hands_room),
+      .lookup_i  (state_q == LOOKUP && !is_shared),
+      .selector_i(selector),
+      .found_o   (local_found),
+      .stage_i   (state_q == DESTINATION && !is_shared),
+      .hand_i    (destination.hand),
+      .ahead_i   (claim_of(header_i.destination, destination.hand, destination_index_q)),
+      .record_i  (record),
+      .tag_i,
+      .base_o    (local_base),
+      .publish_i (issue_o),
+      .retire_i,
+      .retired_i
+  );
+
+  pto_shared_names u_shared_names (
+      .clk_i,
+      .rst_ni,
+      .lookup_i(state_q == LOOKUP && is_shared),
+      .id_i    (binding.id),
+      .found_o (shared_found),
+      .write_i (issue_o && writes_shared),
+      .record_i(record),
+      .room_o  (pool_room),
+      .base_o  (shared_base)
+  );
+
+  ///////////
+  // Rules //
+  ///////////
+
+  fault_t header_fault;
+  rule_e source_rule, destination_rule, footprint_rule;
+  shape_t required;
+  word_t destination_value, illegal_word, footprint_address;
+  logic tile_written, scan_done, scan_illegal, storage_fits, transfers, footprint_done;
+  span_t span;
+
+  assign tile_written = !(local_found.pending && unfinished_i[local_found.producer]);
+  assign storage_fits = !threatened_q && (pool_room || !writes_shared);
+  assign transfers = plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
+
+  pto_header_rules u_header_rules (
+      .enable_i    (state_q == HEADER),
+      .header_i,
+      .plan_i      (plan),
+      .quant_word_i(first_q),
+      .slope_word_i(second_q),
+      .fault_o     (header_fault)
+  );
+
+  pto_source_rules u_source_rules (
+      .enable_i  (state_q == SOURCE),
+      .header_i,
+      .plan_i    (plan),
+      .operand_i (work_q.operand),
+      .found_i   (found),
+      .a_layout_i(m_layout_q),
+      .rule_o    (source_rule),
+      .wanted_o  (required)
+  );
+
+  pto_parameter_scan u_parameter_scan (
+      .clk_i,
+      .rst_ni,
+      .start_i   (state_q == AWAIT && tile_written),
+      .base_i    (local_found.tile.base),
+      .count_i   (plan.n),
+      .slopes_i  (work_q.operand == OPERAND_SLOPE),
+      .prequant_i(header_i.fpatr.prequant),
+      .done_o    (scan_done),
+      .illegal_o (scan_illegal),
+      .word_o    (illegal_word),
+      .tile_read_valid_o,
+      .tile_read_ready_i,
+      .tile_read_address_o,
+      .tile_read_data_i
+  );
+
+  pto_destination_rules u_destination_rules (
+      .clk_i,
+      .header_i,
+      .plan_i    (plan),
+      .operand_i (work_q.operand),
+      .size_i    (is_shared ? binding.size : destination.size),
+      .d_layout_i(m_layout_q),
+      .source_i  (work_q.found),
+      .derive_i  (state_q == LOOKUP && !is_source),
+      .judge_i   (state_q == DESTINATION),
+      .existing_i(shared_found),
+      .rule_o    (destination_rule),
+      .value_o   (destination_value),
+      .shape_o   (made)
+  );
+
+  pto_footprint u_footprint (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .start_i   (state_q == STORAGE && storage_fits && transfers),
+      .base_i    (first_q),
+      .stride_i  (second_q),
+      .shape_i   (work_q.wanted),
+      .quarters_i(quarters_q),
+      .done_o    (footprint_done),
+      .rule_o    (footprint_rule),
+      .address_o (footprint_address),
+      .span_o    (span)
+  );
+
+  //////////////
+  // Sequence //
+  //////////////
+
+  assign gpr_index_o = header_i.ior_source[state_q==REGISTER&&!plan.slope_first?1 : 0];
+
+  task automatic fail(rule_e rule, word_t value);
+    work_q.rule <= rule;
+    work_q.value <= value;
+    state_q <= FAIL;
+  endtask
+
+  task automatic next_operand(operand_set_t todo);
+    for (int i = Operands - 1; i >= 0; i--) if (todo[i]) work_q.operand <= operand_e'(i);
+    todo_q  <= todo & (todo - 1'b1);
+    state_q <= todo != '0 ? LOOKUP : STORAGE;
+  endtask
+
+  task automatic take_source();
+    automatic tag_set_t producer = tag_set_t'(found.pending) << found.producer;
+    tiles_q[work_q.operand] <= ref_of(found.tile.shape, found.tile.base);
+    source_whole_q <= found.tile.whole;
+    if (work_q.operand inside {OPERAND_A, OPERAND_C}) m_layout_q <= found.tile.shape.layout;
+    if (work_q.operand == OPERAND_C) c_producer_q <= producer;
+    else producers_q <= producers_q | producer;
+    if (is_shared) begin
+      shared_reads_q <= shared_reads_q | shared_set_of(binding.id);
+      shared_index_q <= shared_index_q + 1'b1;
+    end else if (work_q.operand != OPERAND_C) begin
+      local_index_q <= local_index_q + 1'b1;
+    end
+    if (found.threatened && !threatened_q) begin
+      threatened_q <= 1'b1;
+      threatened_operand_q <= work_q.operand;
+      threatened_name_q <= work_q.name;
+    end
+  endtask
+
+  // Without a B.IOR, rows lie side by side. The type is BSTART's, even if the tile has another.
+  function automatic word_t dense_stride();
+    dim_t columns = header_i.dim[2] != '0 ? header_i.dim[2] : work_q.wanted.pitch;
+    if (plan.path == PATH_CONVERSION) columns = work_q.wanted.columns;
+    return word_t'(dense_bytes(addr_t'(columns), header_i.data_type));
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    case (state_q)
+      IDLE:
+      if (valid_i) begin
+        first_q <= gpr_value_i;
+        state_q <= REGISTER;
+      end
+
+      REGISTER: begin
+        second_q <= gpr_value_i;
+        local_index_q <= $bits(local_index_q)'(plan.sources[OPERAND_C]);
+        {shared_index_q, destination_index_q, threatened_q} <= '0;
+        {producers_q, c_producer_q, shared_reads_q, shared_writes_q} <= '0;
+        state_q <= HEADER;
+      end
+
+      HEADER: begin
+        work_q <= header_fault;
+        work_q.op <= header_i.op;
+        if (header_fault.rule != RULE_NONE) state_q <= FAIL;
+        else if (plan.path == PATH_NOTHING) state_q <= SKIP;
+        else next_operand(plan.sources | plan.destinations);
+      end
+
+      LOOKUP: begin
+        if (is_shared) work_q.name <= '{shared: 1'b1, id: binding.id};
+        else if (is_source) work_q.name <= '{shared: 1'b0, id: 8'(selector)};
+        state_q <= is_source ? SOURCE : DESTINATION;
+      end
+
+      SOURCE: begin
+        work_q.found  <= found.tile.shape;
+        work_q.wanted <= required;
+        take_source();
+        if (source_rule != RULE_NONE) fail(source_rule, word_t'(HandBytes));
+        else if (work_q.operand inside {OPERAND_QUANT, OPERAND_SLOPE}) state_q <= AWAIT;
+        else next_operand(todo_q);
+      end
+
+      AWAIT: if (tile_written) state_q <= SCAN;
+
+      SCAN:
+      if (scan_done) begin
+        if (!scan_illegal) next_operand(todo_q);
+        else if (work_q.operand == OPERAND_QUANT) fail(RULE_SOURCE_QUANT_WORD, illegal_word);
+        else fail(RULE_SOURCE_SLOPE_WORD, illegal_word);
+      end
+
+      DESTINATION: begin
+        work_q.wanted <= made;
+        tiles_q[work_q.operand] <= ref_of(made, is_shared ? shared_base : local_base);
+        destination_index_q <= destination_index_q + 1'b1;
+        if (is_shared) begin
+          work_q.found <= shared_found.tile.shape;
+          shared_writes_q <= shared_set_of(binding.id);
+        end
+        if (destination_rule == RULE_SOURCE_CUBE) work_q.operand <= OPERAND_SOURCE;
+        if (destination_rule != RULE_NONE) fail(destination_rule, destination_value);
+        else next_operand(todo_q);
+      end
+
+      STORAGE: begin
+        quarters_q <= quarters_of(work_q.wanted, plan.path == PATH_SHARED ? plan.mask : AllPes);
+        if (transfers && !header_i.has_ior) second_q <= dense_stride();
+        if (storage_fits) begin
+          state_q <= transfers ? FOOTPRINT : ISSUE;
+        end else if (threatened_q) begin
+          work_q.operand <= threatened_operand_q;
+          work_q.name <= threatened_name_q;
+          fail(RULE_SOURCE_DISPLACED_BY_RESULT, word_t'(HandBytes));
+        end else begin
+          fail(RULE_SHARED_POOL_FULL, word_t'(SharedBytes));
+        end
+      end
+
+      FOOTPRINT:
+      if (footprint_done) begin
+        if (footprint_rule != RULE_NONE) fail(footprint_rule, footprint_address);
+        else state_q <= ISSUE;
+      end
+
+      default: if (ready_o) state_q <= IDLE;
+    endcase
+    if (!rst_ni) state_q <= IDLE;
+  end
+
+  ///////////
+  // Issue //
+  ///////////
+
+  assign issue_o  = state_q == ISSUE && room_i && hands_room;
+  assign failed_o = state_q == FAIL;
+  assign ready_o  = issue_o || failed_o || state_q == SKIP;
+  assign fault_o  = work_q;
+
+  always_comb begin
+    bundle_o = '{plan.engine, producers_q, c_producer_q, shared_reads_q, shared_writes_q, span, '0};
+    for (int unsigned hand = 0; hand < Hands; hand++) bundle_o.cells[hand] = plan.claim[hand].cells;
+  end
+
+  pto_commands u_commands (
+      .enable_i  (issue_o),
+      .tag_i,
+      .header_i,
+      .plan_i    (plan),
+      .tiles_i   (tiles_q),
+      .first_i   (first_q),
+      .second_i  (second_q),
+      .shape_i   (work_q.wanted),
+      .quarters_i(quarters_q),
+      .transfer_o,
+      .move_o,
+      .matmul_o,
+      .trace_o
+  );
+
+  always_comb begin
+    if (state_q == IDLE) activity_o = ACTIVITY_IDLE;
+    else if (state_q == AWAIT) activity_o = ACTIVITY_DEPENDENCY;
+    else if (state_q == ISSUE && !room_i) activity_o = ACTIVITY_SLOT;
+    else if (state_q == ISSUE && !hands_room) activity_o = ACTIVITY_STORAGE;
+    else activity_o = ACTIVITY_RUNNING;
+  end
+
+`ifndef SYNTHESIS
+  HeaderHolds :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> valid_i);
+`endif
+
+endmodule

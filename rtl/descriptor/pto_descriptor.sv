@@ -1,0 +1,194 @@
+// The descriptor unit: takes tile bundles from the scalar core in program order, and gives each
+// engine its commands as soon as they can run.
+module pto_descriptor
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+
+    // Commit
+    input  logic    commit_valid_i,
+    output logic    commit_ready_o,
+    output logic    commit_failed_o,
+    output logic    commit_stores_o,
+    output span_t   commit_span_o,
+    input  header_t header_i,
+    input  addr_t   pc_i,
+    output gpr_t    gpr_index_o,
+    input  word_t   gpr_value_i,
+    output fault_t  fault_o,          // of a failed commit, without the PC
+
+    // Order of the scalar core's accesses against the transfers in flight
+    input  span_t data_span_i,
+    input  logic  data_write_i,
+    output logic  data_blocked_o,
+    input  span_t fetch_span_i,
+    output logic  fetch_blocked_o,
+
+    // The engines, by engine_e
+    output logic        [Engines-1:0] command_valid_o,
+    input  logic        [Engines-1:0] command_ready_i,
+    output transfer_t                 load_o,
+    output transfer_t                 store_o,
+    output move_t                     move_o,
+    output matmul_t                   matmul_o,
+    input  completion_t               completion_i   [Engines],
+
+    // A transfer has met a bus error. No bundle commits after that.
+    output logic  bus_error_o,
+    output addr_t bus_error_address_o,
+    output addr_t bus_error_pc_o,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i,
+
+    output activity_e    activity_o,
+    output activity_e    engine_activity_o[Engines],
+    output issue_trace_t trace_o
+);
+
+  // Loads and products run far behind the scalar core; stores and moves are fewer.
+  localparam int unsigned LongQueue = InFlight / 2;
+  localparam int unsigned ShortQueue = InFlight > 4 ? InFlight / 4 : 1;
+
+  tag_t tag;
+  tag_set_t unfinished, waiting;
+  logic issue, tag_free, retire;
+  logic [Engines-1:0] queue_ready;
+  cells_t [Hands-1:0] retired;
+  bundle_t bundle;
+  transfer_t transfer;
+  move_t move;
+  matmul_t matmul;
+
+  pto_commit u_commit (
+      .clk_i,
+      .rst_ni      (rst_ni && !bus_error_o),
+      .memory_last_i,
+      .valid_i     (commit_valid_i),
+      .ready_o     (commit_ready_o),
+      .failed_o    (commit_failed_o),
+      .fault_o,
+      .header_i,
+      .gpr_index_o,
+      .gpr_value_i,
+      .tag_i       (tag),
+      .room_i      (tag_free && queue_ready[bundle.engine] && !bus_error_o),
+      .unfinished_i(unfinished),
+      .retire_i    (retire),
+      .retired_i   (retired),
+      .issue_o     (issue),
+      .bundle_o    (bundle),
+      .transfer_o  (transfer),
+      .move_o      (move),
+      .matmul_o    (matmul),
+      .tile_read_valid_o,
+      .tile_read_ready_i,
+      .tile_read_address_o,
+      .tile_read_data_i,
+      .activity_o,
+      .trace_o
+  );
+
+  assign commit_stores_o = issue && bundle.engine == ENGINE_STORE;
+  assign commit_span_o   = bundle.span;
+
+  pto_scoreboard u_scoreboard (
+      .clk_i,
+      .rst_ni,
+      .issue_i         (issue),
+      .room_o          (tag_free),
+      .tag_o           (tag),
+      .bundle_i        (bundle),
+      .pc_i,
+      .unfinished_o    (unfinished),
+      .waiting_o       (waiting),
+      .completion_i,
+      .retire_o        (retire),
+      .retired_o       (retired),
+      .data_span_i,
+      .data_write_i,
+      .data_blocked_o,
+      .fetch_span_i,
+      .fetch_blocked_o,
+      .failed_o        (bus_error_o),
+      .failed_address_o(bus_error_address_o),
+      .failed_pc_o     (bus_error_pc_o)
+  );
+
+  pto_command_queue #(
+      .command_t(transfer_t),
+      .Depth(LongQueue)
+  ) u_load_queue (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (issue && bundle.engine == ENGINE_LOAD),
+      .in_ready_o (queue_ready[ENGINE_LOAD]),
+      .in_i       (transfer),
+      .waiting_i  (waiting),
+      .out_valid_o(command_valid_o[ENGINE_LOAD]),
+      .out_ready_i(command_ready_i[ENGINE_LOAD]),
+      .out_o      (load_o),
+      .completed_i(completion_i[ENGINE_LOAD].valid),
+      .activity_o (engine_activity_o[ENGINE_LOAD])
+  );
+
+  pto_command_queue #(
+      .command_t(transfer_t),
+      .Depth(ShortQueue)
+  ) u_store_queue (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (issue && bundle.engine == ENGINE_STORE),
+      .in_ready_o (queue_ready[ENGINE_STORE]),
+      .in_i       (transfer),
+      .waiting_i  (waiting),
+      .out_valid_o(command_valid_o[ENGINE_STORE]),
+      .out_ready_i(command_ready_i[ENGINE_STORE]),
+      .out_o      (store_o),
+      .completed_i(completion_i[ENGINE_STORE].valid),
+      .activity_o (engine_activity_o[ENGINE_STORE])
+  );
+
+  pto_command_queue #(
+      .command_t(move_t),
+      .Depth(ShortQueue)
+  ) u_move_queue (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (issue && bundle.engine == ENGINE_MOVE),
+      .in_ready_o (queue_ready[ENGINE_MOVE]),
+      .in_i       (move),
+      .waiting_i  (waiting),
+      .out_valid_o(command_valid_o[ENGINE_MOVE]),
+      .out_ready_i(command_ready_i[ENGINE_MOVE]),
+      .out_o      (move_o),
+      .completed_i(completion_i[ENGINE_MOVE].valid),
+      .activity_o (engine_activity_o[ENGINE_MOVE])
+  );
+
+  pto_command_queue #(
+      .command_t(matmul_t),
+      .Depth(LongQueue)
+  ) u_cube_queue (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (issue && bundle.engine == ENGINE_CUBE),
+      .in_ready_o (queue_ready[ENGINE_CUBE]),
+      .in_i       (matmul),
+      .waiting_i  (waiting),
+      .out_valid_o(command_valid_o[ENGINE_CUBE]),
+      .out_ready_i(command_ready_i[ENGINE_CUBE]),
+      .out_o      (matmul_o),
+      .completed_i(completion_i[ENGINE_CUBE].valid),
+      .activity_o (engine_activity_o[ENGINE_CUBE])
+  );
+
+endmodule

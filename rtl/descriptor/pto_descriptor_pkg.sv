@@ -1,0 +1,214 @@
+// What the parts of the descriptor unit have in common: the plan of a bundle, the record of a tile,
+// and the arithmetic of shapes.
+package pto_descriptor_pkg;
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+
+  localparam pe_mask_t AllPes = '1;
+  localparam int unsigned ScaleBlock = 32;  // terms under one MX scale
+
+  // Storage is counted in CELLs: what one bundle, or all those in flight, may take from a hand, and
+  // what the tiles that have names may add up to.
+  localparam int unsigned MaxTileCells = MaxTileBytes / CellBytes;
+  localparam int unsigned SpareCells = (RingBytes - HandBytes) / CellBytes;
+  typedef logic [$clog2(SpareCells+1)-1:0] cells_t;
+  typedef logic [$clog2(TilesPerHand*MaxTileCells+SpareCells+1)-1:0] depth_t;
+
+  // What a bundle's destinations add to one hand.
+  typedef struct packed {
+    logic [1:0] tiles;
+    cells_t     cells;
+  } claim_t;
+
+  typedef enum logic [2:0] {
+    PATH_NOTHING,  // every mask is empty
+    PATH_CONVERSION,
+    PATH_MATRIX,
+    PATH_SHARED,
+    PATH_LOCAL
+  } path_e;
+
+  localparam int unsigned Operands = 32'(OPERAND_GROUP_MAX) + 1;
+  typedef logic [Operands-1:0] operand_set_t;  // indexed by operand_e
+
+  // What the header asks for. Where the header breaks a rule, the rest means nothing.
+  typedef struct packed {
+    path_e              path;
+    engine_e            engine;
+    operand_set_t       sources;
+    operand_set_t       destinations;
+    operand_set_t       shared;        // the operands that B.IOS binds
+    pe_mask_t           mask;
+    layout_e            layout;        // of the tile in a transfer
+    data_type_e         b_type;        // A's is the header's
+    data_type_e         sum_type;
+    dim_t               m;
+    dim_t               n;
+    dim_t               k;
+    logic               slope_first;   // B.IOR's first register is the slope
+    claim_t [Hands-1:0] claim;
+  } plan_t;
+
+  // All that is known about a tile.
+  typedef struct packed {
+    shape_t     shape;
+    tile_addr_t base;
+    pe_mask_t   mask;   // Local: the PEs that hold it. Shared: the quarters that are written.
+    logic       whole;  // Local: every valid element is defined. Shared: it is published.
+  } record_t;
+
+  // The answer to a name.
+  typedef struct packed {
+    logic    exists;
+    logic    displaced;
+    logic    threatened;  // the bundle's own destinations would displace it
+    logic    pending;     // the bundle that makes it has not retired
+    tag_t    producer;    // of that bundle
+    record_t tile;
+  } lookup_t;
+
+  // Shared ids that a bundle uses, folded: ids that fall on one bit are ordered as one.
+  typedef logic [15:0] shared_set_t;
+  typedef logic [InFlight-1:0] tag_set_t;
+
+  function automatic shared_set_t shared_set_of(logic [7:0] id);
+    return shared_set_t'(1) << id[$clog2($bits(shared_set_t))-1:0];
+  endfunction
+
+  // What the scoreboard needs to know about a bundle.
+  typedef struct packed {
+    engine_e            engine;
+    tag_set_t           producers;      // of its Local sources
+    tag_set_t           c_producer;     // of C, which the CUBE need not wait for if it is its own
+    shared_set_t        shared_reads;
+    shared_set_t        shared_writes;
+    span_t              span;           // of a load or store
+    cells_t [Hands-1:0] cells;
+  } bundle_t;
+
+  ////////////
+  // Shapes //
+  ////////////
+
+  function automatic logic [2:0] bits_log2(data_type_e data_type);
+    data_type_info_t info = data_type_info(data_type);
+    return info.bits_log2;
+  endfunction
+
+  function automatic logic is_cube(layout_e layout);
+    layout_info_t info = layout_info(layout);
+    return info.cube;
+  endfunction
+
+  function automatic logic is_power_of_two(dim_t value);
+    return value != '0 && (value & (value - 1'b1)) == '0;
+  endfunction
+
+  // Of a power of two.
+  function automatic logic [3:0] log2(dim_t value);
+    logic [3:0] result = '0;
+    for (int unsigned i = 0; i < $bits(dim_t); i++) result |= value[i] ? 4'(i) : '0;
+    return result;
+  endfunction
+
+  function automatic cells_t cells_of(tile_size_t size);
+    return cells_t'(1) << (size - 1'b1);
+  endfunction
+
+  // The bytes that `count` elements take, side by side.
+  function automatic addr_t dense_bytes(addr_t count, data_type_e data_type);
+    logic [2:0] width = bits_log2(data_type);
+    return width < 3 ? (count + 1) >> 1 : count << (width - 3);
+  endfunction
+
+  // What the first `count` destinations add to a hand.
+  function automatic claim_t claim_of(destination_t [MaxDestinations-1:0] destinations, hand_e hand,
+                                      logic [1:0] count);
+    claim_t claim = '0;
+    for (int unsigned i = 0; i < MaxDestinations; i++) begin
+      if (2'(i) < count && destinations[i].hand == hand) begin
+        claim.tiles += 1'b1;
+        claim.cells += cells_of(destinations[i].size);
+      end
+    end
+    return claim;
+  endfunction
+
+  function automatic tile_ref_t ref_of(shape_t shape, tile_addr_t base);
+    layout_e stored = is_cube(shape.layout) ? shape.layout : LAYOUT_ROW_MAJOR;
+    return {base, stored, shape.data_type, log2(shape.pitch)};
+  endfunction
+
+  // Bit positions in the offset of a nibble within a row-major tile: the row is above the column,
+  // and the column is above the nibble's place in its element.
+  typedef struct packed {
+    logic [3:0] column_lsb;
+    logic [3:0] row_lsb;
+    logic [3:0] row_msb;
+  } offset_fields_t;
+
+  function automatic offset_fields_t offset_fields(shape_t shape);
+    offset_fields_t fields;
+    fields.column_lsb = 4'(bits_log2(shape.data_type)) - 4'd2;
+    fields.row_lsb = fields.column_lsb + log2(shape.pitch);
+    fields.row_msb = 4'(shape.size) + 4'($clog2(CellBytes) - 1);
+    return fields;
+  endfunction
+
+  // ZN and NZ tiles are made of blocks of 16 rows by 32 bytes.
+  localparam logic [3:0] BlockRowBits = 4'($clog2(16));
+  localparam logic [3:0] BlockNibbleBits = 4'($clog2(2 * 32));
+
+  // A quarter is named by the top two bits of an element's index in the tile's own layout. That
+  // index begins with some bits of one coordinate, and goes on with the top bits of the other.
+  function automatic quarters_t quarters_of(shape_t shape, pe_mask_t mask);
+    offset_fields_t fields = offset_fields(shape);
+    logic by_column = shape.layout inside {LAYOUT_COLUMN_MAJOR, LAYOUT_NZ};
+    logic [3:0] first = by_column ? fields.row_lsb - 1'b1 : fields.row_msb;
+    logic [3:0] second = by_column ? fields.row_msb : fields.row_lsb - 1'b1;
+    logic [3:0] leading;
+    case (shape.layout)
+      LAYOUT_COLUMN_MAJOR: leading = fields.row_lsb - fields.column_lsb;
+      LAYOUT_ZN:           leading = fields.row_msb + 1'b1 - fields.row_lsb - BlockRowBits;
+      LAYOUT_NZ:           leading = fields.row_lsb - BlockNibbleBits;
+      default:             leading = 4'd2;
+    endcase
+    case (leading)
+      4'd0:    return {mask, second, second - 1'b1};
+      4'd1:    return {mask, first, second};
+      default: return {mask, first, first - 1'b1};
+    endcase
+  endfunction
+
+  ////////////////////////////////
+  // Post-processing parameters //
+  ////////////////////////////////
+
+  typedef struct packed {
+    logic       sign;
+    logic [7:0] exponent;
+    logic [9:0] fraction;
+  } fp19_t;
+
+  function automatic logic is_positive_normal(fp19_t value);
+    return !value.sign && value.exponent != '0 && value.exponent != '1;
+  endfunction
+
+  // isa/postprocess.tbl has the fields of these words.
+  function automatic logic quant_word_legal(prequant_info_t mode, word_t word);
+    localparam int unsigned ScaleLsb = 13, ShiftLsb = 32, OffsetLsb = 37;
+    localparam word_t ScaleField = word_t'({$bits(fp19_t) {1'b1}}) << ScaleLsb;
+    localparam word_t ShiftField = word_t'(4'hf) << ShiftLsb;
+    word_t offset_field = ~(~word_t'(0) << mode.offset_bits) << OffsetLsb;
+    if (mode.shift) return (word & ~ShiftField) == '0;
+    return (word & ~(ScaleField | offset_field)) == '0 && is_positive_normal(
+        word[ScaleLsb+:$bits(fp19_t)]
+    );
+  endfunction
+
+  function automatic logic slope_word_legal(word_t word);
+    return word == '0 || (word >> $bits(fp19_t) == '0 && is_positive_normal(fp19_t'(word)));
+  endfunction
+
+endpackage

@@ -1,0 +1,165 @@
+// Names and storage of the Local tiles. A hand is a ring in both, so allocation moves a pointer.
+//
+// A bundle can read only what lies within HandBytes of a hand's head, and the ring is SpareCells
+// longer than that. So storage is never reused while it is in use, as long as the bundles that
+// have not retired hold no more than SpareCells of each hand.
+module pto_hands
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // What the committing bundle adds to each hand, and whether the rings have room for it yet.
+    input  claim_t [Hands-1:0] claim_i,
+    output logic               room_o,
+
+    // The answer comes in the next cycle.
+    input  logic       lookup_i,
+    input  logic [5:0] selector_i,
+    output lookup_t    found_o,
+
+    // Writes the record of a destination, which lies `ahead_i` of the head and has no name yet.
+    input  logic       stage_i,
+    input  hand_e      hand_i,
+    input  claim_t     ahead_i,
+    input  record_t    record_i,  // but for its base
+    input  tag_t       tag_i,
+    output tile_addr_t base_o,
+
+    // Names the staged tiles, all at once.
+    input logic publish_i,
+
+    // The oldest bundle in flight gives up its hold.
+    input logic               retire_i,
+    input cells_t [Hands-1:0] retired_i
+);
+
+  localparam int unsigned HandCells = HandBytes / CellBytes;
+  localparam int unsigned RingCells = RingBytes / CellBytes;
+  localparam int unsigned AgeBits = $clog2(TilesPerHand);
+
+  // Twice the names, so that a staged record overwrites none that is live.
+  typedef logic [AgeBits:0] slot_t;
+  typedef logic [OffsetBits-$clog2(CellBytes)-1:0] ring_cell_t;
+
+  typedef struct packed {
+    slot_t      next_slot;
+    slot_t      tiles;     // that have names
+    ring_cell_t head;
+    depth_t     odometer;  // CELLs ever allocated; wraps, but not within the tiles that have names
+    cells_t     pending;   // held by bundles that have not retired
+  } hand_t;
+
+  typedef struct packed {
+    record_t tile;
+    depth_t  odometer;  // at its first CELL
+    tag_t    producer;
+  } entry_t;
+
+  function automatic ring_cell_t advance(ring_cell_t from, cells_t cells);
+    int unsigned sum = 32'(from) + 32'(cells);
+    return ring_cell_t'(sum >= RingCells ? sum - RingCells : sum);
+  endfunction
+
+  hand_t hand_q[Hands];
+
+  for (genvar hand = 0; hand < Hands; hand++) begin : gen_hands
+    claim_t claim;
+    slot_t  tiles;
+    assign claim = publish_i ? claim_i[hand] : '0;
+    assign tiles = hand_q[hand].tiles + slot_t'(claim.tiles);
+
+    always_ff @(posedge clk_i) begin
+      if (!rst_ni) begin
+        hand_q[hand] <= '0;
+      end else if (publish_i || retire_i) begin
+        hand_q[hand] <= '{
+            next_slot: hand_q[hand].next_slot + slot_t'(claim.tiles),
+            tiles: tiles > slot_t'(TilesPerHand) ? slot_t'(TilesPerHand) : tiles,
+            head: advance(hand_q[hand].head, claim.cells),
+            odometer: hand_q[hand].odometer + depth_t'(claim.cells),
+            pending: hand_q[hand].pending + claim.cells - (retire_i ? retired_i[hand] : '0)
+        };
+      end
+    end
+  end
+
+  always_comb begin
+    room_o = 1'b1;
+    for (int unsigned hand = 0; hand < Hands; hand++) begin
+      room_o &= 32'(hand_q[hand].pending) + 32'(claim_i[hand].cells) <= SpareCells;
+    end
+  end
+
+  /////////////
+  // Records //
+  /////////////
+
+  typedef struct packed {
+    hand_e              hand;
+    logic [AgeBits-1:0] age;   // tiles newer than it
+  } selector_t;
+
+  selector_t selector, selector_q;
+  entry_t staged, entry;
+  slot_t read_slot, write_slot;
+
+  assign selector = selector_i;
+  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
+  assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead_i.tiles);
+  assign base_o = {
+    RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead_i.cells), $clog2(CellBytes)'(0)
+  };
+
+  always_comb begin
+    staged = '{record_i, hand_q[hand_i].odometer + depth_t'(ahead_i.cells), tag_i};
+    staged.tile.base = base_o;
+  end
+
+  pto_ram #(
+      .Width($bits(entry_t)),
+      .Depth(Hands * 2 ** $bits(slot_t))
+  ) u_records (
+      .clk_i,
+      .read_i        (lookup_i),
+      .read_index_i  ({selector.hand, read_slot}),
+      .read_data_o   (entry),
+      .write_i       (stage_i),
+      .write_index_i ({hand_i, write_slot}),
+      .write_strobe_i(1'b1),
+      .write_data_i  (staged)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (lookup_i) selector_q <= selector;
+  end
+
+  hand_t  asked;
+  claim_t asked_claim;
+  depth_t depth;  // CELLs of the tile and all newer ones
+
+  assign asked = hand_q[selector_q.hand];
+  assign asked_claim = claim_i[selector_q.hand];
+  assign depth = asked.odometer - entry.odometer;
+
+  // A source that the destinations push out of the names is not displaced: the spare CELLs keep it.
+  assign found_o = '{
+          exists: slot_t'(selector_q.age) < asked.tiles,
+          displaced: 32'(depth) > HandCells,
+          threatened:
+          32'(selector_q.age) + 32'(asked_claim.tiles) < TilesPerHand
+          && 32'(depth) + 32'(asked_claim.cells) > HandCells,
+          pending: depth <= depth_t'(asked.pending),
+          producer: entry.producer,
+          tile: entry.tile
+      };
+
+`ifndef SYNTHESIS
+  PublishHasRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) publish_i |-> room_o);
+`endif
+
+endmodule

@@ -1,0 +1,82 @@
+// The one check that needs a tile's contents: every element of a quantisation or PReLU tile must be
+// a legal parameter. Reads the tile a port word at a time.
+module pto_parameter_scan
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // start_i comes once the tile is written. The rest is constant from then until done_o.
+    input logic       start_i,
+    input tile_addr_t base_i,
+    input dim_t       count_i,
+    input logic       slopes_i,
+    input prequant_e  prequant_i,
+
+    // With done_o: whether there is an illegal element, and the first one.
+    output logic  done_o,
+    output logic  illegal_o,
+    output word_t word_o,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i
+);
+
+  localparam int unsigned WordBytes = $bits(word_t) / 8;
+  localparam int unsigned PortWords = PortBytes / WordBytes;
+
+  typedef enum logic [1:0] {
+    IDLE,
+    READ,
+    CHECK,
+    DONE
+  } state_e;
+
+  state_e state_q;
+  dim_t   index_q;  // of the first element in the port word
+
+  typedef struct packed {
+    logic  illegal;
+    word_t word;
+  } verdict_t;
+
+  function automatic verdict_t first_illegal();
+    prequant_info_t mode = prequant_info(prequant_i);
+    verdict_t verdict = '0;
+    for (int i = PortWords - 1; i >= 0; i--) begin
+      word_t word = tile_read_data_i[i*$bits(word_t)+:$bits(word_t)];
+      logic  legal = slopes_i ? slope_word_legal(word) : quant_word_legal(mode, word);
+      if (index_q + dim_t'(i) < count_i && !legal) verdict = {1'b1, word};
+    end
+    return verdict;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    case (state_q)
+      IDLE: begin
+        index_q <= '0;
+        if (start_i) state_q <= READ;
+      end
+      READ: if (tile_read_ready_i) state_q <= CHECK;
+      CHECK: begin
+        automatic verdict_t verdict = first_illegal();
+        illegal_o <= verdict.illegal;
+        word_o <= verdict.word;
+        index_q <= index_q + dim_t'(PortWords);
+        state_q <= verdict.illegal || index_q + dim_t'(PortWords) >= count_i ? DONE : READ;
+      end
+      default: state_q <= IDLE;
+    endcase
+    if (!rst_ni) state_q <= IDLE;
+  end
+
+  assign done_o = state_q == DONE;
+  assign tile_read_valid_o = state_q == READ;
+  assign tile_read_address_o = base_i + tile_addr_t'(index_q * WordBytes);
+
+endmodule

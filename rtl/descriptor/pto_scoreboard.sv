@@ -1,0 +1,154 @@
+// The bundles in flight: which older ones each must wait for, and which memory they still owe.
+//
+// Bundles get tags in program order, complete in any order, and retire in program order. A Local
+// destination is fresh storage, so a bundle waits only for the makers of its Local sources, and for
+// older bundles that use the same Shared id or overlapping memory, where one of the two writes.
+//
+// A bundle that meets a bus error never completes, so nothing that depends on it starts.
+module pto_scoreboard
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // The committing bundle
+    input  logic    issue_i,
+    output logic    room_o,
+    output tag_t    tag_o,
+    input  bundle_t bundle_i,
+    input  addr_t   pc_i,
+
+    // The engines
+    output tag_set_t    unfinished_o,
+    output tag_set_t    waiting_o,
+    input  completion_t completion_i[Engines],
+
+    output logic               retire_o,
+    output cells_t [Hands-1:0] retired_o,
+
+    // The scalar core's own accesses
+    input  span_t data_span_i,
+    input  logic  data_write_i,
+    output logic  data_blocked_o,
+    input  span_t fetch_span_i,
+    output logic  fetch_blocked_o,
+
+    // The first bus error, and the instruction that committed its bundle
+    output logic  failed_o,
+    output addr_t failed_address_o,
+    output addr_t failed_pc_o
+);
+
+  tag_t oldest_q, next_q;
+  tag_set_t occupied_q, unfinished_q, loads_q, stores_q, products_q;
+  tag_set_t waits_q[InFlight];
+  shared_set_t shared_reads_q[InFlight], shared_writes_q[InFlight];
+  span_t span_q[InFlight];
+  cells_t [Hands-1:0] cells_q[InFlight];
+  addr_t pc_q[InFlight];
+
+  function automatic tag_set_t overlapping(span_t span, tag_set_t among);
+    tag_set_t found = '0;
+    if (among != '0) begin
+      for (int unsigned tag = 0; tag < InFlight; tag++) begin
+        found[tag] = spans_overlap(span, span_q[tag]);
+      end
+    end
+    return found & among;
+  endfunction
+
+  // Stores keep their order in their engine, and so need not wait for each other.
+  function automatic tag_set_t dependencies(bundle_t bundle);
+    tag_set_t waits = bundle.producers | (bundle.c_producer & ~products_q);
+    tag_set_t rivals = '0;
+    if (bundle.engine == ENGINE_LOAD) rivals = stores_q;
+    if (bundle.engine == ENGINE_STORE) rivals = loads_q;
+    for (int unsigned tag = 0; tag < InFlight; tag++) begin
+      waits[tag] |= (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0;
+      waits[tag] |= (bundle.shared_reads & shared_writes_q[tag]) != '0;
+    end
+    return (waits | overlapping(bundle.span, rivals)) & unfinished_q;
+  endfunction
+
+  tag_set_t issued, completed, retired;
+
+  always_comb begin
+    completed = '0;
+    for (int unsigned engine = 0; engine < Engines; engine++) begin
+      if (completion_i[engine].valid && !completion_i[engine].error) begin
+        completed[completion_i[engine].tag] = 1'b1;
+      end
+    end
+  end
+
+  assign room_o = !occupied_q[next_q];
+  assign tag_o = next_q;
+  assign issued = tag_set_t'(issue_i) << next_q;
+  assign retire_o = occupied_q[oldest_q] && !unfinished_q[oldest_q];
+  assign retired = tag_set_t'(retire_o) << oldest_q;
+  assign retired_o = cells_q[oldest_q];
+  assign unfinished_o = unfinished_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      oldest_q <= '0;
+      next_q <= '0;
+      occupied_q <= '0;
+      unfinished_q <= '0;
+    end else begin
+      if (issue_i) next_q <= next_q + 1'b1;
+      if (retire_o) oldest_q <= oldest_q + 1'b1;
+      occupied_q   <= (occupied_q | issued) & ~retired;
+      unfinished_q <= (unfinished_q | issued) & ~completed;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (completed != '0) begin
+      for (int unsigned tag = 0; tag < InFlight; tag++) begin
+        waits_q[tag]   <= waits_q[tag] & ~completed;
+        waiting_o[tag] <= (waits_q[tag] & ~completed) != '0;
+      end
+    end
+    if (issue_i) begin
+      automatic tag_set_t waits = dependencies(bundle_i) & ~completed;
+      waits_q[next_q] <= waits;
+      waiting_o[next_q] <= waits != '0;
+      loads_q[next_q] <= bundle_i.engine == ENGINE_LOAD;
+      stores_q[next_q] <= bundle_i.engine == ENGINE_STORE;
+      products_q[next_q] <= bundle_i.engine == ENGINE_CUBE;
+      shared_reads_q[next_q] <= bundle_i.shared_reads;
+      shared_writes_q[next_q] <= bundle_i.shared_writes;
+      span_q[next_q] <= bundle_i.span;
+      cells_q[next_q] <= bundle_i.cells;
+      pc_q[next_q] <= pc_i;
+    end
+  end
+
+  assign data_blocked_o = overlapping(
+      data_span_i, unfinished_q & (data_write_i ? stores_q | loads_q : stores_q)
+  ) != '0;
+  assign fetch_blocked_o = overlapping(fetch_span_i, unfinished_q & stores_q) != '0;
+
+  always_ff @(posedge clk_i) begin
+    for (int unsigned engine = 0; engine < Engines; engine++) begin
+      if (completion_i[engine].valid && completion_i[engine].error && !failed_o) begin
+        failed_o <= 1'b1;
+        failed_address_o <= completion_i[engine].address;
+        failed_pc_o <= pc_q[completion_i[engine].tag];
+      end
+    end
+    if (!rst_ni) failed_o <= 1'b0;
+  end
+
+`ifndef SYNTHESIS
+  IssueHasRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) issue_i |-> room_o);
+  OnlyStartedBundlesComplete :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      (completed & ~(unfinished_q & ~waiting_o)) == '0);
+`endif
+
+endmodule

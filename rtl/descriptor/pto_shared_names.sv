@@ -1,0 +1,87 @@
+// Names and storage of the Shared tiles. An id is never freed, so the pool fills from one end.
+module pto_shared_names
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // The answer comes in the next cycle, and stays until the next look-up.
+    input  logic       lookup_i,
+    input  logic [7:0] id_i,
+    output lookup_t    found_o,
+
+    // Writes the tile that was looked up last. A new one takes `record_i` and a place in the pool;
+    // one that exists keeps its record, and can only become published.
+    input  logic       write_i,
+    input  record_t    record_i,  // but for its base
+    output logic       room_o,
+    output tile_addr_t base_o
+);
+
+  localparam int unsigned Ids = 2 ** $bits(id_i);
+  localparam int unsigned PoolCells = SharedBytes / CellBytes;
+  typedef logic [OffsetBits-$clog2(CellBytes)-1:0] pool_cell_t;
+
+  logic [Ids-1:0] used_q;
+  logic [7:0] id_q;
+  logic exists_q;
+  pool_cell_t head_q, next_head;
+  record_t old, updated;
+
+  assign next_head = head_q + pool_cell_t'(cells_of(record_i.shape.size));
+  assign room_o = exists_q || next_head <= pool_cell_t'(PoolCells);
+  assign base_o = exists_q ? old.base : {RegionBits'(SharedRegion), head_q, $clog2(CellBytes)'(0)};
+
+  assign updated = '{
+          shape: record_i.shape,
+          base: base_o,
+          mask: exists_q ? old.mask : record_i.mask,
+          whole: record_i.whole || (exists_q && old.whole)
+      };
+
+  pto_ram #(
+      .Width($bits(record_t)),
+      .Depth(Ids)
+  ) u_records (
+      .clk_i,
+      .read_i        (lookup_i),
+      .read_index_i  (id_i),
+      .read_data_o   (old),
+      .write_i,
+      .write_index_i (id_q),
+      .write_strobe_i(1'b1),
+      .write_data_i  (updated)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (lookup_i) begin
+      id_q <= id_i;
+      exists_q <= used_q[id_i];
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      used_q <= '0;
+      head_q <= '0;
+    end else if (write_i && !exists_q) begin
+      used_q[id_q] <= 1'b1;
+      head_q <= next_head;
+    end
+  end
+
+  // The scoreboard orders the users of a Shared tile by its id, so none is ever pending here.
+  always_comb begin
+    found_o = '0;
+    found_o.exists = exists_q;
+    found_o.tile = old;
+  end
+
+`ifndef SYNTHESIS
+  WriteHasRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) write_i |-> room_o);
+`endif
+
+endmodule

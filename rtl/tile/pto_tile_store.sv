@@ -1,0 +1,134 @@
+// The Local tiles, and the crossbar that takes requests to them or to the Shared store.
+//
+// Each bank serves one read and one write a cycle. Of the clients that want a bank, the one with
+// the lowest number gets it. That starves nobody for good, since every command is finite.
+module pto_tile_store
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+#(
+    parameter int unsigned ReadPorts  = 2,
+    parameter int unsigned WritePorts = 2
+) (
+    input logic clk_i,
+
+    input  logic       [ReadPorts-1:0] read_valid_i,
+    output logic       [ReadPorts-1:0] read_ready_o,
+    input  tile_addr_t                 read_address_i[ReadPorts],
+    output port_data_t                 read_data_o   [ReadPorts],
+
+    input  logic        [WritePorts-1:0] write_valid_i,
+    output logic        [WritePorts-1:0] write_ready_o,
+    input  tile_write_t                  write_i      [WritePorts],
+
+    // The Shared store
+    output logic        shared_read_valid_o,
+    input  logic        shared_read_ready_i,
+    output tile_addr_t  shared_read_address_o,
+    input  port_data_t  shared_read_data_i,
+    output logic        shared_write_valid_o,
+    input  logic        shared_write_ready_i,
+    output tile_write_t shared_write_o
+);
+
+  // The banks, and after them the Shared store.
+  localparam int unsigned Targets = TileBanks + 1;
+  localparam int unsigned SharedTarget = TileBanks;
+  localparam int unsigned RingWords = RingBytes / PortBytes;
+  localparam int unsigned BankWords = Hands / TileBanks * RingWords;
+  typedef logic [$clog2(Targets)-1:0] target_t;
+  typedef logic [$clog2(BankWords)-1:0] index_t;
+
+  function automatic target_t target_of(tile_addr_t address);
+    int unsigned region = 32'(address[OffsetBits+:RegionBits]);
+    return target_t'(region >= SharedRegion ? SharedTarget : region % TileBanks);
+  endfunction
+
+  function automatic index_t index_of(tile_addr_t address);
+    int unsigned ring = 32'(address[OffsetBits+:$clog2(Hands)]) / TileBanks;
+    int unsigned word = 32'(address[OffsetBits-1:0]) / PortBytes;
+    return index_t'(ring * RingWords + (word >= RingWords ? word - RingWords : word));
+  endfunction
+
+  /////////////////
+  // Arbitration //
+  /////////////////
+
+  logic [Targets-1:0] reading, writing;
+  logic [$clog2(ReadPorts)-1:0] reader[Targets];
+  logic [$clog2(WritePorts)-1:0] writer[Targets];
+  logic [ReadPorts-1:0] read_won, read_shared;
+  logic [WritePorts-1:0] write_won, write_shared;
+
+  always_comb begin
+    reading = '0;
+    reader = '{default: '0};
+    read_won = '0;
+    read_shared = '0;
+    for (int unsigned port = 0; port < ReadPorts; port++) begin
+      automatic target_t target = target_of(read_address_i[port]);
+      if (read_valid_i[port] && !reading[target]) begin
+        reading[target] = 1'b1;
+        reader[target] = $clog2(ReadPorts)'(port);
+        read_won[port] = 1'b1;
+        read_shared[port] = target == target_t'(SharedTarget);
+      end
+    end
+  end
+
+  always_comb begin
+    writing = '0;
+    writer = '{default: '0};
+    write_won = '0;
+    write_shared = '0;
+    for (int unsigned port = 0; port < WritePorts; port++) begin
+      automatic target_t target = target_of(write_i[port].address);
+      if (write_valid_i[port] && !writing[target]) begin
+        writing[target] = 1'b1;
+        writer[target] = $clog2(WritePorts)'(port);
+        write_won[port] = 1'b1;
+        write_shared[port] = target == target_t'(SharedTarget);
+      end
+    end
+  end
+
+  assign read_ready_o  = shared_read_ready_i ? read_won : read_won & ~read_shared;
+  assign write_ready_o = shared_write_ready_i ? write_won : write_won & ~write_shared;
+
+  /////////////
+  // Targets //
+  /////////////
+
+  port_data_t data[Targets];
+
+  for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
+    pto_ram #(
+        .Width($bits(port_data_t)),
+        .Depth(BankWords),
+        .StrobeBits($bits(port_data_t) / $bits(port_strobe_t))
+    ) u_ram (
+        .clk_i,
+        .read_i        (reading[bank]),
+        .read_index_i  (index_of(read_address_i[reader[bank]])),
+        .read_data_o   (data[bank]),
+        .write_i       (writing[bank]),
+        .write_index_i (index_of(write_i[writer[bank]].address)),
+        .write_strobe_i(write_i[writer[bank]].strobe),
+        .write_data_i  (write_i[writer[bank]].data)
+    );
+  end
+
+  assign shared_read_valid_o = reading[SharedTarget];
+  assign shared_read_address_o = read_address_i[reader[SharedTarget]];
+  assign data[SharedTarget] = shared_read_data_i;
+  assign shared_write_valid_o = writing[SharedTarget];
+  assign shared_write_o = write_i[writer[SharedTarget]];
+
+  for (genvar port = 0; port < ReadPorts; port++) begin : gen_read_data
+    target_t target_q;
+    always_ff @(posedge clk_i) begin
+      if (read_valid_i[port]) target_q <= target_of(read_address_i[port]);
+    end
+    assign read_data_o[port] = data[target_q];
+  end
+
+endmodule
