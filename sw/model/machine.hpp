@@ -46,6 +46,7 @@ struct Step {
   // The tile bundle that committed, unless its mask was empty. Its destinations are the Local ones
   // in B.IOT order, or the one Shared tile.
   isa::TileOp op = isa::TileOp::kNone;
+  uint64_t bundle_pc = 0;  // of its BSTART
   std::vector<TilePtr> destinations;
 };
 

@@ -12,7 +12,7 @@ struct PostMode {
   isa::DataType sum_type = isa::DataType::kFP32;
   isa::Prequant prequant = isa::Prequant::kNone;
   isa::Relu relu = isa::Relu::kNone;
-  Control control;  // as B.DATR has it
+  Control control{};  // as B.DATR has it
 
   // D's type.
   [[nodiscard]] isa::DataType output_type() const {

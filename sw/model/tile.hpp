@@ -1,28 +1,88 @@
-// A tile: its descriptor, its elements in the specification's storage order, and which are defined.
+// A tile: its descriptor, its elements, and which of them are defined.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "sw/isa/fault.hpp"
 
 namespace pto::model {
 
+// Bit i is PE i, and quarter i of a Shared tile.
+using PeMask = uint8_t;
+inline constexpr PeMask kAllPes = 0b1111;
+
+constexpr bool covers(PeMask mask, PeMask part) { return (mask & part) == part; }
+
+struct Extent {
+  unsigned rows;
+  unsigned columns;
+};
+
+// What one CELL of a CUBE layout holds.
+Extent cell_extent(isa::Layout layout, isa::DataType type);
+
+// The rows and columns that have a place in storage: the valid ones and the padding.
+Extent storage_extent(const isa::TileShape& shape);
+
+// What the valid elements take: whole CELLs, or whole rows of the pitch.
+uint64_t bytes_needed(const isa::TileShape& shape);
+
+// ZN and NZ are made of blocks of 16 rows by 32 bytes.
+bool has_whole_blocks(const isa::TileShape& shape);
+
 class Tile {
  public:
-  [[nodiscard]] const isa::TileShape& shape() const;
+  // The valid region is defined, and zero. The shape is legal; a CUBE tile's pitch is derived.
+  Tile(const isa::TileShape& shape, PeMask holders);
 
-  // The rows and columns that have a place in storage: the valid ones and the padding.
-  [[nodiscard]] unsigned storage_rows() const;
-  [[nodiscard]] unsigned storage_columns() const;
+  [[nodiscard]] const isa::TileShape& shape() const { return shape_; }
+  [[nodiscard]] unsigned storage_rows() const { return storage_.rows; }
+  [[nodiscard]] unsigned storage_columns() const { return storage_.columns; }
+  [[nodiscard]] PeMask holders() const { return holders_; }
+  [[nodiscard]] PeMask written_quarters() const { return written_; }
 
-  // The element's place in storage order, counted in elements; of two nibbles the low one is first.
+  // The element's place in the specification's storage order, counted in elements; of two nibbles
+  // the low one is first.
   [[nodiscard]] unsigned index(unsigned row, unsigned column) const;
+
+  // The quarter of storage in which the element lies, as a mask.
+  [[nodiscard]] PeMask quarter(unsigned row, unsigned column) const;
 
   [[nodiscard]] bool defined(unsigned row, unsigned column) const;
   [[nodiscard]] uint64_t element(unsigned row, unsigned column) const;
+
+  // Whatever its layout, a tile is kept row by row, with a byte for each 4-bit element.
+  [[nodiscard]] unsigned element_bytes() const { return element_bytes_; }
+  [[nodiscard]] std::span<const uint8_t> row(unsigned row) const {
+    return std::span(bytes_).subspan(row * row_bytes(), row_bytes());
+  }
+  std::span<uint8_t> row(unsigned row) {
+    return std::span(bytes_).subspan(row * row_bytes(), row_bytes());
+  }
+
+  void set_element(unsigned row, unsigned column, uint64_t bits);
+  void set_written_quarters(PeMask quarters) { written_ = quarters; }
+  void pad(isa::Pad pad);
+
+  // From a tile with the same layout, type, size and pitch.
+  void copy_quarters(const Tile& source, PeMask quarters);
+
+ private:
+  [[nodiscard]] size_t row_bytes() const { return size_t{storage_.columns} * element_bytes_; }
+
+  isa::TileShape shape_;
+  Extent storage_;
+  unsigned element_bytes_;
+  PeMask holders_;
+  PeMask written_ = kAllPes;
+  bool padding_defined_ = false;
+  std::vector<uint8_t> bytes_;
 };
 
+// A tile never changes once it has a name.
 using TilePtr = std::shared_ptr<const Tile>;
 
 }  // namespace pto::model

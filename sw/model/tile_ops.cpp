@@ -1,0 +1,38 @@
+#include "sw/model/tile_ops.hpp"
+
+#include "sw/model/halt.hpp"
+
+namespace pto::model {
+namespace {
+
+using isa::TileOp;
+
+// ExecuteBundleTileOperationLocally
+void dispatch(Pe& pe) {
+  const Header& header = pe.header;
+  const auto& layouts = info(header.datr.layout);
+  if (info(layouts.from).cube || info(layouts.to).cube) return execute_conversion(pe);
+  if (info(header.op).family == isa::OpFamily::kCUBE) return execute_matrix(pe);
+  require(header.op == TileOp::kTLOAD || header.op == TileOp::kTSTORE || header.op == TileOp::kTMOV,
+          Rule::kOperationNotImplemented);
+  if (!header.shared.empty() || header.variant != isa::Variant::kNone) {
+    return execute_shared_transfer(pe);
+  }
+  execute_local_transfer(pe);
+}
+
+}  // namespace
+
+void commit_tile_bundle(Pe& pe) {
+  const Header& header = pe.header;
+  if (header.zero_mask && header.iot_count == 0 && header.shared.empty()) return;
+  try {
+    dispatch(pe);
+  } catch (Halt& halt) {
+    halt.fault.op = header.op;
+    throw;
+  }
+  pe.step.op = header.op;
+}
+
+}  // namespace pto::model
