@@ -1,0 +1,254 @@
+// Holds the job, and turns each of its beats of sums into a beat that says what is to be done with
+// it and where it goes. Before the first column of any rows whose RowMax has initial values, it
+// reads those and sends them on as a beat of their own, the seed.
+module pto_post_intake
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_format_pkg::*;
+  import pto_post_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic    job_valid_i,
+    output logic    job_ready_o,
+    input  tag_t    job_tag_i,
+    input  extent_t job_m_i,
+    input  extent_t job_n_i,
+    input  post_t   job_i,
+
+    input  logic  sums_valid_i,
+    output logic  sums_ready_o,
+    input  sums_t sums_i,
+
+    output logic       read_valid_o,
+    input  logic       read_ready_i,
+    output tile_addr_t read_address_o,
+    input  port_data_t read_data_i,
+
+    output logic        valid_o,
+    input  logic        ready_i,
+    output beat_t       beat_o,
+    output parameters_t parameters_o,
+    output elements_t   sums_o
+);
+
+  /////////////
+  // The job //
+  /////////////
+
+  function automatic format_e format_of(data_type_e data_type, logic offsets);
+    case (data_type)
+      TYPE_FP16: return FORMAT_FP16;
+      TYPE_BF16: return FORMAT_BF16;
+      TYPE_E4M3: return FORMAT_E4M3;
+      TYPE_HIF8: return FORMAT_HIF8;
+      TYPE_U32:  return FORMAT_U32;
+      TYPE_S32:  return FORMAT_S32;
+      TYPE_S16:  return offsets ? FORMAT_S17 : FORMAT_S16;
+      TYPE_S8:   return FORMAT_S9;
+      TYPE_S4X2: return FORMAT_S5;
+      default:   return FORMAT_FP32;
+    endcase
+  endfunction
+
+  // What all beats of a job have in common.
+  function automatic beat_t common_beat(post_t job, tag_t tag);
+    prequant_info_t mode = prequant_info(job.fpatr.prequant);
+    data_type_info_t sum_type = data_type_info(job.sum_type);
+    data_type_info_t d_type = data_type_info(job.d.data_type);
+    logic converts = job.fpatr.prequant != PREQUANT_NONE || job.fpatr.relu != RELU_NONE;
+    beat_t beat = '0;
+    beat.plain = !(converts || job.has_bias || job.fpatr.row_max || job.fpatr.group_max);
+    beat.arithmetic = '{
+        sum_kind: sum_type.kind,
+        float_bias: job.has_bias && sum_type.kind == KIND_FLOAT,
+        sloped: job.fpatr.relu != RELU_NONE && !mode.shift,
+        shifts: mode.shift,
+        offset_bits: mode.offset_bits,
+        conversion: '{
+            format: format_of(job.d.data_type, mode.offset_bits != '0),
+            rounding: mode.shift ? ROUND_RTM : mode.rounding != ROUND_RNONE ? mode.rounding : job.rounding,
+            saturate: mode.shift || (job.saturate && converts)
+        }
+    };
+    beat.maxima = '{
+        rows: job.fpatr.row_max,
+        groups: job.fpatr.group_max,
+        absolute: job.fpatr.max_abs,
+        seeded: job.fpatr.row_max_init,
+        group_size: job.fpatr.group_size,
+        row_max: job.row_max,
+        group_max: job.group_max,
+        groups_log2: job.groups_log2
+    };
+    beat.place.address = job.d.base;
+    beat.place.m16 = job.d.layout == LAYOUT_CUBE_M16;
+    beat.place.bits_log2 = d_type.bits_log2;
+    beat.place.tag = tag;
+    return beat;
+  endfunction
+
+  // A parameter that a job lacks gets the value that changes nothing; plain ReLU has a slope of 0.
+  function automatic parameters_t common_parameters(post_t job);
+    prequant_info_t mode = prequant_info(job.fpatr.prequant);
+    relu_info_t relu = relu_info(job.fpatr.relu);
+    quant_word_t unscaled = '{scale: Fp19One, default: '0};
+    parameters_t parameters = '0;
+    parameters[PARAMETER_QUANT].per_column = mode.source == SOURCE_VECTOR;
+    parameters[PARAMETER_QUANT].address = job.quant;
+    parameters[PARAMETER_QUANT].value = mode.source == SOURCE_NONE ? unscaled : job.quant_word;
+    parameters[PARAMETER_SLOPE].per_column = relu.source == SOURCE_VECTOR;
+    parameters[PARAMETER_SLOPE].address = job.slope;
+    parameters[PARAMETER_SLOPE].value = relu.source == SOURCE_NONE ? '0 : word_t'(job.slope_word);
+    parameters[PARAMETER_BIAS].per_column = job.has_bias;
+    parameters[PARAMETER_BIAS].address = job.bias;
+    return parameters;
+  endfunction
+
+  logic has_job_q;
+  beat_t common_q;
+  parameters_t common_parameters_q;
+  row_t last_row_q;
+  column_t last_column_q;
+  tile_addr_t seeds_q;
+  logic [3:0] seeds_pitch_log2_q;
+  logic takes_sums;
+
+  assign job_ready_o = !has_job_q || (takes_sums && sums_i.last);
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) has_job_q <= 1'b0;
+    else if (job_ready_o) has_job_q <= job_valid_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (job_valid_i && job_ready_o) begin
+      common_q <= common_beat(job_i, job_tag_i);
+      common_parameters_q <= common_parameters(job_i);
+      last_row_q <= row_t'(job_m_i - 1'b1);
+      last_column_q <= column_t'(job_n_i - 1'b1);
+      seeds_q <= job_i.row_max_in;
+      seeds_pitch_log2_q <= job_i.row_max_in_pitch_log2;
+    end
+  end
+
+  ///////////////
+  // Its beats //
+  ///////////////
+
+  function automatic place_t place_of(place_t common, row_t row, column_t column, logic last_column);
+    // Nibbles along the row, up to this column and up to the next.
+    extent_t start = extent_t'(column) << (common.bits_log2 - 3'd2);
+    extent_t next = start + (extent_t'(1) << (common.bits_log2 - 3'd2));
+    int unsigned strip_log2 = $clog2(StripNibbles) - (common.m16 ? 0 : 1);
+    extent_t in_strip = (extent_t'(1) << strip_log2) - 1'b1;
+    place_t place = common;
+    place.address += tile_addr_t'(start) >> strip_log2 << $clog2(CellBytes);
+    place.address[$clog2(CellBytes)-1:0] = $clog2(CellBytes)'(row) << (strip_log2 - 1);
+    place.nibble = $bits(place.nibble)'(start & in_strip);
+    // CUBE_M16 exchanges the two middle quarters of a strip of 4-bit elements.
+    if (common.m16 && common.bits_log2 == 3'd2) place.nibble[3:2] = {start[2], start[3]};
+    place.ends_strip = last_column || (next & in_strip) == '0;
+    place.ends_run = last_column || &column[$clog2(RunColumns)-1:0];
+    return place;
+  endfunction
+
+  function automatic parameters_t parameters_of(parameters_t common, column_t column, logic seed);
+    parameters_t parameters = common;
+    for (int unsigned p = 0; p < Parameters; p++) begin
+      int unsigned word_columns = PortBytes / parameter_bytes(p);
+      column_t in_word = column_t'((word_columns < RunColumns ? word_columns : RunColumns) - 1);
+      parameters[p].per_column &= !seed;
+      parameters[p].read = parameters[p].per_column && (column & in_word) == '0;
+      parameters[p].address += tile_addr_t'(column) * tile_addr_t'(parameter_bytes(p));
+    end
+    return parameters;
+  endfunction
+
+  typedef enum logic [1:0] {
+    SEED_IDLE,
+    SEED_READING,
+    SEED_ARRIVING,  // the last word
+    SEED_SENT
+  } seed_state_e;
+
+  seed_state_e seed_q;
+  walk_t walk_q;
+  logic arrives_q;
+  row_t arriving_row_q;
+  logic room, needs_seed, starts_seed;
+
+  assign room = has_job_q && (!valid_o || ready_i);
+  assign needs_seed = common_q.maxima.seeded && sums_i.column == '0 && seed_q != SEED_SENT;
+  assign starts_seed = sums_valid_i && room && needs_seed && seed_q == SEED_IDLE;
+  assign sums_ready_o = room && !needs_seed;
+  assign takes_sums = sums_valid_i && sums_ready_o;
+
+  assign read_valid_o = seed_q == SEED_READING;
+  assign read_address_o = walk_address(walk_q);
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      valid_o <= 1'b0;
+      seed_q <= SEED_IDLE;
+      arrives_q <= 1'b0;
+    end else begin
+      valid_o <= takes_sums || seed_q == SEED_ARRIVING || (valid_o && !ready_i);
+      arrives_q <= read_valid_o && read_ready_i;
+      case (seed_q)
+        SEED_IDLE: if (starts_seed) seed_q <= SEED_READING;
+        SEED_READING: if (read_ready_i && walk_ends(walk_q)) seed_q <= SEED_ARRIVING;
+        SEED_ARRIVING: seed_q <= SEED_SENT;
+        default: if (takes_sums) seed_q <= SEED_IDLE;
+      endcase
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (takes_sums || starts_seed) begin
+      automatic column_t column = column_t'(sums_i.column);
+      automatic row_t last_lane_row = sums_i.row | row_t'(PostLanes - 1);
+      automatic beat_t beat = common_q;
+      beat.seed = needs_seed;
+      beat.row = sums_i.row;
+      beat.last_row = last_lane_row < last_row_q ? last_lane_row : last_row_q;
+      beat.first_column = column == '0;
+      beat.last_column = column == last_column_q;
+      beat.place = place_of(common_q.place, sums_i.row, column, beat.last_column);
+      beat.place.ends_job = sums_i.last;
+      if (beat.seed) begin
+        beat.arithmetic.float_bias = 1'b0;
+        beat.last_column = 1'b0;
+        {beat.place.ends_strip, beat.place.ends_run, beat.place.ends_job} = '0;
+      end
+      beat_o <= beat;
+      parameters_o <= parameters_of(common_parameters_q, column, beat.seed);
+      walk_q <= '{
+          base: seeds_q,
+          pitch_log2: seeds_pitch_log2_q,
+          column: '0,
+          row: beat.row,
+          last_row: beat.last_row
+      };
+    end else if (read_valid_o && read_ready_i) begin
+      arriving_row_q <= walk_q.row;
+      walk_q.row <= walk_next_row(walk_q);
+    end
+  end
+
+  // Each word of seeds replaces those from its first row on, so that later words correct the rest.
+  always_ff @(posedge clk_i) begin
+    if (takes_sums) begin
+      sums_o <= sums_i.sum;
+    end else if (arrives_q) begin
+      for (int unsigned lane = 0; lane < PostLanes; lane++) begin
+        automatic row_t row = beat_o.row | row_t'(lane);
+        automatic int unsigned slot = (32'(row) << walk_q.pitch_log2) % PortElements;
+        if (row >= arriving_row_q) sums_o[lane] <= read_data_i[slot*ElementBits+:ElementBits];
+      end
+    end
+  end
+
+endmodule

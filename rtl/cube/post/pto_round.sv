@@ -1,0 +1,207 @@
+// Rounds an exact number, magnitude * 2^exponent, to any format of pto_format_pkg, in any rounding
+// mode, with or without saturation. The magnitude need not be normalised: one shifter takes it
+// straight to the format's last place.
+//
+// As the ISA has it, a float that overflows becomes infinite in every rounding mode, an integer
+// wraps, and a value is tiny if it is so before rounding.
+//
+// Stage s loads when step_i[s] is high. No function is called here, so that Verilator can share
+// one compiled body between instances.
+module pto_round
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_format_pkg::*;
+#(
+    parameter int unsigned MagnitudeBits = ElementBits
+) (
+    input logic                   clk_i,
+    input logic [RoundStages-1:0] step_i,
+
+    input conversion_t                     conversion_i,
+    input number_class_e                   class_i,
+    input logic                            sign_i,
+    input logic        [MagnitudeBits-1:0] magnitude_i,
+    input exponent_t                       exponent_i,
+
+    output rounded_t rounded_o
+);
+
+  // The magnitude is shifted right from above a whole element and its guard bit, until at most it
+  // has gone below them.
+  localparam int unsigned WindowBits = ElementBits + 1;
+  localparam int unsigned MaxShift = MagnitudeBits + WindowBits;
+  localparam int unsigned TopBits = $clog2(MagnitudeBits);
+
+  typedef logic [MagnitudeBits-1:0] magnitude_t;
+  typedef logic [$clog2(MaxShift+1)-1:0] shift_t;
+  typedef logic [ElementBits:0] code_t;  // rounding may carry out of an element
+
+  typedef struct packed {
+    conversion_t   conversion;
+    number_class_e number_class;
+    logic          sign;
+    logic          zero;
+    logic          vast;  // above every code
+    logic          tiny;
+    logic [1:0]    taper;  // fraction bits that are not kept
+  } about_t;
+
+  // Find the leading one.
+  about_t found_q;
+  magnitude_t found_magnitude_q;
+  exponent_t found_exponent_q, leading_q;
+
+  always_ff @(posedge clk_i) begin
+    if (step_i[0]) begin
+      automatic magnitude_t rest = magnitude_i;
+      automatic logic [TopBits-1:0] top = '0;
+      for (int level = TopBits - 1; level >= 0; level--) begin
+        top[level] = rest >> 2 ** level != '0;
+        rest = (top[level] ? rest >> 2 ** level : rest) & ~(~magnitude_t'(0) << 2 ** level);
+      end
+      found_q <= '{
+          conversion: conversion_i,
+          number_class: class_i,
+          sign: sign_i,
+          zero: !rest[0],
+          default: '0
+      };
+      found_magnitude_q <= magnitude_i;
+      found_exponent_q <= exponent_i;
+      leading_q <= exponent_i + exponent_t'(top);
+    end
+  end
+
+  // Choose the last place.
+  about_t placed_q;
+  magnitude_t placed_magnitude_q;
+  shift_t shift_q;
+  logic [Fp32ExponentBits-1:0] binade_q;  // counted from the format's least
+
+  always_ff @(posedge clk_i) begin
+    if (step_i[1]) begin
+      automatic format_t format = Formats[found_q.conversion.format];
+      automatic about_t about = found_q;
+      automatic logic below = leading_q < format.min_exponent;
+      automatic exponent_t binade = below ? format.min_exponent : leading_q;
+      automatic exponent_t shift = exponent_t'(ElementBits) - found_exponent_q;
+      if (format.tapered) begin
+        if (leading_q < -15) about.taper = 2'd3;
+        else if (leading_q < -7 || leading_q > 7) about.taper = 2'd2;
+        else if (leading_q < -3 || leading_q > 3) about.taper = 2'd1;
+      end
+      about.vast = leading_q > format.max_exponent && !about.zero;
+      about.tiny = format.is_float && (below || about.taper == 2'(Hif8FractionBits));
+      if (format.is_float) shift += binade - exponent_t'(5'(format.fraction_bits - 5'(about.taper)));
+      placed_q <= about;
+      placed_magnitude_q <= found_magnitude_q;
+      shift_q <= shift < 0 ? '0 : shift > exponent_t'(MaxShift) ? shift_t'(MaxShift) : shift_t'(shift);
+      binade_q <= format.is_float && !about.zero ? Fp32ExponentBits'(binade - format.min_exponent) : '0;
+    end
+  end
+
+  // Cut the magnitude there.
+  about_t cut_q;
+  element_t kept_q, binade_code_q;
+  logic guard_q, sticky_q;
+
+  always_ff @(posedge clk_i) begin
+    if (step_i[2]) begin
+      automatic magnitude_t lost = '0;
+      if (shift_q > shift_t'(WindowBits)) lost = ~(~lost << (shift_q - shift_t'(WindowBits)));
+      cut_q <= placed_q;
+      {kept_q, guard_q} <= WindowBits'({placed_magnitude_q, WindowBits'(0)} >> shift_q);
+      sticky_q <= (placed_magnitude_q & lost) != '0;
+      binade_code_q <= element_t'(binade_q) << Formats[placed_q.conversion.format].fraction_bits;
+    end
+  end
+
+  // Round. A float's leading one, and any carry out of its fraction, add to its exponent.
+  about_t coded_q;
+  code_t code_q;
+  logic inexact_q, up_q;
+
+  always_ff @(posedge clk_i) begin
+    if (step_i[3]) begin
+      automatic logic inexact = guard_q || sticky_q;
+      automatic logic up;
+      automatic code_t rounded;
+      case (cut_q.conversion.rounding)
+        ROUND_RTZ: up = 1'b0;
+        ROUND_RTM: up = inexact && cut_q.sign;
+        ROUND_RTP: up = inexact && !cut_q.sign;
+        ROUND_RNA: up = guard_q;
+        ROUND_RTO: up = inexact && !kept_q[0];
+        ROUND_RHB: up = guard_q && (sticky_q || !cut_q.sign);
+        default:   up = guard_q && (sticky_q || kept_q[0]);
+      endcase
+      rounded = code_t'(kept_q) + code_t'(up);
+      rounded[Hif8FractionBits+1:0] = rounded[Hif8FractionBits+1:0] << cut_q.taper;
+      coded_q <= cut_q;
+      code_q <= rounded + code_t'(binade_code_q);
+      inexact_q <= inexact;
+      up_q <= up;
+    end
+  end
+
+  // Check the range, and encode.
+  always_ff @(posedge clk_i) begin
+    if (step_i[4]) begin
+      automatic format_t format = Formats[coded_q.conversion.format];
+      automatic logic saturate = coded_q.conversion.saturate;
+      automatic logic sign = coded_q.sign;
+      automatic element_t limit = sign && !format.is_float ? format.sign : format.largest;
+      automatic element_t code = element_t'(code_q);
+      automatic logic beyond = 1'b0, nan = 1'b0;
+      automatic numeric_flags_t flags = '0;
+
+      case (coded_q.number_class)
+        NUMBER_FINITE: begin
+          beyond = coded_q.vast || code_q > code_t'(limit) ||
+              (format.strict && code == limit && inexact_q && !up_q);
+          if (beyond) flags = Overflow | Inexact;
+          else if (inexact_q) flags = coded_q.tiny ? Underflow | Inexact : Inexact;
+          if (!beyond && code == '0) sign &= coded_q.zero ? format.signed_zero : format.signed_flush;
+        end
+        NUMBER_INFINITE: begin
+          beyond = 1'b1;
+          nan = !saturate && !format.is_float;
+          if (nan) flags = Invalid;
+          else if (saturate || format.infinity == '0) flags = Overflow | Inexact;
+        end
+        default: begin
+          nan = 1'b1;
+          if (!format.is_float || coded_q.number_class == NUMBER_SIGNALLING_NAN) flags = Invalid;
+        end
+      endcase
+
+      if (beyond && saturate) begin
+        code = limit;
+      end else if (beyond && format.is_float) begin
+        code = format.infinity;
+        nan  = format.infinity == '0;
+      end
+
+      // A prefix says how many bits the exponent has. It is stored as a sign and a magnitude
+      // without its leading one; below 2^-15 there are only powers of two.
+      if (format.tapered) begin
+        automatic logic [5:0] biased = code[Hif8FractionBits+:6];
+        automatic logic negative = biased < 6'(Hif8Bias);
+        automatic logic [5:0] distance = negative ? 6'(Hif8Bias) - biased : biased - 6'(Hif8Bias);
+        casez (distance)
+          6'b000000: code = element_t'({4'b0001, code[2:0]});
+          6'b000001: code = element_t'({3'b001, negative, code[2:0]});
+          6'b00001?: code = element_t'({2'b01, negative, distance[0], code[2:0]});
+          6'b0001??: code = element_t'({2'b10, negative, distance[1:0], code[2:1]});
+          6'b001???: code = element_t'({2'b11, negative, distance[2:0], code[2]});
+          default:   code = element_t'(biased[2:0]);
+        endcase
+      end
+
+      if (nan) code = saturate ? '0 : format.nan;
+      else if (sign) code = format.is_float ? code | format.sign : -code;
+      rounded_o <= '{finite: coded_q.number_class == NUMBER_FINITE, flags: flags, value: code};
+    end
+  end
+
+endmodule
