@@ -4,6 +4,13 @@ package pto_config_pkg;
   // The CUBE's lanes, as they are arranged for a CUBE_M32 operand.
   localparam int unsigned ArrayRows = 32;
   localparam int unsigned ArrayColumns = 8;
+  // Stages of a lane's adder, 2 or 4; a lane works on that many sums in turn. Times ArrayColumns,
+  // it must be a multiple of 16.
+  localparam int unsigned LoopDepth = 2;
+  // Terms a lane takes each cycle when both inputs are integers of at most 8 bits: 1 or 4.
+  localparam int unsigned ByteTerms = 4;
+  // Whether a small ACC takes its C straight from the sums of the command before it.
+  localparam bit ForwardSums = 1;
   // Elements that post-processing takes from the array each cycle.
   localparam int unsigned PostLanes = 16;
 

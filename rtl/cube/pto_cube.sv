@@ -1,0 +1,298 @@
+// The matrix engine: D = A x B, from zero or from C, on an output-stationary array of lanes.
+//
+//                  +-> feeder A ---+
+//                  +-> feeder B ---+-> array <-> sums -> drain -> post -> D
+//   sequencer -----+-> stepper ----+              ^
+//                  +-> preload C -----------------+
+//
+// Every part takes passes from a queue of its own, so fetching, multiplying and draining belong to
+// different passes, and often to different commands.
+module pto_cube
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic    command_valid_i,
+    output logic    command_ready_o,
+    input  matmul_t command_i,
+
+    output completion_t    completion_o,
+    output numeric_flags_t flags_o,       // counts with completion_o.valid
+    output macs_t          macs_o,
+
+    output logic       [CubeReads-1:0] tile_read_valid_o,
+    input  logic       [CubeReads-1:0] tile_read_ready_i,
+    output tile_addr_t                 tile_read_address_o[CubeReads],
+    input  port_data_t                 tile_read_data_i   [CubeReads],
+
+    output logic        tile_write_valid_o,
+    input  logic        tile_write_ready_i,
+    output tile_write_t tile_write_o
+);
+
+  if (!(LoopDepth inside {2, 4}) || PassColumns % RunColumns != 0) begin : g_check_loop
+    $error("LoopDepth must be 2 or 4, and ArrayColumns * LoopDepth a multiple of 16");
+  end
+  if (ArrayRows < 4 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : g_check_rows
+    $error("ArrayRows must be 4 to 32, and PostLanes at most ArrayRows and at most 16");
+  end
+  if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : g_check
+    $error("PortBytes must be 16 to 128, and ByteTerms 1 or 4");
+  end
+
+  // One command each being fetched, multiplied, drained and written.
+  localparam int unsigned Commands = 4;
+  localparam int unsigned BEdge = Folds * ArrayColumns;
+
+  typedef struct packed {
+    tag_t    tag;
+    extent_t m;
+    extent_t n;
+    post_t   post;
+  } job_t;
+
+  ////////////////
+  // Sequencing //
+  ////////////////
+
+  logic sequencer_ready, job_room, job_valid, job_ready;
+  logic next_valid, next_taken, pass_room, a_room, b_room, preload_room;
+  logic pass_valid, pass_ready, preload_valid, preload_ready;
+  pass_t next_pass, pass;
+  fetch_t next_a, next_b;
+  preload_t next_preload, preload;
+  job_t job;
+
+  assign command_ready_o = sequencer_ready && job_room;
+  assign next_taken = next_valid && pass_room && a_room && b_room && preload_room;
+
+  pto_cube_sequencer #(
+      .Commands(Commands)
+  ) u_sequencer (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i(command_valid_i && job_room),
+      .command_ready_o(sequencer_ready),
+      .command_i,
+      .completed_i    (completion_o.valid),
+      .pass_valid_o   (next_valid),
+      .pass_ready_i   (next_taken),
+      .pass_o         (next_pass),
+      .a_o            (next_a),
+      .b_o            (next_b),
+      .preload_o      (next_preload)
+  );
+
+  pto_fifo #(
+      .item_t(job_t),
+      .Depth (Commands)
+  ) u_jobs (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (command_valid_i && sequencer_ready),
+      .in_ready_o (job_room),
+      .in_i       ({command_i.tag, command_i.m, command_i.n, command_i.post}),
+      .out_valid_o(job_valid),
+      .out_ready_i(job_ready),
+      .out_o      (job)
+  );
+
+  pto_fifo #(
+      .item_t(pass_t),
+      .Depth (4)
+  ) u_passes (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (next_taken),
+      .in_ready_o (pass_room),
+      .in_i       (next_pass),
+      .out_valid_o(pass_valid),
+      .out_ready_i(pass_ready),
+      .out_o      (pass)
+  );
+
+  pto_fifo #(
+      .item_t(preload_t)
+  ) u_preloads (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (next_taken && next_pass.start == START_C),
+      .in_ready_o (preload_room),
+      .in_i       (next_preload),
+      .out_valid_o(preload_valid),
+      .out_ready_i(preload_ready),
+      .out_o      (preload)
+  );
+
+  logic a_stocked, b_stocked, c_loaded, c_claim, result_room, result_claim;
+  take_t a_take, b_take;
+  lane_control_t control;
+  addend_select_t addend;
+  capture_t capture;
+
+  pto_cube_stepper u_stepper (
+      .clk_i,
+      .rst_ni,
+      .pass_valid_i  (pass_valid),
+      .pass_ready_o  (pass_ready),
+      .pass_i        (pass),
+      .a_stocked_i   (a_stocked),
+      .b_stocked_i   (b_stocked),
+      .a_take_o      (a_take),
+      .b_take_o      (b_take),
+      .c_loaded_i    (c_loaded),
+      .c_claim_o     (c_claim),
+      .result_room_i (result_room),
+      .result_claim_o(result_claim),
+      .control_o     (control),
+      .addend_o      (addend),
+      .capture_o     (capture),
+      .macs_o
+  );
+
+  //////////////
+  // Operands //
+  //////////////
+
+  multiplicand_t a[ArrayRows], b[BEdge];
+  c_word_t c_word;
+  logic run_written;
+
+  pto_cube_feeder #(
+      .Edge  (ArrayRows),
+      .Groups(1)
+  ) u_a (
+      .clk_i,
+      .rst_ni,
+      .fetch_valid_i  (next_taken),
+      .fetch_ready_o  (a_room),
+      .fetch_i        (next_a),
+      .read_valid_o   (tile_read_valid_o[CUBE_READ_A]),
+      .read_ready_i   (tile_read_ready_i[CUBE_READ_A]),
+      .read_address_o (tile_read_address_o[CUBE_READ_A]),
+      .read_data_i    (tile_read_data_i[CUBE_READ_A]),
+      .lines_i        (pass.block.rows),
+      .stocked_o      (a_stocked),
+      .take_i         (a_take),
+      .multiplicands_o(a)
+  );
+
+  pto_cube_feeder #(
+      .Edge  (BEdge),
+      .Groups(LoopDepth)
+  ) u_b (
+      .clk_i,
+      .rst_ni,
+      .fetch_valid_i  (next_taken),
+      .fetch_ready_o  (b_room),
+      .fetch_i        (next_b),
+      .read_valid_o   (tile_read_valid_o[CUBE_READ_B]),
+      .read_ready_i   (tile_read_ready_i[CUBE_READ_B]),
+      .read_address_o (tile_read_address_o[CUBE_READ_B]),
+      .read_data_i    (tile_read_data_i[CUBE_READ_B]),
+      .lines_i        (pass.block.columns),
+      .stocked_o      (b_stocked),
+      .take_i         (b_take),
+      .multiplicands_o(b)
+  );
+
+  pto_cube_preload u_preload (
+      .clk_i,
+      .rst_ni,
+      .preload_valid_i(preload_valid),
+      .preload_ready_o(preload_ready),
+      .preload_i      (preload),
+      .run_written_i  (run_written),
+      .read_valid_o   (tile_read_valid_o[CUBE_READ_C]),
+      .read_ready_i   (tile_read_ready_i[CUBE_READ_C]),
+      .read_address_o (tile_read_address_o[CUBE_READ_C]),
+      .word_o         (c_word),
+      .loaded_o       (c_loaded),
+      .claim_i        (c_claim),
+      .free_i         (addend.valid && addend.start == START_C && addend.phase == '1)
+  );
+
+  ////////////////////////
+  // Array and read-out //
+  ////////////////////////
+
+  sum_t [ArrayColumns-1:0][ArrayRows-1:0] addends;
+  sum_t lane_sums[ArrayColumns][ArrayRows];
+  beat_select_t beat_select;
+  sum_t [PostLanes-1:0] beat;
+  logic sums_valid, sums_ready;
+  sums_t sums;
+
+  pto_cube_array u_array (
+      .clk_i,
+      .control_i(control),
+      .a_i      (a),
+      .b_i      (b),
+      .addends_i(addends),
+      .sums_o   (lane_sums)
+  );
+
+  pto_cube_sums u_sums (
+      .clk_i,
+      .rst_ni,
+      .c_read_i (tile_read_valid_o[CUBE_READ_C] && tile_read_ready_i[CUBE_READ_C]),
+      .c_word_i (c_word),
+      .c_data_i (tile_read_data_i[CUBE_READ_C]),
+      .addend_i (addend),
+      .addends_o(addends),
+      .capture_i(capture),
+      .sums_i   (lane_sums),
+      .beat_i   (beat_select),
+      .beat_o   (beat)
+  );
+
+  pto_cube_drain u_drain (
+      .clk_i,
+      .rst_ni,
+      .room_o      (result_room),
+      .claim_i     (result_claim),
+      .drain_i     ({pass.block, pass.last}),
+      .capture_i   (capture),
+      .select_o    (beat_select),
+      .beat_i      (beat),
+      .sums_valid_o(sums_valid),
+      .sums_ready_i(sums_ready),
+      .sums_o      (sums)
+  );
+
+  pto_post u_post (
+      .clk_i,
+      .rst_ni,
+      .job_valid_i        (job_valid),
+      .job_ready_o        (job_ready),
+      .job_tag_i          (job.tag),
+      .job_m_i            (job.m),
+      .job_n_i            (job.n),
+      .job_i              (job.post),
+      .sums_valid_i       (sums_valid),
+      .sums_ready_o       (sums_ready),
+      .sums_i             (sums),
+      .run_written_o      (run_written),
+      .completion_o,
+      .flags_o,
+      .tile_read_valid_o  (tile_read_valid_o[CUBE_READ_POST]),
+      .tile_read_ready_i  (tile_read_ready_i[CUBE_READ_POST]),
+      .tile_read_address_o(tile_read_address_o[CUBE_READ_POST]),
+      .tile_read_data_i   (tile_read_data_i[CUBE_READ_POST]),
+      .tile_write_valid_o,
+      .tile_write_ready_i,
+      .tile_write_o
+  );
+
+`ifndef SYNTHESIS
+  CommandWaitsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      command_valid_i && !command_ready_o |=> command_valid_i);
+  SumsWaitUntilTaken :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) sums_valid && !sums_ready |=> sums_valid);
+`endif
+
+endmodule

@@ -1,0 +1,92 @@
+// Sends the results of finished passes to post-processing, a beat each cycle, without their padding.
+module pto_cube_drain
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // A pass claims its place before its sums exist, and is drained once they are all captured.
+    output logic     room_o,
+    input  logic     claim_i,
+    input  drain_t   drain_i,
+    input  capture_t capture_i,
+
+    // The beat comes a cycle after it is selected, and stays.
+    output beat_select_t         select_o,
+    input  sum_t [PostLanes-1:0] beat_i,
+
+    output logic  sums_valid_o,
+    input  logic  sums_ready_i,
+    output sums_t sums_o
+);
+
+  logic claimed, advance, ends_columns, ends_pass;
+  drain_t drain;
+  logic [ResultPasses-1:0] captured_q;
+  result_t result_q;
+  lines_t row_q, column_q;  // within the block
+
+  row_t beat_row_q;
+  extent_t beat_column_q;
+  logic beat_last_q;
+
+  pto_fifo #(
+      .item_t(drain_t),
+      .Depth (ResultPasses)
+  ) u_passes (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (claim_i),
+      .in_ready_o (room_o),
+      .in_i       (drain_i),
+      .out_valid_o(claimed),
+      .out_ready_i(advance && ends_pass),
+      .out_o      (drain)
+  );
+
+  assign advance = claimed && captured_q[result_q] && (!sums_valid_o || sums_ready_i);
+  assign ends_columns = column_q + 1'b1 == drain.block.columns;
+  assign ends_pass = ends_columns && row_q + lines_t'(PostLanes) >= drain.block.rows;
+
+  assign select_o = '{
+          valid: advance,
+          result: result_q,
+          seat: seat_of(column_q, drain.block.folded),
+          row: row_t'(row_q)
+      };
+  assign sums_o = '{row: beat_row_q, column: beat_column_q, last: beat_last_q, sum: beat_i};
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      beat_row_q <= drain.block.row | row_t'(row_q);
+      beat_column_q <= drain.block.column | extent_t'(column_q);
+      beat_last_q <= drain.last && ends_pass;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      {captured_q, result_q, row_q, column_q, sums_valid_o} <= '0;
+    end else begin
+      sums_valid_o <= advance || (sums_valid_o && !sums_ready_i);
+      if (capture_i.valid && capture_i.phase == '1) captured_q[capture_i.result] <= 1'b1;
+      if (advance) begin
+        column_q <= ends_columns ? '0 : column_q + 1'b1;
+        if (ends_columns) row_q <= ends_pass ? '0 : row_q + lines_t'(PostLanes);
+        if (ends_pass) begin
+          captured_q[result_q] <= 1'b0;
+          result_q <= result_q + 1'b1;
+        end
+      end
+    end
+  end
+
+`ifndef SYNTHESIS
+  NeverOverwritesUndrainedSums :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      capture_i.valid |-> !captured_q[capture_i.result]);
+`endif
+
+endmodule

@@ -1,0 +1,181 @@
+// One lane of the array: a fused multiply-add into FP32, rounded to nearest even, or a wrapping
+// integer one.
+//
+// The product is exact and made outside the loop. The loop is the addition alone, in LoopDepth
+// stages, so it holds that many running sums and each comes round just as its next product does.
+//
+// All lanes share one compiled body in Verilator, as long as this file calls no function. It is
+// fast as long as no value here is wider than 64 bits.
+module pto_cube_lane
+  import pto_config_pkg::*;
+  import pto_cube_pkg::*;
+(
+    input logic clk_i,
+
+    input lane_control_t control_i,
+    input multiplicand_t a_i,
+    input multiplicand_t b_i,
+    input sum_t          addend_i,
+
+    output sum_t sum_o
+);
+
+  // The adder's window is a carry, the product, a guard bit and a sticky bit. One guard bit is
+  // enough: an operand that moves two places or more can cancel only one leading bit.
+  localparam int unsigned ProductBits = 2 * SignificandBits;
+  localparam int unsigned LowBits = 2;
+  localparam int unsigned WindowBits = 1 + ProductBits + LowBits;
+  localparam int unsigned ShiftBits = $clog2(WindowBits);
+  localparam int unsigned DroppedBits = WindowBits - SignificandBits;
+  localparam int unsigned ExponentBits = $bits(exponent_t);
+  localparam bit Deep = LoopDepth == 4;
+
+  localparam sum_t Infinity = 32'h7f80_0000;
+  localparam sum_t CanonicalNan = 32'h7fc0_0000;
+
+  typedef logic [WindowBits-1:0] window_t;
+  typedef logic [ShiftBits-1:0] shift_t;
+  typedef logic signed [ExponentBits+1:0] wide_exponent_t;
+  typedef logic [ExponentBits-1:0] biased_t;
+
+  typedef struct packed {
+    logic                   is_integer;
+    logic                   nan;
+    logic                   infinite;
+    logic                   sign;
+    wide_exponent_t         exponent;     // biased, of the significand's top bit
+    logic [ProductBits-1:0] significand;
+  } product_t;
+
+  // What goes round the loop beside the window. Integers, infinities and NaNs are settled in the
+  // first stage and only carried through the rest.
+  typedef struct packed {
+    logic    settled;
+    sum_t    value;
+    logic    subtract;
+    logic    sign;
+    biased_t exponent;  // of the bit below the carry, and so at least 1 until it is normalised
+  } frame_t;
+
+  product_t product_q;
+  window_t larger_q, smaller_q, magnitude_q, normal_q;
+  frame_t aligned_q, added_q, normalised_q;
+  sum_t sum_q;
+
+  assign sum_o = sum_q;
+
+  always_ff @(posedge clk_i) begin
+    if (control_i.add) begin : loop
+      automatic sum_t addend, rounded;
+      automatic logic addend_top, addend_infinite, addend_nan, product_leads, negative, round_up;
+      automatic wide_exponent_t addend_exponent, distance;
+      automatic window_t addend_window, product_window, larger, smaller, magnitude, probe, normal;
+      automatic shift_t shift, skip;
+      automatic logic [WindowBits:0] total;
+      automatic logic [ExponentBits+FractionBits-1:0] encoded;
+      automatic frame_t aligned, added, normalised, frame;
+
+      // Align. A subnormal addend stays as it is, which puts a floor under the window: no result
+      // ever has to move right.
+      addend = control_i.start ? addend_i : sum_q;
+      addend_top = addend.exponent != '0;
+      addend_exponent = wide_exponent_t'({addend.exponent[7:1], addend.exponent[0] | !addend_top});
+      addend_window = window_t'({addend_top, addend.fraction}) << (SignificandBits + LowBits);
+      product_window = window_t'(product_q.significand) << LowBits;
+      distance = addend_exponent - product_q.exponent;
+      product_leads = distance < 0;
+      distance = product_leads ? -distance : distance;
+      shift = (distance >> ShiftBits) != '0 ? '1 : shift_t'(distance);
+      larger = product_leads ? product_window : addend_window;
+      smaller = product_leads ? addend_window : product_window;
+      smaller = (smaller >> shift) | window_t'((smaller & ~('1 << shift)) != '0);
+
+      aligned = '{
+              settled: 1'b0,
+              value: Infinity,
+              subtract: addend.sign ^ product_q.sign,
+              sign: product_leads ? product_q.sign : addend.sign,
+              exponent: biased_t'(product_leads ? product_q.exponent : addend_exponent)
+          };
+      if (product_q.is_integer) begin
+        aligned.settled = 1'b1;
+        aligned.value = addend + (SumBits'(product_q.significand) ^ {SumBits{product_q.sign}})
+            + SumBits'(product_q.sign);
+      end else if (product_q.nan || product_q.infinite || addend.exponent == '1) begin
+        addend_infinite = addend.exponent == '1 && addend.fraction == '0;
+        addend_nan = addend.exponent == '1 && addend.fraction != '0;
+        aligned.settled = 1'b1;
+        aligned.value.sign = addend_infinite ? addend.sign : product_q.sign;
+        if (product_q.nan || addend_nan || (product_q.infinite && addend_infinite && aligned.subtract))
+          aligned.value = CanonicalNan;
+      end
+
+      // Add. Exact cancellation gives +0.
+      added = Deep ? aligned_q : aligned;
+      total = {1'b0, Deep ? larger_q : larger}
+          + ({1'b0, Deep ? smaller_q : smaller} ^ {(WindowBits + 1) {added.subtract}})
+          + (WindowBits + 1)'(added.subtract);
+      negative = total[WindowBits];
+      magnitude = negative ? -window_t'(total) : window_t'(total);
+      added.sign = (added.sign ^ negative) & !(added.subtract & (total == '0));
+
+      // Normalise. A planted bit stops the search where the result turns subnormal.
+      normalised = added_q;
+      probe = magnitude_q;
+      if (added_q.exponent < biased_t'(WindowBits))
+        probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(added_q.exponent);
+      shift = '0;
+      for (int level = ShiftBits - 1; level >= 0; level--) begin
+        skip = shift_t'((probe >> (WindowBits - 2 ** level)) == '0) << level;
+        probe <<= skip;
+        shift |= skip;
+      end
+      normal = magnitude_q << shift;
+      normalised.exponent = added_q.exponent - biased_t'(shift);
+
+      // Round. The leading bit, and then any carry out of the fraction, add to the exponent.
+      frame = Deep ? normalised_q : normalised;
+      probe = Deep ? normal_q : normal;
+      round_up = probe[DroppedBits-1] & (probe[DroppedBits] | (probe[DroppedBits-2:0] != '0));
+      encoded = {probe[WindowBits-1] ? frame.exponent + 1'b1 : '0, probe[DroppedBits+:FractionBits]}
+          + $bits(encoded)'(round_up);
+      rounded = encoded >= Infinity ? Infinity : encoded;
+      rounded.sign = frame.sign;
+
+      if (Deep) begin
+        larger_q <= larger;
+        smaller_q <= smaller;
+        aligned_q <= aligned;
+        normal_q <= normal;
+        normalised_q <= normalised;
+      end
+      magnitude_q <= magnitude;
+      added_q <= added;
+      sum_q <= frame.settled ? frame.value : rounded;
+    end
+
+    if (control_i.multiply) begin : multiplier
+      automatic number_t a = a_i.number, b = b_i.number;
+      automatic logic nonzero = a.significand[FractionBits] & b.significand[FractionBits];
+      automatic logic infinite = a.infinite | b.infinite;
+      automatic logic signed [2*QuadBits+1:0] quad = '0;
+
+      if (ByteTerms == QuadTerms && control_i.arithmetic == ARITHMETIC_QUAD) begin
+        for (int i = 0; i < QuadTerms; i++) quad += signed'(a_i.quad[i]) * signed'(b_i.quad[i]);
+        product_q <= '{is_integer: 1'b1, significand: ProductBits'(quad), default: '0};
+      end else begin
+        // A zero gets an exponent below every addend's, so that it never leads.
+        product_q <= '{
+            is_integer: control_i.arithmetic != ARITHMETIC_FLOAT,
+            nan: a.nan | b.nan | (infinite & !nonzero),
+            infinite: infinite,
+            sign: a.sign ^ b.sign,
+            exponent: nonzero ? wide_exponent_t'(a.exponent) + wide_exponent_t'(b.exponent)
+                + wide_exponent_t'(SumBias + 1) : '0,
+            significand: ProductBits'(a.significand) * ProductBits'(b.significand)
+        };
+      end
+    end
+  end
+
+endmodule

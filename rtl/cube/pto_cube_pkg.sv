@@ -1,0 +1,264 @@
+// What the parts of the CUBE say to each other. docs/cube.md has the picture.
+//
+// A command is cut into passes, each of which makes one block of D over the whole of K. A pass is
+// made of steps along K, and a step of LoopDepth phases, in which every lane serves its outputs in
+// turn. A line is a row of A or a column of B.
+package pto_cube_pkg;
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+
+  //////////////
+  // Geometry //
+  //////////////
+
+  // An array of 32 rows folds when M is at most 16: its lower half takes further columns.
+  localparam int unsigned FoldRows = 16;
+  localparam int unsigned Folds = ArrayRows > FoldRows ? 2 : 1;
+  localparam int unsigned PassColumns = ArrayColumns * LoopDepth;  // when not folded
+  localparam int unsigned RunColumns = 16;  // see sums_t
+  localparam int unsigned MaxRows = 32;
+  localparam int unsigned MaxLines = Folds * PassColumns > MaxRows ? Folds * PassColumns : MaxRows;
+
+  typedef logic [$clog2(MaxRows)-1:0] row_t;
+  typedef logic [$clog2(MaxLines+1)-1:0] lines_t;
+  typedef logic [$clog2(LoopDepth)-1:0] phase_t;
+
+  // The block of D that a pass makes. The counts leave padding out.
+  typedef struct packed {
+    row_t    row;
+    extent_t column;
+    lines_t  rows;
+    lines_t  columns;
+    logic    folded;
+  } block_t;
+
+  // Where the array keeps a column of a block.
+  typedef struct packed {
+    phase_t                          phase;
+    logic                            lower_half;
+    logic [$clog2(ArrayColumns)-1:0] column;
+  } seat_t;
+
+  function automatic seat_t seat_of(lines_t column, logic folded);
+    lines_t strip = column / lines_t'(ArrayColumns);
+    return '{
+            phase: phase_t'(strip >> folded),
+            lower_half: folded && strip[0],
+            column: $clog2(ArrayColumns)'(column)
+        };
+  endfunction
+
+  /////////////
+  // Numbers //
+  /////////////
+
+  localparam int unsigned FractionBits = 23;
+  localparam int unsigned SignificandBits = FractionBits + 1;
+  localparam int SumBias = 127;
+
+  // FP32, or the 32 bits of an integer.
+  typedef struct packed {
+    logic                    sign;
+    logic [7:0]              exponent;
+    logic [FractionBits-1:0] fraction;
+  } sum_t;
+  localparam int unsigned SumBits = $bits(sum_t);
+
+  // From -149, FP32's least subnormal, to 142, E5M2's largest binade under the largest scale.
+  typedef logic signed [8:0] exponent_t;
+
+  // A float is normalised, so only zero has a clear leading bit. An integer has its magnitude in
+  // the low bits of the significand.
+  typedef struct packed {
+    logic                       nan;
+    logic                       infinite;
+    logic                       sign;
+    exponent_t                  exponent;
+    logic [SignificandBits-1:0] significand;
+  } number_t;
+
+  // Four consecutive terms, each wide enough for both S8 and U8.
+  localparam int unsigned QuadTerms = 4;
+  localparam int unsigned QuadBits = 9;
+
+  typedef union packed {
+    number_t                            number;
+    logic [QuadTerms-1:0][QuadBits-1:0] quad;
+  } multiplicand_t;
+
+  typedef enum logic [1:0] {
+    ARITHMETIC_FLOAT,
+    ARITHMETIC_INTEGER,
+    ARITHMETIC_QUAD
+  } arithmetic_e;
+
+  typedef struct packed {
+    logic        multiply;
+    arithmetic_e arithmetic;  // of this multiplication
+    logic        add;         // the loop moves on by a stage
+    logic        start;       // this addition takes the addend, and not the running sum
+  } lane_control_t;
+
+  //////////////
+  // Operands //
+  //////////////
+
+  // Operands are addressed in nibbles and buffered in slots of 32 bits. A chunk is the stretch of K
+  // that is buffered for a line at a time; it never spans two MX blocks.
+  localparam int unsigned SlotLog2 = 3;
+  localparam int unsigned WordLog2 = $clog2(2 * PortBytes);
+  localparam int unsigned ChunkLog2 = WordLog2 < 6 ? WordLog2 : 6;
+  localparam int unsigned WordSlots = 2 ** (WordLog2 - SlotLog2);
+  localparam int unsigned ChunkSlots = 2 ** (ChunkLog2 - SlotLog2);
+  localparam int unsigned MxBlockLog2 = 5;
+
+  typedef logic [31:0] slot_t;
+  typedef logic [7:0] scale_t;  // E8M0
+  typedef logic [3:0] log2_t;
+  typedef logic [1:0] width_t;  // log2 of an element's nibbles
+  typedef logic [ChunkLog2-1:0] chunk_offset_t;
+  typedef logic [MxBlockLog2-1:0] chunk_term_t;
+
+  // The bits of a K index that count within a chunk.
+  function automatic chunk_term_t chunk_mask(width_t width);
+    return ~('1 << (log2_t'(ChunkLog2) - log2_t'(width)));
+  endfunction
+
+  // How a tile lies in the store. In every layout a word gives consecutive lines one piece each,
+  // where a piece is a power of two of nibbles along K.
+  typedef struct packed {
+    tile_addr_t base;
+    layout_e    layout;
+    logic       across;      // row-major, with a row for each K index
+    width_t     width;
+    log2_t      pitch_log2;  // nibbles, when row-major
+    log2_t      piece_log2;
+    log2_t      lines_log2;  // that one word serves
+  } view_t;
+
+  // What one pass needs of A, or of B.
+  typedef struct packed {
+    view_t   data;
+    logic    scaled;
+    view_t   scale;
+    extent_t k;
+    extent_t first_line;
+    lines_t  lines;
+  } fetch_t;
+
+  // Where the word that a read returns belongs in the buffer.
+  typedef struct packed {
+    logic                is_scale;
+    logic                closes;    // the entry is complete with it
+    logic [WordLog2-1:0] rotation;  // brings each line's piece to the line's own place in the word
+    log2_t               piece_log2;
+    log2_t               lines_log2;
+    lines_t              position;  // of the first line, along the array's edge
+    chunk_offset_t       offset;
+  } patch_t;
+
+  typedef struct packed {
+    data_type_e data_type;
+    width_t     width;
+    logic       scaled;
+    logic       swizzled;  // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
+  } format_t;
+
+  // What a phase takes from a buffer. When halved, both halves of the edge get the same lines.
+  typedef struct packed {
+    logic                 read;
+    phase_t               group;
+    logic                 halved;
+    logic                 upper;
+    chunk_term_t          term;
+    logic                 quad;
+    logic [QuadTerms-1:0] present;    // the terms of a quad that lie below K
+    logic                 ends_step;
+    logic                 ends_pass;
+    format_t              format;
+  } take_t;
+
+  typedef struct packed {
+    logic                 valid;
+    data_type_e           data_type;
+    logic                 scaled;
+    logic [SlotLog2-1:0]  nibble;  // where the element starts in its slot
+    logic                 quad;
+    logic [QuadTerms-1:0] present;
+  } unpack_control_t;
+
+  ////////////
+  // Passes //
+  ////////////
+
+  // Passes whose sums the array can put down while post-processing is behind.
+  localparam int unsigned ResultPasses = 2;
+  typedef logic [$clog2(ResultPasses)-1:0] result_t;
+
+  // Counts runs of sums, and wraps. It spans more than twice the runs of all commands in flight.
+  typedef logic [13:0] run_count_t;
+
+  typedef enum logic [1:0] {
+    START_ZERO,
+    START_C,
+    START_ONE_BACK,  // C is what the previous pass made
+    START_TWO_BACK
+  } start_e;
+
+  typedef struct packed {
+    block_t      block;
+    extent_t     k;
+    arithmetic_e arithmetic;
+    format_t     a;
+    format_t     b;
+    start_e      start;
+    logic        last;  // of the command
+  } pass_t;
+
+  // The block of C that a pass starts from.
+  typedef struct packed {
+    block_t     block;
+    tile_addr_t base;
+    logic       m16;
+    logic       dependent;  // it may be read only once `runs` runs have been written
+    run_count_t runs;
+  } preload_t;
+
+  // Which word of C has been read.
+  typedef struct packed {
+    row_t  block_row;
+    row_t  row;
+    seat_t seat;
+    logic  m16;
+    logic  folded;
+  } c_word_t;
+
+  // The addends of one phase are fetched a cycle before the lanes take them.
+  typedef struct packed {
+    logic    valid;
+    start_e  start;
+    result_t result;  // that holds them, when they are an earlier pass's sums
+    phase_t  phase;
+  } addend_select_t;
+
+  // The lanes' outputs hold the final sums of one phase.
+  typedef struct packed {
+    logic    valid;
+    result_t result;
+    phase_t  phase;
+  } capture_t;
+
+  typedef struct packed {
+    block_t block;
+    logic   last;
+  } drain_t;
+
+  typedef struct packed {
+    logic    valid;
+    result_t result;
+    seat_t   seat;
+    row_t    row;  // within the block
+  } beat_select_t;
+
+endpackage

@@ -1,0 +1,83 @@
+// Reads the block of C that the next pass starts from, while the array works on the one before.
+module pto_cube_preload
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic     preload_valid_i,
+    output logic     preload_ready_o,
+    input  preload_t preload_i,
+
+    input logic run_written_i,
+
+    output logic       read_valid_o,
+    input  logic       read_ready_i,
+    output tile_addr_t read_address_o,
+    output c_word_t    word_o,
+
+    // There is room for one block. It is claimed when its pass begins, and free once the lanes have
+    // taken it. loaded_o comes with the last read: the word is in place before a pass can need it.
+    output logic loaded_o,
+    input  logic claim_i,
+    input  logic free_i
+);
+
+  localparam int unsigned SumBytes = SumBits / 8;
+
+  run_count_t written_q, lead;
+  lines_t row_q, column_q;  // within the block
+  logic occupied_q, last_read_q, advance, ends_rows, ends_columns;
+  lines_t next_row, next_column;
+
+  // A CUBE_M16 CELL interleaves two columns.
+  assign next_row = row_q + (lines_t'(WordSlots) >> preload_i.m16);
+  assign next_column = column_q + (lines_t'(1) << preload_i.m16);
+  assign ends_rows = next_row >= preload_i.block.rows;
+  assign ends_columns = next_column >= preload_i.block.columns;
+
+  assign lead = written_q - preload_i.runs;
+  assign advance = preload_valid_i && !occupied_q && (!read_valid_o || read_ready_i)
+      && (!preload_i.dependent || signed'(lead) >= 0);
+  assign preload_ready_o = advance && ends_rows && ends_columns;
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      automatic row_t row = preload_i.block.row | row_t'(row_q);
+      automatic extent_t column = preload_i.block.column | extent_t'(column_q);
+      read_address_o <= preload_i.base
+          + (tile_addr_t'(column) >> preload_i.m16) * tile_addr_t'(CellBytes)
+          + (tile_addr_t'(row) << preload_i.m16) * tile_addr_t'(SumBytes);
+      word_o <= '{
+          block_row: preload_i.block.row,
+          row: row,
+          seat: seat_of(column_q, preload_i.block.folded),
+          m16: preload_i.m16,
+          folded: preload_i.block.folded
+      };
+      last_read_q <= preload_ready_o;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      {written_q, row_q, column_q, occupied_q, loaded_o, read_valid_o} <= '0;
+    end else begin
+      if (run_written_i) written_q <= written_q + 1'b1;
+      if (advance) begin
+        row_q <= ends_rows ? '0 : next_row;
+        if (ends_rows) column_q <= ends_columns ? '0 : next_column;
+      end
+      read_valid_o <= advance || (read_valid_o && !read_ready_i);
+      occupied_q <= preload_ready_o || (occupied_q && !free_i);
+      loaded_o <= (read_valid_o && read_ready_i && last_read_q) || (loaded_o && !claim_i);
+    end
+  end
+
+`ifndef SYNTHESIS
+  ClaimsOnlyWhatIsLoaded :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) claim_i |-> loaded_o);
+`endif
+
+endmodule

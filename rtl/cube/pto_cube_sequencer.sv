@@ -1,0 +1,197 @@
+// Cuts commands into passes, and works out what a pass must wait for when its C is the D of a
+// command that is still in flight.
+//
+// Such a C has the shape of that D, so both commands are cut alike, and each pass depends on the
+// one that lies a fixed distance before it.
+module pto_cube_sequencer
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+#(
+    parameter int unsigned Commands = 2  // in flight
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic    command_valid_i,
+    output logic    command_ready_o,
+    input  matmul_t command_i,
+    input  logic    completed_i,
+
+    output logic     pass_valid_o,
+    input  logic     pass_ready_i,
+    output pass_t    pass_o,
+    output fetch_t   a_o,
+    output fetch_t   b_o,
+    output preload_t preload_o
+);
+
+  localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
+  localparam width_t ByteWidth = 1;
+
+  // `across`: a row-major tile has a row for each K index.
+  function automatic view_t view_of(tile_addr_t base, layout_e layout, width_t width,
+                                    log2_t columns_log2, logic across);
+    log2_t pitch_log2 = columns_log2 + log2_t'(width);
+    log2_t chunk_log2 = width == '0 ? log2_t'(MxBlockLog2) : log2_t'(ChunkLog2);
+    log2_t piece_log2;
+    logic  lone = 1'b0;  // the next line's piece does not follow this one's
+    unique case (layout)
+      LAYOUT_CUBE_M32: piece_log2 = log2_t'(CellLog2 - $clog2(32));
+      LAYOUT_CUBE_M16: piece_log2 = log2_t'(CellLog2 - $clog2(16));
+      LAYOUT_CUBE_N8:  piece_log2 = log2_t'(CellLog2 - $clog2(8));
+      default: begin
+        lone = !across && pitch_log2 > chunk_log2;
+        piece_log2 = across ? log2_t'(width) : lone ? chunk_log2 : pitch_log2;
+      end
+    endcase
+    return '{base, layout, across, width, pitch_log2, piece_log2,
+             lone ? '0 : log2_t'(WordLog2) - piece_log2};
+  endfunction
+
+  function automatic format_t format_of(factor_t factor);
+    data_type_info_t info = data_type_info(factor.tile.data_type);
+    width_t width = width_t'(info.bits_log2 - 3'd2);
+    return '{
+            data_type: factor.tile.data_type,
+            width: width,
+            scaled: factor.scaled,
+            swizzled: factor.tile.layout == LAYOUT_CUBE_M16 && width == '0
+        };
+  endfunction
+
+  // What later commands need to know of one in flight.
+  typedef struct packed {
+    tile_addr_t d;
+    run_count_t first_run;
+  } producer_t;
+
+  producer_t [Commands-2:0] producers_q;  // newest first
+  logic [$clog2(Commands+1)-1:0] in_flight_q;
+  logic plain_q;  // the newest command's D is its sums, unchanged
+  logic [1:0] passes_q;  // of the newest command, saturating
+  run_count_t runs_q, distance_q;
+
+  lines_t m_q;
+  extent_t n_q, k_q, column_q;
+  row_t row_q;
+  logic folded_q, c_m16_q, dependent_q;
+  view_t a_data_q, a_scale_q, b_data_q, b_scale_q;
+  format_t a_format_q, b_format_q;
+  arithmetic_e arithmetic_q;
+  start_e start_q;
+  tile_addr_t c_q;
+
+  logic accept, advance, last_rows, last_columns;
+  lines_t rows_left, pass_columns, beats;
+  extent_t columns_left;
+  block_t block;
+  run_count_t runs_d;
+
+  assign command_ready_o = !pass_valid_o && in_flight_q != $bits(in_flight_q)'(Commands);
+  assign accept = command_valid_i && command_ready_o;
+  assign advance = pass_valid_o && pass_ready_i;
+
+  assign pass_columns = lines_t'(PassColumns) << folded_q;
+  assign rows_left = m_q - lines_t'(row_q);
+  assign columns_left = n_q - column_q;
+  assign last_rows = rows_left <= lines_t'(ArrayRows);
+  assign last_columns = columns_left <= extent_t'(pass_columns);
+  assign beats = (block.rows + lines_t'(PostLanes - 1)) / lines_t'(PostLanes);  // in a column
+  assign block = '{
+          row: row_q,
+          column: column_q,
+          rows: last_rows ? rows_left : lines_t'(ArrayRows),
+          columns: last_columns ? lines_t'(columns_left) : pass_columns,
+          folded: folded_q
+      };
+
+  always_comb begin
+    {pass_o, a_o, b_o, preload_o} = '0;
+    runs_d = runs_q;
+    if (pass_valid_o) begin
+      for (int first = 0; first < Folds * PassColumns; first += RunColumns) begin
+        if (block.columns > lines_t'(first)) runs_d += run_count_t'(beats);
+      end
+      pass_o = '{block, k_q, arithmetic_q, a_format_q, b_format_q, start_q, last_rows && last_columns};
+      a_o = '{a_data_q, a_format_q.scaled, a_scale_q, k_q, extent_t'(row_q), block.rows};
+      b_o = '{b_data_q, b_format_q.scaled, b_scale_q, k_q, column_q, block.columns};
+      preload_o = '{block, c_q, c_m16_q, dependent_q, runs_d - distance_q};
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (accept) begin
+      automatic factor_t a = command_i.a, b = command_i.b;
+      automatic format_t a_format = format_of(a), b_format = format_of(b);
+      automatic fpatr_t fpatr = command_i.post.fpatr;
+
+      m_q <= lines_t'(command_i.m);
+      n_q <= command_i.n;
+      k_q <= command_i.k;
+      row_q <= '0;
+      column_q <= '0;
+      folded_q <= Folds > 1 && command_i.m <= extent_t'(FoldRows);
+
+      a_format_q <= a_format;
+      b_format_q <= b_format;
+      a_data_q <= view_of(a.tile.base, a.tile.layout, a_format.width, a.tile.pitch_log2, fpatr.trans_a);
+      b_data_q <= view_of(b.tile.base, b.tile.layout, b_format.width, b.tile.pitch_log2, !fpatr.trans_b);
+      a_scale_q <= view_of(a.scale, LAYOUT_ROW_MAJOR, ByteWidth, a.scale_pitch_log2, 1'b0);
+      b_scale_q <= view_of(b.scale, LAYOUT_ROW_MAJOR, ByteWidth, b.scale_pitch_log2, 1'b1);
+
+      if (command_i.post.sum_type == TYPE_FP32) arithmetic_q <= ARITHMETIC_FLOAT;
+      else if (ByteTerms == QuadTerms && a_format.width <= ByteWidth && b_format.width <= ByteWidth)
+        arithmetic_q <= ARITHMETIC_QUAD;
+      else arithmetic_q <= ARITHMETIC_INTEGER;
+
+      c_q <= command_i.c;
+      c_m16_q <= command_i.post.d.layout == LAYOUT_CUBE_M16;
+      start_q <= command_i.has_c ? START_C : START_ZERO;
+      dependent_q <= 1'b0;
+      for (int age = Commands - 2; age >= 0; age--) begin
+        if (command_i.has_c && age < in_flight_q && producers_q[age].d == command_i.c) begin
+          dependent_q <= 1'b1;
+          distance_q  <= runs_q - producers_q[age].first_run;
+          // The way round through the tile store is longer than so short a command can hide.
+          if (ForwardSums && age == 0 && plain_q && passes_q <= 2'(ResultPasses))
+            start_q <= passes_q == 1 ? START_ONE_BACK : START_TWO_BACK;
+        end
+      end
+
+      producers_q <= $bits(producers_q)'({producers_q, command_i.post.d.base, runs_q});
+      plain_q <= fpatr.prequant == PREQUANT_NONE && fpatr.relu == RELU_NONE
+          && !command_i.post.has_bias;
+      passes_q <= '0;
+    end else if (advance) begin
+      column_q <= last_columns ? '0 : column_q + extent_t'(pass_columns);
+      if (last_columns) row_q <= row_q + row_t'(ArrayRows);
+      if (passes_q != '1) passes_q <= passes_q + 1'b1;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      pass_valid_o <= 1'b0;
+      in_flight_q <= '0;
+      runs_q <= '0;
+    end else begin
+      if (accept) pass_valid_o <= 1'b1;
+      if (advance) begin
+        pass_valid_o <= !pass_o.last;
+        runs_q <= runs_d;
+      end
+      if (accept != completed_i) in_flight_q <= accept ? in_flight_q + 1'b1 : in_flight_q - 1'b1;
+    end
+  end
+
+`ifndef SYNTHESIS
+  CommandHasALegalShape :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |->
+      command_i.m inside {[1 : extent_t'(MaxRows)]} && command_i.n != '0 && command_i.k != '0);
+  CompletesOnlyWhatBegan :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) completed_i |-> in_flight_q != '0);
+`endif
+
+endmodule

@@ -1,0 +1,171 @@
+// Walks a pass along K, and times the array.
+//
+// A step begins only when all that it needs is there, and then runs its phases without a pause, so
+// nothing behind this point ever stalls. A token follows each phase down the pipeline:
+//
+//   pick -> decode -> normalise -> multiply -> LoopDepth stages of addition -> capture
+module pto_cube_stepper
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic  pass_valid_i,
+    output logic  pass_ready_o,
+    input  pass_t pass_i,
+
+    input  logic  a_stocked_i,
+    input  logic  b_stocked_i,
+    output take_t a_take_o,
+    output take_t b_take_o,
+
+    // The first step of a pass claims its C, and the last a place for its sums.
+    input  logic c_loaded_i,
+    output logic c_claim_o,
+    input  logic result_room_i,
+    output logic result_claim_o,
+
+    output lane_control_t  control_o,
+    output addend_select_t addend_o,
+    output capture_t       capture_o,
+    output macs_t          macs_o
+);
+
+  localparam int unsigned MultiplyStage = 2;
+  localparam int unsigned AddStage = MultiplyStage + 1;
+
+  typedef struct packed {
+    logic        valid;
+    logic        first;
+    logic        last;
+    phase_t      phase;
+    arithmetic_e arithmetic;
+    start_e      start;
+    result_t     result;
+  } token_t;
+
+  extent_t term_q, terms_left;
+  phase_t phase_q;
+  result_t result_q;
+  logic [$clog2(ResultPasses+1)-1:0] uncaptured_q;  // passes whose last step is in the pipeline
+  logic follows_q;  // the step that is under way, or due, directly follows the end of a pass
+  token_t [AddStage:0] tokens_q;
+  capture_t [LoopDepth-2:0] loop_q;
+
+  logic quad, first, last, carries_on, addends_there, begins, issue, ends_step, flush, captured;
+  logic [QuadTerms-1:0] present;
+
+  assign quad = ByteTerms == QuadTerms && pass_i.arithmetic == ARITHMETIC_QUAD;
+  assign terms_left = pass_i.k - term_q;
+  assign first = term_q == '0;
+  assign last = terms_left <= (quad ? extent_t'(QuadTerms) : 1);
+  assign present = !quad ? 1 : last ? ~('1 << terms_left[$clog2(QuadTerms):0]) : '1;
+
+  // Sums that the previous pass is just finishing are picked up in the loop itself.
+  assign carries_on = pass_i.start == START_ONE_BACK && follows_q;
+
+  always_comb begin
+    unique case (pass_i.start)
+      START_ZERO: addends_there = 1'b1;
+      START_C: addends_there = c_loaded_i;
+      START_ONE_BACK: addends_there = carries_on || uncaptured_q == 0;
+      START_TWO_BACK: addends_there = uncaptured_q <= 1;
+    endcase
+  end
+
+  assign begins = pass_valid_i && phase_q == '0 && a_stocked_i && b_stocked_i
+      && (!first || addends_there) && (!last || result_room_i);
+  assign issue = begins || phase_q != '0;
+  assign ends_step = phase_q == '1;
+  assign pass_ready_o = ends_step && last;
+  assign c_claim_o = begins && first && pass_i.start == START_C;
+  assign result_claim_o = begins && last;
+
+  // A is the same in all phases. B's edge is as wide as a folded array needs, so an unfolded one
+  // takes its halves in turn.
+  always_comb begin
+    {a_take_o, b_take_o} = '0;
+    if (issue) begin
+      a_take_o = '{
+              read: begins,
+              group: '0,
+              halved: pass_i.block.folded,
+              upper: 1'b0,
+              term: chunk_term_t'(term_q),
+              quad: quad,
+              present: present,
+              ends_step: ends_step,
+              ends_pass: last,
+              format: pass_i.a
+          };
+      b_take_o = a_take_o;
+      b_take_o.read = 1'b1;
+      b_take_o.halved = Folds > 1 && !pass_i.block.folded;
+      b_take_o.group = phase_q >> b_take_o.halved;
+      b_take_o.upper = phase_q[0];
+      b_take_o.format = pass_i.b;
+    end
+  end
+
+  // Between steps the loop stands still with its running sums, unless they are final.
+  always_comb begin
+    flush = 1'b0;
+    for (int stage = 0; stage < LoopDepth - 1; stage++) flush |= loop_q[stage].valid;
+  end
+
+  assign control_o = '{
+          multiply: tokens_q[MultiplyStage].valid,
+          arithmetic: tokens_q[MultiplyStage].arithmetic,
+          add: tokens_q[AddStage].valid || flush,
+          start: tokens_q[AddStage].first
+      };
+  assign addend_o = '{
+          valid: tokens_q[MultiplyStage].first,
+          start: tokens_q[MultiplyStage].start,
+          result: tokens_q[MultiplyStage].result
+              - result_t'(tokens_q[MultiplyStage].start == START_ONE_BACK),
+          phase: tokens_q[MultiplyStage].phase
+      };
+  assign captured = capture_o.valid && capture_o.phase == '1;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      {term_q, phase_q, result_q, uncaptured_q, follows_q} <= '0;
+      {tokens_q, loop_q, capture_o, macs_o} <= '0;
+    end else begin
+      automatic token_t token = '0;
+      automatic capture_t final_sums = '{
+          valid: tokens_q[AddStage].last,
+          result: tokens_q[AddStage].result,
+          phase: tokens_q[AddStage].phase
+      };
+
+      macs_o <= '0;
+      if (issue) begin
+        automatic lines_t width = lines_t'(ArrayColumns) << pass_i.block.folded;
+        automatic lines_t done = lines_t'(phase_q) * lines_t'(ArrayColumns) << pass_i.block.folded;
+        automatic lines_t left = pass_i.block.columns > done ? pass_i.block.columns - done : '0;
+        macs_o <= macs_t'(pass_i.block.rows) * macs_t'({left < width ? left : width})
+            * macs_t'($countones(present));
+        token = '{1'b1, first && !carries_on, last, phase_q, pass_i.arithmetic, pass_i.start, result_q};
+        phase_q <= phase_q + 1'b1;
+      end
+      if (ends_step) term_q <= last ? '0 : term_q + (quad ? extent_t'(QuadTerms) : 1);
+      if (pass_ready_o) result_q <= result_q + 1'b1;
+      if (ends_step || !issue) follows_q <= pass_ready_o;
+      if (result_claim_o != captured)
+        uncaptured_q <= captured ? uncaptured_q - 1'b1 : uncaptured_q + 1'b1;
+
+      tokens_q <= {tokens_q[AddStage-1:0], token};
+      {capture_o, loop_q} <= {loop_q, final_sums};
+    end
+  end
+
+`ifndef SYNTHESIS
+  PassStaysThroughAStep :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) phase_q != '0 |-> pass_valid_i);
+`endif
+
+endmodule

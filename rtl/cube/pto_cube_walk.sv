@@ -1,0 +1,130 @@
+// Reads what each pass needs of one operand, and says where every word belongs in the buffer.
+//
+// The order is: chunk by chunk along K; in a chunk, a group of Edge lines at a time, which makes
+// one entry of the buffer; in a group, the scales and then piece after piece.
+module pto_cube_walk
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_cube_pkg::*;
+#(
+    parameter int unsigned Edge = 1
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic   fetch_valid_i,
+    output logic   fetch_ready_o,
+    input  fetch_t fetch_i,
+
+    // Only the read that closes an entry needs room in the buffer, and claims it.
+    input  logic room_i,
+    output logic claim_o,
+
+    output logic       read_valid_o,
+    input  logic       read_ready_i,
+    output tile_addr_t read_address_o,
+    output patch_t     patch_o
+);
+
+  localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
+  localparam int unsigned N8LinesLog2 = 3;
+  localparam int unsigned N8PieceLog2 = CellLog2 - N8LinesLog2;
+
+  typedef logic [$clog2(2*MaxTileBytes)-1:0] nibble_t;
+  typedef logic [$clog2(MaxTileBytes/CellBytes)-1:0] cell_t;
+
+  // Where the element with the K index `term` of a line lies in its tile, when it starts a piece.
+  function automatic nibble_t offset_of(view_t view, nibble_t line, nibble_t term, extent_t k);
+    nibble_t along = term << view.width;
+    cell_t last_cell = cell_t'((nibble_t'(k - 1'b1) << view.width) >> N8PieceLog2);
+    cell_t column_cell = cell_t'(line >> N8LinesLog2) * (last_cell + 1'b1);
+    unique case (view.layout)
+      LAYOUT_CUBE_M32: return along * 32 | line << (CellLog2 - 5);
+      LAYOUT_CUBE_M16: return along * 16 | line << (CellLog2 - 4);
+      LAYOUT_CUBE_N8:
+      return {column_cell + cell_t'(along >> N8PieceLog2), line[N8LinesLog2-1:0], N8PieceLog2'(0)};
+      default:
+      return (view.across ? term : line) << view.pitch_log2 | (view.across ? line : term) << view.width;
+    endcase
+  endfunction
+
+  extent_t term_q;
+  lines_t line_q;  // within the pass
+  logic scales_read_q;
+
+  logic is_scale, ends_lines, ends_k, ends_chunk, closes, last_group, advance;
+  log2_t lines_log2;
+  lines_t group_line, next_line;
+  extent_t next_term, in_chunk;
+
+  always_comb begin
+    {is_scale, ends_lines, ends_k, ends_chunk, last_group} = '0;
+    {lines_log2, group_line, next_line, next_term, in_chunk} = '0;
+    if (fetch_valid_i) begin
+      is_scale = fetch_i.scaled && !scales_read_q;
+      lines_log2 = is_scale ? fetch_i.scale.lines_log2 : fetch_i.data.lines_log2;
+      group_line = line_q & ~lines_t'(Edge - 1);
+      next_line = (line_q | (~('1 << lines_log2) & lines_t'(Edge - 1))) + 1'b1;
+      last_group = group_line + lines_t'(Edge) >= fetch_i.lines;
+      ends_lines = next_line >= fetch_i.lines || next_line % lines_t'(Edge) == '0;
+
+      in_chunk = extent_t'(chunk_mask(fetch_i.data.width));
+      next_term = term_q + (extent_t'(1) << (fetch_i.data.piece_log2 - log2_t'(fetch_i.data.width)));
+      ends_k = next_term >= fetch_i.k;
+      ends_chunk = ends_k || (next_term & in_chunk) == '0;
+    end
+  end
+
+  assign closes = ends_lines && ends_chunk && !is_scale;
+  assign advance = fetch_valid_i && (!read_valid_o || read_ready_i) && (room_i || !closes);
+  assign claim_o = advance && closes;
+  assign fetch_ready_o = claim_o && last_group && ends_k;
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      automatic view_t view = is_scale ? fetch_i.scale : fetch_i.data;
+      automatic lines_t position = line_q - group_line;
+      automatic nibble_t offset = offset_of(
+          view,
+          nibble_t'(fetch_i.first_line) | nibble_t'(line_q),
+          nibble_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
+          fetch_i.k
+      );
+      read_address_o <= view.base + tile_addr_t'(offset[$bits(offset)-1:1]);
+      patch_o <= '{
+          is_scale: is_scale,
+          closes: closes,
+          rotation: WordLog2'(offset) - (WordLog2'(position) << view.piece_log2),
+          piece_log2: view.piece_log2,
+          lines_log2: view.lines_log2,
+          position: position,
+          offset: is_scale ? '0 : chunk_offset_t'(term_q & in_chunk) << view.width
+      };
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      read_valid_o <= 1'b0;
+      term_q <= '0;
+      line_q <= '0;
+      scales_read_q <= 1'b0;
+    end else if (advance) begin
+      read_valid_o <= 1'b1;
+      if (!ends_lines) begin
+        line_q <= next_line;
+      end else if (!closes) begin
+        line_q <= group_line;
+        scales_read_q <= 1'b1;
+        if (!is_scale) term_q <= next_term;
+      end else begin
+        line_q <= last_group ? '0 : next_line;
+        scales_read_q <= 1'b0;
+        term_q <= !last_group ? term_q & ~in_chunk : ends_k ? '0 : next_term;
+      end
+    end else if (read_ready_i) begin
+      read_valid_o <= 1'b0;
+    end
+  end
+
+endmodule
