@@ -19,6 +19,11 @@ package pto_config_pkg;
   localparam int unsigned PortBytes = 128;
   // RAMs that the four hands are spread over: 1, 2 or 4. Each serves a read and a write a cycle.
   localparam int unsigned TileBanks = 4;
+  // Loads and stores each convert layouts in a ring of this size: a power of two from 8 KiB.
+  // From 16 KiB on, the bus need not wait while a whole CUBE_M32 tile changes layout.
+  localparam int unsigned StagingBytes = 16 * 1024;
+  // Bursts of tile stores that may wait for their responses.
+  localparam int unsigned StoreBursts = 64;
 
   // A tile stays readable while it and the newer tiles of its hand fit in HandBytes.
   localparam int unsigned HandBytes = 128 * 1024;

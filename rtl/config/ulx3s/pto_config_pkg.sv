@@ -12,6 +12,8 @@ package pto_config_pkg;
   localparam int unsigned BusBytes = 8;
   localparam int unsigned PortBytes = 16;
   localparam int unsigned TileBanks = 1;
+  localparam int unsigned StagingBytes = 8 * 1024;
+  localparam int unsigned StoreBursts = 8;
 
   localparam int unsigned HandBytes = 16 * 1024;
   localparam int unsigned SharedBytes = 16 * 1024;

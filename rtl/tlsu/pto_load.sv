@@ -1,0 +1,250 @@
+// TLOAD. Three walkers pass over each command in turn: one asks for its bursts, one stages their
+// beats, and one writes the staged bands to the tile store. The first waits for neither of the
+// others, so the reads of every command in flight can be outstanding at no cost for each burst.
+module pto_load
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_tlsu_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic        command_valid_i,
+    output logic        command_ready_o,
+    input  transfer_t   command_i,
+    output completion_t completion_o,
+
+    output logic       ar_valid_o,
+    input  logic       ar_ready_i,
+    output burst_t     ar_o,
+    input  logic       r_valid_i,
+    output logic       r_ready_o,
+    input  read_beat_t r_i,
+
+    output logic        tile_write_valid_o,
+    input  logic        tile_write_ready_i,
+    output tile_write_t tile_write_o
+);
+
+  /////////
+  // Ask //
+  /////////
+
+  plan_t plan, asked;
+  segment_t segment;
+  logic bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
+
+  always_comb begin
+    plan = '0;
+    if (command_valid_i) plan = plan_of(command_i);
+  end
+
+  assign command_ready_o = bursts_ready && asked_room;
+
+  pto_burst_walker u_bursts (
+      .clk_i,
+      .rst_ni,
+      .plan_valid_i   (command_valid_i && asked_room),
+      .plan_ready_o   (bursts_ready),
+      .plan_i         (plan),
+      .segment_valid_o(segment_valid),
+      .segment_ready_i(segment.skipped || ar_ready_i),
+      .segment_o      (segment)
+  );
+
+  assign ar_valid_o = segment_valid && !segment.skipped;
+  assign ar_o = segment.burst;
+
+  pto_fifo #(
+      .item_t(plan_t),
+      .Depth (InFlight)
+  ) u_asked (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (command_valid_i && bursts_ready),
+      .in_ready_o (asked_room),
+      .in_i       (plan),
+      .out_valid_o(asked_valid),
+      .out_ready_i(asked_ready),
+      .out_o      (asked)
+  );
+
+  ///////////
+  // Stage //
+  ///////////
+
+  typedef struct packed {
+    tag_t     tag;
+    outcome_t outcome;
+  } result_t;
+
+  plan_t arriving;
+  beat_t beat;
+  outcome_t outcome_d, outcome_q;
+  result_t result;
+  logic beats_ready, arriving_room, arriving_valid, arriving_ready;
+  logic beat_valid, band_room, result_room, may_stage, stage, result_valid, finish;
+
+  assign asked_ready = beats_ready && arriving_room;
+
+  pto_beat_walker u_beats (
+      .clk_i,
+      .rst_ni,
+      .plan_valid_i(asked_valid && arriving_room),
+      .plan_ready_o(beats_ready),
+      .plan_i      (asked),
+      .beat_valid_o(beat_valid),
+      .beat_ready_i(stage),
+      .beat_o      (beat)
+  );
+
+  pto_fifo #(
+      .item_t(plan_t)
+  ) u_arriving (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (asked_valid && beats_ready),
+      .in_ready_o (arriving_room),
+      .in_i       (asked),
+      .out_valid_o(arriving_valid),
+      .out_ready_i(arriving_ready),
+      .out_o      (arriving)
+  );
+
+  assign may_stage = beat_valid && band_room && result_room;
+  assign r_ready_o = may_stage && !beat.skipped;
+  assign stage = may_stage && (beat.skipped || r_valid_i);
+  assign outcome_d = first_error(outcome_q, !beat.skipped && r_i.error, beat.address);
+
+  pto_fifo #(
+      .item_t(result_t)
+  ) u_results (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (stage && beat.ends_command),
+      .in_ready_o (result_room),
+      .in_i       ({beat.tag, outcome_d}),
+      .out_valid_o(result_valid),
+      .out_ready_i(finish),
+      .out_o      (result)
+  );
+
+  ///////////
+  // Write //
+  ///////////
+
+  piece_t piece, piece_q;
+  port_data_t rows;
+  logic piece_valid, piece_ready, rows_valid, rows_ready, ends_command_q;
+
+  pto_piece_walker u_pieces (
+      .clk_i,
+      .rst_ni,
+      .plan_valid_i (arriving_valid),
+      .plan_ready_o (arriving_ready),
+      .plan_i       (arriving),
+      .piece_valid_o(piece_valid),
+      .piece_ready_i(piece_ready),
+      .piece_o      (piece)
+  );
+
+  pto_staging #(
+      .WriteBytes(BusBytes),
+      .ReadBytes (PortBytes)
+  ) u_staging (
+      .clk_i,
+      .rst_ni,
+      .claim_i       (beat.place.band_end),
+      .room_o        (band_room),
+      .write_i       (stage),
+      .write_place_i (beat.place),
+      .write_strobe_i(beat.strobe),
+      .write_data_i  (r_i.data),
+      .read_valid_i  (piece_valid),
+      .read_ready_o  (piece_ready),
+      .read_place_i  (piece.place),
+      .data_valid_o  (rows_valid),
+      .data_ready_i  (rows_ready),
+      .data_o        (rows)
+  );
+
+  typedef logic [BankBits-1:0] bank_data_t;
+
+  function automatic bank_data_t padding();
+    data_type_info_t element = data_type_info(piece_q.data_type);
+    bank_data_t value = '0;
+    if (piece_q.pad == PAD_MAX) value = bank_data_t'(element.pad_max);
+    if (piece_q.pad == PAD_MIN) value = bank_data_t'(element.pad_min);
+    case (piece_q.element_log2)
+      0: return {BankBits / 4{value[3:0]}};
+      1: return {BankBits / 8{value[7:0]}};
+      2: return {BankBits / 16{value[15:0]}};
+      default: return value;
+    endcase
+  endfunction
+
+  function automatic port_data_t padded_rows();
+    port_data_t data = rows;
+    if (piece_q.padded) begin
+      bank_data_t value = padding();
+      piece_extent_t whole_banks = piece_q.nibbles >> BankLog2;
+      bank_data_t edge_pad = bank_data_t'('1) << 4 * piece_q.nibbles[BankLog2-1:0];
+      log2_t across_log2 = piece_q.place.run_log2;
+      for (int unsigned i = 0; i < StagingBanks; i++) begin
+        piece_extent_t row = piece_extent_t'(i) >> across_log2;
+        piece_extent_t bank = piece_extent_t'(i) & ~(piece_extent_t'('1) << across_log2);
+        bank_data_t pad = '0;
+        if (row >= piece_q.rows || bank > whole_banks) pad = '1;
+        else if (bank == whole_banks) pad = edge_pad;
+        data[i*BankBits+:BankBits] = data[i*BankBits+:BankBits] & ~pad | value & pad;
+      end
+    end
+    return data;
+  endfunction
+
+  function automatic port_strobe_t word_strobe();
+    port_strobe_t strobe = '1;
+    if (piece_q.quarters.mask != '1) strobe = quarter_strobe(piece_q.quarters, piece_q.offset);
+    for (int unsigned b = 0; b < WordLog2; b++) begin
+      if (piece_q.share[b]) strobe &= piece_q.offset[b] ? Stripes[b] : ~Stripes[b];
+    end
+    return strobe;
+  endfunction
+
+  assign rows_ready = !tile_write_valid_o || tile_write_ready_i;
+  assign finish = tile_write_valid_o && tile_write_ready_i && ends_command_q;
+
+  always_ff @(posedge clk_i) begin
+    if (piece_valid && piece_ready) piece_q <= piece;
+    if (rows_valid && rows_ready) begin
+      tile_write_o.address <= piece_q.address;
+      tile_write_o.strobe <= word_strobe();
+      tile_write_o.data <= shuffled(padded_rows(), piece_q, 1'b1);
+      ends_command_q <= piece_q.ends_command;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (stage) outcome_q <= beat.ends_command ? '0 : outcome_d;
+    if (rows_ready) tile_write_valid_o <= rows_valid;
+    completion_o <= {finish, result};
+    if (!rst_ni) begin
+      outcome_q.error <= 1'b0;
+      tile_write_valid_o <= 1'b0;
+      completion_o.valid <= 1'b0;
+    end
+  end
+
+`ifndef SYNTHESIS
+  command_is_not_empty :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
+  bursts_end_where_they_were_asked_to :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      r_valid_i && r_ready_o |-> r_i.last == beat.ends_burst);
+  last_word_follows_last_beat :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) finish |-> result_valid);
+`endif
+
+endmodule

@@ -1,0 +1,98 @@
+// TMOV. Copies the selected quarters of a tile, a word a cycle.
+module pto_move
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_tlsu_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic        command_valid_i,
+    output logic        command_ready_o,
+    input  move_t       command_i,
+    output completion_t completion_o,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i,
+
+    output logic        tile_write_valid_o,
+    input  logic        tile_write_ready_i,
+    output tile_write_t tile_write_o
+);
+
+  // Read data cannot be refused, so a read needs a place in the queue. At full rate it keeps that
+  // place for three cycles: its own, its data's, and its write's.
+  localparam int unsigned Depth = 3;
+  typedef logic [$clog2(MaxTileBytes/PortBytes+1)-1:0] count_t;
+
+  move_t command_q;
+  count_t words_q, read_q, written_q;
+  port_data_t data;
+  logic busy_q, data_valid_q, start, read, write, finish, room;
+
+  assign command_ready_o = !busy_q;
+  assign start = command_valid_i && command_ready_o;
+
+  assign tile_read_valid_o = busy_q && read_q != words_q && read_q - written_q != count_t'(Depth);
+  assign tile_read_address_o = command_q.source + (tile_addr_t'(read_q) << PortLog2);
+  assign read = tile_read_valid_o && tile_read_ready_i;
+
+  pto_fifo #(
+      .item_t(port_data_t),
+      .Depth (Depth)
+  ) u_words (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (data_valid_q),
+      .in_ready_o (room),
+      .in_i       (tile_read_data_i),
+      .out_valid_o(tile_write_valid_o),
+      .out_ready_i(tile_write_ready_i),
+      .out_o      (data)
+  );
+
+  always_comb begin
+    tile_write_o.address = command_q.destination + (tile_addr_t'(written_q) << PortLog2);
+    tile_write_o.data = data;
+    tile_write_o.strobe = '1;
+    if (busy_q && command_q.quarters.mask != '1) begin
+      tile_write_o.strobe = quarter_strobe(command_q.quarters, nibble_t'(written_q) << WordLog2);
+    end
+  end
+
+  assign write  = tile_write_valid_o && tile_write_ready_i;
+  assign finish = write && written_q + 1'b1 == words_q;
+
+  always_ff @(posedge clk_i) begin
+    if (start) begin
+      command_q <= command_i;
+      words_q <= count_t'(CellWords) << (command_i.size - 1'b1);
+      read_q <= '0;
+      written_q <= '0;
+    end
+    if (read) read_q <= read_q + 1'b1;
+    if (write) written_q <= written_q + 1'b1;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      busy_q <= 1'b0;
+      data_valid_q <= 1'b0;
+      completion_o <= '0;
+    end else begin
+      if (start || finish) busy_q <= start;
+      data_valid_q <= read;
+      completion_o <= '{valid: finish, tag: command_q.tag, default: '0};
+    end
+  end
+
+`ifndef SYNTHESIS
+  tile_has_a_size :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |-> command_i.size != '0);
+  read_data_has_a_place :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) data_valid_q |-> room);
+`endif
+
+endmodule

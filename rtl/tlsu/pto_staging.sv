@@ -1,0 +1,136 @@
+// The ring in which bands wait between memory and the tile store. Each row is turned one piece
+// further round the banks than the row above, so a beat of one row and a piece of many rows both
+// meet each bank at most once. The writer hands over whole bands, and the reader frees them.
+module pto_staging
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_tlsu_pkg::*;
+#(
+    parameter int unsigned WriteBytes = BusBytes,
+    parameter int unsigned ReadBytes  = PortBytes
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    // Whether the band that ends at claim_i may be written.
+    input  ring_t claim_i,
+    output logic  room_o,
+
+    input logic                    write_i,
+    input place_t                  write_place_i,
+    input logic [  WriteBytes-1:0] write_strobe_i,
+    input logic [8*WriteBytes-1:0] write_data_i,
+
+    // A read waits for its band.
+    input  logic   read_valid_i,
+    output logic   read_ready_o,
+    input  place_t read_place_i,
+
+    output logic                   data_valid_o,
+    input  logic                   data_ready_i,
+    output logic [8*ReadBytes-1:0] data_o
+);
+
+  if (2 * BusBytes > PortBytes || N8WordColumns == 0 || StagingBytes < MaxTileBytes) begin : gen_bad
+    $error("PortBytes must be 16 to 128 and at least twice BusBytes; StagingBytes at least 8 KiB");
+  end
+
+  typedef logic [PortLog2-1:0] turn_t;
+
+  ring_t written_q, freed_q;
+  turn_t read_turn_q;
+  logic  read;
+
+  line_t write_line[StagingBanks], read_line[StagingBanks];
+  logic [PortBytes-1:0] write_strobe;
+  logic [8*WriteBytes-1:0] write_data;
+  port_data_t read_data;
+
+  function automatic line_t line_in(place_t place, bank_t bank);
+    bank_t nth = bank - bank_t'(place.turn >> $clog2(BankBytes));
+    return place.line + ((line_t'(place.lead) + line_t'(nth)) >> place.run_log2 << place.step_log2);
+  endfunction
+
+  // Data narrower than a line is turned within its own width, and repeats across the banks.
+  function automatic logic [8*WriteBytes-1:0] turned_data(logic [$clog2(WriteBytes)-1:0] back);
+    logic [2*8*WriteBytes-1:0] twice = {2{write_data_i}};
+    return twice[8*back+:8*WriteBytes];
+  endfunction
+
+  function automatic logic [PortBytes-1:0] turned_strobe(turn_t back);
+    logic [2*PortBytes-1:0] twice = {2{PortBytes'(write_strobe_i)}};
+    return twice[{1'b0, back}+:PortBytes];
+  endfunction
+
+  function automatic logic [8*ReadBytes-1:0] unturned_data();
+    logic [2*8*PortBytes-1:0] twice = {2{read_data}};
+    return twice[8*read_turn_q+:8*ReadBytes];
+  endfunction
+
+  assign room_o = claim_i - freed_q <= ring_t'(StagingLines);
+  assign read_ready_o = written_q != freed_q && (!data_valid_o || data_ready_i);
+  assign read = read_valid_i && read_ready_o;
+
+  always_comb begin
+    write_line = '{default: '0};
+    write_strobe = '0;
+    write_data = '0;
+    if (write_i) begin
+      foreach (write_line[bank]) write_line[bank] = line_in(write_place_i, bank_t'(bank));
+      write_strobe = turned_strobe(-write_place_i.turn);
+      write_data   = turned_data(-$clog2(WriteBytes)'(write_place_i.turn));
+    end
+  end
+
+  always_comb begin
+    read_line = '{default: '0};
+    if (read_valid_i) begin
+      foreach (read_line[bank]) read_line[bank] = line_in(read_place_i, bank_t'(bank));
+    end
+  end
+
+  always_comb begin
+    data_o = '0;
+    if (data_valid_o) data_o = unturned_data();
+  end
+
+  for (genvar bank = 0; bank < StagingBanks; bank++) begin : gen_bank
+    pto_ram #(
+        .Width     (BankBits),
+        .Depth     (StagingLines),
+        .StrobeBits(8)
+    ) u_ram (
+        .clk_i,
+        .read_i        (read),
+        .read_index_i  (read_line[bank]),
+        .read_data_o   (read_data[bank*BankBits+:BankBits]),
+        .write_i       (|write_strobe[bank*BankBytes+:BankBytes]),
+        .write_index_i (write_line[bank]),
+        .write_strobe_i(write_strobe[bank*BankBytes+:BankBytes]),
+        .write_data_i  (write_data[bank*BankBits%(8*WriteBytes)+:BankBits])
+    );
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (read) read_turn_q <= read_place_i.turn;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      written_q <= '0;
+      freed_q <= '0;
+      data_valid_o <= 1'b0;
+    end else begin
+      if (write_i && write_place_i.ends_band) written_q <= write_place_i.band_end;
+      if (read && read_place_i.ends_band) freed_q <= read_place_i.band_end;
+      if (read || data_ready_i) data_valid_o <= read;
+    end
+  end
+
+`ifndef SYNTHESIS
+  no_unread_band_is_overwritten :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      write_i |-> ring_t'(write_place_i.band_end - freed_q) <= ring_t'(StagingLines));
+`endif
+
+endmodule

@@ -1,0 +1,272 @@
+// TSTORE. One walker reads each command's words into the staging ring, and a second sends the
+// staged bands to memory. A burst starts only when its whole band is staged, so nothing can hold up
+// its data.
+module pto_store
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_tlsu_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic        command_valid_i,
+    output logic        command_ready_o,
+    input  transfer_t   command_i,
+    output completion_t completion_o,
+
+    output logic       ar_valid_o,
+    input  logic       ar_ready_i,
+    output burst_t     ar_o,
+    input  logic       r_valid_i,
+    output logic       r_ready_o,
+    input  read_beat_t r_i,
+
+    output logic            w_valid_o,
+    input  logic            w_ready_i,
+    output write_beat_t     w_o,
+    input  write_response_t b_i,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i
+);
+
+  ///////////
+  // Stage //
+  ///////////
+
+  plan_t plan, staged;
+  piece_t piece, piece_q;
+  place_t rows_place_q;
+  port_data_t rows_q;
+  logic pieces_ready, staged_room, staged_valid, staged_ready;
+  logic piece_valid, band_room, read, word_valid_q, rows_valid_q;
+
+  always_comb begin
+    plan = '0;
+    if (command_valid_i) plan = plan_of(command_i);
+  end
+
+  assign command_ready_o = pieces_ready && staged_room;
+
+  pto_piece_walker u_pieces (
+      .clk_i,
+      .rst_ni,
+      .plan_valid_i (command_valid_i && staged_room),
+      .plan_ready_o (pieces_ready),
+      .plan_i       (plan),
+      .piece_valid_o(piece_valid),
+      .piece_ready_i(read),
+      .piece_o      (piece)
+  );
+
+  pto_fifo #(
+      .item_t(plan_t)
+  ) u_staged (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (command_valid_i && pieces_ready),
+      .in_ready_o (staged_room),
+      .in_i       (plan),
+      .out_valid_o(staged_valid),
+      .out_ready_i(staged_ready),
+      .out_o      (staged)
+  );
+
+  assign tile_read_valid_o = piece_valid && band_room;
+  assign tile_read_address_o = piece.address;
+  assign read = tile_read_valid_o && tile_read_ready_i;
+
+  // A piece of several steps is staged after each, with the columns of the earlier ones kept.
+  function automatic port_data_t gathered_rows();
+    port_data_t data = shuffled(tile_read_data_i, piece_q, 1'b0);
+    if (CellWords > 1) begin
+      logic [BankLog2-1:0] kept = BankLog2'(piece_q.step * N8WordColumns) << piece_q.element_log2;
+      for (int unsigned n = 0; n < WordNibbles; n++) begin
+        if (BankLog2'(n) < kept) data[4*n+:4] = rows_q[4*n+:4];
+      end
+    end
+    return data;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (read) piece_q <= piece;
+    if (word_valid_q) begin
+      rows_q <= gathered_rows();
+      rows_place_q <= piece_q.place;
+    end
+  end
+
+  //////////
+  // Send //
+  //////////
+
+  // AXI has no strobe for a nibble, and does not order reads against writes. So a lone nibble waits
+  // until every earlier write has been answered, and then reads the rest of its byte.
+  typedef enum logic [1:0] {
+    MERGE_IDLE,
+    MERGE_ASK,
+    MERGE_WAIT,
+    MERGE_READY
+  } merge_e;
+
+  // A burst that waits for its response. A command whose last segment is skipped ends with one
+  // that needs none.
+  typedef struct packed {
+    addr_t address;
+    tag_t  tag;
+    logic  skipped;
+    logic  read_error;
+    logic  ends_command;
+  } sent_t;
+
+  beat_t beat, beat_q;
+  bus_data_t data;
+  merge_e merge_d, merge_q;
+  logic [3:0] neighbour_q;
+  logic read_error_q;
+  sent_t sending, sent;
+  logic beat_valid, merges, may_send, beat_ready, send, data_valid, data_ready;
+  logic sent_room, sent_valid, answered;
+
+  pto_beat_walker #(
+      .SplitOddNibble(1'b1)
+  ) u_beats (
+      .clk_i,
+      .rst_ni,
+      .plan_valid_i(staged_valid),
+      .plan_ready_o(staged_ready),
+      .plan_i      (staged),
+      .beat_valid_o(beat_valid),
+      .beat_ready_i(send),
+      .beat_o      (beat)
+  );
+
+  pto_staging #(
+      .WriteBytes(PortBytes),
+      .ReadBytes (BusBytes)
+  ) u_staging (
+      .clk_i,
+      .rst_ni,
+      .claim_i       (piece.place.band_end),
+      .room_o        (band_room),
+      .write_i       (rows_valid_q),
+      .write_place_i (rows_place_q),
+      .write_strobe_i('1),
+      .write_data_i  (rows_q),
+      .read_valid_i  (beat_valid && may_send),
+      .read_ready_o  (beat_ready),
+      .read_place_i  (beat.place),
+      .data_valid_o  (data_valid),
+      .data_ready_i  (data_ready),
+      .data_o        (data)
+  );
+
+  assign merges = beat.lone && !beat.skipped;
+  assign send = beat_valid && may_send && beat_ready;
+  assign data_ready = !w_valid_o || w_ready_i;
+
+  always_comb begin
+    // Alone in the queue, a skipped ending leaves it before any response can come.
+    if (beat.skipped) may_send = !beat.ends_command || !sent_valid;
+    else if (merges) may_send = merge_q == MERGE_READY;
+    else may_send = sent_room;
+  end
+
+  always_comb begin
+    merge_d = merge_q;
+    unique case (merge_q)
+      MERGE_IDLE:  if (beat_valid && merges && !sent_valid) merge_d = MERGE_ASK;
+      MERGE_ASK:   if (ar_ready_i) merge_d = MERGE_WAIT;
+      MERGE_WAIT:  if (r_valid_i) merge_d = MERGE_READY;
+      MERGE_READY: if (send) merge_d = MERGE_IDLE;
+    endcase
+  end
+
+  assign ar_valid_o = merge_q == MERGE_ASK;
+  assign ar_o = beat.burst;
+  assign r_ready_o = merge_q == MERGE_WAIT;
+
+  function automatic write_beat_t write_beat();
+    write_beat_t w;
+    w = '{burst: beat_q.burst, last: beat_q.ends_burst, strobe: beat_q.strobe, data: data};
+    if (beat_q.lone) begin
+      logic [7:0] own = beat_q.high ? 8'hf0 : 8'h0f;
+      w.data = data & {BusBytes{own}} | {BusBytes{{2{neighbour_q}} & ~own}};
+      if (read_error_q) w.strobe = '0;
+    end
+    return w;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (r_valid_i && r_ready_o) begin
+      neighbour_q  <= r_i.data[4*{beat.lane, !beat.high}+:4];
+      read_error_q <= r_i.error;
+    end
+    if (send) beat_q <= beat;
+    if (data_valid && data_ready) w_o <= write_beat();
+  end
+
+  //////////////
+  // Complete //
+  //////////////
+
+  outcome_t outcome_d, outcome_q;
+  logic failed;
+
+  assign sending = '{
+          address: beat.burst.address,
+          tag: beat.tag,
+          skipped: beat.skipped,
+          read_error: merges && read_error_q,
+          ends_command: beat.ends_command
+      };
+
+  pto_fifo #(
+      .item_t(sent_t),
+      .Depth (StoreBursts)
+  ) u_sent (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (send && (beat.skipped ? beat.ends_command : beat.ends_burst)),
+      .in_ready_o (sent_room),
+      .in_i       (sending),
+      .out_valid_o(sent_valid),
+      .out_ready_i(answered),
+      .out_o      (sent)
+  );
+
+  assign answered = sent_valid && (sent.skipped || b_i.valid);
+  assign failed = sent.read_error || (b_i.valid && b_i.error);
+  assign outcome_d = first_error(outcome_q, failed, sent.address);
+
+  always_ff @(posedge clk_i) begin
+    word_valid_q <= read;
+    rows_valid_q <= word_valid_q;
+    merge_q <= merge_d;
+    if (data_ready) w_valid_o <= data_valid && !beat_q.skipped;
+    if (answered) outcome_q <= sent.ends_command ? '0 : outcome_d;
+    completion_o <= {answered && sent.ends_command, sent.tag, outcome_d};
+    if (!rst_ni) begin
+      word_valid_q <= 1'b0;
+      rows_valid_q <= 1'b0;
+      merge_q <= MERGE_IDLE;
+      w_valid_o <= 1'b0;
+      outcome_q.error <= 1'b0;
+      completion_o.valid <= 1'b0;
+    end
+  end
+
+`ifndef SYNTHESIS
+  command_is_not_empty :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
+  response_answers_a_burst :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      b_i.valid |-> sent_valid && !sent.skipped);
+  burst_has_no_gaps :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) w_valid_o && !w_o.last |=> w_valid_o);
+`endif
+
+endmodule
