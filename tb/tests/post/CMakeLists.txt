@@ -1,0 +1,6 @@
+foreach(config default ulx3s)
+  pto_verilate(post_${config} CONFIG ${config} TOP post_bench SOURCES post_bench.sv)
+endforeach()
+
+pto_test(post_test SOURCES bench.cpp jobs.cpp numerics_test.cpp pipeline_test.cpp
+         LIBRARIES post_default post_ulx3s pto_model nlohmann_json::nlohmann_json)
