@@ -6,8 +6,6 @@
 namespace pto::gen {
 namespace {
 
-constexpr std::string_view kBanner = "// Generated from the tables in isa/. Edit those instead.\n";
-
 std::string cpp_integer(unsigned bits) {
   if (bits == 1) return "bool";
   if (bits <= 8) return "uint8_t";
@@ -51,12 +49,6 @@ void emit_cpp(std::ostream& out, const Table& table) {
   out << "  }};\n};\n";
 }
 
-std::string sv_number(unsigned bits, uint64_t value) {
-  std::ostringstream out;
-  out << bits << (bits > 16 ? "'h" : "'d") << (bits > 16 ? std::hex : std::dec) << value;
-  return out.str();
-}
-
 // Text stays in software, so the record holds the other columns.
 void emit_sv_record(std::ostream& out, const Tables& all, const Table& table) {
   out << "\n  typedef struct packed {\n";
@@ -73,18 +65,8 @@ void emit_sv_record(std::ostream& out, const Tables& all, const Table& table) {
   out << "  } " << table.name << "_info_t;\n\n  function automatic " << table.name << "_info_t "
       << table.name << "_info(" << table.name << "_e id);\n    case (id)\n";
   for (const Row& row : table.rows) {
-    out << "      " << sv_enumerator(table, row.name) << ": return ";
-    const char* separator = "{";
-    for (size_t i = 0; i < row.cells.size(); ++i) {
-      const Column& column = table.columns[i];
-      if (column.kind == Column::Kind::kText) continue;
-      out << separator
-          << (column.kind == Column::Kind::kReference
-                  ? sv_enumerator(all.table(column.table), row.cells[i])
-                  : sv_number(column.bits, read_number(row.line, row.cells[i], column.bits)));
-      separator = ", ";
-    }
-    out << "};\n";
+    out << "      " << sv_enumerator(table, row.name) << ": return " << sv_record(all, table, row)
+        << ";\n";
   }
   out << "      default: return '0;\n    endcase\n  endfunction\n";
 }
@@ -104,30 +86,55 @@ void emit_sv(std::ostream& out, const Tables& all, const Table& table) {
 
 }  // namespace
 
-std::string tables_as_cpp(const Tables& all) {
+std::string sv_number(unsigned bits, uint64_t value) {
   std::ostringstream out;
-  out << kBanner << "#pragma once\n\n#include \"sw/isa/table.hpp\"\n\nnamespace pto::isa {\n\n";
+  out << bits << (bits > 16 ? "'h" : "'d") << (bits > 16 ? std::hex : std::dec) << value;
+  return out.str();
+}
+
+std::string sv_record(const Tables& all, const Table& table, const Row& row) {
+  std::string text;
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    const Column& column = table.columns[i];
+    if (column.kind == Column::Kind::kText) continue;
+    text += text.empty() ? "{" : ", ";
+    text += column.kind == Column::Kind::kReference
+                ? sv_enumerator(all.table(column.table), row.cells[i])
+                : sv_number(column.bits, read_number(row.line, row.cells[i], column.bits));
+  }
+  return text + "}";
+}
+
+std::string constants_as_cpp(const Tables& all) {
+  std::ostringstream out;
   for (const Constant& constant : all.constants) {
     const bool number = constant.value.starts_with("0x");
     out << "inline constexpr std::string_view " << cpp_enumerator(constant.name) << " = "
         << (number ? '"' + constant.value.substr(2) + '"' : constant.value) << ";\n";
   }
-  for (const Table& table : all.tables) emit_cpp(out, table);
-  out << "\n}  // namespace pto::isa\n";
   return out.str();
 }
 
-std::string tables_as_sv(const Tables& all) {
+std::string constants_as_sv(const Tables& all) {
   std::ostringstream out;
-  out << kBanner << "package pto_isa_pkg;\n\n";
   for (const Constant& constant : all.constants) {
     if (!constant.value.starts_with("0x")) continue;
     const size_t bits = 4 * (constant.value.size() - 2);
     out << "  localparam logic [" << bits - 1 << ":0] " << camel_case(constant.name) << " =\n      "
         << bits << "'h" << constant.value.substr(2) << ";\n";
   }
-  for (const Table& table : all.tables) emit_sv(out, all, table);
-  out << "\nendpackage\n";
+  return out.str();
+}
+
+std::string tables_as_cpp(const Tables& all, size_t first) {
+  std::ostringstream out;
+  for (size_t i = first; i < all.tables.size(); ++i) emit_cpp(out, all.tables[i]);
+  return out.str();
+}
+
+std::string tables_as_sv(const Tables& all, size_t first) {
+  std::ostringstream out;
+  for (size_t i = first; i < all.tables.size(); ++i) emit_sv(out, all, all.tables[i]);
   return out.str();
 }
 

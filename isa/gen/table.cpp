@@ -6,6 +6,7 @@
 #include <fstream>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 namespace pto::gen {
 namespace {
@@ -44,6 +45,8 @@ Table read_heading(const Line& line, const Tables& known) {
   return table;
 }
 
+}  // namespace
+
 void add_row(Table& table, const Line& line, const Tables& known) {
   if (line.words.size() != 2 + table.columns.size()) {
     line.fail("a row of " + table.name + " has a name, a code and " +
@@ -68,8 +71,6 @@ void add_row(Table& table, const Line& line, const Tables& known) {
   const auto place = std::ranges::upper_bound(table.rows, row.code, {}, &Row::code);
   table.rows.insert(place, std::move(row));
 }
-
-}  // namespace
 
 std::vector<Line> read_lines(const std::filesystem::path& path) {
   std::ifstream file(path);
@@ -126,8 +127,11 @@ const Table& Tables::table(std::string_view name) const {
   return *found;
 }
 
-Tables read_tables(const std::vector<std::filesystem::path>& paths) {
-  Tables all;
+Table& Tables::table(std::string_view name) {
+  return tables[static_cast<size_t>(&std::as_const(*this).table(name) - tables.data())];
+}
+
+void read_tables(Tables& all, const std::vector<std::filesystem::path>& paths) {
   for (const auto& path : paths) {
     Table* open = nullptr;
     for (const Line& line : read_lines(path)) {
@@ -137,7 +141,7 @@ Tables read_tables(const std::vector<std::filesystem::path>& paths) {
       } else if (keyword == "table") {
         open = &all.tables.emplace_back(read_heading(line, all));
       } else if (keyword == "extend" && line.words.size() == 2) {
-        open = &all.tables[static_cast<size_t>(&all.table(line.words[1]) - all.tables.data())];
+        open = &all.table(line.words[1]);
       } else if (open != nullptr) {
         add_row(*open, line, all);
       } else {
@@ -145,7 +149,6 @@ Tables read_tables(const std::vector<std::filesystem::path>& paths) {
       }
     }
   }
-  return all;
 }
 
 std::string camel_case(std::string_view name) {

@@ -63,10 +63,14 @@ struct Tables {
   std::vector<Table> tables;
 
   [[nodiscard]] const Table& table(std::string_view name) const;
+  Table& table(std::string_view name);
 };
 
 // A table may refer only to those before it, so the files are given in that order.
-Tables read_tables(const std::vector<std::filesystem::path>& paths);
+void read_tables(Tables& all, const std::vector<std::filesystem::path>& paths);
+
+// Checks a line of a name, a code and the cells, and adds it to the table.
+void add_row(Table& table, const Line& line, const Tables& known);
 
 // How a name from a table is spelt in each language: data_type is DataType in C++, and the row
 // source-missing is kSourceMissing there and SOURCE_MISSING, after its prefix, in SystemVerilog.
