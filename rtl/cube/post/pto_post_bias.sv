@@ -22,6 +22,7 @@ module pto_post_bias
   localparam int unsigned ShiftBits = $clog2(TotalBits);
 
   typedef logic [TotalBits-1:0] total_t;
+  typedef logic [ShiftBits-1:0] shift_t;
   typedef logic [Fp32ExponentBits-1:0] biased_exponent_t;
 
   typedef struct packed {
@@ -59,9 +60,9 @@ module pto_post_bias
       automatic partial_t partial = ordered_q;
       automatic logic larger_normal = partial.word.exponent != '0;
       automatic logic smaller_normal = smaller_q.exponent != '0;
-      automatic biased_exponent_t exponent = partial.word.exponent | 8'(!larger_normal);
-      automatic biased_exponent_t distance = exponent - (smaller_q.exponent | 8'(!smaller_normal));
-      automatic logic [ShiftBits-1:0] shift = distance >> ShiftBits != '0 ? '1 : ShiftBits'(distance);
+      automatic biased_exponent_t exponent = larger_normal ? partial.word.exponent : 1;
+      automatic biased_exponent_t distance = exponent - (smaller_normal ? smaller_q.exponent : 1);
+      automatic shift_t shift = distance >> ShiftBits != '0 ? '1 : shift_t'(distance);
       automatic total_t larger = total_t'({larger_normal, partial.word.fraction, LowBits'(0)});
       automatic total_t smaller = total_t'({smaller_normal, smaller_q.fraction, LowBits'(0)});
       automatic logic sticky = (smaller & ~(~total_t'(0) << shift)) != '0;
@@ -80,13 +81,14 @@ module pto_post_bias
     if (step_i[2]) begin
       automatic partial_t partial = added_q;
       automatic total_t rest = total_q | (total_t'(1) << TotalBits - 1) >> partial.word.exponent;
-      automatic logic [ShiftBits-1:0] zeros = '0;
+      automatic shift_t zeros = '0;
       for (int level = ShiftBits - 1; level >= 0; level--) begin
         zeros[level] = rest >> TotalBits - 2 ** level == '0;
         rest = (zeros[level] ? rest << 2 ** level : rest) & ~(~total_t'(0) >> 2 ** level);
       end
       if (!partial.settled) begin
-        partial.word.exponent = total_q == '0 ? '0 : partial.word.exponent - 8'(zeros);
+        partial.word.exponent -= biased_exponent_t'(zeros);
+        if (total_q == '0) partial.word.exponent = '0;
         if (total_q == '0 && partial.subtract) partial.word.sign = 1'b0;
       end
       normal_q <= partial;
@@ -98,7 +100,8 @@ module pto_post_bias
   always_ff @(posedge clk_i) begin
     if (step_i[3]) begin
       automatic logic [SignificandBits-1:0] kept = normal_total_q[TotalBits-1-:SignificandBits];
-      automatic logic up = normal_total_q[LowBits] && (normal_total_q[LowBits-1:0] != '0 || kept[0]);
+      automatic logic sticky = normal_total_q[LowBits-1:0] != '0;
+      automatic logic up = normal_total_q[LowBits] && (sticky || kept[0]);
       automatic fp32_t result = element_t'({normal_q.word.exponent, Fp32FractionBits'(0)}) +
           element_t'(kept) + element_t'(up);
       if (result.sign || &result.exponent) result = '{sign: 1'b0, exponent: '1, fraction: '0};

@@ -53,62 +53,8 @@ module pto_post_intake
     endcase
   endfunction
 
-  // What all beats of a job have in common.
-  function automatic beat_t common_beat(post_t job, tag_t tag);
-    prequant_info_t mode = prequant_info(job.fpatr.prequant);
-    data_type_info_t sum_type = data_type_info(job.sum_type);
-    data_type_info_t d_type = data_type_info(job.d.data_type);
-    logic converts = job.fpatr.prequant != PREQUANT_NONE || job.fpatr.relu != RELU_NONE;
-    beat_t beat = '0;
-    beat.plain = !(converts || job.has_bias || job.fpatr.row_max || job.fpatr.group_max);
-    beat.arithmetic = '{
-        sum_kind: sum_type.kind,
-        float_bias: job.has_bias && sum_type.kind == KIND_FLOAT,
-        sloped: job.fpatr.relu != RELU_NONE && !mode.shift,
-        shifts: mode.shift,
-        offset_bits: mode.offset_bits,
-        conversion: '{
-            format: format_of(job.d.data_type, mode.offset_bits != '0),
-            rounding: mode.shift ? ROUND_RTM : mode.rounding != ROUND_RNONE ? mode.rounding : job.rounding,
-            saturate: mode.shift || (job.saturate && converts)
-        }
-    };
-    beat.maxima = '{
-        rows: job.fpatr.row_max,
-        groups: job.fpatr.group_max,
-        absolute: job.fpatr.max_abs,
-        seeded: job.fpatr.row_max_init,
-        group_size: job.fpatr.group_size,
-        row_max: job.row_max,
-        group_max: job.group_max,
-        groups_log2: job.groups_log2
-    };
-    beat.place.address = job.d.base;
-    beat.place.m16 = job.d.layout == LAYOUT_CUBE_M16;
-    beat.place.bits_log2 = d_type.bits_log2;
-    beat.place.tag = tag;
-    return beat;
-  endfunction
-
-  // A parameter that a job lacks gets the value that changes nothing; plain ReLU has a slope of 0.
-  function automatic parameters_t common_parameters(post_t job);
-    prequant_info_t mode = prequant_info(job.fpatr.prequant);
-    relu_info_t relu = relu_info(job.fpatr.relu);
-    quant_word_t unscaled = '{scale: Fp19One, default: '0};
-    parameters_t parameters = '0;
-    parameters[PARAMETER_QUANT].per_column = mode.source == SOURCE_VECTOR;
-    parameters[PARAMETER_QUANT].address = job.quant;
-    parameters[PARAMETER_QUANT].value = mode.source == SOURCE_NONE ? unscaled : job.quant_word;
-    parameters[PARAMETER_SLOPE].per_column = relu.source == SOURCE_VECTOR;
-    parameters[PARAMETER_SLOPE].address = job.slope;
-    parameters[PARAMETER_SLOPE].value = relu.source == SOURCE_NONE ? '0 : word_t'(job.slope_word);
-    parameters[PARAMETER_BIAS].per_column = job.has_bias;
-    parameters[PARAMETER_BIAS].address = job.bias;
-    return parameters;
-  endfunction
-
   logic has_job_q;
-  beat_t common_q;
+  beat_t common_q;  // what all beats of the job have in common
   parameters_t common_parameters_q;
   row_t last_row_q;
   column_t last_column_q;
@@ -125,8 +71,57 @@ module pto_post_intake
 
   always_ff @(posedge clk_i) begin
     if (job_valid_i && job_ready_o) begin
-      common_q <= common_beat(job_i, job_tag_i);
-      common_parameters_q <= common_parameters(job_i);
+      automatic fpatr_t fpatr = job_i.fpatr;
+      automatic prequant_info_t mode = prequant_info(fpatr.prequant);
+      automatic relu_info_t relu = relu_info(fpatr.relu);
+      automatic data_type_info_t sum_type = data_type_info(job_i.sum_type);
+      automatic data_type_info_t d_type = data_type_info(job_i.d.data_type);
+      automatic logic converts = fpatr.prequant != PREQUANT_NONE || fpatr.relu != RELU_NONE;
+      automatic rounding_e rounding = mode.rounding == ROUND_RNONE ? job_i.rounding : mode.rounding;
+      automatic quant_word_t unscaled = '{scale: Fp19One, default: '0};
+      automatic beat_t beat = '0;
+      automatic parameters_t parameters = '0;
+
+      beat.plain = !(converts || job_i.has_bias || fpatr.row_max || fpatr.group_max);
+      beat.arithmetic = '{
+          sum_kind: sum_type.kind,
+          float_bias: job_i.has_bias && sum_type.kind == KIND_FLOAT,
+          sloped: fpatr.relu != RELU_NONE && !mode.shift,
+          shifts: mode.shift,
+          offset_bits: mode.offset_bits,
+          conversion: '{
+              format: format_of(job_i.d.data_type, mode.offset_bits != '0),
+              rounding: mode.shift ? ROUND_RTM : rounding,
+              saturate: mode.shift || (job_i.saturate && converts)
+          }
+      };
+      beat.maxima = '{
+          rows: fpatr.row_max,
+          groups: fpatr.group_max,
+          absolute: fpatr.max_abs,
+          seeded: fpatr.row_max_init,
+          group_size: fpatr.group_size,
+          row_max: job_i.row_max,
+          group_max: job_i.group_max,
+          groups_log2: job_i.groups_log2
+      };
+      beat.place.address = job_i.d.base;
+      beat.place.m16 = job_i.d.layout == LAYOUT_CUBE_M16;
+      beat.place.bits_log2 = d_type.bits_log2;
+      beat.place.tag = job_tag_i;
+
+      // A parameter that the job lacks gets the value that changes nothing; ReLU's slope is zero.
+      parameters[PARAMETER_QUANT].per_column = mode.source == SOURCE_VECTOR;
+      parameters[PARAMETER_QUANT].address = job_i.quant;
+      parameters[PARAMETER_QUANT].value = mode.source == SOURCE_NONE ? unscaled : job_i.quant_word;
+      parameters[PARAMETER_SLOPE].per_column = relu.source == SOURCE_VECTOR;
+      parameters[PARAMETER_SLOPE].address = job_i.slope;
+      if (relu.source != SOURCE_NONE) parameters[PARAMETER_SLOPE].value = word_t'(job_i.slope_word);
+      parameters[PARAMETER_BIAS].per_column = job_i.has_bias;
+      parameters[PARAMETER_BIAS].address = job_i.bias;
+
+      common_q <= beat;
+      common_parameters_q <= parameters;
       last_row_q <= row_t'(job_m_i - 1'b1);
       last_column_q <= column_t'(job_n_i - 1'b1);
       seeds_q <= job_i.row_max_in;
@@ -138,7 +133,7 @@ module pto_post_intake
   // Its beats //
   ///////////////
 
-  function automatic place_t place_of(place_t common, row_t row, column_t column, logic last_column);
+  function automatic place_t place_of(place_t common, row_t row, column_t column, logic last);
     // Nibbles along the row, up to this column and up to the next.
     extent_t start = extent_t'(column) << (common.bits_log2 - 3'd2);
     extent_t next = start + (extent_t'(1) << (common.bits_log2 - 3'd2));
@@ -150,21 +145,9 @@ module pto_post_intake
     place.nibble = $bits(place.nibble)'(start & in_strip);
     // CUBE_M16 exchanges the two middle quarters of a strip of 4-bit elements.
     if (common.m16 && common.bits_log2 == 3'd2) place.nibble[3:2] = {start[2], start[3]};
-    place.ends_strip = last_column || (next & in_strip) == '0;
-    place.ends_run = last_column || &column[$clog2(RunColumns)-1:0];
+    place.ends_strip = last || (next & in_strip) == '0;
+    place.ends_run = last || &column[$clog2(RunColumns)-1:0];
     return place;
-  endfunction
-
-  function automatic parameters_t parameters_of(parameters_t common, column_t column, logic seed);
-    parameters_t parameters = common;
-    for (int unsigned p = 0; p < Parameters; p++) begin
-      int unsigned word_columns = PortBytes / parameter_bytes(p);
-      column_t in_word = column_t'((word_columns < RunColumns ? word_columns : RunColumns) - 1);
-      parameters[p].per_column &= !seed;
-      parameters[p].read = parameters[p].per_column && (column & in_word) == '0;
-      parameters[p].address += tile_addr_t'(column) * tile_addr_t'(parameter_bytes(p));
-    end
-    return parameters;
   endfunction
 
   typedef enum logic [1:0] {
@@ -211,6 +194,7 @@ module pto_post_intake
       automatic column_t column = column_t'(sums_i.column);
       automatic row_t last_lane_row = sums_i.row | row_t'(PostLanes - 1);
       automatic beat_t beat = common_q;
+      automatic parameters_t parameters = common_parameters_q;
       beat.seed = needs_seed;
       beat.row = sums_i.row;
       beat.last_row = last_lane_row < last_row_q ? last_lane_row : last_row_q;
@@ -223,8 +207,15 @@ module pto_post_intake
         beat.last_column = 1'b0;
         {beat.place.ends_strip, beat.place.ends_run, beat.place.ends_job} = '0;
       end
+      for (int unsigned p = 0; p < Parameters; p++) begin
+        automatic int unsigned bytes = parameter_bytes(p);
+        automatic logic starts_word = 32'(column) % RunColumns * bytes % PortBytes == 0;
+        parameters[p].per_column &= !beat.seed;
+        parameters[p].read = parameters[p].per_column && starts_word;
+        parameters[p].address += tile_addr_t'(column) * tile_addr_t'(bytes);
+      end
       beat_o <= beat;
-      parameters_o <= parameters_of(common_parameters_q, column, beat.seed);
+      parameters_o <= parameters;
       walk_q <= '{
           base: seeds_q,
           pitch_log2: seeds_pitch_log2_q,

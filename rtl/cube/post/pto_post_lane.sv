@@ -118,7 +118,8 @@ module pto_post_lane
       automatic element_t value = rounded.value;
       automatic numeric_flags_t flags = rounded.flags;
       if (finish_i.offsets) begin
-        automatic total_t total = total_t'(value) + (rounded.finite ? total_t'(finish_i.offset) : '0);
+        automatic total_t offset = rounded.finite ? total_t'(finish_i.offset) : '0;
+        automatic total_t total = total_t'(value) + offset;
         automatic total_t largest = total_t'(finish_i.largest);
         automatic logic negative = total < 0;
         if (!rounded.finite && !finish_i.saturate) begin

@@ -39,35 +39,6 @@ module pto_post_lanes
     numeric_flags_t flags;
   } control_t;
 
-  function automatic control_t control_of(beat_t beat, quant_word_t quant, fp19_t slope);
-    arithmetic_t arithmetic = beat.arithmetic;
-    control_t control = '0;
-    fp19_t scale = quant.scale;
-    // The offset's sign bit, and D's largest value, which has one bit less.
-    offset_t sign = offset_t'({1'b1, offset_t'(0)} >> (5'(MaxOffsetBits + 1) - arithmetic.offset_bits));
-    offset_t low = sign - 1'b1;
-    if (arithmetic.shifts) begin
-      scale = Fp19One;
-      scale.exponent += ~Fp32ExponentBits'(quant.shift_less_one);
-    end
-    control.beat = beat;
-    control.scaling = '{
-        sum_kind: arithmetic.sum_kind,
-        positive: scale,
-        negative: arithmetic.sloped ? slope : scale,
-        conversion: arithmetic.conversion
-    };
-    control.finish = '{
-        shifted: arithmetic.shifts,
-        offsets: arithmetic.offset_bits != '0,
-        offset: (quant.offset & sign) != '0 ? quant.offset | ~low : quant.offset & low,
-        largest: low >> 1,
-        saturate: arithmetic.conversion.saturate
-    };
-    if (control.finish.offsets) control.scaling.conversion.saturate = 1'b1;
-    return control;
-  endfunction
-
   logic [LaneStages-1:0] valid_q, valid_d, step;
   control_t control_q[LaneStages];
 
@@ -81,7 +52,34 @@ module pto_post_lanes
   end
 
   always_ff @(posedge clk_i) begin
-    if (step[0]) control_q[0] <= control_of(beat_i, quant_i, slope_i);
+    if (step[0]) begin
+      automatic arithmetic_t arithmetic = beat_i.arithmetic;
+      automatic control_t control = '0;
+      automatic fp19_t scale = quant_i.scale;
+      automatic offset_t field = ~(~offset_t'(0) << arithmetic.offset_bits);
+      automatic logic negative = (quant_i.offset & field & ~(field >> 1)) != '0;
+      if (arithmetic.shifts) begin
+        scale = Fp19One;
+        scale.exponent -= Fp32ExponentBits'(quant_i.shift_less_one) + 1'b1;
+      end
+      control.beat = beat_i;
+      control.scaling = '{
+          sum_kind: arithmetic.sum_kind,
+          positive: scale,
+          negative: arithmetic.sloped ? slope_i : scale,
+          conversion: arithmetic.conversion
+      };
+      // D's type has one bit less than the offset.
+      control.finish = '{
+          shifted: arithmetic.shifts,
+          offsets: arithmetic.offset_bits != '0,
+          offset: negative ? quant_i.offset | ~field : quant_i.offset & field,
+          largest: field >> 2,
+          saturate: arithmetic.conversion.saturate
+      };
+      if (control.finish.offsets) control.scaling.conversion.saturate = 1'b1;
+      control_q[0] <= control;
+    end
   end
 
   for (genvar stage = 1; stage < LaneStages; stage++) begin : g_stage

@@ -54,14 +54,6 @@ module pto_post_maxima
     return key == NanKey ? Fp32Nan : ~key;
   endfunction
 
-  function automatic elements_t larger(elements_t kept, elements_t keys, logic restart);
-    elements_t result = kept;
-    for (int unsigned lane = 0; lane < PostLanes; lane++) begin
-      if (restart || keys[lane] > kept[lane]) result[lane] = keys[lane];
-    end
-    return result;
-  endfunction
-
   // The rows of one beat are a band. Groups need not be a power of two wide, so each band counts.
   localparam int unsigned Bands = MaxRows / PostLanes;
   typedef logic [$clog2(Bands)-1:0] band_t;
@@ -124,8 +116,12 @@ module pto_post_maxima
     if (compares) begin
       automatic band_t band = band_t'(32'(beat_q.row) / PostLanes);
       automatic logic starts_row = beat_q.seed || (beat_q.first_column && !beat_q.maxima.seeded);
-      automatic elements_t row = larger(row_keys_q[band], keys_q, starts_row);
-      automatic elements_t group = larger(group_keys_q[band], keys_q, starts_group_q);
+      automatic elements_t row = row_keys_q[band];
+      automatic elements_t group = group_keys_q[band];
+      for (int unsigned lane = 0; lane < PostLanes; lane++) begin
+        if (starts_row || keys_q[lane] > row[lane]) row[lane] = keys_q[lane];
+        if (starts_group_q || keys_q[lane] > group[lane]) group[lane] = keys_q[lane];
+      end
       row_keys_q[band]   <= row;
       group_keys_q[band] <= group;
       if (finishes) begin

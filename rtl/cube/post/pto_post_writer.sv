@@ -87,8 +87,8 @@ module pto_post_writer
           automatic int unsigned half = slot % StripElements;
           automatic logic covered = (slot ^ first) < (place_i.m16 ? StripElements : 1) * PostLanes;
           tile_write_o.strobe[slot*ElementNibbles+:ElementNibbles] <= {ElementNibbles{covered}};
-          tile_write_o.data[slot*ElementBits+:ElementBits] <=
-              place_i.m16 ? strips[slot/StripElements%PostLanes][half] : strips[slot%PostLanes][half];
+          tile_write_o.data[slot*ElementBits+:ElementBits] <= place_i.m16 ?
+              strips[slot/StripElements%PostLanes][half] : strips[slot%PostLanes][half];
         end
       end
     end

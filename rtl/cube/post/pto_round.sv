@@ -41,7 +41,7 @@ module pto_round
     number_class_e number_class;
     logic          sign;
     logic          zero;
-    logic          vast;  // above every code
+    logic          vast;   // above every code
     logic          tiny;
     logic [1:0]    taper;  // fraction bits that are not kept
   } about_t;
@@ -92,11 +92,15 @@ module pto_round
       end
       about.vast = leading_q > format.max_exponent && !about.zero;
       about.tiny = format.is_float && (below || about.taper == 2'(Hif8FractionBits));
-      if (format.is_float) shift += binade - exponent_t'(5'(format.fraction_bits - 5'(about.taper)));
+      if (format.is_float) begin
+        shift += binade - exponent_t'(format.fraction_bits) + exponent_t'(about.taper);
+      end
+      if (shift > exponent_t'(MaxShift)) shift = exponent_t'(MaxShift);
+      if (about.zero || !format.is_float) binade = format.min_exponent;
       placed_q <= about;
       placed_magnitude_q <= found_magnitude_q;
-      shift_q <= shift < 0 ? '0 : shift > exponent_t'(MaxShift) ? shift_t'(MaxShift) : shift_t'(shift);
-      binade_q <= format.is_float && !about.zero ? Fp32ExponentBits'(binade - format.min_exponent) : '0;
+      shift_q <= shift < 0 ? '0 : shift_t'(shift);
+      binade_q <= Fp32ExponentBits'(binade - format.min_exponent);
     end
   end
 
@@ -161,7 +165,9 @@ module pto_round
               (format.strict && code == limit && inexact_q && !up_q);
           if (beyond) flags = Overflow | Inexact;
           else if (inexact_q) flags = coded_q.tiny ? Underflow | Inexact : Inexact;
-          if (!beyond && code == '0) sign &= coded_q.zero ? format.signed_zero : format.signed_flush;
+          if (!beyond && code == '0) begin
+            sign &= coded_q.zero ? format.signed_zero : format.signed_flush;
+          end
         end
         NUMBER_INFINITE: begin
           beyond = 1'b1;
