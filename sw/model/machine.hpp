@@ -50,8 +50,6 @@ struct Step {
   std::vector<TilePtr> destinations;
 };
 
-struct Pe;
-
 class Machine {
  public:
   // `memory` starts at address 0 and must outlive the machine. `stack` is the first value of sp.
@@ -81,7 +79,8 @@ class Machine {
   [[nodiscard]] TilePtr tile(isa::TileName name) const;
 
  private:
-  std::unique_ptr<Pe> pe_;
+  struct Core;
+  std::unique_ptr<Core> core_;
 };
 
 }  // namespace pto::model

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 
+#include "isa/forms.hpp"
 #include "sw/model/header.hpp"
 #include "sw/model/machine.hpp"
 #include "sw/model/number.hpp"
@@ -12,19 +14,74 @@
 
 namespace pto::model {
 
+inline constexpr unsigned kSp = 1;
+inline constexpr unsigned kRa = 10;
+
+// The open bundle, apart from its descriptor.
+struct Bundle {
+  uint64_t pc = 0;
+  isa::BundleKind kind = isa::BundleKind::kStandard;
+  isa::Branch branch = isa::Branch::kFALL;
+  uint64_t target = 0;
+  bool taken = false;
+  bool opened_by_trace = false;
+  bool in_body = false;
+  bool condition_set = false;
+  bool target_set = false;
+  bool has_hint = false;
+  bool has_catr = false;
+  bool trap = false;
+  bool reduce = false;
+};
+
 struct Pe {
   // What the PEs of a core have in common.
   std::span<uint8_t> memory;
   SharedPool& shared;
 
   Hands hands;
+  unsigned thread_id = 0;
   Registers registers{};
+  unsigned t_pushed = 0;  // up to kQueueDepth
+  unsigned u_pushed = 0;
+  uint64_t return_address = 0;  // RET goes here, whatever has been written to ra since
+  std::optional<Bundle> bundle{};
   Header header{};
   Flags flags = 0;
+
+  uint64_t instructions = 0;
   uint64_t macs = 0;
+  std::optional<uint64_t> next_cycle{};
+
+  // The instruction in progress, which jumps by setting next_pc.
   Step step{};
 
-  [[nodiscard]] uint64_t read(unsigned selector) const { return registers.gpr.at(selector); }
+  // As a source, 24 to 27 are t#1 to t#4, and 28 to 31 are u#1 to u#4.
+  static constexpr unsigned kFirstT = kGprCount;
+  static constexpr unsigned kFirstU = kFirstT + kQueueDepth;
+  static constexpr unsigned kPushU = 30;
+  static constexpr unsigned kPushT = 31;
+
+  [[nodiscard]] bool readable(unsigned selector) const {
+    return selector < kFirstU ? selector < kFirstT + t_pushed : selector < kFirstU + u_pushed;
+  }
+
+  [[nodiscard]] uint64_t read(unsigned selector) const {
+    if (selector < kFirstT) return registers.gpr[selector];
+    return selector < kFirstU ? registers.t[selector - kFirstT] : registers.u[selector - kFirstU];
+  }
+
+  void write(unsigned selector, uint64_t value) {
+    const auto push = [value](std::array<uint64_t, kQueueDepth>& queue, unsigned& pushed) {
+      queue = {value, queue[0], queue[1], queue[2]};
+      pushed = std::min(pushed + 1, kQueueDepth);
+    };
+    if (selector != 0 && selector < kGprCount) registers.gpr[selector] = value;
+    if (selector == kPushU) push(registers.u, u_pushed);
+    if (selector == kPushT) push(registers.t, t_pushed);
+  }
+
+  void set_return_address(uint64_t address) { return_address = registers.gpr[kRa] = address; }
 };
 
 }  // namespace pto::model

@@ -1,0 +1,54 @@
+// What instructions do, by the actions of isa/forms/meaning.tbl and the rules of
+// isa/rules_scalar.tbl.
+#pragma once
+
+#include <cstdint>
+
+#include "sw/isa/instruction.hpp"
+#include "sw/model/halt.hpp"
+#include "sw/model/pe.hpp"
+
+namespace pto::model {
+
+using isa::Action;
+using isa::Field;
+
+// An instruction, with its operands as they were before it.
+struct Operation {
+  Operation(const Pe& pe, const isa::Instruction& decoded);
+
+  // For fields that are not signed.
+  [[nodiscard]] unsigned operator[](Field field) const {
+    return static_cast<unsigned>(instruction[field]);
+  }
+  [[nodiscard]] bool flag(Field field) const { return instruction[field] != 0; }
+  template <isa::TableId Id>
+  [[nodiscard]] Id as(Field field) const {
+    return static_cast<Id>(instruction[field]);
+  }
+
+  const isa::Instruction& instruction;
+  const isa::FormInfo& form;
+  uint64_t left;
+  uint64_t right;
+  uint64_t third;
+};
+
+void execute(Pe& pe, const isa::Instruction& instruction);
+
+void execute_arithmetic(Pe& pe, const Operation& operation);
+void execute_access(Pe& pe, const Operation& operation);
+void execute_header(Pe& pe, const Operation& operation);
+void execute_between_bundles(Pe& pe, const Operation& operation);
+void execute_frame(Pe& pe, const Operation& operation);
+void execute_memory_copy(Pe& pe, const Operation& operation);
+void execute_memory_set(Pe& pe, const Operation& operation);
+
+bool condition_holds(const Operation& operation);
+
+inline uint64_t checked_target(uint64_t target) {
+  require(target % 2 == 0, Rule::kTargetMisaligned, target);
+  return target;
+}
+
+}  // namespace pto::model
