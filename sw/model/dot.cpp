@@ -36,38 +36,46 @@ void for_each_term(ProductShape shape, const Factor* a, const Factor* b, uint32_
 
 #ifdef __x86_64__
 
-// Rows x kSumLanes sums stay in registers for the whole of K.
-template <size_t Rows>
-[[gnu::target("avx,fma")]] void accumulate_rows(ProductShape shape, const float* a, const float* b,
-                                                uint32_t* sums) {
+// A block of Rows x Vectors vectors of sums, which stay in registers for the whole of K.
+template <size_t Rows, size_t Vectors>
+[[gnu::target("avx2,fma")]] void accumulate_block(ProductShape shape, const float* a,
+                                                  const float* b, uint32_t* sums) {
   struct Lanes {
     __m256 value;
   };
+  const auto place = [&](size_t i) {
+    return reinterpret_cast<float*>(sums + i / Vectors * shape.n + i % Vectors * kSumLanes);
+  };
+  std::array<Lanes, Rows * Vectors> sum{};
+#pragma GCC unroll 8
+  for (size_t i = 0; i < sum.size(); ++i) sum[i].value = _mm256_loadu_ps(place(i));
+  for (size_t k = 0; k < shape.k; ++k) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sum.size(); ++i) {
+      const __m256 left = _mm256_set1_ps(a[i / Vectors * shape.k + k]);
+      const __m256 right = _mm256_loadu_ps(b + k * shape.n + i % Vectors * kSumLanes);
+      sum[i].value = _mm256_fmadd_ps(left, right, sum[i].value);
+    }
+  }
   const __m256 nan = _mm256_set1_ps(std::bit_cast<float>(kCanonicalNan));
-  for (size_t column = 0; column < shape.n; column += kSumLanes) {
-    auto* const first = reinterpret_cast<float*>(sums + column);
-    std::array<Lanes, Rows> sum{};
 #pragma GCC unroll 8
-    for (size_t row = 0; row < Rows; ++row) sum[row].value = _mm256_loadu_ps(first + row * shape.n);
-    for (size_t k = 0; k < shape.k; ++k) {
-      const __m256 right = _mm256_loadu_ps(b + k * shape.n + column);
-#pragma GCC unroll 8
-      for (size_t row = 0; row < Rows; ++row) {
-        const __m256 left = _mm256_broadcast_ss(a + row * shape.k + k);
-        sum[row].value = _mm256_fmadd_ps(left, right, sum[row].value);
-      }
-    }
-#pragma GCC unroll 8
-    for (size_t row = 0; row < Rows; ++row) {
-      const __m256 value = sum[row].value;
-      const __m256 is_nan = _mm256_cmp_ps(value, value, _CMP_UNORD_Q);
-      _mm256_storeu_ps(first + row * shape.n, _mm256_blendv_ps(value, nan, is_nan));
-    }
+  for (size_t i = 0; i < sum.size(); ++i) {
+    const __m256 is_nan = _mm256_cmp_ps(sum[i].value, sum[i].value, _CMP_UNORD_Q);
+    _mm256_storeu_ps(place(i), _mm256_blendv_ps(sum[i].value, nan, is_nan));
   }
 }
 
+template <size_t Rows>
+void accumulate_rows(ProductShape shape, const float* a, const float* b, uint32_t* sums) {
+  size_t column = 0;
+  for (; column + 2 * kSumLanes <= shape.n; column += 2 * kSumLanes) {
+    accumulate_block<Rows, 2>(shape, a, b + column, sums + column);
+  }
+  if (column < shape.n) accumulate_block<Rows, 1>(shape, a, b + column, sums + column);
+}
+
 void accumulate_with_avx(ProductShape shape, const float* a, const float* b, uint32_t* sums) {
-  constexpr size_t kRows = 8;  // enough independent sums to hide the latency of two FMA units
+  constexpr size_t kRows = 4;  // eight independent sums hide the latency of two FMA units
   size_t row = 0;
   for (; row + kRows <= shape.m; row += kRows) {
     accumulate_rows<kRows>(shape, a + row * shape.k, b, sums + row * shape.n);
@@ -115,7 +123,7 @@ void accumulate(ProductShape shape, std::span<const double> a, std::span<const d
 void accumulate(ProductShape shape, std::span<const float> a, std::span<const float> b,
                 std::span<uint32_t> sums) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx") && __builtin_cpu_supports("fma")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     accumulate_with_avx(shape, a.data(), b.data(), sums.data());
     return;
   }

@@ -10,6 +10,10 @@
 #include "sw/model/dot.hpp"
 #include "sw/model/number.hpp"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace pto::model {
 namespace {
 
@@ -56,11 +60,34 @@ void unpack_rows(const Factor& factor, Extent extent, size_t pitch, Lane* lanes,
   }
 }
 
+#ifdef __x86_64__
+// FP16, by the host's own conversion. The columns are a multiple of kSumLanes.
+[[gnu::target("avx,f16c")]] void unpack_halves(const Tile& tile, Extent extent, size_t pitch,
+                                               float* lanes) {
+  for (unsigned row = 0; row < extent.rows; ++row, lanes += pitch) {
+    const auto* halves = reinterpret_cast<const __m128i*>(tile.row(row).data());
+    for (size_t column = 0; column < extent.columns; column += kSumLanes) {
+      _mm256_storeu_ps(lanes + column, _mm256_cvtph_ps(_mm_loadu_si128(halves++)));
+    }
+  }
+}
+#endif
+
 // In rows of `pitch`, filled up with zeros.
 template <typename Lane>
 std::vector<Lane> unpack(const Factor& factor, Extent extent, size_t pitch) {
   std::vector<Lane> lanes(extent.rows * pitch);
   const DataType type = factor.tile->shape().type;
+#ifdef __x86_64__
+  if constexpr (std::is_same_v<Lane, float>) {
+    // Every processor that has AVX2 has F16C, which not every compiler can ask about.
+    if (type == DataType::kFP16 && !factor.transposed && extent.columns % kSumLanes == 0 &&
+        __builtin_cpu_supports("avx2")) {
+      unpack_halves(*factor.tile, extent, pitch, lanes.data());
+      return lanes;
+    }
+  }
+#endif
   if (element_bits(type) == 32) {
     unpack_rows<uint32_t>(factor, extent, pitch, lanes.data(),
                           [type](uint32_t bits) { return to_lane<Lane>(decode(type, bits)); });

@@ -49,6 +49,7 @@ void check_footprint(const Pe& pe, const Tile& tile, const Transfer& transfer) {
     }
     require(address < limit, Rule::kTransferOutOfRange, address);
     require(run.bytes.size <= limit - address, Rule::kTransferOutOfRange, limit);
+    __builtin_prefetch(&pe.memory[address]);  // rows lie too far apart for the host to guess
   });
 }
 

@@ -7,7 +7,9 @@
 #include <numeric>
 #include <random>
 
+#include "sw/model/dot.hpp"
 #include "sw/model/postprocess.hpp"
+#include "sw/model/product.hpp"
 
 namespace pto::model {
 namespace {
@@ -103,6 +105,22 @@ TEST(Tile, PaddingIsDefinedUnlessNull) {
   EXPECT_EQ(tile.element(2, 2), 0);
   tile.pad(isa::Pad::kNull);
   EXPECT_FALSE(tile.defined(15, 3));
+}
+
+// Rows of eight take the host's own conversion where it has one, and rows of four a table.
+TEST(Sums, EveryFp16CodeTimesOneIsItsValue) {
+  Tile one({Layout::kRowMajor, DataType::kFP16, 1, 1, 1, 1}, kAllPes);
+  one.set_element(0, 0, 0x3c00);
+  for (const uint16_t n : {uint16_t{8}, uint16_t{4}}) {
+    Tile b({Layout::kRowMajor, DataType::kFP16, 1, 1, n, n}, kAllPes);
+    for (uint32_t first = 0; first < 0x10000; first += n) {
+      for (unsigned column = 0; column < n; ++column) b.set_element(0, column, first + column);
+      const Sums sums({1, n, 1, {&one}, {&b}});
+      for (unsigned column = 0; column < n; ++column) {
+        ASSERT_EQ(sums.row(0)[column], fused_term(0, 1, decode(DataType::kFP16, first + column)));
+      }
+    }
+  }
 }
 
 constexpr uint64_t kOne = 0x3f800000;  // as a quantisation parameter
