@@ -1,0 +1,164 @@
+// Fetch: reads chunks from the cache in sequence, and cuts them into one instruction a cycle.
+// What cannot be fetched is handed on like an instruction, with the rule that it breaks.
+module pto_fetch
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_fetch_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  addr_t memory_last_i,
+    input  logic  halt_i,
+    output logic  idle_o,
+
+    // Drops what is on its way, and goes on at target_i. Nothing is fetched before the first one.
+    input logic  redirect_i,
+    input word_t target_i,
+
+    output logic     valid_o,
+    input  logic     ready_i,
+    output fetched_t fetched_o,
+
+    // After a store that may have changed what is on its way, stale_o is high until a redirect.
+    input  logic  stored_i,
+    input  span_t stored_span_i,
+    output logic  stale_o,
+
+    output span_t span_o,
+    input  logic  blocked_i,
+
+    output logic       ar_valid_o,
+    input  logic       ar_ready_i,
+    output burst_t     ar_o,
+    input  logic       r_valid_i,
+    output logic       r_ready_o,
+    input  read_beat_t r_i
+);
+
+  localparam int unsigned OffsetBitsInChunk = $clog2(ChunkParcels);
+
+  ////////////////////
+  // Reading chunks //
+  ////////////////////
+
+  // The extra bit stands for every address that is too wide for the bus.
+  logic [AddrBits:0] address_q;
+  logic started_q, arrived_q, arrived_outside_q;
+  logic outside, hit, read, take, chunk_error, emptied;
+  word_t chunk;
+  rule_e chunk_rule;
+
+  assign outside = address_q > {1'b0, memory_last_i};
+  assign read = started_q && (outside || hit) && (!arrived_q || take);
+  assign chunk_rule = arrived_outside_q ? RULE_FETCH_OUT_OF_RANGE :
+                      chunk_error ? RULE_BUS_ERROR : RULE_NONE;
+
+  pto_fetch_cache u_cache (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .halt_i,
+      .idle_o,
+      .wanted_i (started_q && !outside),
+      .address_i(addr_t'(address_q)),
+      .hit_o    (hit),
+      .read_i   (read && !outside),
+      .chunk_o  (chunk),
+      .error_o  (chunk_error),
+      .stored_i,
+      .stored_span_i,
+      .emptied_o(emptied),
+      .span_o,
+      .blocked_i,
+      .ar_valid_o,
+      .ar_ready_i,
+      .ar_o,
+      .r_valid_i,
+      .r_ready_o,
+      .r_i
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (read) arrived_outside_q <= outside;
+    if (redirect_i) begin
+      address_q <= {target_i >> AddrBits != '0, target_i[AddrBits-1:ChunkShift], ChunkShift'(0)};
+    end else if (read && !outside) begin
+      address_q <= address_q + (1 << ChunkShift);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      started_q <= 1'b0;
+      arrived_q <= 1'b0;
+      stale_o   <= 1'b0;
+    end else begin
+      started_q <= started_q || redirect_i;
+      arrived_q <= !redirect_i && (read || (arrived_q && !take));
+      stale_o   <= emptied || (stale_o && !redirect_i);
+    end
+  end
+
+  //////////////////////////
+  // Cutting instructions //
+  //////////////////////////
+
+  // An instruction starts in the first chunk, at a parcel's offset, and may end in the second.
+  word_t first_q, second_q;
+  rule_e first_rule_q, second_rule_q;
+  logic [1:0] held_q, kept;
+  logic [OffsetBitsInChunk-1:0] offset_q;
+  word_t window;
+  parcels_t parcels, left_in_first;
+  logic next_parcel_in_second, fused, needs_second, pop;
+
+  always_comb begin
+    window = word_t'({second_q, first_q} >> offset_q * ParcelBits);
+    left_in_first = parcels_t'(ChunkParcels) - parcels_t'(offset_q);
+    next_parcel_in_second = left_in_first == 1;
+    fused = is_fused(window[2*ParcelBits-1:0]) &&
+        !(next_parcel_in_second && second_rule_q != RULE_NONE);
+    parcels = fused ? 2 : announced_parcels(window[ParcelBits-1:0]);
+    needs_second = parcels > left_in_first ||
+        (next_parcel_in_second && may_fuse(window[ParcelBits-1:0]));
+
+    valid_o = held_q > (needs_second && first_rule_q == RULE_NONE ? 2'd1 : 2'd0);
+    fetched_o.rule = first_rule_q == RULE_NONE && parcels > left_in_first ? second_rule_q :
+                                                                            first_rule_q;
+    fetched_o.parcels = parcels;
+    fetched_o.word = window & ~(word_t'('1) << parcels * ParcelBits);
+  end
+
+  assign pop  = valid_o && ready_i && parcels >= left_in_first;
+  assign kept = held_q - 2'(pop);
+  assign take = arrived_q && kept != 2'd2;
+
+  always_ff @(posedge clk_i) begin
+    if (take && kept == '0) begin
+      first_q <= chunk;
+      first_rule_q <= chunk_rule;
+    end else if (pop) begin
+      first_q <= second_q;
+      first_rule_q <= second_rule_q;
+    end
+    if (take) begin
+      second_q <= chunk;
+      second_rule_q <= chunk_rule;
+    end
+    if (redirect_i) offset_q <= target_i[ChunkShift-1:1];
+    else if (valid_o && ready_i) offset_q <= offset_q + OffsetBitsInChunk'(parcels);
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || redirect_i) held_q <= '0;
+    else held_q <= kept + 2'(take);
+  end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+                   valid_o && !ready_i && !redirect_i |=> valid_o);
+`endif
+
+endmodule

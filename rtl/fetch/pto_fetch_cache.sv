@@ -1,0 +1,199 @@
+// The instruction cache: direct-mapped, with a prefetcher that runs ahead of the line being read.
+//
+// It keeps the lowest and the highest line that it has asked memory for. A store between them
+// empties the cache, which is all that code that writes code needs.
+module pto_fetch_cache
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_fetch_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+    input logic  halt_i,
+    output logic idle_o,
+
+    // While wanted_i, the line at address_i is brought in. A chunk may be read when it hits; it
+    // comes in the next cycle, and stays until the next read.
+    input  logic  wanted_i,
+    input  addr_t address_i,
+    output logic  hit_o,
+    input  logic  read_i,
+    output word_t chunk_o,
+    output logic  error_o,
+
+    // A scalar store that has been answered, or a tile store that blocked_i covers from now on.
+    input  logic  stored_i,
+    input  span_t stored_span_i,
+    output logic  emptied_o,
+
+    output span_t span_o,
+    input  logic  blocked_i,
+
+    output logic       ar_valid_o,
+    input  logic       ar_ready_i,
+    output burst_t     ar_o,
+    input  logic       r_valid_i,
+    output logic       r_ready_o,
+    input  read_beat_t r_i
+);
+
+  localparam int unsigned LineBytes = BusBytes > 64 ? BusBytes : 64;
+  localparam int unsigned LineBeats = LineBytes / BusBytes;
+  localparam int unsigned Lines = FetchCacheBytes / LineBytes;
+  // With 8 KiB of cache, this covers 256 cycles of latency at a 32-bit instruction a cycle.
+  localparam int unsigned LinesAhead = Lines / 8;
+  localparam int unsigned LineShift = $clog2(LineBytes);
+  localparam int unsigned BeatShift = $clog2(BusBytes);
+  localparam int unsigned IndexBits = $clog2(Lines);
+
+  typedef logic [IndexBits-1:0] index_t;
+  typedef logic [$clog2(Lines*LineBeats)-1:0] row_t;
+  typedef logic [AddrBits-LineShift-IndexBits-1:0] line_tag_t;
+
+  typedef struct packed {
+    line_tag_t tag;
+    index_t    index;
+  } line_t;
+
+  function automatic line_t line_of(addr_t address);
+    return address[AddrBits-1:LineShift];
+  endfunction
+
+  /////////////
+  // Look-up //
+  /////////////
+
+  // A line is present from its request on, and pending until its last beat.
+  line_tag_t tags_q[Lines];
+  logic [Lines-1:0] present_q, pending_q;
+  line_t line;
+  logic  line_present;
+
+  assign line = line_of(address_i);
+  assign line_present = present_q[line.index] && tags_q[line.index] == line.tag;
+  assign hit_o = line_present && !pending_q[line.index];
+
+  //////////////
+  // Prefetch //
+  //////////////
+
+  // The fence is where the last store that emptied the cache began. Prefetching stops there, so
+  // that data just behind the code empties it once, and not at every store.
+  line_t next_q, fence_q, lowest_q, highest_q;
+  logic restart, in_reach, next_present, request, queue_ready;
+
+  assign restart = wanted_i && !line_present && next_q != line;
+  assign in_reach = wanted_i && !halt_i && !restart && next_q - line < line_t'(LinesAhead) &&
+                    next_q <= line_of(memory_last_i) && (next_q != fence_q || next_q == line);
+  assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
+  assign request = in_reach && !next_present && !pending_q[next_q.index] && !blocked_i &&
+                   !stored_i && queue_ready && (!ar_valid_o || ar_ready_i);
+
+  assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
+  assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
+                     line_of(stored_span_i.last) >= lowest_q;
+
+  always_ff @(posedge clk_i) begin
+    if (request) begin
+      tags_q[next_q.index] <= next_q.tag;
+      ar_o <= '{address: span_o.first, last_beat: 8'(LineBeats - 1)};
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      ar_valid_o <= 1'b0;
+      next_q <= '0;
+      fence_q <= '0;
+    end else begin
+      ar_valid_o <= request || (ar_valid_o && !ar_ready_i);
+      if (restart) next_q <= line;
+      else if (request || (in_reach && next_present)) next_q <= next_q + 1'b1;
+      if (emptied_o) fence_q <= line_of(stored_span_i.first);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || emptied_o) begin
+      present_q <= '0;
+      lowest_q  <= '1;
+      highest_q <= '0;
+    end else if (request) begin
+      present_q[next_q.index] <= 1'b1;
+      if (next_q < lowest_q) lowest_q <= next_q;
+      if (next_q > highest_q) highest_q <= next_q;
+    end
+  end
+
+  //////////
+  // Fill //
+  //////////
+
+  index_t filling;
+  row_t   beat_q;
+  logic outstanding, filled;
+
+  assign r_ready_o = 1'b1;
+  assign filled = r_valid_i && r_i.last;
+  assign idle_o = !outstanding;
+
+  pto_fifo #(
+      .item_t(index_t),
+      .Depth (LinesAhead)
+  ) u_requested (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (request),
+      .in_ready_o (queue_ready),
+      .in_i       (next_q.index),
+      .out_valid_o(outstanding),
+      .out_ready_i(filled),
+      .out_o      (filling)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      pending_q <= '0;
+      beat_q <= '0;
+    end else begin
+      if (request) pending_q[next_q.index] <= 1'b1;
+      if (filled) pending_q[filling] <= 1'b0;
+      if (r_valid_i) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & row_t'(LineBeats - 1);
+    end
+  end
+
+  // A beat's error is kept with its data, and counts only if an instruction in it is executed.
+  logic [$bits(bus_data_t):0] row;
+  logic [BeatShift-1:0] chunk_offset_q;
+
+  pto_ram #(
+      .Width($bits(row)),
+      .Depth(Lines * LineBeats)
+  ) u_rows (
+      .clk_i,
+      .read_i,
+      .read_index_i  (row_t'(address_i >> BeatShift)),
+      .read_data_o   (row),
+      .write_i       (r_valid_i),
+      .write_index_i (row_t'(filling * LineBeats) | beat_q),
+      .write_strobe_i(1'b1),
+      .write_data_i  ({r_i.error, r_i.data})
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (read_i) chunk_offset_q <= address_i[BeatShift-1:0] >> ChunkShift << ChunkShift;
+  end
+
+  assign chunk_o = row[{1'b0, chunk_offset_q, 3'b0}+:$bits(word_t)];
+  assign error_o = row[$bits(bus_data_t)];
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni) read_i |-> hit_o);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) r_valid_i |-> outstanding);
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+                   ar_valid_o |-> ar_o.address <= memory_last_i);
+`endif
+
+endmodule

@@ -1,0 +1,84 @@
+// The open bundle's kind and where its commit goes, and the return address.
+//
+// The return address is not register ra. Calls, SETRET and a frame's load of ra write both, but
+// any other write of ra leaves the return address as it was.
+module pto_bundle
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // A BSTART may close one bundle and be executed in the same cycle.
+    input decoded_t decoded_i,
+    input logic     close_i,
+    input logic     execute_i,
+    input word_t    sum_i,
+    input logic     holds_i,
+    input word_t    following_pc_i,
+
+    // The register write of this cycle.
+    input gpr_t  destination_i,
+    input word_t value_i,
+
+    output bundle_t bundle_o,
+    output word_t   target_o,
+    output word_t   return_address_o
+);
+
+  action_e action;
+  branch_e branch;
+  logic opens, links;
+
+  assign action = decoded_i.info.action;
+  assign branch = branch_e'(decoded_i.branch);
+  assign opens = execute_i && action inside {ACTION_START, ACTION_TRACE};
+  assign links = destination_i == GprRa && action inside {
+    ACTION_START, ACTION_SET_RETURN, ACTION_FRAME_EXIT, ACTION_FRAME_RETURN,
+    ACTION_FRAME_RETURN_STACK
+  };
+
+  always_ff @(posedge clk_i) begin
+    if (opens) begin
+      case (branch)
+        BRANCH_FALL: target_o <= following_pc_i;
+        BRANCH_RET: target_o <= return_address_o;
+        BRANCH_IND, BRANCH_ICALL: ;  // the closing bundle's target stays
+        default: target_o <= sum_i;
+      endcase
+    end else if (execute_i && action inside {ACTION_SET_TARGET, ACTION_SET_TARGET_ONCE}) begin
+      target_o <= sum_i;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) return_address_o <= '0;
+    else if (links) return_address_o <= value_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || (close_i && !opens)) begin
+      bundle_o <= '0;
+    end else if (opens) begin
+      bundle_o <= '0;
+      bundle_o.open <= 1'b1;
+      bundle_o.kind <= decoded_i.info.kind;
+      bundle_o.conditional <= branch == BRANCH_COND;
+      bundle_o.taken <= branch != BRANCH_FALL && branch != BRANCH_COND;
+    end else if (execute_i) begin
+      if (decoded_i.info.form_class != CLASS_COMMAND) bundle_o.in_body <= 1'b1;
+      if (action == ACTION_SET_TARGET_ONCE) bundle_o.target_set <= 1'b1;
+      if (action == ACTION_SET_CONDITION) begin
+        bundle_o.condition_set <= 1'b1;
+        bundle_o.taken <= holds_i;
+      end
+    end
+  end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni) close_i |-> bundle_o.open);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) opens && bundle_o.open |-> close_i);
+`endif
+
+endmodule

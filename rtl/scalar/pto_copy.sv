@@ -1,0 +1,101 @@
+// The steps of MCOPY and MSET: whole words, then four, two and one bytes. MSET is a copy whose
+// range is checked at once, and that reads nothing.
+module pto_copy
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+
+    input  logic    run_i,
+    input  action_e action_i,
+    input  word_t   destination_i,
+    input  word_t   source_i,  // or the byte to set
+    input  word_t   length_i,
+    output step_t   step_o,
+
+    output access_t access_o,
+    input  logic    access_done_i,
+    input  word_t   loaded_i
+);
+
+  localparam int unsigned TailBits = $clog2(WordBytes);
+
+  typedef enum logic [2:0] {
+    PHASE_CHECK,
+    PHASE_PROBE,
+    PHASE_CHOOSE,
+    PHASE_READ,
+    PHASE_WRITE
+  } phase_e;
+
+  phase_e phase_q;
+  logic [AddrBits:0] progress_q;  // a longer copy has left memory
+  access_bytes_t bytes_q;
+  logic set;
+
+  assign set = action_i == ACTION_MEMORY_SET;
+
+  // Zero at the end. Each step of the tail sets the bit of the progress that it stands for.
+  function automatic access_bytes_t next_bytes();
+    logic [TailBits-1:0] tail = length_i[TailBits-1:0] & ~progress_q[TailBits-1:0];
+    if (word_t'(progress_q) >> TailBits != length_i >> TailBits) return access_bytes_t'(WordBytes);
+    return tail[2] ? 4 : tail[1] ? 2 : access_bytes_t'(tail[0]);
+  endfunction
+
+  function automatic rule_e range_rule();
+    word_t distance = destination_i - source_i;
+    if (set) return length_i > word_t'(MaxProbeBytes) ? RULE_SET_LENGTH : RULE_NONE;
+    if (length_i > ~destination_i || length_i > ~source_i) return RULE_COPY_WRAPS;
+    return distance < length_i || -distance < length_i ? RULE_COPY_OVERLAPS : RULE_NONE;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (!run_i) begin
+      phase_q <= PHASE_CHECK;
+    end else begin
+      case (phase_q)
+        PHASE_CHECK: begin
+          progress_q <= '0;
+          bytes_q <= access_bytes_t'(length_i);
+          phase_q <= set && length_i != '0 ? PHASE_PROBE : PHASE_CHOOSE;
+        end
+        PHASE_PROBE: if (access_done_i) phase_q <= PHASE_CHOOSE;
+        PHASE_CHOOSE: begin
+          bytes_q <= next_bytes();
+          phase_q <= set ? PHASE_WRITE : PHASE_READ;
+        end
+        PHASE_READ:  if (access_done_i) phase_q <= PHASE_WRITE;
+        default: begin
+          if (access_done_i) begin
+            progress_q <= progress_q + $bits(progress_q)'(bytes_q);
+            phase_q <= PHASE_CHOOSE;
+          end
+        end
+      endcase
+    end
+  end
+
+  always_comb begin
+    access_o = '0;
+    if (run_i && phase_q != PHASE_CHECK && phase_q != PHASE_CHOOSE) begin
+      access_o = '{
+          valid: 1'b1,
+          probe: phase_q == PHASE_PROBE,
+          write: phase_q == PHASE_WRITE,
+          aligned: 1'b0,
+          bytes: bytes_q,
+          address: (phase_q == PHASE_READ ? source_i : destination_i) + word_t'(progress_q),
+          data: set ? {WordBytes{source_i[7:0]}} : loaded_i
+      };
+    end
+  end
+
+  always_comb begin
+    step_o = '0;
+    if (run_i && phase_q == PHASE_CHECK) step_o = broken(range_rule(), length_i);
+    if (run_i && phase_q == PHASE_CHOOSE) step_o.done = next_bytes() == '0;
+  end
+
+endmodule

@@ -1,0 +1,209 @@
+// The registers and the units that compute on them.
+//
+// A one-cycle instruction goes straight from the registers through the ALU. Any other spends its
+// first cycle on holding its operands, the right one modified and shifted. Its unit then runs until
+// it is done, and so may write a register that the instruction reads.
+module pto_datapath
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic [1:0] thread_id_i,
+    input word_t      cycle_i,
+
+    input instruction_t instruction_i,
+    input word_t        pc_i,
+    input word_t        return_address_i,
+    input logic         hold_i,
+    input logic         run_i,  // low for at least a cycle between two instructions
+
+    output selectors_t readable_o,
+    output word_t      left_o,
+    output word_t      third_o,
+    output word_t      sum_o,
+    output logic       holds_o,
+    output step_t      step_o,
+    output word_t      return_target_o,
+
+    // While lend_i, third_o is that register instead.
+    input logic lend_i,
+    input gpr_t lent_i,
+
+    input  gpr_t  destination_i,
+    input  word_t value_i,
+    output logic  written_o,
+
+    output access_t access_o,
+    input  logic    access_done_i,
+    input  word_t   loaded_i
+);
+
+  decoded_t decoded;
+  form_info_t info;
+  unit_e unit;
+
+  assign decoded = instruction_i.decoded;
+  assign info = decoded.info;
+  assign unit = instruction_i.unit;
+
+  //////////////
+  // Operands //
+  //////////////
+
+  gpr_t third_index, stored_index, saved_index;
+  word_t left_register, right_register, right, left_q, right_q, third_q;
+
+  assign third_index = lend_i ? lent_i :
+                       unit == UNIT_FRAME ? saved_index :
+                       unit == UNIT_LOAD_STORE ? stored_index : decoded.third;
+
+  pto_registers u_registers (
+      .clk_i,
+      .rst_ni,
+      .left_i (decoded.left),
+      .right_i(decoded.right),
+      .third_i(third_index),
+      .left_o (left_register),
+      .right_o(right_register),
+      .third_o,
+      .readable_o,
+      .destination_i,
+      .value_i,
+      .written_o
+  );
+
+  // A form has register Right or an immediate, and the other is zero.
+  assign right = right_register | instruction_i.immediate;
+  assign left_o = info.base == BASE_REGISTER ? left_register :
+                  info.base == BASE_PC ? pc_i : {pc_i[WordBits-1:2], 2'b0};
+
+  function automatic word_t modified(word_t value);
+    case (instruction_i.modifier)
+      MODIFY_SW: return extend_half(value, 1'b1);
+      MODIFY_UW: return extend_half(value, 1'b0);
+      MODIFY_NEG: return -value;
+      MODIFY_NOT: return ~value;
+      default: return value;
+    endcase
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (hold_i) begin
+      left_q  <= left_o;
+      right_q <= modified(right) << instruction_i.right_shift;
+      third_q <= third_o;
+    end
+  end
+
+  ///////////
+  // Units //
+  ///////////
+
+  word_t alu_result;
+  step_t bit_field_step, multiplier_step, divider_step, load_store_step, frame_step, copy_step;
+  access_t load_store_access, frame_access, copy_access;
+
+  pto_alu u_alu (
+      .info_i  (info),
+      .left_i  (left_o),
+      .right_i (instruction_i.one_cycle ? right : right_q),
+      .third_i (third_o),
+      .sum_o,
+      .holds_o,
+      .result_o(alu_result)
+  );
+
+  pto_bit_field u_bit_field (
+      .clk_i,
+      .run_i  (run_i && unit == UNIT_BIT_FIELD),
+      .instruction_i,
+      .left_i (left_q),
+      .right_i(right_q),
+      .step_o (bit_field_step)
+  );
+
+  pto_multiplier u_multiplier (
+      .clk_i,
+      .run_i    (run_i && unit == UNIT_MULTIPLIER),
+      .decoded_i(decoded),
+      .left_i   (left_q),
+      .right_i  (right_q),
+      .third_i  (third_q),
+      .step_o   (multiplier_step)
+  );
+
+  pto_divider u_divider (
+      .clk_i,
+      .run_i    (run_i && unit == UNIT_DIVIDER),
+      .decoded_i(decoded),
+      .left_i   (left_q),
+      .right_i  (right_q),
+      .step_o   (divider_step)
+  );
+
+  pto_load_store u_load_store (
+      .clk_i,
+      .run_i    (run_i && unit == UNIT_LOAD_STORE),
+      .decoded_i(decoded),
+      .left_i   (left_q),
+      .sum_i    (sum_o),
+      .step_o   (load_store_step),
+      .source_o (stored_index),
+      .source_i (third_o),
+      .access_o (load_store_access),
+      .access_done_i,
+      .loaded_i
+  );
+
+  pto_frame u_frame (
+      .clk_i,
+      .run_i   (run_i && unit == UNIT_FRAME),
+      .instruction_i,
+      .stack_i (left_q),
+      .return_address_i,
+      .step_o  (frame_step),
+      .target_o(return_target_o),
+      .source_o(saved_index),
+      .source_i(third_o),
+      .access_o(frame_access),
+      .access_done_i,
+      .loaded_i
+  );
+
+  pto_copy u_copy (
+      .clk_i,
+      .run_i        (run_i && unit == UNIT_COPY),
+      .action_i     (info.action),
+      .destination_i(left_q),
+      .source_i     (right_q),
+      .length_i     (third_q),
+      .step_o       (copy_step),
+      .access_o     (copy_access),
+      .access_done_i,
+      .loaded_i
+  );
+
+  function automatic step_t alu_step();
+    word_t parcels_on = word_t'(field_return_offset(instruction_i.fetched.word)) + 1'b1;
+    logic reads_id = instruction_i.immediate == word_t'(SSR_THREAD_ID);
+    case (info.action)
+      ACTION_START: return writes(decoded.dst, pc_i + (parcels_on << 1), 1'b1);
+      ACTION_READ_SYSTEM: return writes(decoded.dst, reads_id ? word_t'(thread_id_i) : cycle_i, 1'b1);
+      ACTION_BIND_REGISTERS: return writes('0, alu_result, 1'b1);  // only names its Dst
+      default: return writes(decoded.dst, alu_result, 1'b1);
+    endcase
+  endfunction
+
+  // A unit that does not run gives zeros.
+  assign access_o = load_store_access | frame_access | copy_access;
+
+  always_comb begin
+    step_o = unit == UNIT_ALU ? alu_step() :
+        bit_field_step | multiplier_step | divider_step | load_store_step | frame_step | copy_step;
+    if (info.word) step_o.value = extend_half(step_o.value, 1'b1);
+  end
+
+endmodule

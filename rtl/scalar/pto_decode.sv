@@ -1,0 +1,77 @@
+// The decode stage: holds the instruction that is being executed, with all that can be worked out
+// from its bits alone.
+module pto_decode
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_fetch_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+    input logic flush_i,
+
+    input  logic     fetched_valid_i,
+    output logic     fetched_ready_o,
+    input  fetched_t fetched_i,
+
+    output logic         valid_o,
+    input  logic         ready_i,
+    output instruction_t instruction_o
+);
+
+  function automatic unit_e unit_of(action_e action);
+    case (action)
+      ACTION_CONCAT, ACTION_EXTRACT, ACTION_CLEAR_BITS, ACTION_SET_BITS, ACTION_COUNT_LEADING,
+      ACTION_COUNT_TRAILING, ACTION_COUNT_ONES, ACTION_REVERSE, ACTION_INSERT:
+      return UNIT_BIT_FIELD;
+      ACTION_MUL_ADD, ACTION_MUL_SUB, ACTION_MUL_WIDE: return UNIT_MULTIPLIER;
+      ACTION_DIV, ACTION_REM: return UNIT_DIVIDER;
+      ACTION_LOAD, ACTION_LOAD_PAIR, ACTION_STORE, ACTION_STORE_PAIR: return UNIT_LOAD_STORE;
+      ACTION_FRAME_ENTER, ACTION_FRAME_EXIT, ACTION_FRAME_RETURN, ACTION_FRAME_RETURN_STACK:
+      return UNIT_FRAME;
+      ACTION_MEMORY_COPY, ACTION_MEMORY_SET: return UNIT_COPY;
+      default: return UNIT_ALU;
+    endcase
+  endfunction
+
+  function automatic modifier_e modifier_of(modifier_set_e modifiers, logic [1:0] code);
+    modifier_set_info_t choices = modifier_set_info(modifiers);
+    unique case (code)
+      2'd0: return choices.code0;
+      2'd1: return choices.code1;
+      2'd2: return choices.code2;
+      2'd3: return choices.code3;
+    endcase
+  endfunction
+
+  function automatic instruction_t prepared(fetched_t fetched);
+    decoded_t decoded = decode(fetched.word);
+    action_info_t action = action_info(decoded.info.action);
+    instruction_t result;
+    result.fetched = fetched;
+    result.decoded = decoded;
+    result.immediate = word_t'(signed'(decoded.imm)) << decoded.info.scale;
+    result.modifier = modifier_of(decoded.info.modifiers, decoded.modifier);
+    result.unit = unit_of(decoded.info.action);
+    result.commits = action.commits;
+    // Only an index register is scaled, and then the form has no Shift.
+    result.right_shift = result.unit == UNIT_BIT_FIELD ? '0 : 5'(decoded.shift);
+    if (decoded.info.modifiers == MODIFIERS_ADDRESS) result.right_shift |= 5'(decoded.info.scale);
+    // Modifying and shifting an operand leaves no time to add it in the same cycle.
+    result.one_cycle = result.unit == UNIT_ALU && result.modifier == MODIFY_NONE &&
+        result.right_shift == '0;
+    return result;
+  endfunction
+
+  assign fetched_ready_o = !valid_o || ready_i;
+
+  always_ff @(posedge clk_i) begin
+    if (fetched_valid_i && fetched_ready_o) instruction_o <= prepared(fetched_i);
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || flush_i) valid_o <= 1'b0;
+    else if (fetched_ready_o) valid_o <= fetched_valid_i;
+  end
+
+endmodule

@@ -1,0 +1,108 @@
+// The steps of FENTRY, FEXIT and FRET: sp moves, and then a range of registers goes to or from
+// the slots below the caller's sp, first register highest.
+module pto_frame
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+
+    input  logic         run_i,
+    input  instruction_t instruction_i,
+    input  word_t        stack_i,
+    input  word_t        return_address_i,
+    output step_t        step_o,
+    output word_t        target_o,  // of a FRET, when it is done
+
+    output gpr_t  source_o,
+    input  word_t source_i,
+
+    output access_t access_o,
+    input  logic    access_done_i,
+    input  word_t   loaded_i
+);
+
+  // A range leaves out zero and sp, and wraps round from the last register.
+  localparam gpr_t LowestSaved = GprSp + 1'b1;
+  localparam gpr_t HighestSaved = gpr_t'(Gprs - 1);
+
+  typedef enum logic [1:0] {
+    PHASE_STACK,
+    PHASE_SLOTS,
+    PHASE_DONE
+  } phase_e;
+
+  phase_e phase_q;
+  action_e action;
+  gpr_t first, last, register_q;
+  word_t size, above_slot_q;
+  logic enter, loads_target;
+
+  assign action = instruction_i.decoded.info.action;
+  assign first = field_first_reg(instruction_i.fetched.word);
+  assign last = field_last_reg(instruction_i.fetched.word);
+  assign size = instruction_i.immediate;
+  assign enter = action == ACTION_FRAME_ENTER;
+  assign loads_target = action == ACTION_FRAME_RETURN_STACK && register_q == GprRa;
+  assign source_o = register_q;
+
+  function automatic word_t bytes_needed();
+    gpr_t count = last - first + 1'b1;
+    if (last < first) count += HighestSaved - LowestSaved + 1'b1;
+    return word_t'(count) * WordBytes;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (!run_i) begin
+      phase_q <= PHASE_STACK;
+    end else if (phase_q == PHASE_STACK) begin
+      above_slot_q <= enter ? stack_i : step_o.value;
+      register_q <= first;
+      target_o <= return_address_i;
+      phase_q <= PHASE_SLOTS;
+    end else if (access_done_i) begin
+      above_slot_q <= access_o.address;
+      register_q   <= register_q == HighestSaved ? LowestSaved : register_q + 1'b1;
+      if (loads_target) target_o <= loaded_i;
+      if (register_q == last) phase_q <= PHASE_DONE;
+    end
+  end
+
+  always_comb begin
+    access_o = '0;
+    if (run_i && phase_q == PHASE_SLOTS) begin
+      access_o = '{
+          valid: 1'b1,
+          probe: 1'b0,
+          write: enter,
+          aligned: 1'b1,
+          bytes: access_bytes_t'(WordBytes),
+          address: above_slot_q - word_t'(WordBytes),
+          data: source_i
+      };
+    end
+  end
+
+  always_comb begin
+    step_o = '0;
+    if (run_i) begin
+      if (phase_q == PHASE_DONE) begin
+        step_o.done = 1'b1;
+      end else if (phase_q == PHASE_SLOTS) begin
+        if (access_done_i && loads_target && loaded_i[0]) begin
+          step_o = broken(RULE_TARGET_MISALIGNED, loaded_i);
+        end else if (access_done_i && !enter) begin
+          step_o = writes(register_q, loaded_i, 1'b0);
+        end
+      end else if (size < bytes_needed()) begin
+        step_o = broken(RULE_FRAME_SIZE, size);
+      end else if (action == ACTION_FRAME_RETURN && return_address_i[0]) begin
+        step_o = broken(RULE_TARGET_MISALIGNED, return_address_i);
+      end else begin
+        step_o = writes(GprSp, enter ? stack_i - size : stack_i + size, 1'b0);
+      end
+    end
+  end
+
+endmodule

@@ -1,0 +1,64 @@
+// Third ± left * right at twice the width, 16 bits of the right operand a cycle. That is one row
+// of an FPGA's 18-bit multipliers.
+module pto_multiplier
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+
+    input  logic     run_i,
+    input  decoded_t decoded_i,
+    input  word_t    left_i,
+    input  word_t    right_i,
+    input  word_t    third_i,
+    output step_t    step_o
+);
+
+  localparam int unsigned DigitBits = 16;
+  localparam int unsigned Digits = WordBits / DigitBits;
+  // A signed word times a signed digit, and a carry.
+  typedef logic signed [(WordBits+1)+(DigitBits+1):0] partial_t;
+  // One count loads, one adds each digit, and two write.
+  typedef logic [$clog2(Digits+3)-1:0] count_t;
+  localparam count_t WritesFirst = count_t'(Digits + 1);
+
+  form_info_t info;
+  count_t count_q;
+  word_t left_q;
+  partial_t high_q;
+  word_t low_q;  // the product's digits come in at the top as the operand's leave at the bottom
+
+  assign info = decoded_i.info;
+
+  function automatic partial_t accumulated();
+    logic signed [WordBits:0] factor = {info.is_signed && left_q[WordBits-1], left_q};
+    logic negative = info.is_signed && count_q == count_t'(Digits) && low_q[DigitBits-1];
+    logic signed [DigitBits:0] digit = {negative, low_q[DigitBits-1:0]};
+    partial_t product = factor * digit;
+    return info.action == ACTION_MUL_SUB ? high_q - product : high_q + product;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    count_q <= run_i ? count_q + 1'b1 : '0;
+    if (run_i && count_q == '0) begin
+      left_q <= operand_of(info, left_i);
+      low_q  <= operand_of(info, right_i);
+      high_q <= partial_t'(signed'(operand_of(info, third_i)));
+    end else if (run_i && count_q < WritesFirst) begin
+      automatic partial_t sum = accumulated();
+      high_q <= sum >>> DigitBits;
+      low_q  <= {sum[DigitBits-1:0], low_q[WordBits-1:DigitBits]};
+    end
+  end
+
+  always_comb begin
+    step_o = '0;
+    if (run_i && count_q == WritesFirst) begin
+      step_o = writes(decoded_i.dst, low_q, info.action != ACTION_MUL_WIDE);
+    end else if (run_i && count_q > WritesFirst) begin
+      step_o = writes(decoded_i.dst2, info.word ? low_q >> HalfBits : word_t'(high_q), 1'b1);
+    end
+  end
+
+endmodule

@@ -1,0 +1,328 @@
+// The scalar core: fetch, decode, and an execute stage that finishes one instruction before it
+// starts the next. This module decides what happens in each cycle: an instruction is checked, may
+// commit the open bundle, and is then executed, unless that bundle's transfer is taken.
+module pto_scalar
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_fetch_pkg::*;
+  import pto_scalar_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input word_t      entry_i,
+    input word_t      stack_i,
+    input addr_t      memory_last_i,
+    input logic [1:0] thread_id_i,
+    input word_t      cycle_i,
+
+    // Fetch's reads, whose data also comes on r_i.
+    output logic   fetch_ar_valid_o,
+    input  logic   fetch_ar_ready_i,
+    output burst_t fetch_ar_o,
+    input  logic   fetch_r_valid_i,
+    output logic   fetch_r_ready_o,
+
+    // Loads and stores. A store retires after its response.
+    output logic            ar_valid_o,
+    input  logic            ar_ready_i,
+    output burst_t          ar_o,
+    input  logic            r_valid_i,
+    output logic            r_ready_o,
+    input  read_beat_t      r_i,
+    output logic            w_valid_o,
+    input  logic            w_ready_i,
+    output write_beat_t     w_o,
+    input  write_response_t b_i,
+
+    // Whether a tile transfer in flight conflicts with an access, from the cycle after its commit.
+    output span_t data_span_o,
+    output logic  data_write_o,
+    input  logic  data_blocked_i,
+    output span_t fetch_span_o,
+    input  logic  fetch_blocked_i,
+
+    // The commit of a tile bundle. With commit_ready_i come whether it faulted, and whether it will
+    // store within commit_span_i. Until then, gpr_value_o is register gpr_index_i.
+    output header_t header_o,
+    output logic    commit_valid_o,
+    input  logic    commit_ready_i,
+    input  logic    commit_failed_i,
+    input  logic    commit_stores_i,
+    input  span_t   commit_span_i,
+    input  gpr_t    gpr_index_i,
+    output word_t   gpr_value_o,
+
+    // halted_o waits for this unit's bus transactions. After stop_i or a failed commit, the rule is
+    // RULE_NONE. pc_o is always the instruction being attempted.
+    input  logic          stop_i,
+    output logic          halted_o,
+    output rule_e         rule_o,
+    output word_t         pc_o,
+    output word_t         value_o,
+    output activity_e     activity_o,
+    output scalar_trace_t trace_o
+);
+
+  typedef enum logic [2:0] {
+    STATE_BOOT,
+    STATE_ISSUE,
+    STATE_REISSUE,  // the same instruction again, now that it has committed the open bundle
+    STATE_RUN,
+    STATE_HALT
+  } state_e;
+
+  state_e state_q;
+  instruction_t instruction;
+  action_e action;
+  fetched_t fetched;
+  bundle_t bundle;
+  step_t step;
+  access_t access;
+  selectors_t readable;
+  activity_e port_activity;
+  rule_e early_rule, header_rule, port_rule;
+  word_t early_value, header_value, port_address, loaded;
+  word_t left, sum, target, return_address, return_target;
+  logic fetched_valid, fetched_ready, fetch_idle, stale, valid;
+  logic holds, trap, reduce, written, access_done, stored;
+
+  assign action = instruction.decoded.info.action;
+
+  //////////////////
+  // What happens //
+  //////////////////
+
+  logic halting, refetch, issuing, cleared, closing, commits_tile, closed, diverted, goes_on;
+  logic hold, running, stepping, executed, retired, jumps, redirect;
+  gpr_t destination;
+  word_t following_pc, next_pc;
+
+  assign halting = state_q == STATE_HALT;
+  assign refetch = state_q == STATE_ISSUE && stale;
+  assign issuing = valid && !refetch && !stop_i && state_q inside {STATE_ISSUE, STATE_REISSUE};
+  assign cleared = issuing && early_rule == RULE_NONE;
+
+  assign closing = instruction.commits && bundle.open;
+  assign commits_tile = instruction.commits && header_o.op != OP_NONE;
+  assign commit_valid_o = cleared && commits_tile;
+  assign closed = cleared && closing && (!commits_tile || (commit_ready_i && !commit_failed_i));
+  assign diverted = closed && !trap && bundle.taken;
+  assign goes_on = closed && !trap && !bundle.taken;
+
+  assign hold = cleared && !closing && !instruction.one_cycle;
+  assign running = state_q == STATE_RUN && !stop_i;
+  assign stepping = running || (instruction.one_cycle && (closing ? goes_on : cleared));
+  assign destination = stepping ? step.destination : '0;
+  assign executed = stepping && step.done;
+  assign retired = executed || diverted;
+
+  assign jumps = action inside {ACTION_JUMP, ACTION_FRAME_RETURN, ACTION_FRAME_RETURN_STACK};
+  assign redirect = state_q == STATE_BOOT || refetch || diverted || (executed && jumps);
+  assign following_pc = pc_o + word_t'({instruction.fetched.parcels, 1'b0});
+  assign next_pc = closing && bundle.taken ? target :
+                   !jumps ? following_pc : action == ACTION_JUMP ? sum : return_target;
+
+  task automatic halt(rule_e rule, word_t value);
+    state_q <= STATE_HALT;
+    rule_o  <= rule;
+    value_o <= value;
+  endtask
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      state_q <= STATE_BOOT;
+      rule_o  <= RULE_NONE;
+    end else if (!halting) begin
+      if (stop_i || (commit_valid_o && commit_ready_i && commit_failed_i)) begin
+        state_q <= STATE_HALT;
+      end else if (state_q == STATE_BOOT && entry_i[0]) begin
+        halt(RULE_ENTRY_MISALIGNED, entry_i);
+      end else if (issuing && !cleared) begin
+        halt(early_rule, early_value);
+      end else if (closed && trap) begin
+        halt(RULE_POST_COMMIT_TRAP, bundle.taken || action == ACTION_STOP ? next_pc : pc_o);
+      end else if (running && port_rule != RULE_NONE) begin
+        halt(port_rule, port_address);
+      end else if (running && step.rule != RULE_NONE) begin
+        halt(step.rule, step.value);
+      end else if (retired || state_q == STATE_BOOT) begin
+        state_q <= STATE_ISSUE;
+      end else if (goes_on) begin
+        state_q <= STATE_REISSUE;
+      end else if (hold) begin
+        state_q <= STATE_RUN;
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (state_q == STATE_BOOT) pc_o <= entry_i;
+    else if (retired) pc_o <= next_pc;
+  end
+
+  assign halted_o = halting && fetch_idle && port_activity == ACTIVITY_IDLE;
+  assign activity_o = halted_o ? ACTIVITY_HALTED :
+                      port_activity != ACTIVITY_IDLE ? port_activity :
+                      commit_valid_o ? ACTIVITY_COMMIT :
+                      valid && !halting ? ACTIVITY_RUNNING : ACTIVITY_FETCH;
+  assign trace_o = '{
+          retired: retired,
+          written: written && stepping,
+          destination: destination,
+          value: step.value,
+          pc: pc_o,
+          next_pc: next_pc
+      };
+
+  ///////////
+  // Parts //
+  ///////////
+
+  pto_fetch u_fetch (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .halt_i       (halting),
+      .idle_o       (fetch_idle),
+      .redirect_i   (redirect),
+      .target_i     (state_q == STATE_BOOT ? entry_i : refetch ? pc_o : next_pc),
+      .valid_o      (fetched_valid),
+      .ready_i      (fetched_ready),
+      .fetched_o    (fetched),
+      .stored_i     (stored || (closed && commits_tile && commit_stores_i)),
+      .stored_span_i(stored ? data_span_o : commit_span_i),
+      .stale_o      (stale),
+      .span_o       (fetch_span_o),
+      .blocked_i    (fetch_blocked_i),
+      .ar_valid_o   (fetch_ar_valid_o),
+      .ar_ready_i   (fetch_ar_ready_i),
+      .ar_o         (fetch_ar_o),
+      .r_valid_i    (fetch_r_valid_i),
+      .r_ready_o    (fetch_r_ready_o),
+      .r_i
+  );
+
+  pto_decode u_decode (
+      .clk_i,
+      .rst_ni,
+      .flush_i        (redirect),
+      .fetched_valid_i(fetched_valid),
+      .fetched_ready_o(fetched_ready),
+      .fetched_i      (fetched),
+      .valid_o        (valid),
+      .ready_i        (executed),
+      .instruction_o  (instruction)
+  );
+
+  pto_scalar_rules u_rules (
+      .instruction_i   (instruction),
+      .pc_i            (pc_o),
+      .readable_i      (readable),
+      .left_i          (left),
+      .third_i         (gpr_value_o),
+      .sum_i           (sum),
+      .bundle_i        (bundle),
+      .target_i        (target),
+      .return_address_i(return_address),
+      .reduce_i        (reduce),
+      .header_rule_i   (header_rule),
+      .header_value_i  (header_value),
+      .rule_o          (early_rule),
+      .value_o         (early_value)
+  );
+
+  pto_datapath u_datapath (
+      .clk_i,
+      .rst_ni,
+      .thread_id_i,
+      .cycle_i,
+      .instruction_i   (instruction),
+      .pc_i            (pc_o),
+      .return_address_i(return_address),
+      .hold_i          (hold),
+      .run_i           (state_q == STATE_RUN),
+      .readable_o      (readable),
+      .left_o          (left),
+      .third_o         (gpr_value_o),
+      .sum_o           (sum),
+      .holds_o         (holds),
+      .step_o          (step),
+      .return_target_o (return_target),
+      .lend_i          (commits_tile),
+      .lent_i          (gpr_index_i),
+      .destination_i   (state_q == STATE_BOOT ? GprSp : destination),
+      .value_i         (state_q == STATE_BOOT ? stack_i : step.value),
+      .written_o       (written),
+      .access_o        (access),
+      .access_done_i   (access_done),
+      .loaded_i        (loaded)
+  );
+
+  pto_bundle u_bundle (
+      .clk_i,
+      .rst_ni,
+      .decoded_i       (instruction.decoded),
+      .close_i         (closed),
+      .execute_i       (executed),
+      .sum_i           (sum),
+      .holds_i         (holds),
+      .following_pc_i  (following_pc),
+      .destination_i   (destination),
+      .value_i         (step.value),
+      .bundle_o        (bundle),
+      .target_o        (target),
+      .return_address_o(return_address)
+  );
+
+  pto_header u_header (
+      .clk_i,
+      .rst_ni,
+      .instruction_i(instruction),
+      .bundle_i     (bundle),
+      .rule_o       (header_rule),
+      .value_o      (header_value),
+      .close_i      (closed),
+      .execute_i    (executed),
+      .dim_i        (dim_t'(sum)),
+      .header_o,
+      .trap_o       (trap),
+      .reduce_o     (reduce)
+  );
+
+  pto_data_port u_data_port (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .halt_i    (halting || stop_i),
+      .activity_o(port_activity),
+      .access_i  (access),
+      .done_o    (access_done),
+      .loaded_o  (loaded),
+      .rule_o    (port_rule),
+      .address_o (port_address),
+      .span_o    (data_span_o),
+      .write_o   (data_write_o),
+      .blocked_i (data_blocked_i),
+      .stored_o  (stored),
+      .ar_valid_o,
+      .ar_ready_i,
+      .ar_o,
+      .r_valid_i,
+      .r_ready_o,
+      .r_i,
+      .w_valid_o,
+      .w_ready_i,
+      .w_o,
+      .b_i
+  );
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni) halted_o |=> halted_o);
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+                   commit_valid_o && !commit_ready_i |=> commit_valid_o || stop_i);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) retired |-> !next_pc[0]);
+`endif
+
+endmodule

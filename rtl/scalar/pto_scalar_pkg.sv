@@ -1,0 +1,101 @@
+// What the parts of the scalar core say to each other.
+package pto_scalar_pkg;
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_fetch_pkg::*;
+
+  localparam int unsigned WordBits = $bits(word_t);
+  localparam int unsigned HalfBits = WordBits / 2;
+  localparam int unsigned WordBytes = WordBits / 8;
+  typedef logic [$clog2(WordBits)-1:0] bit_index_t;
+
+  // As a source, the selectors after the registers name the entries of T, then of U, newest first.
+  localparam int unsigned Gprs = 24;
+  localparam int unsigned QueueDepth = 4;
+  localparam gpr_t GprSp = 1;
+  localparam gpr_t GprRa = 10;
+  localparam gpr_t PushU = 30;
+  localparam gpr_t PushT = 31;
+  typedef logic [2**$bits(gpr_t)-1:0] selectors_t;  // a bit for each
+
+  // Who executes an instruction. All but the ALU take several cycles.
+  typedef enum logic [2:0] {
+    UNIT_ALU,
+    UNIT_BIT_FIELD,
+    UNIT_MULTIPLIER,
+    UNIT_DIVIDER,
+    UNIT_LOAD_STORE,
+    UNIT_FRAME,
+    UNIT_COPY
+  } unit_e;
+
+  typedef struct packed {
+    fetched_t   fetched;
+    decoded_t   decoded;
+    word_t      immediate;    // scaled
+    modifier_e  modifier;
+    logic [4:0] right_shift;  // what is still to be done to the right operand
+    unit_e      unit;
+    logic       one_cycle;
+    logic       commits;
+  } instruction_t;
+
+  typedef struct packed {
+    logic         open;
+    logic         in_body;
+    bundle_kind_e kind;
+    logic         conditional;
+    logic         condition_set;
+    logic         target_set;     // by C.SETC.TGT
+    logic         taken;          // its commit goes to the target
+  } bundle_t;
+
+  // What an instruction does in one cycle. With a rule it halts the core instead, and the value is
+  // the report's.
+  typedef struct packed {
+    rule_e rule;
+    logic  done;
+    gpr_t  destination;  // 0 when it writes nothing
+    word_t value;
+  } step_t;
+
+  function automatic step_t broken(rule_e rule, word_t value);
+    return '{rule: rule, done: 1'b0, destination: '0, value: value};
+  endfunction
+
+  function automatic step_t writes(gpr_t destination, word_t value, logic done);
+    return '{rule: RULE_NONE, done: done, destination: destination, value: value};
+  endfunction
+
+  // A request to the data port, held until it is done. A probe is only checked, and may be longer
+  // than a word.
+  localparam int unsigned MaxProbeBytes = 63;
+  typedef logic [$clog2(MaxProbeBytes+1)-1:0] access_bytes_t;
+
+  typedef struct packed {
+    logic          valid;
+    logic          probe;
+    logic          write;
+    logic          aligned;  // must be, to its size
+    access_bytes_t bytes;
+    word_t         address;
+    word_t         data;
+  } access_t;
+
+  function automatic word_t extend_half(word_t value, logic is_signed);
+    return {{HalfBits{is_signed && value[HalfBits-1]}}, value[HalfBits-1:0]};
+  endfunction
+
+  // An operand as a form sees it: all of it, or the low half for a word form.
+  function automatic word_t operand_of(form_info_t info, word_t value);
+    return info.word ? extend_half(value, info.is_signed) : value;
+  endfunction
+
+  // Only BSTART.TEPL is of the Element kind and leaves its operation to a field.
+  function automatic tile_op_e operation_of(form_info_t info, word_t word);
+    if (info.kind != BUNDLE_ELEMENT || info.op != OP_NONE) return info.op;
+    return tepl_operation(field_selector(word));
+  endfunction
+
+endpackage
