@@ -1,9 +1,9 @@
 // The matrix engine: D = A x B, from zero or from C, on an output-stationary array of lanes.
 //
-//                  +-> feeder A ---+
-//                  +-> feeder B ---+-> array <-> sums -> drain -> post -> D
-//   sequencer -----+-> stepper ----+              ^
-//                  +-> preload C -----------------+
+//              +-> feeder A --+
+//   sequencer -+-> feeder B --+-> array -> drain -> post -> D
+//              +-> preload C -+
+//              +-> stepper ---+
 //
 // Every part takes passes from a queue of its own, so fetching, multiplying and draining belong to
 // different passes, and often to different commands.
@@ -158,7 +158,8 @@ module pto_cube
   //////////////
 
   multiplicand_t a[ArrayRows], b[BEdge];
-  c_word_t c_word;
+  c_fill_t c_fill;
+  c_rows_t c_rows;
   logic run_written;
 
   pto_cube_feeder #(
@@ -209,7 +210,9 @@ module pto_cube
       .read_valid_o   (tile_read_valid_o[CUBE_READ_C]),
       .read_ready_i   (tile_read_ready_i[CUBE_READ_C]),
       .read_address_o (tile_read_address_o[CUBE_READ_C]),
-      .word_o         (c_word),
+      .read_data_i    (tile_read_data_i[CUBE_READ_C]),
+      .fill_o         (c_fill),
+      .rows_o         (c_rows),
       .loaded_o       (c_loaded),
       .claim_i        (c_claim),
       .free_i         (addend.valid && addend.start == START_C && addend.phase == '1)
@@ -219,8 +222,6 @@ module pto_cube
   // Array and read-out //
   ////////////////////////
 
-  sum_t [ArrayColumns-1:0][ArrayRows-1:0] addends;
-  sum_t lane_sums[ArrayColumns][ArrayRows];
   beat_select_t beat_select;
   sum_t [PostLanes-1:0] beat;
   logic sums_valid, sums_ready;
@@ -228,23 +229,13 @@ module pto_cube
 
   pto_cube_array u_array (
       .clk_i,
+      .c_fill_i (c_fill),
+      .c_rows_i (c_rows),
+      .addend_i (addend),
       .control_i(control),
       .a_i      (a),
       .b_i      (b),
-      .addends_i(addends),
-      .sums_o   (lane_sums)
-  );
-
-  pto_cube_sums u_sums (
-      .clk_i,
-      .rst_ni,
-      .c_read_i (tile_read_valid_o[CUBE_READ_C] && tile_read_ready_i[CUBE_READ_C]),
-      .c_word_i (c_word),
-      .c_data_i (tile_read_data_i[CUBE_READ_C]),
-      .addend_i (addend),
-      .addends_o(addends),
       .capture_i(capture),
-      .sums_i   (lane_sums),
       .beat_i   (beat_select),
       .beat_o   (beat)
   );

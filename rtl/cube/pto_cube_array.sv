@@ -1,29 +1,75 @@
-// The lanes. Each row of them shares an element of A, and each column of either half an element
-// of B; the sums stay where they are.
+// The lanes, and the sums that wait beside them: the block of C for the next pass, and the results
+// of the last two. Results wait for post-processing, and can also start another pass.
+//
+// Each row of lanes shares an element of A, and each column of either half an element of B.
 module pto_cube_array
   import pto_config_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
 
-    input lane_control_t control_i,
-    input multiplicand_t a_i[ArrayRows],
-    input multiplicand_t b_i[Folds*ArrayColumns],
+    input c_fill_t c_fill_i,
+    input c_rows_t c_rows_i,
 
-    input  sum_t [ArrayColumns-1:0][ArrayRows-1:0] addends_i,
-    output sum_t                                   sums_o   [ArrayColumns][ArrayRows]
+    input addend_select_t addend_i,
+    input lane_control_t  control_i,
+    input multiplicand_t  a_i      [         ArrayRows],
+    input multiplicand_t  b_i      [Folds*ArrayColumns],
+    input capture_t       capture_i,
+
+    // beat_o comes a cycle after it is selected, and stays.
+    input  beat_select_t         beat_i,
+    output sum_t [PostLanes-1:0] beat_o
 );
 
-  for (genvar row = 0; row < ArrayRows; row++) begin : g_row
-    for (genvar column = 0; column < ArrayColumns; column++) begin : g_column
-      pto_cube_lane u_lane (
-          .clk_i,
-          .control_i,
-          .a_i     (a_i[row]),
-          .b_i     (b_i[row/FoldRows*ArrayColumns+column]),
-          .addend_i(addends_i[column][row]),
-          .sum_o   (sums_o[column][row])
-      );
+  typedef sum_t [ArrayColumns-1:0][ArrayRows-1:0] plane_t;  // one phase of all lanes
+
+  sum_t sums[ArrayColumns][ArrayRows];
+  plane_t results_q[ResultPasses*LoopDepth];
+
+  for (genvar column = 0; column < ArrayColumns; column++) begin : g_column
+    for (genvar slab = 0; slab < Slabs; slab++) begin : g_slab
+      localparam int unsigned First = slab * SlabRows;
+      slab_t c_q[LoopDepth], addends_q;
+
+      always_ff @(posedge clk_i) begin
+        if (addend_i.valid) begin
+          if (addend_i.start == START_C) addends_q <= c_q[addend_i.phase];
+          else if (ForwardSums && addend_i.start != START_ZERO)
+            addends_q <= results_q[{addend_i.result, addend_i.phase}][column][First+:SlabRows];
+          else addends_q <= '0;
+        end
+        if (c_fill_i.slabs[slab] && c_fill_i.columns[column])
+          c_q[c_fill_i.phase] <= c_rows_i[column%2][slab];
+      end
+
+      for (genvar row = First; row < First + SlabRows; row++) begin : g_row
+        pto_cube_lane u_lane (
+            .clk_i,
+            .control_i,
+            .a_i     (a_i[row]),
+            .b_i     (b_i[row/FoldRows*ArrayColumns+column]),
+            .addend_i(addends_q[row-First]),
+            .sum_o   (sums[column][row])
+        );
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (beat_i.valid) begin
+      automatic row_t row = beat_i.row | (beat_i.seat.lower_half ? row_t'(FoldRows) : '0);
+      automatic sum_t [ArrayRows/PostLanes-1:0][PostLanes-1:0] column =
+          results_q[{beat_i.result, beat_i.seat.phase}][beat_i.seat.column];
+      beat_o <= column[32'(row)%ArrayRows/PostLanes];
+    end
+
+    if (capture_i.valid) begin
+      automatic plane_t plane;
+      for (int column = 0; column < ArrayColumns; column++) begin
+        for (int row = 0; row < ArrayRows; row++) plane[column][row] = sums[column][row];
+      end
+      results_q[{capture_i.result, capture_i.phase}] <= plane;
     end
   end
 

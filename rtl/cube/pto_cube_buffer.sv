@@ -1,7 +1,7 @@
-// Gathers the words of one operand into entries, each a chunk and a scale for Edge lines, and hands
-// the array's edge one slot a line. Whatever the layout was, a line's chunk is in K order here.
+// Holds one operand between the tile store and the array's edge, as a queue of entries. An entry is
+// a chunk and a scale for each of Edge lines.
 //
-//   word -> rotate -> deal a piece to each line -> queue of entries -> pick a slot
+//   word -> rotate -> deal a piece to each line -> push the entry -> pick a slot of each line
 module pto_cube_buffer
   import pto_pkg::*;
   import pto_cube_pkg::*;
@@ -26,128 +26,100 @@ module pto_cube_buffer
     input  take_t  take_i,
 
     // A cycle after take_i.read.
-    output unpack_control_t    control_o,
-    output slot_t  [Edge-1:0] slots_o,
-    output scale_t [Edge-1:0] scales_o
+    output unpack_control_t control_o,
+    output element_t        elements_o[Edge]
 );
 
-  // Two chunks would cover the reads' latency, but the last chunk of a pass may hold a single term.
-  localparam int unsigned Entries = 4 * Groups;
-  localparam int unsigned SlotBits = $bits(slot_t);
+  localparam int unsigned Entries = BufferChunks * Groups;
 
-  typedef slot_t [ChunkSlots-1:0] chunk_t;
-  typedef logic [$clog2(Entries)-1:0] index_t;
-  typedef logic [$clog2(Entries):0] pointer_t;  // an index, and the lap
+  typedef logic [$clog2(Entries):0] pointer_t;  // an entry, and the lap
 
-  logic arriving_q, rotated_valid_q, gathered_valid_q;
-  patch_t arriving_patch_q, patch_q;
-  slot_t [WordSlots-1:0] rotated_q;
-
-  slot_t [Edge-1:0] partial_q;  // the slot that pieces narrower than one are filling
-  chunk_t [Edge-1:0] gathered_q, chunks_q[Entries];
-  scale_t [Edge-1:0] gathered_scales_q, scales_q[Entries];
+  logic arriving_q, push_q, halved_q, upper_q, ends_chunk;
+  patch_t patch_q;
+  deal_t deal_q;
+  port_data_t rotated_q;
   pointer_t claimed_q, tail_q, head_q, groups;
+  chunk_term_t in_chunk, term;
+  chunk_offset_t offset;
+  line_access_t access;
+  element_t elements[Edge];
 
-  assign groups = Groups == 1 ? 1 : pointer_t'((lines_i - 1'b1) / lines_t'(Edge)) + 1'b1;
+  assign groups = Groups == 1 ? 1 : pointer_t'({(lines_i - 1'b1) / lines_t'(Edge)}) + 1'b1;
   assign room_o = claimed_q - head_q != pointer_t'(Entries);
   assign stocked_o = tail_q - head_q >= groups;
 
-  // Each stage is written before the one that feeds it, which spares Verilator a copy of these wide
-  // registers in every cycle.
+  assign in_chunk = chunk_mask(take_i.format.width);
+  assign term = !take_i.format.swizzled ? take_i.term & in_chunk
+      : {take_i.term[4], take_i.term[2], take_i.term[3], take_i.term[1:0]};
+  assign offset = chunk_offset_t'(term) << take_i.format.width;
+  assign access = '{
+          push: push_q,
+          push_entry: entry_t'(tail_q),
+          pick: take_i.read,
+          pick_entry: entry_t'(head_q) + entry_t'(take_i.group),
+          pick_slot: offset[ChunkLog2-1:SlotLog2]
+      };
+  assign ends_chunk = take_i.ends_pass
+      || &(take_i.term | ~in_chunk | (take_i.quad ? chunk_term_t'(QuadTerms - 1) : '0));
+
+  for (genvar line = 0; line < Edge; line++) begin : g_line
+    localparam int unsigned Lower = line % (Edge / 2);
+
+    pto_cube_line #(
+        .Entries(Entries)
+    ) u_line (
+        .clk_i,
+        .position_i(lines_t'(line)),
+        .deal_i    (deal_q),
+        .word_i    (rotated_q),
+        .access_i  (access),
+        .element_o (elements[line])
+    );
+
+    assign elements_o[line] = Folds == 1 || !halved_q ? elements[line]
+        : upper_q ? elements[Lower+Edge/2] : elements[Lower];
+  end
+
   always_ff @(posedge clk_i) begin
     control_o.valid <= take_i.read;
-    if (take_i.read) begin : pick
-      automatic index_t entry = index_t'(head_q) + index_t'(take_i.group);
-      automatic chunk_term_t term = take_i.term & chunk_mask(take_i.format.width);
-      automatic chunk_offset_t offset;
-      automatic slot_t [Edge-1:0] slots;
-      automatic scale_t [Edge-1:0] scales = scales_q[entry];
-
-      if (take_i.format.swizzled) term[3:2] = {term[2], term[3]};
-      offset = chunk_offset_t'(term) << take_i.format.width;
-      for (int line = 0; line < Edge; line++) begin
-        slots[line] = chunks_q[entry][line][offset[ChunkLog2-1:SlotLog2]];
-      end
-      if (Folds > 1 && take_i.halved) begin
-        slots  = {2{take_i.upper ? slots[Edge-1:Edge/2] : slots[Edge/2-1:0]}};
-        scales = {2{take_i.upper ? scales[Edge-1:Edge/2] : scales[Edge/2-1:0]}};
-      end
-      slots_o <= slots;
-      scales_o <= scales;
+    if (take_i.read) begin
       control_o.data_type <= take_i.format.data_type;
       control_o.scaled <= take_i.format.scaled;
       control_o.nibble <= offset[SlotLog2-1:0];
       control_o.quad <= take_i.quad;
       control_o.present <= take_i.present;
+      halved_q <= take_i.halved;
+      upper_q <= take_i.upper;
     end
 
-    if (gathered_valid_q) begin
-      chunks_q[index_t'(tail_q)] <= gathered_q;
-      scales_q[index_t'(tail_q)] <= gathered_scales_q;
-    end
-
-    if (rotated_valid_q) begin : deal
-      automatic port_data_t word = rotated_q;
-      automatic slot_t bits;
-      automatic logic [ChunkSlots-1:0] slots;
-      automatic slot_t [Edge-1:0] partial = partial_q;
-
-      for (int i = 0; i < 2 ** SlotLog2; i++) begin
-        bits[4*i+:4] = {4{(SlotLog2'(i) ^ SlotLog2'(patch_q.offset)) >> patch_q.piece_log2 == '0}};
-      end
-      for (int i = 0; i < ChunkSlots; i++) begin
-        slots[i] = (chunk_offset_t'(i << SlotLog2) ^ patch_q.offset) >> SlotLog2 << SlotLog2
-            >> patch_q.piece_log2 == '0;
-      end
-
-      for (int line = 0; line < Edge; line++) begin
-        if ((lines_t'(line) ^ patch_q.position) >> patch_q.lines_log2 == '0) begin
-          // The line's piece, repeated to fill a chunk; `slots` and `bits` then place it.
-          automatic slot_t narrow;
-          automatic chunk_t piece;
-          unique case (patch_q.piece_log2)
-            0: narrow = {8{word[4*line%$bits(word)+:4]}};
-            1: narrow = {4{word[8*line%$bits(word)+:8]}};
-            2: narrow = {2{word[16*line%$bits(word)+:16]}};
-            default: narrow = word[SlotBits*line%$bits(word)+:SlotBits];
-          endcase
-          partial[line] = partial[line] & ~bits | narrow & bits;
-          unique case (patch_q.piece_log2)
-            0, 1, 2, 3: piece = {ChunkSlots{partial[line]}};
-            4: piece = {(ChunkSlots / 2) {rotated_q[2*line%WordSlots+:2]}};
-            5: piece = {(ChunkSlots / 4) {rotated_q[4*line%WordSlots+:4]}};
-            default: piece = rotated_q[ChunkSlots*line%WordSlots+:ChunkSlots];
-          endcase
-
-          if (patch_q.is_scale) gathered_scales_q[line] <= scale_t'(piece[0]);
-          for (int i = 0; i < ChunkSlots; i++) if (slots[i]) gathered_q[line][i] <= piece[i];
-        end
-      end
-      partial_q <= partial;
-    end
-
+    deal_q.valid <= rst_ni && arriving_q;
     if (arriving_q) begin
-      rotated_q <= $bits(word_i)'({word_i, word_i} >> {arriving_patch_q.rotation, 2'b00});
-      patch_q   <= arriving_patch_q;
+      automatic chunk_offset_t fixed = '1 << patch_q.piece_log2;  // bits alike in all the piece
+      rotated_q <= $bits(word_i)'({word_i, word_i} >> {patch_q.rotation, 2'b00});
+      deal_q.is_scale <= patch_q.is_scale;
+      deal_q.closes <= patch_q.closes;
+      deal_q.piece_log2 <= patch_q.piece_log2;
+      deal_q.lines_log2 <= patch_q.lines_log2;
+      deal_q.position <= patch_q.position;
+      for (int i = 0; i < ChunkSlots; i++) begin
+        deal_q.slots[i] <= ((chunk_offset_t'(i << SlotLog2) ^ patch_q.offset) & fixed) >> SlotLog2 == '0;
+      end
+      for (int i = 0; i < 2 ** SlotLog2; i++) begin
+        deal_q.bits[4*i+:4] <= {4{SlotLog2'((chunk_offset_t'(i) ^ patch_q.offset) & fixed) == '0}};
+      end
     end
-    if (read_i) arriving_patch_q <= patch_i;
+    if (read_i) patch_q <= patch_i;
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {arriving_q, rotated_valid_q, gathered_valid_q} <= '0;
-      {claimed_q, tail_q, head_q} <= '0;
+      {arriving_q, push_q, claimed_q, tail_q, head_q} <= '0;
     end else begin
       arriving_q <= read_i;
-      rotated_valid_q <= arriving_q;
-      gathered_valid_q <= rotated_valid_q && patch_q.closes;
+      push_q <= deal_q.valid && deal_q.closes;
       if (claim_i) claimed_q <= claimed_q + 1'b1;
-      if (gathered_valid_q) tail_q <= tail_q + 1'b1;
-      if (take_i.ends_step) begin
-        automatic chunk_term_t last_term = take_i.term | (take_i.quad ? 5'(QuadTerms - 1) : '0);
-        if (take_i.ends_pass || &(last_term | ~chunk_mask(take_i.format.width)))
-          head_q <= head_q + groups;
-      end
+      if (push_q) tail_q <= tail_q + 1'b1;
+      if (take_i.ends_step && ends_chunk) head_q <= head_q + groups;
     end
   end
 

@@ -29,8 +29,7 @@ module pto_cube_feeder
   fetch_t fetch;
   patch_t patch;
   unpack_control_t control;
-  slot_t [Edge-1:0] slots;
-  scale_t [Edge-1:0] scales;
+  element_t elements[Edge];
 
   pto_fifo #(
       .item_t(fetch_t)
@@ -67,25 +66,23 @@ module pto_cube_feeder
   ) u_buffer (
       .clk_i,
       .rst_ni,
-      .room_o   (room),
-      .claim_i  (claim),
-      .read_i   (read_valid_o && read_ready_i),
-      .patch_i  (patch),
-      .word_i   (read_data_i),
+      .room_o    (room),
+      .claim_i   (claim),
+      .read_i    (read_valid_o && read_ready_i),
+      .patch_i   (patch),
+      .word_i    (read_data_i),
       .lines_i,
       .stocked_o,
       .take_i,
-      .control_o(control),
-      .slots_o  (slots),
-      .scales_o (scales)
+      .control_o (control),
+      .elements_o(elements)
   );
 
   for (genvar line = 0; line < Edge; line++) begin : g_line
     pto_cube_unpack u_unpack (
         .clk_i,
         .control_i     (control),
-        .slot_i        (slots[line]),
-        .scale_i       (scales[line]),
+        .element_i     (elements[line]),
         .multiplicand_o(multiplicands_o[line])
     );
   end

@@ -4,8 +4,8 @@
 // The product is exact and made outside the loop. The loop is the addition alone, in LoopDepth
 // stages, so it holds that many running sums and each comes round just as its next product does.
 //
-// All lanes share one compiled body in Verilator, as long as this file calls no function. It is
-// fast as long as no value here is wider than 64 bits.
+// In Verilator all lanes share one compiled body, provided that this file has no function call, no
+// assertion and no `unique`. That body is fast provided that no value is wider than 64 bits.
 module pto_cube_lane
   import pto_config_pkg::*;
   import pto_cube_pkg::*;

@@ -107,6 +107,7 @@ package pto_cube_pkg;
   // Operands are addressed in nibbles and buffered in slots of 32 bits. A chunk is the stretch of K
   // that is buffered for a line at a time; it never spans two MX blocks.
   localparam int unsigned SlotLog2 = 3;
+  localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
   localparam int unsigned WordLog2 = $clog2(2 * PortBytes);
   localparam int unsigned ChunkLog2 = WordLog2 < 6 ? WordLog2 : 6;
   localparam int unsigned WordSlots = 2 ** (WordLog2 - SlotLog2);
@@ -157,6 +158,35 @@ package pto_cube_pkg;
     lines_t              position;  // of the first line, along the array's edge
     chunk_offset_t       offset;
   } patch_t;
+
+  // A patch as the lines need it, with masks for the slots of a chunk and the bits of a slot.
+  typedef struct packed {
+    logic                  valid;
+    logic                  is_scale;
+    logic                  closes;
+    log2_t                 piece_log2;
+    log2_t                 lines_log2;
+    lines_t                position;
+    logic [ChunkSlots-1:0] slots;
+    slot_t                 bits;
+  } deal_t;
+
+  // Two chunks would cover the reads' latency, but the last chunk of a pass may hold a single term.
+  localparam int unsigned BufferChunks = 4;
+  typedef logic [$clog2(BufferChunks*LoopDepth)-1:0] entry_t;
+
+  typedef struct packed {
+    logic                          push;
+    entry_t                        push_entry;
+    logic                          pick;
+    entry_t                        pick_entry;
+    logic [$clog2(ChunkSlots)-1:0] pick_slot;
+  } line_access_t;
+
+  typedef struct packed {
+    scale_t scale;
+    slot_t  slot;
+  } element_t;
 
   typedef struct packed {
     data_type_e data_type;
@@ -225,14 +255,18 @@ package pto_cube_pkg;
     run_count_t runs;
   } preload_t;
 
-  // Which word of C has been read.
+  // A slab is the rows of a column of C that always arrive in one word, in either layout.
+  localparam int unsigned SlabRows = ArrayRows < WordSlots / 2 ? ArrayRows : WordSlots / 2;
+  localparam int unsigned Slabs = ArrayRows / SlabRows;
+  typedef sum_t [SlabRows-1:0] slab_t;
+
+  // A word of C, laid out for an even and for an odd column of lanes, and the lanes that take it.
+  typedef slab_t [1:0][Slabs-1:0] c_rows_t;
   typedef struct packed {
-    row_t  block_row;
-    row_t  row;
-    seat_t seat;
-    logic  m16;
-    logic  folded;
-  } c_word_t;
+    logic [Slabs-1:0]        slabs;
+    logic [ArrayColumns-1:0] columns;
+    phase_t                  phase;
+  } c_fill_t;
 
   // The addends of one phase are fetched a cycle before the lanes take them.
   typedef struct packed {

@@ -1,5 +1,6 @@
 // Reads the block of C that the next pass starts from, while the array works on the one before.
 module pto_cube_preload
+  import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_cube_pkg::*;
 (
@@ -15,7 +16,10 @@ module pto_cube_preload
     output logic       read_valid_o,
     input  logic       read_ready_i,
     output tile_addr_t read_address_o,
-    output c_word_t    word_o,
+    input  port_data_t read_data_i,
+
+    output c_fill_t fill_o,
+    output c_rows_t rows_o,
 
     // There is room for one block. It is claimed when its pass begins, and free once the lanes have
     // taken it. loaded_o comes with the last read: the word is in place before a pass can need it.
@@ -26,6 +30,17 @@ module pto_cube_preload
 
   localparam int unsigned SumBytes = SumBits / 8;
 
+  // Which word of C a read is for.
+  typedef struct packed {
+    row_t  block_row;
+    row_t  row;
+    seat_t seat;
+    logic  m16;
+    logic  folded;
+  } word_tag_t;
+
+  word_tag_t requested_q, arriving_q;
+  logic arriving_valid_q;
   run_count_t written_q, lead;
   lines_t row_q, column_q;  // within the block
   logic occupied_q, last_read_q, advance, ends_rows, ends_columns;
@@ -43,13 +58,37 @@ module pto_cube_preload
   assign preload_ready_o = advance && ends_rows && ends_columns;
 
   always_ff @(posedge clk_i) begin
+    fill_o.slabs <= '0;
+    if (arriving_valid_q) begin
+      automatic word_tag_t word = arriving_q;
+      automatic sum_t [WordSlots-1:0] data = read_data_i;
+
+      for (int slab = 0; slab < Slabs; slab++) begin
+        automatic int unsigned lane_row = slab * SlabRows;
+        automatic int unsigned row = (32'(word.block_row) & ~(ArrayRows - 1))
+            | (word.folded ? lane_row % FoldRows : lane_row);
+        automatic slab_t alone = data[row%WordSlots+:SlabRows];
+        automatic sum_t [SlabRows-1:0][1:0] paired = data[2*row%WordSlots+:2*SlabRows];
+
+        for (int i = 0; i < SlabRows; i++) begin
+          for (int odd = 0; odd < 2; odd++) rows_o[odd][slab][i] <= word.m16 ? paired[i][odd] : alone[i];
+        end
+        fill_o.slabs[slab] <= (row ^ 32'(word.row)) << word.m16 < WordSlots
+            && (!word.folded || word.seat.lower_half == (lane_row >= FoldRows));
+      end
+      fill_o.columns <= ArrayColumns'({word.m16, 1'b1}) << word.seat.column;
+      fill_o.phase   <= word.seat.phase;
+    end
+
+    if (read_valid_o) arriving_q <= requested_q;
+
     if (advance) begin
       automatic row_t row = preload_i.block.row | row_t'(row_q);
       automatic extent_t column = preload_i.block.column | extent_t'(column_q);
       read_address_o <= preload_i.base
           + (tile_addr_t'(column) >> preload_i.m16) * tile_addr_t'(CellBytes)
           + (tile_addr_t'(row) << preload_i.m16) * tile_addr_t'(SumBytes);
-      word_o <= '{
+      requested_q <= '{
           block_row: preload_i.block.row,
           row: row,
           seat: seat_of(column_q, preload_i.block.folded),
@@ -62,7 +101,7 @@ module pto_cube_preload
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {written_q, row_q, column_q, occupied_q, loaded_o, read_valid_o} <= '0;
+      {written_q, row_q, column_q, occupied_q, loaded_o, read_valid_o, arriving_valid_q} <= '0;
     end else begin
       if (run_written_i) written_q <= written_q + 1'b1;
       if (advance) begin
@@ -70,6 +109,7 @@ module pto_cube_preload
         if (ends_rows) column_q <= ends_columns ? '0 : next_column;
       end
       read_valid_o <= advance || (read_valid_o && !read_ready_i);
+      arriving_valid_q <= read_valid_o && read_ready_i;
       occupied_q <= preload_ready_o || (occupied_q && !free_i);
       loaded_o <= (read_valid_o && read_ready_i && last_read_q) || (loaded_o && !claim_i);
     end

@@ -27,7 +27,6 @@ module pto_cube_sequencer
     output preload_t preload_o
 );
 
-  localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
   localparam width_t ByteWidth = 1;
 
   // `across`: a row-major tile has a row for each K index.

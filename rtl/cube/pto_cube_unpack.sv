@@ -1,7 +1,7 @@
 // Turns an element of any matrix input type into the one format that lanes know, with its MX scale
 // applied exactly. It takes two cycles, and holds its result until the next.
 //
-// Like the lane, it calls no function, so that Verilator compiles it once.
+// It keeps to the lane's rules for a shared compiled body.
 module pto_cube_unpack
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -10,8 +10,7 @@ module pto_cube_unpack
     input logic clk_i,
 
     input unpack_control_t control_i,
-    input slot_t           slot_i,
-    input scale_t          scale_i,
+    input element_t        element_i,
 
     output multiplicand_t multiplicand_o
 );
@@ -54,7 +53,8 @@ module pto_cube_unpack
     end
 
     if (control_i.valid) begin : decode
-      automatic slot_t x = slot_i >> {control_i.nibble, 2'b00};
+      automatic slot_t x = element_i.slot >> {control_i.nibble, 2'b00};
+      automatic scale_t scale = element_i.scale;
       automatic logic is_float = 1'b1, is_signed = 1'b0, has_infinity = 1'b0, nan = 1'b0;
       automatic logic [IntegerBits-1:0] value = '0;
       automatic logic [3:0] binade = '0;
@@ -62,7 +62,7 @@ module pto_cube_unpack
       automatic multiplicand_t result;
 
       // has_infinity: the element has the exponent of an infinity, so it is one or a NaN.
-      unique case (control_i.data_type)
+      case (control_i.data_type)
         TYPE_FP32, TYPE_TF32, TYPE_HF32: begin
           f = {x, 8'd127};
           if (control_i.data_type == TYPE_TF32) f.fraction[12:0] = '0;
@@ -82,7 +82,7 @@ module pto_cube_unpack
           // With a bias of 23, the denormals are the exponents 1 to 7.
           automatic logic below_one = 1'b0;
           automatic logic [2:0] fraction = x[2:0];
-          unique casez (x[6:3])
+          casez (x[6:3])
             4'b11??: {below_one, binade, fraction} = {x[4], 1'b1, x[3:1], x[0], 2'b0};
             4'b10??: {below_one, binade, fraction} = {x[4], 2'b01, x[3:2], x[1:0], 1'b0};
             4'b01??: {below_one, binade} = {x[4], 3'b001, x[3]};
@@ -105,11 +105,11 @@ module pto_cube_unpack
 
       if (is_float) begin
         result.number = '{
-                nan: nan | (has_infinity & (f.fraction != '0)) | (control_i.scaled & (&scale_i)),
+                nan: nan | (has_infinity & (f.fraction != '0)) | (control_i.scaled & (&scale)),
                 infinite: has_infinity,
                 sign: f.sign,
                 exponent: exponent_t'({f.exponent | 8'(f.exponent == '0)}) - exponent_t'(f.bias)
-                    + (control_i.scaled ? exponent_t'(scale_i) - exponent_t'(ScaleBias) : '0),
+                    + (control_i.scaled ? exponent_t'(scale) - exponent_t'(ScaleBias) : '0),
                 significand: {f.exponent != '0, f.fraction}
             };
       end else if (ByteTerms == QuadTerms && control_i.quad) begin

@@ -26,7 +26,6 @@ module pto_cube_walk
     output patch_t     patch_o
 );
 
-  localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
   localparam int unsigned N8LinesLog2 = 3;
   localparam int unsigned N8PieceLog2 = CellLog2 - N8LinesLog2;
 

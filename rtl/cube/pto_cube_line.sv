@@ -1,0 +1,70 @@
+// The operand buffer of one position on the array's edge. It gathers its pieces of the words that
+// go by into a chunk, in K order whatever the layout was, and queues the chunk with its scale.
+//
+// It keeps to the lane's rules for a shared compiled body, which is why its position is an input.
+module pto_cube_line
+  import pto_cube_pkg::*;
+#(
+    parameter int unsigned Entries = 2
+) (
+    input logic clk_i,
+
+    input lines_t position_i,  // constant
+
+    input deal_t                 deal_i,
+    input slot_t [WordSlots-1:0] word_i,
+
+    // element_o comes a cycle after a pick, and stays.
+    input  line_access_t access_i,
+    output element_t     element_o
+);
+
+  typedef slot_t [ChunkSlots-1:0] chunk_t;
+  typedef logic [$clog2(Entries)-1:0] index_t;
+
+  slot_t partial_q;  // the slot that pieces narrower than one are filling
+  chunk_t chunk_q, chunks_q[Entries];
+  scale_t scale_q, scales_q[Entries];
+  element_t element_q;
+
+  assign element_o = element_q;
+
+  always_ff @(posedge clk_i) begin
+    if (access_i.pick) begin
+      automatic index_t entry = index_t'(access_i.pick_entry);
+      element_q <= '{scales_q[entry], chunks_q[entry][access_i.pick_slot]};
+    end
+
+    if (access_i.push) begin
+      chunks_q[index_t'(access_i.push_entry)] <= chunk_q;
+      scales_q[index_t'(access_i.push_entry)] <= scale_q;
+    end
+
+    if (deal_i.valid && (position_i ^ deal_i.position) >> deal_i.lines_log2 == '0) begin : gather
+      // The piece is repeated to fill a chunk; the masks of deal_i then place it.
+      automatic int unsigned at = 32'(position_i);
+      automatic slot_t narrow;
+      automatic chunk_t piece;
+
+      case (deal_i.piece_log2)
+        0: narrow = {8{word_i[at/8%WordSlots][at%8*4+:4]}};
+        1: narrow = {4{word_i[at/4%WordSlots][at%4*8+:8]}};
+        2: narrow = {2{word_i[at/2%WordSlots][at%2*16+:16]}};
+        default: narrow = word_i[at%WordSlots];
+      endcase
+      narrow = partial_q & ~deal_i.bits | narrow & deal_i.bits;
+
+      case (deal_i.piece_log2)
+        0, 1, 2, 3: piece = {ChunkSlots{narrow}};
+        4: piece = {(ChunkSlots / 2) {word_i[2*at%WordSlots+:2]}};
+        5: piece = {(ChunkSlots / 4) {word_i[4*at%WordSlots+:4]}};
+        default: piece = word_i[ChunkSlots*at%WordSlots+:ChunkSlots];
+      endcase
+
+      for (int i = 0; i < ChunkSlots; i++) if (deal_i.slots[i]) chunk_q[i] <= piece[i];
+      if (deal_i.is_scale) scale_q <= scale_t'(piece[0]);
+      partial_q <= narrow;
+    end
+  end
+
+endmodule
