@@ -37,9 +37,10 @@ package pto_format_pkg;
     logic       signed_zero;
     logic       signed_flush;   // a value that rounds to zero keeps its sign
     element_t   sign;           // the sign bit, if any
-    element_t   largest;        // a code
-    element_t   infinity;       // a code, or zero if there is none
-    element_t   nan;            // an element; for an integer, the result of an invalid conversion
+    element_t   largest_code;
+    element_t   largest;
+    element_t   infinity;       // zero if there is none
+    element_t   nan;            // for an integer, the result of an invalid conversion
   } format_t;
 
   function automatic format_t ieee_format(int unsigned exponent_bits, int unsigned fraction_bits);
@@ -53,6 +54,7 @@ package pto_format_pkg;
     format.sign = 1 << (exponent_bits + fraction_bits);
     format.infinity = format.sign - (1 << fraction_bits);
     format.largest = format.infinity - 1;
+    format.largest_code = format.largest;
     format.nan = format.infinity | (1 << (fraction_bits - 1));
     return format;
   endfunction
@@ -62,6 +64,7 @@ package pto_format_pkg;
     format.max_exponent = exponent_t'(ElementBits - 1);
     format.sign = is_signed ? 1 << (bits - 1) : 0;
     format.largest = is_signed ? format.sign - 1 : (1 << bits) - 1;
+    format.largest_code = format.largest;
     format.nan = is_signed ? -format.sign : format.largest;
     return format;
   endfunction
@@ -76,13 +79,14 @@ package pto_format_pkg;
       signed_zero: 1'b1,
       signed_flush: 1'b0,
       sign: 'h80,
+      largest_code: 'h7e,
       largest: 'h7e,
       infinity: 0,
       nan: 'h7f
   };
 
   // HiF8's codes are those of a plain float with three fraction bits, of which the taper leaves
-  // some zero. Its largest value is 2^15, and infinity takes the place of 1.5 * 2^15.
+  // some zero. Its largest value is 2^15.
   localparam int Hif8Bias = 23;
   localparam int unsigned Hif8FractionBits = 3;
   localparam format_t Hif8Format = '{
@@ -95,8 +99,9 @@ package pto_format_pkg;
       signed_zero: 1'b0,
       signed_flush: 1'b0,
       sign: 'h80,
-      largest: (15 + Hif8Bias) << Hif8FractionBits,
-      infinity: (15 + Hif8Bias) << Hif8FractionBits | 'b100,
+      largest_code: (15 + Hif8Bias) << Hif8FractionBits,
+      largest: 'h6e,
+      infinity: 'h6f,
       nan: 'h80
   };
 

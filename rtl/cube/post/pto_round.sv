@@ -154,18 +154,18 @@ module pto_round
       automatic format_t format = Formats[coded_q.conversion.format];
       automatic logic saturate = coded_q.conversion.saturate;
       automatic logic sign = coded_q.sign;
-      automatic element_t limit = sign && !format.is_float ? format.sign : format.largest;
-      automatic element_t code = element_t'(code_q);
+      automatic element_t limit = sign && !format.is_float ? format.sign : format.largest_code;
+      automatic element_t value = element_t'(code_q);
       automatic logic beyond = 1'b0, nan = 1'b0;
       automatic numeric_flags_t flags = '0;
 
       case (coded_q.number_class)
         NUMBER_FINITE: begin
           beyond = coded_q.vast || code_q > code_t'(limit) ||
-              (format.strict && code == limit && inexact_q && !up_q);
+              (format.strict && value == limit && inexact_q && !up_q);
           if (beyond) flags = Overflow | Inexact;
           else if (inexact_q) flags = coded_q.tiny ? Underflow | Inexact : Inexact;
-          if (!beyond && code == '0) begin
+          if (!beyond && value == '0) begin
             sign &= coded_q.zero ? format.signed_zero : format.signed_flush;
           end
         end
@@ -181,32 +181,33 @@ module pto_round
         end
       endcase
 
-      if (beyond && saturate) begin
-        code = limit;
-      end else if (beyond && format.is_float) begin
-        code = format.infinity;
-        nan  = format.infinity == '0;
-      end
-
       // A prefix says how many bits the exponent has. It is stored as a sign and a magnitude
       // without its leading one; below 2^-15 there are only powers of two.
       if (format.tapered) begin
-        automatic logic [5:0] biased = code[Hif8FractionBits+:6];
+        automatic logic [5:0] biased = code_q[Hif8FractionBits+:6];
         automatic logic negative = biased < 6'(Hif8Bias);
         automatic logic [5:0] distance = negative ? 6'(Hif8Bias) - biased : biased - 6'(Hif8Bias);
         casez (distance)
-          6'b000000: code = element_t'({4'b0001, code[2:0]});
-          6'b000001: code = element_t'({3'b001, negative, code[2:0]});
-          6'b00001?: code = element_t'({2'b01, negative, distance[0], code[2:0]});
-          6'b0001??: code = element_t'({2'b10, negative, distance[1:0], code[2:1]});
-          6'b001???: code = element_t'({2'b11, negative, distance[2:0], code[2]});
-          default:   code = element_t'(biased[2:0]);
+          6'b000000: value = element_t'({4'b0001, code_q[2:0]});
+          6'b000001: value = element_t'({3'b001, negative, code_q[2:0]});
+          6'b00001?: value = element_t'({2'b01, negative, distance[0], code_q[2:0]});
+          6'b0001??: value = element_t'({2'b10, negative, distance[1:0], code_q[2:1]});
+          6'b001???: value = element_t'({2'b11, negative, distance[2:0], code_q[2]});
+          default:   value = element_t'(biased[2:0]);
         endcase
       end
 
-      if (nan) code = saturate ? '0 : format.nan;
-      else if (sign) code = format.is_float ? code | format.sign : -code;
-      rounded_o <= '{finite: coded_q.number_class == NUMBER_FINITE, flags: flags, value: code};
+      if (format.is_float) begin
+        if (beyond) value = saturate ? format.largest : format.infinity;
+        if (beyond && !saturate && format.infinity == '0) nan = 1'b1;
+        if (sign) value |= format.sign;
+      end else if (beyond && saturate) begin
+        value = coded_q.sign ? ~format.largest : format.largest;
+      end else if (coded_q.sign) begin
+        value = -element_t'(code_q);
+      end
+      if (nan) value = saturate ? '0 : format.nan;
+      rounded_o <= '{finite: coded_q.number_class == NUMBER_FINITE, flags: flags, value: value};
     end
   end
 
