@@ -58,6 +58,7 @@ module pto_cube
   // Sequencing //
   ////////////////
 
+  logic clk, running, busy;
   logic sequencer_ready, job_room, job_valid, job_ready;
   logic next_valid, next_taken, pass_room, a_room, b_room, preload_room;
   logic pass_valid, pass_ready, preload_valid, preload_ready;
@@ -66,18 +67,27 @@ module pto_cube
   preload_t next_preload, preload;
   job_t job;
 
-  assign command_ready_o = sequencer_ready && job_room;
+  pto_cube_clock u_clock (
+      .clk_i,
+      .rst_ni,
+      .needed_i (command_valid_i || busy),
+      .running_o(running),
+      .clk_o    (clk)
+  );
+
+  assign command_ready_o = running && sequencer_ready && job_room;
   assign next_taken = next_valid && pass_room && a_room && b_room && preload_room;
 
   pto_cube_sequencer #(
       .Commands(Commands)
   ) u_sequencer (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .command_valid_i(command_valid_i && job_room),
       .command_ready_o(sequencer_ready),
       .command_i,
       .completed_i    (completion_o.valid),
+      .busy_o         (busy),
       .pass_valid_o   (next_valid),
       .pass_ready_i   (next_taken),
       .pass_o         (next_pass),
@@ -90,7 +100,7 @@ module pto_cube
       .item_t(job_t),
       .Depth (Commands)
   ) u_jobs (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .in_valid_i (command_valid_i && sequencer_ready),
       .in_ready_o (job_room),
@@ -104,7 +114,7 @@ module pto_cube
       .item_t(pass_t),
       .Depth (4)
   ) u_passes (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .in_valid_i (next_taken),
       .in_ready_o (pass_room),
@@ -117,7 +127,7 @@ module pto_cube
   pto_fifo #(
       .item_t(preload_t)
   ) u_preloads (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .in_valid_i (next_taken && next_pass.start == START_C),
       .in_ready_o (preload_room),
@@ -134,7 +144,7 @@ module pto_cube
   capture_t capture;
 
   pto_cube_stepper u_stepper (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .pass_valid_i  (pass_valid),
       .pass_ready_o  (pass_ready),
@@ -166,7 +176,7 @@ module pto_cube
       .Edge  (ArrayRows),
       .Groups(1)
   ) u_a (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .fetch_valid_i  (next_taken),
       .fetch_ready_o  (a_room),
@@ -185,7 +195,7 @@ module pto_cube
       .Edge  (BEdge),
       .Groups(LoopDepth)
   ) u_b (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .fetch_valid_i  (next_taken),
       .fetch_ready_o  (b_room),
@@ -201,7 +211,7 @@ module pto_cube
   );
 
   pto_cube_preload u_preload (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .preload_valid_i(preload_valid),
       .preload_ready_o(preload_ready),
@@ -228,7 +238,7 @@ module pto_cube
   sums_t sums;
 
   pto_cube_array u_array (
-      .clk_i,
+      .clk_i(clk),
       .c_fill_i (c_fill),
       .c_rows_i (c_rows),
       .addend_i (addend),
@@ -241,7 +251,7 @@ module pto_cube
   );
 
   pto_cube_drain u_drain (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .room_o      (result_room),
       .claim_i     (result_claim),
@@ -255,7 +265,7 @@ module pto_cube
   );
 
   pto_post u_post (
-      .clk_i,
+      .clk_i(clk),
       .rst_ni,
       .job_valid_i        (job_valid),
       .job_ready_o        (job_ready),

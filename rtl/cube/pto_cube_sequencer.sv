@@ -18,6 +18,7 @@ module pto_cube_sequencer
     output logic    command_ready_o,
     input  matmul_t command_i,
     input  logic    completed_i,
+    output logic    busy_o,
 
     output logic     pass_valid_o,
     input  logic     pass_ready_i,
@@ -89,6 +90,7 @@ module pto_cube_sequencer
   run_count_t runs_d;
 
   assign command_ready_o = !pass_valid_o && in_flight_q != $bits(in_flight_q)'(Commands);
+  assign busy_o = in_flight_q != '0;
   assign accept = command_valid_i && command_ready_o;
   assign advance = pass_valid_o && pass_ready_i;
 
@@ -190,7 +192,7 @@ module pto_cube_sequencer
   assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |->
       command_i.m inside {[1 : extent_t'(MaxRows)]} && command_i.n != '0 && command_i.k != '0);
   CompletesOnlyWhatBegan :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) completed_i |-> in_flight_q != '0);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) completed_i |-> busy_o);
 `endif
 
 endmodule

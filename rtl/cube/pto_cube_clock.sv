@@ -1,0 +1,23 @@
+// Stops the CUBE's clock while it has no command. That saves its power, and nearly all that it would
+// cost a simulator. Without GateCubeClock, as on an FPGA, the clock passes straight through.
+module pto_cube_clock
+  import pto_config_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // running_o follows needed_i by a cycle, and says that this cycle ends with an edge of clk_o.
+    input  logic needed_i,
+    output logic running_o,
+    output logic clk_o
+);
+
+  logic stopped_q;
+
+  always_ff @(posedge clk_i) stopped_q <= rst_ni && !needed_i;
+
+  // The clock stops high, and stopped_q changes only while it is high, so no latch is needed.
+  assign running_o = !(GateCubeClock && stopped_q && rst_ni);
+  assign clk_o = clk_i || !running_o;
+
+endmodule
