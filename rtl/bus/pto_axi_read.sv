@@ -1,0 +1,93 @@
+// Puts the readers' bursts on the AXI4 read channels in turn, each with its own ID, and hands every
+// beat to the reader that it is for. Both channels pass through a queue, so no path runs from a pin
+// to a pin or into a reader.
+module pto_axi_read
+  import pto_pkg::*;
+  import pto_bus_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // Readers
+    input  logic       [Readers-1:0] ar_valid_i,
+    output logic       [Readers-1:0] ar_ready_o,
+    input  burst_t                   ar_i      [Readers],
+    output logic       [Readers-1:0] r_valid_o,
+    input  logic       [Readers-1:0] r_ready_i,
+    output read_beat_t               r_o,
+
+    // AXI4
+    output logic       axi_ar_valid_o,
+    input  logic       axi_ar_ready_i,
+    output axi_id_t    axi_ar_id_o,
+    output burst_t     axi_ar_o,
+    input  logic       axi_r_valid_i,
+    output logic       axi_r_ready_o,
+    input  axi_id_t    axi_r_id_i,
+    input  read_beat_t axi_r_i
+);
+
+  typedef logic [$clog2(Readers)-1:0] reader_t;
+
+  typedef struct packed {
+    axi_id_t id;
+    burst_t  burst;
+  } request_t;
+
+  typedef struct packed {
+    reader_t    reader;
+    read_beat_t beat;
+  } answer_t;
+
+  reader_t winner;
+  logic has_room, answered;
+  answer_t answer;
+
+  pto_round_robin #(
+      .Clients(Readers)
+  ) u_turns (
+      .clk_i,
+      .rst_ni,
+      .request_i(ar_valid_i),
+      .winner_o (winner),
+      .served_i (|ar_valid_i && has_room),
+      .keep_i   (1'b0)
+  );
+
+  assign ar_ready_o = Readers'(has_room) << winner;
+
+  pto_fifo #(
+      .item_t(request_t)
+  ) u_requests (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (|ar_valid_i),
+      .in_ready_o (has_room),
+      .in_i       ({axi_id_t'(winner), ar_i[winner]}),
+      .out_valid_o(axi_ar_valid_o),
+      .out_ready_i(axi_ar_ready_i),
+      .out_o      ({axi_ar_id_o, axi_ar_o})
+  );
+
+  pto_fifo #(
+      .item_t(answer_t)
+  ) u_answers (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (axi_r_valid_i),
+      .in_ready_o (axi_r_ready_o),
+      .in_i       ({reader_t'(axi_r_id_i), axi_r_i}),
+      .out_valid_o(answered),
+      .out_ready_i(r_ready_i[answer.reader]),
+      .out_o      (answer)
+  );
+
+  assign r_valid_o = Readers'(answered) << answer.reader;
+  assign r_o = answer.beat;
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      axi_ar_valid_o |-> burst_within_page(axi_ar_o));
+`endif
+
+endmodule

@@ -1,0 +1,39 @@
+// The parts of AXI4 and AXI4-Lite that the core uses.
+package pto_bus_pkg;
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+
+  // The ID of a burst is its reader_e or its writer_e.
+  typedef logic [$clog2(Readers > Writers ? Readers : Writers)-1:0] axi_id_t;
+
+  typedef enum logic [1:0] {
+    AXI_OKAY,
+    AXI_EXOKAY,
+    AXI_SLVERR,
+    AXI_DECERR
+  } axi_response_e;
+
+  localparam logic [2:0] AxiSize = 3'($clog2(BusBytes));
+  localparam logic [1:0] AxiBurstIncr = 2'b01;
+  // Normal memory, and not bufferable: a write must have arrived when it is answered, because a
+  // read with another ID may follow.
+  localparam logic [3:0] AxiCacheNormal = 4'b0010;
+  localparam logic [2:0] AxiProtUser = 3'b010;  // unprivileged, non-secure
+
+  localparam int unsigned PageBits = 12;  // no burst crosses a page
+
+  localparam int unsigned RegisterBytes = 4;
+  typedef logic [$bits(register_e)-1:0] register_addr_t;
+  typedef logic [8*RegisterBytes-1:0] register_data_t;
+  typedef logic [RegisterBytes-1:0] register_strobe_t;
+
+  function automatic logic axi_failed(logic [1:0] response);
+    return response inside {AXI_SLVERR, AXI_DECERR};
+  endfunction
+
+  function automatic logic burst_within_page(burst_t burst);
+    return int'(burst.address[PageBits-1:0]) + int'(burst.last_beat) * BusBytes < 2 ** PageBits;
+  endfunction
+
+endpackage

@@ -1,0 +1,97 @@
+// The registers that the host writes, and the life of a run: idle after reset, running from a
+// start, halted from the PE's halt until the next start.
+module pto_control
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_bus_pkg::*;
+  import pto_control_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // The host's writes
+    input  logic             write_i,
+    input  register_addr_t   write_address_i,
+    input  register_data_t   write_data_i,
+    input  register_strobe_t write_strobe_i,
+    output logic             write_error_o,
+
+    // The PE
+    output logic    released_o,  // from reset
+    output launch_t launch_o,
+    input  logic    halted_i,
+
+    output core_state_e state_o,
+    output logic        interrupt_o
+);
+
+  localparam int unsigned RegisterBits = $bits(register_data_t);
+  localparam addr_t LastOfPage = addr_t'(2 ** PageBits - 1);
+
+  register_e target;
+  register_info_t target_info;
+  core_state_e state_q;
+  logic [1:0][RegisterBits-1:0] entry_q, stack_q;
+  addr_t memory_last_q;
+  logic released_q;
+  logic accepted, sets_bit, starts, halts;
+
+  function automatic register_data_t updated(register_data_t old);
+    register_data_t value = old;
+    for (int unsigned i = 0; i < RegisterBytes; i++) begin
+      if (write_strobe_i[i]) value[8*i+:8] = write_data_i[8*i+:8];
+    end
+    return value;
+  endfunction
+
+  assign target = register_e'(write_address_i);
+  assign target_info = register_info(target);
+  assign write_error_o = !target_info.writable;
+
+  // The PE relies on its launch values staying as they are, so writes during a run are ignored.
+  assign accepted = write_i && state_q != CORE_RUNNING;
+  assign sets_bit = accepted && write_strobe_i[0] && write_data_i[0];
+  assign starts = sets_bit && target == REG_START;
+  assign halts = state_q == CORE_RUNNING && released_q && halted_i;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      state_q <= CORE_IDLE;
+      released_q <= 1'b0;
+      interrupt_o <= 1'b0;
+    end else begin
+      released_q <= state_q != CORE_IDLE && !starts;
+      if (starts) state_q <= CORE_RUNNING;
+      else if (halts) state_q <= CORE_HALTED;
+      if (halts) interrupt_o <= 1'b1;
+      else if (starts || (sets_bit && target == REG_INTERRUPT)) interrupt_o <= 1'b0;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      entry_q <= '0;
+      stack_q <= '0;
+      memory_last_q <= LastOfPage;
+    end else if (accepted) begin
+      case (target)
+        REG_ENTRY_LOW: entry_q[0] <= updated(entry_q[0]);
+        REG_ENTRY_HIGH: entry_q[1] <= updated(entry_q[1]);
+        REG_STACK_LOW: stack_q[0] <= updated(stack_q[0]);
+        REG_STACK_HIGH: stack_q[1] <= updated(stack_q[1]);
+        REG_MEMORY_LAST: memory_last_q <= updated(memory_last_q) | LastOfPage;
+        default: ;
+      endcase
+    end
+  end
+
+  assign released_o = released_q;
+  assign launch_o = '{entry: entry_q, sp: stack_q, memory_last: memory_last_q};
+  assign state_o = state_q;
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) disable iff (!rst_ni) state_q == CORE_HALTED |-> halted_i);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) interrupt_o |-> state_q == CORE_HALTED);
+`endif
+
+endmodule

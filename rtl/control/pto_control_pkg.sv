@@ -1,0 +1,20 @@
+// What passes between the host's registers and the rest of the core.
+package pto_control_pkg;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+
+  // What the host sets before a run.
+  typedef struct packed {
+    word_t entry;
+    word_t sp;
+    addr_t memory_last;
+  } launch_t;
+
+  typedef struct packed {
+    word_t cycles;
+    word_t instructions;
+    word_t bundles;
+    word_t macs;
+  } counters_t;
+
+endpackage

@@ -1,0 +1,40 @@
+// Counts what the PE does between the end of its reset and its halt.
+module pto_counters
+  import pto_pkg::*;
+  import pto_control_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic  halted_i,
+    input logic  retired_i,
+    input logic  issued_i,
+    input macs_t macs_i,
+
+    output counters_t counters_o
+);
+
+  word_t cycles_q, instructions_q, bundles_q, macs_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      cycles_q <= '0;
+      instructions_q <= '0;
+      bundles_q <= '0;
+      macs_q <= '0;
+    end else begin
+      if (!halted_i) cycles_q <= cycles_q + 1'b1;
+      if (retired_i) instructions_q <= instructions_q + 1'b1;
+      if (issued_i) bundles_q <= bundles_q + 1'b1;
+      macs_q <= macs_q + word_t'(macs_i);
+    end
+  end
+
+  assign counters_o = '{
+          cycles: cycles_q,
+          instructions: instructions_q,
+          bundles: bundles_q,
+          macs: macs_q
+      };
+
+endmodule

@@ -1,0 +1,347 @@
+// The core: one PE, the Shared tiles, an AXI4 master for memory and an AXI4-Lite slave for the
+// registers of isa/registers.tbl. docs/integration.md describes the ports.
+//
+// The AXI signals have their standard names, so that tools recognise the two interfaces. No output
+// depends on an AXI input in the same cycle.
+module pto_core
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_bus_pkg::*;
+  import pto_control_pkg::*;
+(
+    input  logic clk_i,
+    input  logic rst_ni,
+    output logic irq_o,
+
+    // AXI4 master
+    output logic              m_axi_arvalid,
+    input  logic              m_axi_arready,
+    output axi_id_t           m_axi_arid,
+    output addr_t             m_axi_araddr,
+    output logic        [7:0] m_axi_arlen,
+    output logic        [2:0] m_axi_arsize,
+    output logic        [1:0] m_axi_arburst,
+    output logic              m_axi_arlock,
+    output logic        [3:0] m_axi_arcache,
+    output logic        [2:0] m_axi_arprot,
+    input  logic              m_axi_rvalid,
+    output logic              m_axi_rready,
+    input  axi_id_t           m_axi_rid,
+    input  bus_data_t         m_axi_rdata,
+    input  logic        [1:0] m_axi_rresp,
+    input  logic              m_axi_rlast,
+    output logic              m_axi_awvalid,
+    input  logic              m_axi_awready,
+    output axi_id_t           m_axi_awid,
+    output addr_t             m_axi_awaddr,
+    output logic        [7:0] m_axi_awlen,
+    output logic        [2:0] m_axi_awsize,
+    output logic        [1:0] m_axi_awburst,
+    output logic              m_axi_awlock,
+    output logic        [3:0] m_axi_awcache,
+    output logic        [2:0] m_axi_awprot,
+    output logic              m_axi_wvalid,
+    input  logic              m_axi_wready,
+    output bus_data_t         m_axi_wdata,
+    output bus_strobe_t       m_axi_wstrb,
+    output logic              m_axi_wlast,
+    input  logic              m_axi_bvalid,
+    output logic              m_axi_bready,
+    input  axi_id_t           m_axi_bid,
+    input  logic        [1:0] m_axi_bresp,
+
+    // AXI4-Lite slave
+    input  logic                   s_axil_arvalid,
+    output logic                   s_axil_arready,
+    input  register_addr_t         s_axil_araddr,
+    output logic                   s_axil_rvalid,
+    input  logic                   s_axil_rready,
+    output register_data_t         s_axil_rdata,
+    output logic             [1:0] s_axil_rresp,
+    input  logic                   s_axil_awvalid,
+    output logic                   s_axil_awready,
+    input  register_addr_t         s_axil_awaddr,
+    input  logic                   s_axil_wvalid,
+    output logic                   s_axil_wready,
+    input  register_data_t         s_axil_wdata,
+    input  register_strobe_t       s_axil_wstrb,
+    output logic                   s_axil_bvalid,
+    input  logic                   s_axil_bready,
+    output logic             [1:0] s_axil_bresp,
+
+    // Trace, which a design may leave open: scalar_trace_t, issue_trace_t, each engine's
+    // completion_t and each tile write, with tags as bytes and tile addresses as addr_t.
+    output logic                                    trace_retired_o,
+    output word_t                                   trace_pc_o,
+    output word_t                                   trace_next_pc_o,
+    output logic                                    trace_written_o,
+    output gpr_t                                    trace_written_register_o,
+    output word_t                                   trace_written_value_o,
+    output logic                                    trace_issued_o,
+    output logic         [                7:0]      trace_issued_tag_o,
+    output logic         [                1:0]      trace_destination_count_o,
+    output addr_t        [MaxDestinations-1:0]      trace_destinations_o,
+    output logic         [        Engines-1:0]      trace_completed_o,
+    output logic         [        Engines-1:0]      trace_failed_o,
+    output logic         [        Engines-1:0][7:0] trace_completed_tags_o,
+    output logic         [    TileWriters-1:0]      trace_tile_written_o,
+    output addr_t        [    TileWriters-1:0]      trace_tile_addresses_o,
+    output port_strobe_t [    TileWriters-1:0]      trace_tile_strobes_o,
+    output port_data_t   [    TileWriters-1:0]      trace_tile_data_o
+);
+
+  ////////
+  // PE //
+  ////////
+
+  logic pe_rst_n, halted;
+  launch_t launch;
+  counters_t counters;
+  fault_t fault;
+  numeric_flags_t flags;
+  macs_t macs;
+  activity_e scalar_activity, descriptor_activity, engine_activity[Engines];
+
+  logic [Readers-1:0] ar_valid, ar_ready, r_valid, r_ready;
+  burst_t ar[Readers];
+  read_beat_t r;
+  logic [Writers-1:0] w_valid, w_ready;
+  write_beat_t w[Writers];
+  write_response_t b[Writers];
+
+  logic shared_read_valid, shared_read_ready, shared_write_valid, shared_write_ready;
+  tile_addr_t shared_read_address;
+  port_data_t shared_read_data;
+  tile_write_t shared_write;
+
+  scalar_trace_t scalar_trace;
+  issue_trace_t issue_trace;
+  completion_t completion[Engines];
+  logic [TileWriters-1:0] tile_written;
+  tile_write_t tile_write[TileWriters];
+
+  pto_pe u_pe (
+      .clk_i,
+      .rst_ni               (pe_rst_n),
+      .entry_i              (launch.entry),
+      .stack_i              (launch.sp),
+      .memory_last_i        (launch.memory_last),
+      .thread_id_i          ('0),
+      .cycle_i              (counters.cycles),
+      .ar_valid_o           (ar_valid),
+      .ar_ready_i           (ar_ready),
+      .ar_o                 (ar),
+      .r_valid_i            (r_valid),
+      .r_ready_o            (r_ready),
+      .r_i                  (r),
+      .w_valid_o            (w_valid),
+      .w_ready_i            (w_ready),
+      .w_o                  (w),
+      .b_i                  (b),
+      .shared_read_valid_o  (shared_read_valid),
+      .shared_read_ready_i  (shared_read_ready),
+      .shared_read_address_o(shared_read_address),
+      .shared_read_data_i   (shared_read_data),
+      .shared_write_valid_o (shared_write_valid),
+      .shared_write_ready_i (shared_write_ready),
+      .shared_write_o       (shared_write),
+      .halted_o             (halted),
+      .fault_o              (fault),
+      .flags_o              (flags),
+      .macs_o               (macs),
+      .scalar_activity_o    (scalar_activity),
+      .descriptor_activity_o(descriptor_activity),
+      .engine_activity_o    (engine_activity),
+      .scalar_trace_o       (scalar_trace),
+      .issue_trace_o        (issue_trace),
+      .completion_o         (completion),
+      .tile_written_o       (tile_written),
+      .tile_write_o         (tile_write)
+  );
+
+  pto_shared_store u_shared_store (
+      .clk_i,
+      .read_valid_i  (shared_read_valid),
+      .read_ready_o  (shared_read_ready),
+      .read_address_i(shared_read_address),
+      .read_data_o   (shared_read_data),
+      .write_valid_i (shared_write_valid),
+      .write_ready_o (shared_write_ready),
+      .write_i       (shared_write)
+  );
+
+  ////////////
+  // Memory //
+  ////////////
+
+  // A unit that is held in reset may already ask for its first burst.
+  logic [Readers-1:0] reading;
+  logic [Writers-1:0] writing;
+  logic released;
+
+  assign reading = released ? ar_valid : '0;
+  assign writing = released ? w_valid : '0;
+
+  pto_axi_read u_axi_read (
+      .clk_i,
+      .rst_ni,
+      .ar_valid_i    (reading),
+      .ar_ready_o    (ar_ready),
+      .ar_i          (ar),
+      .r_valid_o     (r_valid),
+      .r_ready_i     (r_ready),
+      .r_o           (r),
+      .axi_ar_valid_o(m_axi_arvalid),
+      .axi_ar_ready_i(m_axi_arready),
+      .axi_ar_id_o   (m_axi_arid),
+      .axi_ar_o      ({m_axi_araddr, m_axi_arlen}),
+      .axi_r_valid_i (m_axi_rvalid),
+      .axi_r_ready_o (m_axi_rready),
+      .axi_r_id_i    (m_axi_rid),
+      .axi_r_i       ({axi_failed(m_axi_rresp), m_axi_rlast, m_axi_rdata})
+  );
+
+  pto_axi_write u_axi_write (
+      .clk_i,
+      .rst_ni,
+      .w_valid_i     (writing),
+      .w_ready_o     (w_ready),
+      .w_i           (w),
+      .b_o           (b),
+      .axi_aw_valid_o(m_axi_awvalid),
+      .axi_aw_ready_i(m_axi_awready),
+      .axi_aw_id_o   (m_axi_awid),
+      .axi_aw_o      ({m_axi_awaddr, m_axi_awlen}),
+      .axi_w_valid_o (m_axi_wvalid),
+      .axi_w_ready_i (m_axi_wready),
+      .axi_w_last_o  (m_axi_wlast),
+      .axi_w_strobe_o(m_axi_wstrb),
+      .axi_w_data_o  (m_axi_wdata),
+      .axi_b_id_i    (m_axi_bid),
+      .axi_b_i       ({m_axi_bvalid, axi_failed(m_axi_bresp)})
+  );
+
+  assign {m_axi_arsize, m_axi_awsize} = {2{AxiSize}};
+  assign {m_axi_arburst, m_axi_awburst} = {2{AxiBurstIncr}};
+  assign {m_axi_arlock, m_axi_awlock} = '0;
+  assign {m_axi_arcache, m_axi_awcache} = {2{AxiCacheNormal}};
+  assign {m_axi_arprot, m_axi_awprot} = {2{AxiProtUser}};
+  assign m_axi_bready = 1'b1;
+
+  ///////////////
+  // Registers //
+  ///////////////
+
+  logic host_write, host_write_error, host_read, host_read_error;
+  register_addr_t host_write_address, host_read_address;
+  register_data_t host_write_data, host_read_data;
+  register_strobe_t host_write_strobe;
+  core_state_e state;
+
+  pto_axi_lite u_axi_lite (
+      .clk_i,
+      .rst_ni,
+      .aw_valid_i     (s_axil_awvalid),
+      .aw_ready_o     (s_axil_awready),
+      .aw_address_i   (s_axil_awaddr),
+      .w_valid_i      (s_axil_wvalid),
+      .w_ready_o      (s_axil_wready),
+      .w_data_i       (s_axil_wdata),
+      .w_strobe_i     (s_axil_wstrb),
+      .b_valid_o      (s_axil_bvalid),
+      .b_ready_i      (s_axil_bready),
+      .b_response_o   (s_axil_bresp),
+      .ar_valid_i     (s_axil_arvalid),
+      .ar_ready_o     (s_axil_arready),
+      .ar_address_i   (s_axil_araddr),
+      .r_valid_o      (s_axil_rvalid),
+      .r_ready_i      (s_axil_rready),
+      .r_data_o       (s_axil_rdata),
+      .r_response_o   (s_axil_rresp),
+      .write_o        (host_write),
+      .write_address_o(host_write_address),
+      .write_data_o   (host_write_data),
+      .write_strobe_o (host_write_strobe),
+      .write_error_i  (host_write_error),
+      .read_o         (host_read),
+      .read_address_o (host_read_address),
+      .read_data_i    (host_read_data),
+      .read_error_i   (host_read_error)
+  );
+
+  pto_control u_control (
+      .clk_i,
+      .rst_ni,
+      .write_i        (host_write),
+      .write_address_i(host_write_address),
+      .write_data_i   (host_write_data),
+      .write_strobe_i (host_write_strobe),
+      .write_error_o  (host_write_error),
+      .released_o     (released),
+      .launch_o       (launch),
+      .halted_i       (halted),
+      .state_o        (state),
+      .interrupt_o    (irq_o)
+  );
+
+  assign pe_rst_n = rst_ni && released;
+
+  pto_counters u_counters (
+      .clk_i,
+      .rst_ni    (pe_rst_n),
+      .halted_i  (halted),
+      .retired_i (scalar_trace.retired),
+      .issued_i  (issue_trace.valid),
+      .macs_i    (macs),
+      .counters_o(counters)
+  );
+
+  pto_register_read u_register_read (
+      .read_i               (host_read),
+      .address_i            (host_read_address),
+      .data_o               (host_read_data),
+      .error_o              (host_read_error),
+      .state_i              (state),
+      .interrupt_i          (irq_o),
+      .launch_i             (launch),
+      .fault_i              (fault),
+      .flags_i              (flags),
+      .counters_i           (counters),
+      .scalar_activity_i    (scalar_activity),
+      .descriptor_activity_i(descriptor_activity),
+      .engine_activity_i    (engine_activity)
+  );
+
+  ///////////
+  // Trace //
+  ///////////
+
+  assign trace_retired_o = scalar_trace.retired;
+  assign trace_pc_o = scalar_trace.pc;
+  assign trace_next_pc_o = scalar_trace.next_pc;
+  assign trace_written_o = scalar_trace.written;
+  assign trace_written_register_o = scalar_trace.destination;
+  assign trace_written_value_o = scalar_trace.value;
+  assign trace_issued_o = issue_trace.valid;
+  assign trace_issued_tag_o = 8'(issue_trace.tag);
+  assign trace_destination_count_o = issue_trace.destination_count;
+  assign trace_tile_written_o = tile_written;
+
+  for (genvar i = 0; i < MaxDestinations; i++) begin : gen_destinations
+    assign trace_destinations_o[i] = addr_t'(issue_trace.destination[i]);
+  end
+
+  for (genvar i = 0; i < Engines; i++) begin : gen_completions
+    assign trace_completed_o[i] = completion[i].valid;
+    assign trace_failed_o[i] = completion[i].error;
+    assign trace_completed_tags_o[i] = 8'(completion[i].tag);
+  end
+
+  for (genvar i = 0; i < TileWriters; i++) begin : gen_tile_writes
+    assign trace_tile_addresses_o[i] = addr_t'(tile_write[i].address);
+    assign trace_tile_strobes_o[i] = tile_write[i].strobe;
+    assign trace_tile_data_o[i] = tile_write[i].data;
+  end
+
+endmodule
