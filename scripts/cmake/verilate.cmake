@@ -13,10 +13,14 @@ set(runtime ${VERILATOR_ROOT}/include)
 add_library(verilated STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
                              ${runtime}/verilated_fst_c.cpp)
 target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
-target_compile_options(verilated PRIVATE -O2 -w)
+# What the RTL prints, as when an assertion fails, must not mix with a report on standard output.
+target_compile_options(verilated PRIVATE -O1 -w "-DVL_PRINTF(...)=fprintf(stderr,__VA_ARGS__)")
 target_link_libraries(verilated PUBLIC Threads::Threads ZLIB::ZLIB)
 
 file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_ROOT}/rtl/*.sv ${PTO_ROOT}/rtl/*.vlt)
+
+# The C++ of every model, not compiled: what clang-tidy needs.
+add_custom_target(verilated_sources)
 
 # pto_verilate(NAME CONFIG NAME TOP MODULE [TRACE] [SOURCES FILE...] [FLAGS FLAG...])
 # makes the library NAME, with the class VNAME in VNAME.h. SOURCES are files beyond those of rtl/.
@@ -26,27 +30,38 @@ function(pto_verilate name)
   set(archive ${folder}/V${name}__ALL.a)
   list(TRANSFORM ARG_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
   if(ARG_TRACE)
-    list(APPEND ARG_FLAGS --trace-fst --trace-structs)
+    list(APPEND ARG_FLAGS --trace-fst --trace-structs --no-trace-params)
   endif()
   if(CCACHE)
     set(cache OBJCACHE=${CCACHE})
   endif()
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(
-    OUTPUT ${archive}
+    OUTPUT ${folder}/stamp
     BYPRODUCTS ${folder}/V${name}.h
     COMMAND ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
     COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint --output-split 20000 --output-split-cfuncs 2000
             --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS}
             ${PTO_ROOT}/rtl/verilator.vlt -f ${folder}/rtl.f ${ARG_SOURCES}
-    COMMAND ${GNU_MAKE} -s -j${PTO_JOBS} -C ${folder} -f V${name}.mk V${name}__ALL.a ${cache}
-            CXX=${CMAKE_CXX_COMPILER} AR=${CMAKE_AR} OPT_FAST=${PTO_RTL_OPTIMISE} OPT_SLOW=-O0
-    COMMAND ${CMAKE_COMMAND} -E touch ${archive}
+    COMMAND ${CMAKE_COMMAND} -E touch ${folder}/stamp
     DEPENDS ${PTO_RTL} ${PTO_GENERATED_SV} ${ARG_SOURCES}
+    WORKING_DIRECTORY ${PTO_ROOT}
     COMMENT "Verilating ${ARG_TOP} (${ARG_CONFIG})"
     VERBATIM)
+  add_custom_command(
+    OUTPUT ${archive}
+    COMMAND ${GNU_MAKE} -s -j${PTO_JOBS} -C ${folder} -f V${name}.mk V${name}__ALL.a ${cache}
+            CXX=${CMAKE_CXX_COMPILER} AR=${CMAKE_AR} OPT_FAST=${PTO_RTL_OPTIMISE} OPT_SLOW=-O0
+            "--eval=V${name}__Trace%.o: override OPT_FAST=-O0"
+    COMMAND ${CMAKE_COMMAND} -E touch ${archive}
+    DEPENDS ${folder}/stamp
+    COMMENT "Compiling the Verilated ${ARG_TOP} (${ARG_CONFIG})"
+    VERBATIM)
+  add_custom_target(${name}_sources DEPENDS ${folder}/stamp)
   add_custom_target(${name}_build DEPENDS ${archive})
-  add_dependencies(${name}_build pto_generated)
+  add_dependencies(${name}_sources pto_generated)
+  add_dependencies(${name}_build ${name}_sources)
+  add_dependencies(verilated_sources ${name}_sources)
   add_library(${name} STATIC IMPORTED GLOBAL)
   set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${archive})
   target_include_directories(${name} INTERFACE ${folder})

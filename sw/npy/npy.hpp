@@ -1,0 +1,35 @@
+// NumPy's .npy files, versions 1 to 3.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/tables.hpp"
+
+namespace pto::npy {
+
+struct Header {
+  char kind = 'u';  // as in a dtype: b, i, u, f, or V for the types that NumPy does not have
+  uint64_t item_bytes = 1;
+  std::vector<uint64_t> shape;
+
+  [[nodiscard]] uint64_t bytes() const;  // UINT64_MAX if there are more than that
+};
+
+// For elements of that type, with no shape yet. Two 4-bit elements are one item.
+Header header_of(isa::DataType type);
+
+std::string to_string(const Header& header);  // 64x32 float16
+
+bool is_npy(std::string_view file);
+
+// Turns a file's bytes into its elements, little-endian and in C order. A malformed file is an
+// InputError that begins with `file_name`.
+Header unpack(std::string& bytes, const std::string& file_name);
+
+// The file that holds such elements.
+std::string pack(const Header& header, std::string_view elements);
+
+}  // namespace pto::npy

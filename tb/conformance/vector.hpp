@@ -1,0 +1,43 @@
+// Conformance vectors: a program, and the outcome that the specification gives for it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tb/sim/run.hpp"
+
+namespace pto::conformance {
+
+inline constexpr uint64_t kMemoryBytes = 64 * 1024;
+
+struct Bytes {
+  uint64_t address = 0;
+  std::vector<uint8_t> values;
+};
+
+struct Vector {
+  std::string name;
+  uint64_t entry = 0;
+  std::vector<Bytes> memory;
+
+  isa::FaultClass fault = isa::FaultClass::kNone;
+  uint64_t pc = 0;
+  uint64_t address = 0;  // of a DataPage or DataAlignment fault
+  unsigned flags = 0;
+  std::vector<Bytes> writes;
+
+  [[nodiscard]] bool has_address() const {
+    return fault == isa::FaultClass::kDataPage || fault == isa::FaultClass::kDataAlignment;
+  }
+};
+
+// One JSON object a line. A malformed or empty file is an InputError, with file:line:column.
+std::vector<Vector> read_vectors(const std::filesystem::path& path);
+
+// Runs a vector, and returns why it failed, if it did. Its name is mixed into the seed, so that
+// vectors get different timings, and one that is run alone gets the same as in its suite.
+std::optional<std::string> check(const Vector& vector, sim::Options options);
+
+}  // namespace pto::conformance

@@ -1,0 +1,46 @@
+# The simulator. It knows the settings of every configuration in rtl/config, and holds the RTL of
+# those in PTO_CONFIGS.
+
+pto_library(pto_sim pto_model pto_asm)
+
+file(GLOB known CONFIGURE_DEPENDS RELATIVE ${PTO_ROOT}/rtl/config ${PTO_ROOT}/rtl/config/*)
+foreach(config ${PTO_CONFIGS})
+  if(NOT config IN_LIST known)
+    message(FATAL_ERROR "There is no configuration '${config}' in rtl/config")
+  endif()
+endforeach()
+
+if(PTO_WAVES)
+  # Wide enough for a word of the tile store with its address and strobes.
+  set(tracing TRACE FLAGS --trace-max-width 1400)
+endif()
+
+set(declarations "")
+set(rows "")
+foreach(config ${known})
+  set(package ${PTO_ROOT}/rtl/config/${config}/pto_config_pkg.sv)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${package})
+  file(READ ${package} text)
+  string(REGEX MATCHALL "\n *localparam int unsigned [A-Za-z0-9]+ *= *[0-9 *+]+" settings "${text}")
+  list(TRANSFORM settings REPLACE ".* ([A-Za-z0-9]+) *= *(.*)" "{\"\\1\", \\2}")
+  list(JOIN settings ", " settings)
+
+  set(maker nullptr)
+  if(config IN_LIST PTO_CONFIGS)
+    string(MAKE_C_IDENTIFIER core_${config} core)
+    set(maker make_${core})
+    pto_verilate(${core} CONFIG ${config} TOP pto_core ${tracing})
+    add_library(${core}_binding OBJECT verilated/core.cpp)
+    target_compile_options(${core}_binding PRIVATE -O1)
+    target_compile_definitions(${core}_binding PRIVATE PTO_MODEL=V${core}
+                               PTO_MODEL_HEADER="V${core}.h" PTO_MAKE_CORE=${maker}
+                               PTO_WAVES=$<BOOL:${PTO_WAVES}>)
+    target_link_libraries(${core}_binding PRIVATE pto_options ${core})
+    target_link_libraries(pto_sim PRIVATE ${core}_binding ${core})
+    string(APPEND declarations "std::unique_ptr<Core> ${maker}(uint32_t state_seed);\n")
+  endif()
+  string(APPEND rows "      {\"${config}\", {${settings}}, ${maker}},\n")
+endforeach()
+
+configure_file(configs.cpp.in configs.cpp @ONLY)
+target_sources(pto_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/configs.cpp)

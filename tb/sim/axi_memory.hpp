@@ -1,0 +1,102 @@
+// The memory behind the core's AXI4 master.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <random>
+#include <vector>
+
+#include "tb/sim/axi_rules.hpp"
+#include "tb/sim/core.hpp"
+#include "tb/sim/memory_options.hpp"
+
+namespace pto::sim {
+
+class AxiMemory {
+ public:
+  // `bytes` start at address 0. They and the pins must outlive the memory.
+  AxiMemory(const MemoryPins& pins, std::span<uint8_t> bytes, MemoryOptions options, uint64_t seed);
+
+  // Sets the core's inputs for this cycle, and acts on the transfers that it will hold.
+  void cycle(uint64_t now);
+
+  [[nodiscard]] bool idle() const { return bursts_ == 0 && beats_.empty(); }
+  [[nodiscard]] uint64_t beats_read() const { return beats_read_; }
+  [[nodiscard]] uint64_t beats_written() const { return beats_written_; }
+
+ private:
+  static constexpr size_t kIds = 16;
+  static constexpr size_t kMaxBusBytes = 128;
+  static constexpr size_t kMaxBursts = 1024;
+
+  enum class Habit { kNone, kDataFirst, kAddressFirst, kOneAtATime };
+
+  struct Beat {
+    bool last;
+    std::array<uint8_t, kMaxBusBytes / 8> strobe;
+    std::array<uint8_t, kMaxBusBytes> data;
+  };
+
+  struct Burst {
+    uint8_t id = 0;
+    uint64_t address = 0;
+    uint64_t size = 0;
+    uint64_t due = 0;              // the first cycle in which it may be answered
+    uint64_t sent = 0;             // bytes of a read
+    std::vector<uint8_t> sampled;  // of a read that looked at memory early
+    std::vector<Beat> unseen;      // of a write that is not yet visible
+  };
+
+  // The bursts that wait for their answers on one channel.
+  struct Answers {
+    std::array<std::deque<Burst>, kIds> by_id;
+    uint32_t waiting = 0;  // one bit an ID
+    bool offered = false;  // the pins hold an answer that has not been taken
+
+    void push(Burst burst);
+    void pop(uint8_t id);
+  };
+
+  // Spaces beats out to a bandwidth.
+  struct Pace {
+    uint64_t bytes_per_cycle;
+    uint64_t free_at = 0;  // in bytes since cycle 0
+
+    [[nodiscard]] bool allows(uint64_t now) const { return free_at < (now + 1) * bytes_per_cycle; }
+    void spend(uint64_t now, uint64_t bytes);
+  };
+
+  void answer_reads(uint64_t now);
+  void answer_writes(uint64_t now);
+  void set_ready(uint64_t now);
+  void take_read(uint64_t now);
+  void take_write(uint64_t now);
+  void finish_write(Burst burst, uint64_t now);
+  void show(Burst& write);
+
+  Burst open(const AddressPins& pins);
+  Burst* choose(Answers& answers, uint64_t now);
+  uint64_t due(uint64_t now);
+  [[nodiscard]] bool fails(uint64_t address, uint64_t size, bool BusError::*kind) const;
+  bool stall() { return options_.stalls != 0 && random_() % 100 < options_.stalls; }
+  bool toss() { return options_.stalls != 0 && random_() % 2 == 0; }
+
+  const MemoryPins& pins_;
+  std::span<uint8_t> bytes_;
+  MemoryOptions options_;
+  AxiRules rules_;
+  std::mt19937_64 random_;
+  Habit habit_ = Habit::kNone;
+  Pace read_pace_;
+  Pace write_pace_;
+
+  Answers reads_;
+  Answers writes_;
+  std::deque<Burst> addresses_;  // writes that lack data
+  std::deque<Beat> beats_;       // data that lacks an address
+  size_t bursts_ = 0;
+  uint64_t beats_read_ = 0;
+  uint64_t beats_written_ = 0;
+};
+
+}  // namespace pto::sim

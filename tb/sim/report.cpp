@@ -1,0 +1,53 @@
+#include "tb/sim/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sw/asm/disassemble.hpp"
+
+namespace pto::sim {
+namespace {
+
+std::string disassembly(const Program& program, uint64_t pc) {
+  constexpr uint64_t kLongestInstruction = 8;
+  if (pc >= program.memory.size()) return "outside the memory";
+  const std::string_view memory(reinterpret_cast<const char*>(program.memory.data()),
+                                program.memory.size());
+  return as::instruction_text(memory.substr(pc, kLongestInstruction), pc);
+}
+
+}  // namespace
+
+std::string describe_instruction(const Program& program, uint64_t pc) {
+  const std::string source = program.image.source_of(pc);
+  return fmt::format("{:#x} ({}){}{}", pc, disassembly(program, pc), source.empty() ? "" : " at ",
+                     source);
+}
+
+std::string describe_address(const Program& program, uint64_t address) {
+  const elf::Image::Symbol* symbol = program.image.symbol_at(address);
+  if (symbol == nullptr) return fmt::format("{:#x}", address);
+  return fmt::format("{:#x} ({}+{})", address, symbol->name, address - symbol->address);
+}
+
+std::string_view fault_name(const isa::Fault& fault) {
+  return fault.rule == isa::Rule::kExit ? "Exit" : isa::name(fault.fault_class());
+}
+
+std::string summarise_fault(const Program& program, const isa::Fault& fault) {
+  const std::string subject = fault.op == isa::TileOp::kNone ? disassembly(program, fault.pc)
+                                                             : std::string(isa::name(fault.op));
+  return fmt::format("{} at {:#x} ({}): {}", fault_name(fault), fault.pc, subject,
+                     isa::explain(fault));
+}
+
+std::string describe_fault(const Program& program, const isa::Fault& fault) {
+  std::string text =
+      fmt::format("{}\n  rule         {}\n  instruction  {}", summarise_fault(program, fault),
+                  isa::name(fault.rule), disassembly(program, fault.pc));
+  const std::string source = program.image.source_of(fault.pc);
+  return source.empty() ? text : text + "\n  source       " + source;
+}
+
+}  // namespace pto::sim

@@ -1,0 +1,44 @@
+#include "tb/sim/run.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "tb/sim/report.hpp"
+#include "tb/sim/runners.hpp"
+
+namespace pto::sim {
+namespace {
+
+bool is_normal_end(const isa::Fault& fault) {
+  return fault.fault_class() == isa::FaultClass::kSoftwareBreakpoint ||
+         (fault.rule == isa::Rule::kExit && fault.value == 0);
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  constexpr std::array kNames{"ok", "fault", "mismatch", "timeout"};
+  return kNames.at(static_cast<size_t>(status));
+}
+
+model::Config model_config(const Config& config) {
+  return {.hand_bytes = config.setting("HandBytes"), .shared_bytes = config.setting("SharedBytes")};
+}
+
+std::string limit_reached(uint64_t max_cycles) {
+  return fmt::format("the kernel has not halted after {} cycles; --max-cycles sets that limit",
+                     max_cycles);
+}
+
+Outcome run(Program& program, const Options& options) {
+  Outcome outcome =
+      options.mode == Mode::kModel ? run_model(program, options) : run_rtl(program, options);
+  if (outcome.status == Status::kOk && !is_normal_end(outcome.fault)) {
+    outcome.status = Status::kFault;
+    outcome.report = describe_fault(program, outcome.fault);
+  }
+  return outcome;
+}
+
+}  // namespace pto::sim

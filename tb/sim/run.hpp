@@ -1,0 +1,60 @@
+// Runs a program on the RTL, on the model, or on both in lockstep.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "sw/isa/fault.hpp"
+#include "tb/sim/memory_options.hpp"
+#include "tb/sim/program.hpp"
+
+namespace pto::sim {
+
+class Core;
+
+inline constexpr uint64_t kDefaultMaxCycles = 10'000'000;
+
+enum class Mode { kLockstep, kRtl, kModel };
+
+struct Options {
+  std::string config = "default";
+  Mode mode = Mode::kLockstep;
+
+  // The model alone counts a cycle for each instruction, or for as many terms as there are lanes,
+  // whichever gives more.
+  uint64_t max_cycles = kDefaultMaxCycles;
+
+  // The rest concerns the RTL.
+  MemoryOptions memory;
+  bool random_state = false;  // of every register and RAM, before reset
+  uint64_t seed = 1;          // of that state and of the stalls
+  std::filesystem::path wave;
+  std::function<void(Core&)> each_cycle;  // called before every clock edge of the run
+};
+
+enum class Status { kOk, kFault, kMismatch, kTimeout };
+
+std::string_view to_string(Status status);
+
+struct Counters {
+  uint64_t cycles = 0;  // 0 for the model alone
+  uint64_t instructions = 0;
+  uint64_t bundles = 0;
+  uint64_t macs = 0;
+};
+
+struct Outcome {
+  Status status = Status::kOk;  // kOk after ebreak, or an exit with status 0
+  std::string report;           // of any other status, for people; it may have several lines
+  isa::Fault fault;             // the halt, with kOk too
+  unsigned flags = 0;
+  Counters counters;
+};
+
+// Leaves the final memory in `program`: the RTL's, unless the model runs alone. A configuration
+// that is unknown, or whose RTL is needed and not built, is an InputError.
+Outcome run(Program& program, const Options& options);
+
+}  // namespace pto::sim

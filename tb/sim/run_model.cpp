@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "tb/sim/loop_watch.hpp"
+#include "tb/sim/report.hpp"
+#include "tb/sim/runners.hpp"
+
+namespace pto::sim {
+
+Outcome run_model(Program& program, const Options& options) {
+  const Config& config = find_config(options.config);
+  const uint64_t lanes = config.lanes();
+  model::Machine machine(model_config(config), program.memory, program.entry, program.stack);
+  Outcome outcome;
+  Counters& counters = outcome.counters;
+  LoopWatch loops;
+  uint64_t writes = 0;
+  while (true) {
+    const model::Step& step = machine.step();
+    if (step.op != isa::TileOp::kNone) {
+      ++counters.bundles;
+      counters.macs = machine.macs();
+    }
+    if (!step.retired) break;
+    writes += step.writes.size();
+    loops.retired(step.pc, machine.registers(), writes);
+    const uint64_t cycles = std::max(++counters.instructions, counters.macs / lanes);
+    if (!loops.endless() && cycles < options.max_cycles) continue;
+    outcome.status = Status::kTimeout;
+    outcome.report =
+        fmt::format("Timeout: {}\n  the model waits for nothing; its next instruction is {}",
+                    loops.endless() ? kEndlessLoop : limit_reached(options.max_cycles),
+                    describe_instruction(program, machine.pc()));
+    break;
+  }
+  outcome.fault = machine.fault();
+  outcome.flags = machine.flags();
+  return outcome;
+}
+
+}  // namespace pto::sim

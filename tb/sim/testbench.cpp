@@ -1,0 +1,156 @@
+#include "tb/sim/testbench.hpp"
+
+#include <fmt/core.h>
+
+#include "tb/sim/config.hpp"
+
+namespace pto::sim {
+namespace {
+
+using isa::Register;
+
+Register after(Register first, unsigned words) {
+  return static_cast<Register>(isa::code(first) + words * sizeof(uint32_t));
+}
+
+uint32_t state_seed(const Options& options) {
+  return options.random_state ? static_cast<uint32_t>(options.seed % UINT32_MAX) + 1 : 0;
+}
+
+}  // namespace
+
+Testbench::Testbench(const Options& options, std::span<uint8_t> memory)
+    : core_(built_config(options.config).make_core(state_seed(options))),
+      pins_(core_->pins()),
+      memory_(pins_.memory, memory, options.memory, options.seed),
+      memory_bytes_(memory.size()) {
+  if (!options.wave.empty()) core_->record(options.wave);
+  const RegisterPins& host = pins_.registers;
+  host.aw_valid = host.w_valid = host.ar_valid = host.b_ready = host.r_ready = 0;
+  pins_.reset_n = 0;
+  core_->tick();
+  ++now_;
+  pins_.reset_n = 1;
+}
+
+void Testbench::cycle() {
+  memory_.cycle(now_);
+  if (monitor) monitor();
+  core_->tick();
+  ++now_;
+}
+
+void Testbench::wait_for_register(unsigned offset, uint64_t since) {
+  constexpr uint64_t kPatience = 100;
+  if (now_ - since > kPatience) {
+    throw Mismatch(fmt::format("on AXI4-Lite: the access at {:#x} is not answered", offset));
+  }
+  cycle();
+}
+
+Testbench::Reply Testbench::read_at(unsigned offset) {
+  const RegisterPins& host = pins_.registers;
+  host.ar_address = static_cast<uint16_t>(offset);
+  host.ar_valid = 1;
+  for (const uint64_t since = now_; host.ar_valid || !host.r_valid;) {
+    const bool taken = host.ar_ready;
+    wait_for_register(offset, since);
+    if (taken) host.ar_valid = 0;
+  }
+  const Reply reply{host.r_data, host.r_response != 0};
+  host.r_ready = 1;
+  cycle();
+  host.r_ready = 0;
+  return reply;
+}
+
+Testbench::Reply Testbench::write_at(unsigned offset, uint32_t value, uint8_t strobe) {
+  const RegisterPins& host = pins_.registers;
+  host.aw_address = static_cast<uint16_t>(offset);
+  host.w_data = value;
+  host.w_strobe = strobe;
+  host.aw_valid = host.w_valid = 1;
+  for (const uint64_t since = now_; host.aw_valid || host.w_valid || !host.b_valid;) {
+    const bool address_taken = host.aw_ready;
+    const bool data_taken = host.w_ready;
+    wait_for_register(offset, since);
+    if (address_taken) host.aw_valid = 0;
+    if (data_taken) host.w_valid = 0;
+  }
+  const Reply reply{0, host.b_response != 0};
+  host.b_ready = 1;
+  cycle();
+  host.b_ready = 0;
+  return reply;
+}
+
+uint32_t Testbench::read(Register source) {
+  const Reply reply = read_at(isa::code(source));
+  if (reply.error)
+    throw Mismatch(fmt::format("on AXI4-Lite: {} cannot be read", isa::name(source)));
+  return reply.data;
+}
+
+uint64_t Testbench::read64(Register low) {
+  const uint64_t value = read(low);
+  return value | uint64_t{read(after(low, 1))} << 32;
+}
+
+void Testbench::write(Register target, uint32_t value) {
+  if (write_at(isa::code(target), value).error) {
+    throw Mismatch(fmt::format("on AXI4-Lite: {} cannot be written", isa::name(target)));
+  }
+}
+
+void Testbench::write64(Register low, uint64_t value) {
+  write(low, static_cast<uint32_t>(value));
+  write(after(low, 1), static_cast<uint32_t>(value >> 32));
+}
+
+void Testbench::start(uint64_t entry, uint64_t stack) {
+  write(Register::kMemoryLast, static_cast<uint32_t>(memory_bytes_ - 1));
+  write64(Register::kEntryLow, entry);
+  write64(Register::kStackLow, stack);
+  write(Register::kStart, 1);
+}
+
+// A field that the rule does not name may hold any code, and then reads as the table's first row.
+template <typename Id>
+Id Testbench::read_code(Register source) {
+  return isa::from_code<Id>(read(source)).value_or(isa::rows<Id>().front().id);
+}
+
+isa::TileShape Testbench::read_shape(Register layout) {
+  return {.layout = read_code<isa::Layout>(layout),
+          .type = read_code<isa::DataType>(after(layout, 1)),
+          .size = static_cast<uint8_t>(read(after(layout, 2))),
+          .rows = static_cast<uint16_t>(read(after(layout, 3))),
+          .columns = static_cast<uint16_t>(read(after(layout, 4))),
+          .pitch = static_cast<uint16_t>(read(after(layout, 5)))};
+}
+
+isa::Fault Testbench::read_fault() {
+  const isa::Fault fault{.rule = read_code<isa::Rule>(Register::kFaultRule),
+                         .pc = read64(Register::kPcLow),
+                         .value = read64(Register::kFaultValueLow),
+                         .op = read_code<isa::TileOp>(Register::kFaultOp),
+                         .operand = read_code<isa::Operand>(Register::kFaultOperand),
+                         .name = {.shared = read(Register::kFaultShared) != 0,
+                                  .id = static_cast<uint8_t>(read(Register::kFaultTile))},
+                         .found = read_shape(Register::kFoundLayout),
+                         .wanted = read_shape(Register::kWantedLayout)};
+  if (read(Register::kFaultClass) != isa::code(fault.fault_class())) {
+    throw Mismatch(fmt::format("at the halt: fault-class is not the class of the rule {}",
+                               isa::name(fault.rule)));
+  }
+  return fault;
+}
+
+Counters Testbench::read_counters() {
+  return {.cycles = read64(Register::kCyclesLow),
+          .instructions = read64(Register::kInstructionsLow),
+          .bundles = read64(Register::kBundlesLow),
+          .macs = read64(Register::kMacsLow)};
+}
+
+}  // namespace pto::sim

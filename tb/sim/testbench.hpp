@@ -1,0 +1,62 @@
+// A core with its clock, its memory and a host on its AXI4-Lite port.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "sw/isa/fault.hpp"
+#include "tb/sim/axi_memory.hpp"
+#include "tb/sim/core.hpp"
+#include "tb/sim/run.hpp"
+
+namespace pto::sim {
+
+class Testbench {
+ public:
+  struct Reply {
+    uint32_t data = 0;
+    bool error = false;
+  };
+
+  // Resets the core. `memory` must outlive the testbench.
+  Testbench(const Options& options, std::span<uint8_t> memory);
+
+  // Called in every cycle, before the clock edge, whoever makes the clock run.
+  std::function<void()> monitor;
+
+  void cycle();
+  [[nodiscard]] uint64_t now() const { return now_; }
+  [[nodiscard]] Core& core() { return *core_; }
+  [[nodiscard]] const AxiMemory& memory() const { return memory_; }
+  [[nodiscard]] bool interrupt() const { return pins_.interrupt; }
+
+  // One AXI4-Lite transaction at any offset.
+  Reply read_at(unsigned offset);
+  Reply write_at(unsigned offset, uint32_t value, uint8_t strobe = 0xf);
+
+  // As those, but an error response is a Mismatch. The 64-bit forms name the low half.
+  uint32_t read(isa::Register source);
+  uint64_t read64(isa::Register low);
+  void write(isa::Register target, uint32_t value);
+  void write64(isa::Register low, uint64_t value);
+
+  // Returns at the PE's first cycle out of reset.
+  void start(uint64_t entry, uint64_t stack);
+
+  isa::Fault read_fault();
+  Counters read_counters();
+
+ private:
+  template <typename Id>
+  Id read_code(isa::Register source);
+  isa::TileShape read_shape(isa::Register layout);
+  void wait_for_register(unsigned offset, uint64_t since);
+
+  std::unique_ptr<Core> core_;
+  const Pins& pins_;
+  AxiMemory memory_;
+  uint64_t memory_bytes_;
+  uint64_t now_ = 0;
+};
+
+}  // namespace pto::sim
