@@ -30,6 +30,7 @@ module pto_burst_walker
   nibble_t row_offset_q;  // row_q << pitch_log2
   addr_t row_address_q;
   extent_t page_last_q;  // the last nibble of the row that is in the same page as first_q
+  nibble_t whole_last_q;  // the last nibble of the row's whole bytes
   nibble_t run_q;  // selection does not depend on these bits of an offset
   ring_t band_q;
 
@@ -76,10 +77,10 @@ module pto_burst_walker
     last = '0;
     {ends_row, ends_band, ends_command} = '0;
     if (busy_q) begin
-      last = plan_q.last_nibble;
-      if (SplitOddNibble && !last[0] && last != first_q) last -= 1'b1;
+      last = SplitOddNibble ? whole_last_q : plan_q.last_nibble;
       if ((first_q | run_q) < last) last = first_q | run_q;
       if (page_last_q < extent_t'(last)) last = nibble_t'(page_last_q);
+      if (SplitOddNibble && first_q == plan_q.last_nibble) last = first_q;
       ends_row = last == plan_q.last_nibble;
       ends_command = ends_row && row_q == plan_q.last_row;
       ends_band = ends_command || (ends_row && (~row_q & ones(plan_q.band_log2)) == '0);
@@ -90,6 +91,7 @@ module pto_burst_walker
     if (start) begin
       plan_q <= plan_i;
       run_q <= run_of(plan_i.quarters);
+      whole_last_q <= (plan_i.last_nibble - 1'b1) | nibble_t'(1);
       row_q <= '0;
       first_q <= '0;
       row_offset_q <= '0;

@@ -3,7 +3,6 @@
 // others, so the reads of every command in flight can be outstanding at no cost for each burst.
 module pto_load
   import pto_config_pkg::*;
-  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_tlsu_pkg::*;
 (
@@ -135,7 +134,7 @@ module pto_load
   ///////////
 
   piece_t piece, piece_q;
-  port_data_t rows;
+  port_data_t rows, padded_rows, word;
   logic piece_valid, piece_ready, rows_valid, rows_ready, ends_command_q;
 
   pto_piece_walker u_pieces (
@@ -169,39 +168,21 @@ module pto_load
       .data_o        (rows)
   );
 
-  typedef logic [BankBits-1:0] bank_data_t;
+  pto_pad u_pad (
+      .valid_i(rows_valid),
+      .piece_i(piece_q),
+      .rows_i (rows),
+      .rows_o (padded_rows)
+  );
 
-  function automatic bank_data_t padding();
-    data_type_info_t element = data_type_info(piece_q.data_type);
-    bank_data_t value = '0;
-    if (piece_q.pad == PAD_MAX) value = bank_data_t'(element.pad_max);
-    if (piece_q.pad == PAD_MIN) value = bank_data_t'(element.pad_min);
-    case (piece_q.element_log2)
-      0: return {BankBits / 4{value[3:0]}};
-      1: return {BankBits / 8{value[7:0]}};
-      2: return {BankBits / 16{value[15:0]}};
-      default: return value;
-    endcase
-  endfunction
-
-  function automatic port_data_t padded_rows();
-    port_data_t data = rows;
-    if (piece_q.padded) begin
-      bank_data_t value = padding();
-      piece_extent_t whole_banks = piece_q.nibbles >> BankLog2;
-      bank_data_t edge_pad = bank_data_t'('1) << 4 * piece_q.nibbles[BankLog2-1:0];
-      log2_t across_log2 = piece_q.place.run_log2;
-      for (int unsigned i = 0; i < StagingBanks; i++) begin
-        piece_extent_t row = piece_extent_t'(i) >> across_log2;
-        piece_extent_t bank = piece_extent_t'(i) & ~(piece_extent_t'('1) << across_log2);
-        bank_data_t pad = '0;
-        if (row >= piece_q.rows || bank > whole_banks) pad = '1;
-        else if (bank == whole_banks) pad = edge_pad;
-        data[i*BankBits+:BankBits] = data[i*BankBits+:BankBits] & ~pad | value & pad;
-      end
-    end
-    return data;
-  endfunction
+  pto_shuffle #(
+      .ToWord(1'b1)
+  ) u_shuffle (
+      .valid_i(rows_valid),
+      .piece_i(piece_q),
+      .data_i (padded_rows),
+      .data_o (word)
+  );
 
   function automatic port_strobe_t word_strobe();
     port_strobe_t strobe = '1;
@@ -220,7 +201,7 @@ module pto_load
     if (rows_valid && rows_ready) begin
       tile_write_o.address <= piece_q.address;
       tile_write_o.strobe <= word_strobe();
-      tile_write_o.data <= shuffled(padded_rows(), piece_q, 1'b1);
+      tile_write_o.data <= word;
       ends_command_q <= piece_q.ends_command;
     end
   end

@@ -38,8 +38,8 @@ module pto_staging
   typedef logic [PortLog2-1:0] turn_t;
 
   ring_t written_q, freed_q;
-  turn_t read_turn_q;
-  logic  read;
+  turn_t back, read_turn_q;
+  logic filled, read;
 
   line_t write_line[StagingBanks], read_line[StagingBanks];
   logic [PortBytes-1:0] write_strobe;
@@ -51,25 +51,11 @@ module pto_staging
     return place.line + ((line_t'(place.lead) + line_t'(nth)) >> place.run_log2 << place.step_log2);
   endfunction
 
-  // Data narrower than a line is turned within its own width, and repeats across the banks.
-  function automatic logic [8*WriteBytes-1:0] turned_data(logic [$clog2(WriteBytes)-1:0] back);
-    logic [2*8*WriteBytes-1:0] twice = {2{write_data_i}};
-    return twice[8*back+:8*WriteBytes];
-  endfunction
-
-  function automatic logic [PortBytes-1:0] turned_strobe(turn_t back);
-    logic [2*PortBytes-1:0] twice = {2{PortBytes'(write_strobe_i)}};
-    return twice[{1'b0, back}+:PortBytes];
-  endfunction
-
-  function automatic logic [8*ReadBytes-1:0] unturned_data();
-    logic [2*8*PortBytes-1:0] twice = {2{read_data}};
-    return twice[8*read_turn_q+:8*ReadBytes];
-  endfunction
-
   assign room_o = claim_i - freed_q <= ring_t'(StagingLines);
-  assign read_ready_o = written_q != freed_q && (!data_valid_o || data_ready_i);
+  assign filled = written_q != freed_q;
+  assign read_ready_o = filled && (!data_valid_o || data_ready_i);
   assign read = read_valid_i && read_ready_o;
+  assign back = -write_place_i.turn;
 
   always_comb begin
     write_line = '{default: '0};
@@ -77,21 +63,22 @@ module pto_staging
     write_data = '0;
     if (write_i) begin
       foreach (write_line[bank]) write_line[bank] = line_in(write_place_i, bank_t'(bank));
-      write_strobe = turned_strobe(-write_place_i.turn);
-      write_data   = turned_data(-$clog2(WriteBytes)'(write_place_i.turn));
+      write_strobe = PortBytes'({2{PortBytes'(write_strobe_i)}} >> back);
+      // Data narrower than a line is turned within its own width, and repeats across the banks.
+      write_data   = (8 * WriteBytes)'({2{write_data_i}} >> 8 * back[$clog2(WriteBytes)-1:0]);
     end
   end
 
   always_comb begin
     read_line = '{default: '0};
-    if (read_valid_i) begin
+    if (filled) begin
       foreach (read_line[bank]) read_line[bank] = line_in(read_place_i, bank_t'(bank));
     end
   end
 
   always_comb begin
     data_o = '0;
-    if (data_valid_o) data_o = unturned_data();
+    if (data_valid_o) data_o = (8 * ReadBytes)'({2{read_data}} >> 8 * read_turn_q);
   end
 
   for (genvar bank = 0; bank < StagingBanks; bank++) begin : gen_bank
@@ -104,7 +91,7 @@ module pto_staging
         .read_i        (read),
         .read_index_i  (read_line[bank]),
         .read_data_o   (read_data[bank*BankBits+:BankBits]),
-        .write_i       (|write_strobe[bank*BankBytes+:BankBytes]),
+        .write_i,
         .write_index_i (write_line[bank]),
         .write_strobe_i(write_strobe[bank*BankBytes+:BankBytes]),
         .write_data_i  (write_data[bank*BankBits%(8*WriteBytes)+:BankBits])

@@ -39,7 +39,9 @@ module pto_store
   plan_t plan, staged;
   piece_t piece, piece_q;
   place_t rows_place_q;
-  port_data_t rows_q;
+  port_data_t rows, rows_q;
+  logic [BankLog2-1:0] kept_nibbles;
+  logic [BankBits-1:0] kept;
   logic pieces_ready, staged_room, staged_valid, staged_ready;
   logic piece_valid, band_room, read, word_valid_q, rows_valid_q;
 
@@ -78,22 +80,23 @@ module pto_store
   assign tile_read_address_o = piece.address;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
+  pto_shuffle #(
+      .ToWord(1'b0)
+  ) u_shuffle (
+      .valid_i(word_valid_q),
+      .piece_i(piece_q),
+      .data_i (tile_read_data_i),
+      .data_o (rows)
+  );
+
   // A piece of several steps is staged after each, with the columns of the earlier ones kept.
-  function automatic port_data_t gathered_rows();
-    port_data_t data = shuffled(tile_read_data_i, piece_q, 1'b0);
-    if (CellWords > 1) begin
-      logic [BankLog2-1:0] kept = BankLog2'(piece_q.step * N8WordColumns) << piece_q.element_log2;
-      for (int unsigned n = 0; n < WordNibbles; n++) begin
-        if (BankLog2'(n) < kept) data[4*n+:4] = rows_q[4*n+:4];
-      end
-    end
-    return data;
-  endfunction
+  assign kept_nibbles = BankLog2'(piece_q.step * N8WordColumns) << piece_q.element_log2;
+  assign kept = CellWords == 1 ? '0 : ~({BankBits{1'b1}} << 4 * kept_nibbles);
 
   always_ff @(posedge clk_i) begin
     if (read) piece_q <= piece;
     if (word_valid_q) begin
-      rows_q <= gathered_rows();
+      rows_q <= rows_q & {StagingBanks{kept}} | rows & ~{StagingBanks{kept}};
       rows_place_q <= piece_q.place;
     end
   end
@@ -125,6 +128,7 @@ module pto_store
   bus_data_t data;
   merge_e merge_d, merge_q;
   logic [3:0] neighbour_q;
+  logic [7:0] own_bits;
   logic read_error_q;
   sent_t sending, sent;
   logic beat_valid, merges, may_send, beat_ready, send, data_valid, data_ready;
@@ -188,16 +192,7 @@ module pto_store
   assign ar_o = beat.burst;
   assign r_ready_o = merge_q == MERGE_WAIT;
 
-  function automatic write_beat_t write_beat();
-    write_beat_t w;
-    w = '{burst: beat_q.burst, last: beat_q.ends_burst, strobe: beat_q.strobe, data: data};
-    if (beat_q.lone) begin
-      logic [7:0] own = beat_q.high ? 8'hf0 : 8'h0f;
-      w.data = data & {BusBytes{own}} | {BusBytes{{2{neighbour_q}} & ~own}};
-      if (read_error_q) w.strobe = '0;
-    end
-    return w;
-  endfunction
+  assign own_bits = !beat_q.lone ? 8'hff : beat_q.high ? 8'hf0 : 8'h0f;
 
   always_ff @(posedge clk_i) begin
     if (r_valid_i && r_ready_o) begin
@@ -205,7 +200,12 @@ module pto_store
       read_error_q <= r_i.error;
     end
     if (send) beat_q <= beat;
-    if (data_valid && data_ready) w_o <= write_beat();
+    if (data_valid && data_ready) begin
+      w_o.burst <= beat_q.burst;
+      w_o.last <= beat_q.ends_burst;
+      w_o.strobe <= beat_q.lone && read_error_q ? '0 : beat_q.strobe;
+      w_o.data <= data & {BusBytes{own_bits}} | {BusBytes{{2{neighbour_q}} & ~own_bits}};
+    end
   end
 
   //////////////

@@ -206,53 +206,6 @@ package pto_tlsu_pkg;
     logic          ends_command;
   } piece_t;
 
-  // Where element i of a CUBE_N8 word is in its piece, or element i of the piece in the word.
-  function automatic int unsigned transposed(int unsigned i, int unsigned bits, logic to_word,
-                                             part_t part);
-    int unsigned cell_rows = N8ColumnBits / bits;
-    int unsigned columns = BankBits / bits > N8WordColumns ? BankBits / bits : N8WordColumns;
-    int unsigned rows = 8 * PortBytes / bits / columns;
-    int unsigned nth = int'(part) % (cell_rows / rows);
-    if (to_word) return i % rows * columns | nth * N8WordColumns | i / cell_rows;
-    return i % N8WordColumns * cell_rows | nth * rows | i / columns;
-  endfunction
-
-  // A piece as a word, or a word as a piece. What is not the piece's share repeats what is.
-  function automatic port_data_t shuffled(port_data_t in, piece_t piece, logic to_word);
-    part_t part = to_word ? piece.step : piece.group;
-    port_data_t out = in;
-    case (piece.shuffle)
-      SHUFFLE_NIBBLES: out = (in & {PortBytes{8'h0f}}) << 4 | (in & {PortBytes{8'hf0}}) >> 4;
-      SHUFFLE_M16: begin
-        for (int unsigned row = 0; row < 8 * PortBytes; row += 64) begin
-          out[row+16+:32] = {in[row+16+:16], in[row+32+:16]};
-        end
-      end
-      SHUFFLE_TRANSPOSE: begin
-        case (piece.element_log2)
-          0:
-          for (int unsigned i = 0; i < 2 * PortBytes; i++) begin
-            out[4*i+:4] = in[4*transposed(i, 4, to_word, part)+:4];
-          end
-          1:
-          for (int unsigned i = 0; i < PortBytes; i++) begin
-            out[8*i+:8] = in[8*transposed(i, 8, to_word, part)+:8];
-          end
-          2:
-          for (int unsigned i = 0; i < PortBytes / 2; i++) begin
-            out[16*i+:16] = in[16*transposed(i, 16, to_word, part)+:16];
-          end
-          default:
-          for (int unsigned i = 0; i < PortBytes / 4; i++) begin
-            out[32*i+:32] = in[32*transposed(i, 32, to_word, part)+:32];
-          end
-        endcase
-      end
-      default: ;
-    endcase
-    return out;
-  endfunction
-
   /////////////
   // Strobes //
   /////////////

@@ -254,7 +254,10 @@ double stream_rate(Engine engine, const Command& tile, unsigned latency) {
 }
 
 TEST(TlsuRate, StreamsFillTheBus) {
-  for (const Command& tile : full_tiles()) {
+  Commands tiles = full_tiles();
+  tiles.push_back(dense(Layout::kRowMajor, DataType::kFP16, 128, 64));
+  tiles.push_back(dense(Layout::kRowMajor, DataType::kFP64, 8, 1024));
+  for (const Command& tile : tiles) {
     EXPECT_GE(stream_rate(Engine::kLoad, tile, 40), 0.99) << tile.text();
     EXPECT_GE(stream_rate(Engine::kLoad, tile, 200), 0.99) << tile.text();
     EXPECT_GE(stream_rate(Engine::kStore, tile, 40), 0.99) << tile.text();
