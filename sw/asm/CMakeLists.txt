@@ -1,0 +1,1 @@
+pto_library(pto_asm pto_elf)

@@ -1,0 +1,334 @@
+#include "sw/asm/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <utility>
+
+#include "sw/elf/bytes.hpp"
+#include "sw/elf/identity.hpp"
+#include "sw/elf/immediate.hpp"
+#include "sw/elf/relocation.hpp"
+
+namespace pto::as {
+namespace {
+
+using elf::RelocationType;
+using isa::Field;
+using isa::Form;
+using isa::Instruction;
+
+constexpr unsigned kWideBytes = 4;
+
+// The forms that can stand for an instruction: the 16-bit one, and then as Choice has them.
+struct Ladder {
+  Instruction shortest;
+  std::array<Instruction, 2> wider;
+};
+
+std::optional<Ladder> ladder_of(const Instruction& given) {
+  const auto start = [&](Form shortest, Form longest) {
+    return Ladder{make(shortest),
+                  {given.bytes == kWideBytes ? given : make(longest), make(longest)}};
+  };
+  switch (given.form) {
+    case Form::kC_BSTART_COND:
+    case Form::kBSTART_STD_COND:
+    case Form::kBSTART_COND:
+      return start(Form::kC_BSTART_COND, Form::kBSTART_COND);
+    case Form::kC_BSTART_DIRECT:
+    case Form::kBSTART_STD_DIRECT:
+    case Form::kBSTART_DIRECT:
+      return start(Form::kC_BSTART_DIRECT, Form::kBSTART_DIRECT);
+    case Form::kC_SETRET:
+      return start(Form::kC_SETRET, Form::kSETRET);
+    case Form::kB_DIM_LB0:
+    case Form::kB_DIM_LB1:
+    case Form::kB_DIM_LB2:
+      if (given[Field::kLeft] != 0) return std::nullopt;
+      return Ladder{make(Form::kC_B_DIMI, {{Field::kDim, given[Field::kDim]}}), {given, given}};
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string_view users_of(RelocationType type) {
+  if (type == RelocationType::kHigh) return "%hi is for lui";
+  if (type == RelocationType::kPcHigh) return "%tpcrel_hi is for addtpc";
+  if (type == RelocationType::kImmediate) return "it has no immediate";
+  return "a low part is for addi, jr, and the offset of a load or store";
+}
+
+bool is_within(std::string_view name, std::string_view family) {
+  return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');
+}
+
+bool is_reserved(std::string_view name) {
+  return name == elf::kIdentitySection || name == ".debug_line" || name == ".symtab" ||
+         name == ".strtab" || name == ".shstrtab" || is_within(name, ".rela");
+}
+
+}  // namespace
+
+bool has_other_widths(const Instruction& instruction) { return ladder_of(instruction).has_value(); }
+
+Builder::Builder(std::string name) {
+  draft_.name = std::move(name);
+  select({".text"});
+}
+
+uint32_t Builder::file(const std::string& name) {
+  const auto [found, fresh] = file_index_.emplace(name, draft_.files.size());
+  if (fresh) draft_.files.push_back(name);
+  return found->second;
+}
+
+void Builder::locate(uint32_t file, uint32_t line, Place place) {
+  pending_line_ = {{}, file, line};
+  place_ = place;
+}
+
+void Builder::select(const SectionKind& kind) {
+  const std::string& name = kind.name;
+  if (!section_index_.contains(name)) {
+    if (is_reserved(name))
+      throw Problem(place_, fmt::format("the assembler writes {} itself", name));
+    if (draft_.sections.size() == elf::kMaxSections) {
+      throw Fatal(place_, fmt::format("the limit is {} sections", elf::kMaxSections));
+    }
+    section_index_.emplace(name, draft_.sections.size());
+    elf::Section& added = draft_.sections.emplace_back().fixed;
+    added.name = name;
+    added.zeroed = kind.zeroed.value_or(is_within(name, ".bss") || is_within(name, ".sbss"));
+    added.executable = !added.zeroed && kind.executable.value_or(is_within(name, ".text") ||
+                                                                 is_within(name, ".init"));
+    added.writable = kind.writable.value_or(!added.executable && !is_within(name, ".rodata"));
+    added.alignment = added.executable ? 2 : 1;
+  }
+  current_ = section_index_.at(name);
+  // .text exists before the source has said anything about it.
+  elf::Section& chosen = section().fixed;
+  chosen.writable = chosen.writable || kind.writable.value_or(false);
+  if (kind.executable.value_or(false) && !chosen.executable) {
+    throw Problem(place_, fmt::format("{} is not a section of code", name));
+  }
+}
+
+const std::string& Builder::section_name() const { return draft_.sections[current_].fixed.name; }
+
+Position Builder::position() {
+  return {current_, static_cast<uint32_t>(section().gaps.size()),
+          static_cast<uint32_t>(section().fixed.size)};
+}
+
+void Builder::check_new(SymbolId symbol, bool may_be_variable) {
+  Symbol& known = symbols()[symbol];
+  if (known.position || (known.first && !may_be_variable)) {
+    throw Problem(place_, fmt::format("'{}' is defined already", known.name));
+  }
+  known.place = place_;
+}
+
+SymbolId Builder::label() {
+  const SymbolId symbol = new_label();
+  define(symbol);
+  return symbol;
+}
+
+void Builder::define(SymbolId label) {
+  check_new(label, false);
+  symbols()[label].position = position();
+}
+
+void Builder::assign(SymbolId variable, Expr value) {
+  check_new(variable, true);
+  if (const std::optional<int64_t> number = symbols().number_now(value, place_)) value = {*number};
+  Symbol& symbol = symbols()[variable];
+  symbol.current = value;
+  if (!symbol.first) symbol.first = value;
+}
+
+void Builder::bind(SymbolId symbol, elf::Symbol::Binding binding) {
+  Symbol& bound = symbols()[symbol];
+  // Compilers write .globl beside .weak.
+  const bool stays_weak =
+      bound.binding == elf::Symbol::Binding::kWeak && binding == elf::Symbol::Binding::kGlobal;
+  if (!stays_weak) bound.binding = binding;
+  bound.place = place_;
+}
+
+void Builder::set_type(SymbolId symbol, elf::Symbol::Type type) { symbols()[symbol].type = type; }
+
+void Builder::set_size(SymbolId symbol, Expr size) {
+  symbols()[symbol].size = size;
+  symbols()[symbol].place = place_;
+}
+
+Position Builder::claim(uint64_t bytes, uint64_t times) {
+  if (bytes != 0 && times > (elf::kMaxProgramBytes - total_bytes_) / bytes) {
+    throw Fatal(place_, fmt::format("this takes the sections past the limit of {} MiB",
+                                    elf::kMaxProgramBytes >> 20));
+  }
+  total_bytes_ += bytes * times;
+  if (pending_line_ && section().fixed.executable) {
+    section().lines.push_back({position(), pending_line_->file, pending_line_->line});
+    pending_line_.reset();
+  }
+  return position();
+}
+
+Position Builder::claim_instruction(unsigned bytes) {
+  if (section().fixed.zeroed) {
+    throw Problem(place_, fmt::format("{} holds only zeros; code goes in .text", section_name()));
+  }
+  if (std::exchange(section().odd, false)) {
+    throw Problem(place_, "this instruction is at an odd address; put .p2align 1 before it");
+  }
+  return claim(bytes);
+}
+
+void Builder::put(uint64_t word, unsigned bytes) {
+  elf::append_number(section().fixed.bytes, word, bytes);
+  section().fixed.size += bytes;
+  section().odd = section().odd != (bytes % 2 != 0);
+}
+
+void Builder::add_gap(Gap gap) {
+  gap.offset = position().offset;
+  section().gaps.push_back(gap);
+}
+
+void Builder::emit(const Instruction& instruction) {
+  claim_instruction(instruction.bytes);
+  put(instruction.word, instruction.bytes);
+}
+
+void Builder::emit(const Instruction& instruction, Operand operand, Width width) {
+  const Form form = instruction.form;
+  const Place place = operand.place != nullptr ? operand.place : place_;
+  if (!elf::applies_to(operand.type, form)) {
+    throw Problem(place, fmt::format("{} does not take this operand: {}", info(form).mnemonic,
+                                     users_of(operand.type)));
+  }
+  const std::optional<Ladder> ladder =
+      width == Width::kShortest ? ladder_of(instruction) : std::nullopt;
+  if (operand.value.known() && operand.type < RelocationType::kPcHigh) {
+    // A distance given as a number was counted for the forms as they are written.
+    const int64_t number = operand.value.constant;
+    const bool shrinks = ladder && !elf::counts_from_pc(form) &&
+                         elf::try_immediate(ladder->shortest, number).has_value();
+    Instruction whole;
+    try {
+      whole = with_number(shrinks ? ladder->shortest : instruction, operand.type, number);
+    } catch (const InputError& error) {
+      throw Problem(place, error.what());
+    }
+    return emit(whole);
+  }
+  const Position at = claim_instruction(ladder ? kWideBytes : instruction.bytes);
+  draft_.fixups.push_back(
+      {at, operand.type, operand.value, place, ladder ? ladder->shortest : instruction});
+  if (ladder) {
+    draft_.choices.push_back({draft_.fixups.size() - 1, ladder->wider});
+    add_gap({0, ladder->shortest.bytes, 0, std::nullopt});
+  } else {
+    put(instruction.word, instruction.bytes);
+  }
+  if (info(form).base == isa::Base::kAlignedPC) {
+    section().fixed.alignment = std::max<uint64_t>(section().fixed.alignment, kWideBytes);
+  }
+}
+
+void Builder::call(const Operand& target, const Operand& return_to, Width width) {
+  emit(make(Form::kC_BSTART_DIRECT), target, width);
+  emit(make(Form::kC_SETRET), return_to, width);
+}
+
+void Builder::leave_gap() {
+  if (!section().lines.empty()) pending_line_ = section().lines.back();
+  claim_instruction(sizeof(Gap::word));
+  add_gap({});
+  after_gap_ = position();
+}
+
+void Builder::fill_gap(const Instruction& instruction) {
+  if (after_gap_ != position()) return;
+  section().gaps.back().size = instruction.bytes;
+  section().gaps.back().word = instruction.word;
+}
+
+void Builder::integer(Expr value, unsigned bytes, Place place) {
+  if (place == nullptr) place = place_;
+  const auto type = static_cast<RelocationType>(static_cast<int>(RelocationType::kData8) +
+                                                std::countr_zero(bytes));
+  if (elf::data_bytes(type) != bytes) throw Problem(place, "an integer has 1, 2, 4 or 8 bytes");
+  std::string datum(bytes, '\0');
+  if (value.known()) {
+    try {
+      elf::apply(type, datum, static_cast<uint64_t>(value.constant), 0);
+    } catch (const InputError& error) {
+      throw Problem(place, error.what());
+    }
+    return this->bytes(datum);
+  }
+  if (section().fixed.zeroed) throw Problem(place, section_name() + " holds only zeros");
+  draft_.fixups.push_back({claim(bytes), type, value, place});
+  put(0, bytes);
+}
+
+void Builder::bytes(std::string_view bytes, uint64_t times) {
+  elf::Section& fixed = section().fixed;
+  if (fixed.zeroed && bytes.find_first_not_of('\0') != std::string_view::npos) {
+    throw Problem(place_, section_name() + " holds only zeros");
+  }
+  claim(bytes.size(), times);
+  const uint64_t count = bytes.size() * times;
+  fixed.size += count;
+  section().odd = section().odd != (count % 2 != 0);
+  if (fixed.zeroed) return;
+  if (bytes.size() == 1) fixed.bytes.append(count, bytes.front());
+  while (fixed.bytes.size() < fixed.size) fixed.bytes += bytes;
+}
+
+void Builder::align(uint64_t alignment, std::optional<char> filler, uint64_t limit) {
+  if (!std::has_single_bit(alignment) || alignment > elf::kMaxAlignment) {
+    throw Problem(place_, fmt::format("the alignment {} is not a power of two up to {}", alignment,
+                                      elf::kMaxAlignment));
+  }
+  const Padding padding{static_cast<uint32_t>(alignment),
+                        static_cast<uint32_t>(std::min(limit, alignment)), filler};
+  elf::Section& fixed = section().fixed;
+  fixed.alignment = std::max(fixed.alignment, alignment);
+  if (section().gaps.empty()) {
+    return bytes(padding.bytes(padding.size_at(fixed.size), fixed.executable));
+  }
+  claim(alignment);
+  add_gap({0, 0, 0, padding});
+  section().odd = section().odd && alignment == 1;
+}
+
+void Builder::reserve(SymbolId symbol, uint64_t bytes, uint64_t alignment) {
+  check_new(symbol, false);
+  const std::string outer = section_name();
+  select({".bss"});
+  align(alignment);
+  define(symbol);
+  set_type(symbol, elf::Symbol::Type::kObject);
+  set_size(symbol, {static_cast<int64_t>(bytes)});
+  this->bytes(std::string(1, '\0'), bytes);
+  select({outer});
+}
+
+elf::Object Builder::finish(std::vector<Problem>& problems) {
+  relax(draft_);
+  return resolve(draft_, problems);
+}
+
+elf::Object Builder::finish() {
+  std::vector<Problem> problems;
+  elf::Object object = finish(problems);
+  if (!problems.empty()) throw Problem(problems.front());
+  return object;
+}
+
+}  // namespace pto::as

@@ -1,0 +1,62 @@
+// The directives that decide which statements there are: conditions, macros, repeats and .include.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sw/asm/assemble.hpp"
+#include "sw/asm/expression.hpp"
+#include "sw/asm/input.hpp"
+#include "sw/asm/macro.hpp"
+#include "sw/asm/sources.hpp"
+
+namespace pto::as {
+
+class Preprocessor {
+ public:
+  Preprocessor(Sources& sources, Builder& builder, ExpressionReader& expressions,
+               const Options& options)
+      : sources_(sources), builder_(builder), expressions_(expressions), options_(options) {}
+
+  void open(std::string text, const std::string& file_name, Place user);
+
+  // The next statement, which the builder is told the place of. In text that a condition leaves
+  // out, only the conditional directives count.
+  std::optional<Cursor> next();
+
+  // Whether `name` was a macro or one of these directives; the cursor is at its operands.
+  bool handle(std::string_view name, Cursor& cursor);
+
+  // Reads a file's name and finds the file.
+  std::filesystem::path find_file(Cursor& cursor) const;
+
+ private:
+  struct Condition {
+    Place place = nullptr;
+    bool holds = false;
+    bool settled = false;  // no later branch may hold
+    bool after_else = false;
+  };
+
+  [[nodiscard]] bool skipping() const { return !conditions_.empty() && !conditions_.back().holds; }
+  bool handle_condition(std::string_view name, Cursor& cursor);
+  bool test(std::string_view name, Cursor& cursor);
+  void define_macro(Place place, Cursor& cursor);
+  void repeat(Place place, Cursor& cursor);
+  void iterate(Place place, Cursor& cursor, bool by_character);
+  void include(Cursor& cursor);
+
+  Sources& sources_;
+  Builder& builder_;
+  ExpressionReader& expressions_;
+  const Options& options_;
+  Input input_;
+  std::vector<Condition> conditions_;
+  std::unordered_map<std::string, Macro> macros_;  // by name in lower case
+  uint64_t expansions_ = 0;
+};
+
+}  // namespace pto::as

@@ -1,0 +1,96 @@
+#include "sw/asm/program.hpp"
+
+#include <algorithm>
+
+#include "sw/asm/assemble.hpp"
+#include "sw/base/error.hpp"
+#include "sw/base/file.hpp"
+#include "sw/elf/link.hpp"
+#include "sw/elf/raw.hpp"
+
+namespace pto::as {
+namespace {
+
+// Request 94 ends the program, with the status in a0.
+constexpr std::string_view kStartUp = R"(
+  .globl _start
+  .type _start, @function
+_start:
+  BSTART.CALL main, 1f, ->ra
+1:
+  C.BSTART.SYS
+    addi zero, 94, ->x1
+    acrc 1
+  C.BSTOP
+  .size _start, . - _start
+)";
+
+// A global definition if there is one, and otherwise any.
+elf::Symbol* definition_of(std::vector<elf::Object>& objects, std::string_view name) {
+  elf::Symbol* found = nullptr;
+  for (elf::Object& object : objects) {
+    for (elf::Symbol& symbol : object.symbols) {
+      if (symbol.name != name || symbol.section == elf::Symbol::kUndefined) continue;
+      if (found == nullptr || symbol.binding != elf::Symbol::Binding::kLocal) found = &symbol;
+    }
+  }
+  return found;
+}
+
+elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
+  const std::string name = object.name;
+  std::vector<elf::Object> objects;
+  objects.push_back(std::move(object));
+  return elf::load(elf::write_elf(link_program(std::move(objects), options)), name);
+}
+
+}  // namespace
+
+elf::Object link_program(std::vector<elf::Object> objects, const elf::LinkOptions& options) {
+  if (!objects.empty() && definition_of(objects, elf::kEntrySymbol) == nullptr) {
+    elf::Symbol* const main = definition_of(objects, "main");
+    // A kernel in one file often has no .globl, and there is no doubt about what it means.
+    if (main != nullptr && main->binding == elf::Symbol::Binding::kLocal) {
+      main->binding = elf::Symbol::Binding::kGlobal;
+    }
+    const std::string name = main != nullptr ? "the start-up routine"
+                                             : objects.front().name +
+                                                   ": no object defines _start "
+                                                   "or main: the start-up routine";
+    elf::Object start_up = assemble(std::string(kStartUp), name);
+    start_up.files.clear();
+    start_up.sections.front().lines.clear();
+    objects.push_back(std::move(start_up));
+  }
+  return elf::link(objects, options);
+}
+
+elf::Image build_image(std::string_view text, const std::string& file_name,
+                       const elf::LinkOptions& options) {
+  return image_of(assemble(std::string(text), file_name), options);
+}
+
+std::optional<elf::Image> load_if_raw(const std::filesystem::path& path, const std::string& bytes) {
+  const std::filesystem::path manifest = elf::manifest_path(path);
+  std::error_code absent;
+  if (elf::is_elf(bytes) || !std::filesystem::exists(manifest, absent)) return std::nullopt;
+  if (path.extension() == ".s" || path.extension() == ".S") return std::nullopt;
+  return elf::load_raw({bytes, read_text(manifest)}, manifest.string());
+}
+
+std::string name_of(const std::filesystem::path& path) {
+  return path == "-" ? "<stdin>" : path.string();
+}
+
+elf::Image load_program(const std::filesystem::path& path, const elf::LinkOptions& options) {
+  std::string bytes = read_file(path);
+  const std::string name = name_of(path);
+  if (std::optional<elf::Image> raw = load_if_raw(path, bytes)) return std::move(*raw);
+  if (!elf::is_elf(bytes) && path.extension() != ".elf" && path.extension() != ".o") {
+    return image_of(assemble(std::move(bytes), name), options);
+  }
+  elf::Object object = elf::read_elf(bytes, name);
+  return object.linked ? elf::load(bytes, name) : image_of(std::move(object), options);
+}
+
+}  // namespace pto::as

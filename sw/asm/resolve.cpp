@@ -1,0 +1,220 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "sw/asm/cursor.hpp"
+#include "sw/asm/draft.hpp"
+#include "sw/asm/registers.hpp"
+#include "sw/elf/immediate.hpp"
+#include "sw/elf/relocation.hpp"
+
+namespace pto::as {
+namespace {
+
+using elf::RelocationType;
+using Binding = elf::Symbol::Binding;
+
+bool is_private(const Symbol& symbol) { return symbol.name.starts_with(elf::kPrivatePrefix); }
+
+// addtpc adds to its own address, so a %tpcrel_lo needs to know which addtpc it completes.
+class HighParts {
+ public:
+  struct Part {
+    const Fixup* fixup;
+    Value value;
+  };
+
+  void add(const Draft& draft, const Fixup& fixup, const Value& value) {
+    const uint64_t address = draft.address_of(fixup.position);
+    const Part part{&fixup, value};
+    by_address_.emplace(std::pair(fixup.position.section, address), part);
+    for (const int64_t holder : {fixup.instruction[isa::Field::kDst], kAnyRegister}) {
+      by_target_.emplace(std::pair(target_of(fixup, value, holder), address), part);
+    }
+  }
+
+  // The operand of a low part is the high part's symbol, or the label of its instruction.
+  [[nodiscard]] const Part* find(const Draft& draft, const Fixup& low, const Value& value) const {
+    const uint64_t address = draft.address_of(low.position);
+    const int64_t holder = destination_read_by(low.instruction[isa::Field::kLeft]);
+    if (const Part* part = before(target_of(low, value, holder), address)) return part;
+    if (const std::optional<uint64_t> label = draft.address_in(low.position.section, value)) {
+      const auto found = by_address_.find({low.position.section, *label});
+      if (found != by_address_.end()) return &found->second;
+    }
+    return before(target_of(low, value, kAnyRegister), address);
+  }
+
+ private:
+  static constexpr int64_t kAnyRegister = -1;
+  using Target = std::tuple<uint32_t, std::optional<SymbolId>, int64_t, int64_t>;
+
+  static Target target_of(const Fixup& fixup, const Value& value, int64_t holder) {
+    return {fixup.position.section, value.base, value.addend, holder};
+  }
+
+  [[nodiscard]] const Part* before(const Target& target, uint64_t address) const {
+    auto found = by_target_.lower_bound({target, address});
+    if (found == by_target_.begin() || (--found)->first.first != target) return nullptr;
+    return &found->second;
+  }
+
+  std::map<std::pair<uint32_t, uint64_t>, Part> by_address_;
+  std::map<std::pair<Target, uint64_t>, Part> by_target_;
+};
+
+class Resolver {
+ public:
+  Resolver(Draft& draft, std::vector<Problem>& problems) : draft_(draft), problems_(problems) {}
+
+  elf::Object resolve() {
+    object_.name = draft_.name;
+    object_.files = draft_.files;
+    for (OpenSection& section : draft_.sections) object_.sections.push_back(section.close());
+    for (size_t i = 0; i < draft_.symbols.size(); ++i) {
+      const auto id = static_cast<SymbolId>(i);
+      const Symbol& symbol = draft_.symbols[id];
+      const bool listed = symbol.binding || (symbol.defined() && !is_private(symbol));
+      if (listed) attempt(symbol.place, [&] { list(id); });
+    }
+    for (const Fixup& fixup : draft_.fixups) {
+      if (fixup.type != RelocationType::kPcHigh) continue;
+      attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
+    }
+    for (const Fixup& fixup : draft_.fixups) attempt(fixup.place, [&] { settle(fixup); });
+    return std::move(object_);
+  }
+
+ private:
+  template <typename Step>
+  void attempt(Place place, const Step& step) {
+    try {
+      if (problems_.size() < kMaxProblems) step();
+    } catch (const InputError& error) {
+      problems_.emplace_back(place, error.what());
+    }
+  }
+
+  [[nodiscard]] Value evaluate(Expr expr, Place place) const {
+    return draft_.symbols.evaluate(expr, draft_.sections, place);
+  }
+  [[nodiscard]] Value evaluate(const Fixup& fixup) const {
+    return evaluate(fixup.value, fixup.place);
+  }
+
+  // Puts a symbol in the object's table, unless it is only another name for an undefined one.
+  void list(SymbolId id) {
+    const Symbol& symbol = draft_.symbols[id];
+    const Value value = evaluate(symbol.current, symbol.place);
+    const Value size = evaluate(symbol.size, symbol.place);
+    if (size.base || size.addend < 0) {
+      throw InputError(fmt::format("the size of '{}' is not a count of bytes", symbol.name));
+    }
+    elf::Symbol entry{
+        symbol.name,
+        value.base ? elf::Symbol::kUndefined : elf::Symbol::kAbsolute,
+        static_cast<uint64_t>(value.addend),
+        static_cast<uint64_t>(size.addend),
+        symbol.binding.value_or(symbol.defined() ? Binding::kLocal : Binding::kGlobal),
+        symbol.type};
+    if (value.base) {
+      const Symbol& base = draft_.symbols[*value.base];
+      if (base.position) {
+        entry.section = base.position->section;
+        entry.value += draft_.address_of(*base.position);
+      } else if (*value.base != id && entry.binding == Binding::kLocal) {
+        return;
+      } else if (*value.base != id || entry.binding == Binding::kLocal) {
+        throw InputError(fmt::format("'{}' is not defined in this file", base.name));
+      }
+    }
+    index_.emplace(id, object_.symbols.size());
+    object_.symbols.push_back(std::move(entry));
+  }
+
+  uint32_t index_of(SymbolId id) {
+    const Symbol& symbol = draft_.symbols[id];
+    if (!symbol.defined() && is_private(symbol) && !symbol.binding) {
+      // The label 1: is .L1$n inside.
+      const size_t start = elf::kPrivatePrefix.size();
+      const size_t mark = symbol.name.find('$');
+      const bool numbered = mark != std::string::npos && is_digit(symbol.name[start]);
+      throw InputError(numbered ? fmt::format("no label {}: comes after this",
+                                              symbol.name.substr(start, mark - start))
+                                : fmt::format("the label '{}' is not defined", symbol.name));
+    }
+    if (!index_.contains(id)) list(id);
+    return index_.at(id);
+  }
+
+  // A symbol for what has none: the place of a high part, or a bare address.
+  uint32_t add_private(uint32_t section, uint64_t value) {
+    const SymbolId id = draft_.symbols.fresh();
+    object_.symbols.push_back({draft_.symbols[id].name, section, value});
+    return static_cast<uint32_t>(object_.symbols.size() - 1);
+  }
+
+  void settle(const Fixup& fixup) {
+    const uint32_t section = fixup.position.section;
+    const uint64_t address = draft_.address_of(fixup.position);
+    const std::span bytes = std::span(object_.sections[section].bytes).subspan(address);
+    const auto put = [&](const isa::Instruction& instruction) {
+      std::memcpy(bytes.data(), &instruction.word, instruction.bytes);
+    };
+    const auto defer = [&](uint32_t symbol, int64_t addend) {
+      put(fixup.instruction);
+      object_.sections[section].relocations.push_back({address, fixup.type, symbol, addend});
+    };
+    Value value = evaluate(fixup);
+    uint64_t pc = address;
+    if (fixup.type == RelocationType::kPcLow) {
+      const HighParts::Part* const high = high_parts_.find(draft_, fixup, value);
+      if (high == nullptr) {
+        throw InputError("no addtpc before this has a %tpcrel_hi of the same value, or this label");
+      }
+      value = high->value;
+      pc = draft_.address_of(high->fixup->position);
+    }
+    const bool is_datum = elf::data_bytes(fixup.type) != 0;
+    const bool is_part = fixup.type >= RelocationType::kPcHigh;
+    const bool relative = is_part || (!is_datum && elf::counts_from_pc(fixup.instruction.form));
+    const std::optional<uint64_t> nearby = draft_.address_in(section, value);
+    const auto number = static_cast<uint64_t>(value.addend);
+
+    if (relative && nearby) {
+      put(elf::relocated(fixup.type, fixup.instruction, *nearby, pc));
+    } else if (fixup.type == RelocationType::kPcLow) {
+      defer(add_private(section, pc), 0);
+    } else if (value.base) {
+      defer(index_of(*value.base), value.addend);
+    } else if (is_part) {
+      defer(add_private(elf::Symbol::kAbsolute, number), 0);
+    } else if (is_datum) {
+      elf::apply(fixup.type, bytes, number, pc);
+    } else {
+      put(with_number(fixup.instruction, fixup.type, value.addend));
+    }
+  }
+
+  Draft& draft_;
+  std::vector<Problem>& problems_;
+  HighParts high_parts_;
+  std::unordered_map<SymbolId, uint32_t> index_;
+  elf::Object object_;
+};
+
+}  // namespace
+
+isa::Instruction with_number(const isa::Instruction& instruction, RelocationType type,
+                             int64_t number) {
+  if (type == RelocationType::kImmediate) return elf::with_immediate(instruction, number);
+  return elf::relocated(type, instruction, static_cast<uint64_t>(number), 0);
+}
+
+elf::Object resolve(Draft& draft, std::vector<Problem>& problems) {
+  return Resolver(draft, problems).resolve();
+}
+
+}  // namespace pto::as

@@ -1,0 +1,2 @@
+pto_library(pto_elf pto_isa)
+target_link_libraries(pto_elf PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

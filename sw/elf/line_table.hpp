@@ -1,0 +1,18 @@
+// .debug_line, in DWARF 4. The nth sequence describes the nth code section, so that an object's
+// table needs no relocations, which tools that do not know this machine could not apply.
+#pragma once
+
+#include <string>
+
+#include "sw/elf/bytes.hpp"
+#include "sw/elf/object.hpp"
+
+namespace pto::elf {
+
+std::string write_line_table(const Object& object);
+
+// Fills in the files, and the lines of the sections. A table in another producer's manner is
+// left unread, since the program runs as well without it.
+void read_line_table(ByteReader table, Object& object);
+
+}  // namespace pto::elf
