@@ -19,6 +19,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Toolchain, reference model and RTL simulator for the PTO tile ISA.", "pto");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
+  add_toolchain_commands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
