@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cstdio>
 
 #include "isa/tables.hpp"
 #include "sw/base/error.hpp"
+#include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
+#include "sw/cli/run.hpp"
+#include "tb/sim/config.hpp"
 
 namespace pto::cli {
 namespace {
@@ -15,11 +19,93 @@ std::string version() {
                      PTO_VERSION, isa::kRelease, isa::kEncodingAbi, isa::kEncodingProjectionSha256);
 }
 
+// Decimal only: left to itself, CLI11 reads 010 as eight and wraps -1 round.
+CLI::Validator between(uint64_t least, uint64_t most) {
+  const auto check = [=](std::string& text) -> std::string {
+    uint64_t value = 0;
+    const char* const end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, value);
+    if (result.ec != std::errc() || result.ptr != end || value < least || value > most) {
+      return fmt::format("'{}' is not a whole number from {} to {}", text, least, most);
+    }
+    text = std::to_string(value);
+    return {};
+  };
+  return {check, ""};
+}
+
+void add_simulation_options(CLI::App& command, sim::Options& options) {
+  const auto number = [&](const char* flag, auto& value, uint64_t least, uint64_t most,
+                          const char* help) {
+    command.add_option(flag, value, help)->transform(between(least, most))->capture_default_str();
+  };
+  const auto mode = [&](const char* flag, sim::Mode chosen, const char* help) {
+    return command.add_flag_callback(
+        flag, [&options, chosen] { options.mode = chosen; }, help);
+  };
+  CLI::Option* rtl = mode("--rtl", sim::Mode::kRtl, "Run the RTL alone, not in lockstep");
+  CLI::Option* model = mode("--model", sim::Mode::kModel, "Run the model alone")->excludes(rtl);
+  command.add_option("--config", options.config, "The hardware configuration")
+      ->capture_default_str();
+  command.add_option("--wave", options.wave, "Write an FST waveform")
+      ->type_name("FILE")
+      ->excludes(model);
+  number("--max-cycles", options.max_cycles, 1, UINT64_MAX, "Give up after this many cycles");
+  number("--latency", options.memory.latency, 1, 100'000, "The memory's latency in cycles");
+  number("--bandwidth", options.memory.bandwidth, 1, 1024, "Its bytes a cycle, each way");
+  number("--stalls", options.memory.stalls, 0, 90, "The percentage of cycles in which it stalls");
+  command.add_flag("--random-state", options.random_state, "Start registers and RAMs at random");
+  number("--seed", options.seed, 0, UINT64_MAX, "The seed of the stalls and the random state");
+}
+
+CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App* run = app.add_subcommand("run", "Run a kernel on the RTL and the model, in lockstep");
+  const auto binding = [&](const char* flag, std::vector<std::string>& list, const char* form,
+                           const char* help) {
+    run->add_option(flag, list, help)->type_name(form)->allow_extra_args(false);
+  };
+  run->add_option("file", arguments.file, "An executable, an object or assembly text")->required();
+  binding("--in", arguments.inputs, "SYMBOL=FILE", "Fill a symbol from a .npy or raw file");
+  binding("--arg", arguments.values, "SYMBOL=N", "Set a symbol to an integer");
+  binding("--out", arguments.outputs, "SYMBOL=FILE", "Save a symbol to a .npy or raw file");
+  binding("--type", arguments.types, "SYMBOL=TYPE", "The element type of a .npy output");
+  binding("--shape", arguments.shapes, "SYMBOL=MxN", "The shape of a .npy output");
+  run->add_option("--memory", arguments.memory_bytes, "The size of the memory, such as 64K or 16M")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(between(sim::kMemoryPageBytes, sim::kMaxMemoryBytes))
+      ->type_name("SIZE");
+  run->add_flag("--json", arguments.json, "Print the outcome as one JSON object");
+  return run;
+}
+
+CLI::App* add_conform(CLI::App& app, ConformArguments& arguments) {
+  CLI::App* conform = app.add_subcommand("conform", "Run conformance vectors");
+  conform->add_option("files", arguments.files, "Files with a JSON vector a line")->required();
+  conform->add_option("--filter", arguments.filter, "Run only vectors with this in their name");
+  return conform;
+}
+
+void check(const sim::Options& options) {
+  if (options.mode == sim::Mode::kModel) {
+    sim::find_config(options.config);
+  } else {
+    sim::built_config(options.config);
+  }
+  if (!options.wave.empty()) require_writable(options.wave);
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Toolchain, reference model and RTL simulator for the PTO tile ISA.", "pto");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
   add_toolchain_commands(app);
+  sim::Options options;
+  RunArguments run_arguments;
+  ConformArguments conform_arguments;
+  CLI::App* run = add_run(app, run_arguments);
+  CLI::App* conform = add_conform(app, conform_arguments);
+  add_simulation_options(*run, options);
+  add_simulation_options(*conform, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -29,7 +115,10 @@ int dispatch(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return kExitBadInput;
   }
-  return kExitSuccess;
+  if (!run->parsed() && !conform->parsed()) return kExitSuccess;
+  check(options);
+  return run->parsed() ? run_command(run_arguments, options)
+                       : conform_command(conform_arguments, options);
 }
 
 int report(const char* prefix, const std::exception& error, int status) {
