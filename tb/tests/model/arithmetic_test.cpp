@@ -151,7 +151,7 @@ uint32_t mpfr_term(uint32_t sum, double a, double b) {
 // Sparse and dense fractions, and exponents at both ends, are where ties and specials lie.
 uint32_t awkward_fp32(std::mt19937& random) {
   const auto next = [&] { return static_cast<uint32_t>(random()); };
-  const std::array fractions{0U, next(), next() & next() & next(), 1U << next() % 23,
+  const std::array fractions{0U, next(), next() >> next() % 32, 1U << next() % 23,
                              ~(1U << next() % 23)};
   const std::array exponents{0U,  1U, 254U, 255U, next(), 115 + next() % 24, 115 + next() % 24,
                              127U};
@@ -162,8 +162,8 @@ uint32_t awkward_fp32(std::mt19937& random) {
 TEST(FusedTerm, RoundsOnceAsMpfrDoes) {
   std::mt19937 random(1);
   for (int i = 0; i < 200000; ++i) {
-    const float a = std::bit_cast<float>(awkward_fp32(random));
-    const float b = std::bit_cast<float>(awkward_fp32(random));
+    const auto a = std::bit_cast<float>(awkward_fp32(random));
+    const auto b = std::bit_cast<float>(awkward_fp32(random));
     const uint32_t sum = i % 4 == 0 ? std::bit_cast<uint32_t>(-(a * b)) : awkward_fp32(random);
     ASSERT_EQ(fused_term(sum, a, b), mpfr_term(sum, a, b)) << std::hexfloat << a << " " << b;
   }
