@@ -1,0 +1,45 @@
+# The front door. CMake, in scripts/cmake, does the building.
+
+CONFIG ?= default
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+known_configs := $(notdir $(wildcard rtl/config/*))
+ifneq ($(filter-out $(known_configs),$(CONFIG)),)
+  $(error There is no configuration '$(CONFIG)'; rtl/config has: $(known_configs))
+endif
+
+# $(call configure,CONFIGURATIONS,FLAGS): what has once been added to the build stays in it.
+cached = $(subst ;, ,$(shell sed -n 's/^$(1):[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null))
+configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
+  -DPTO_CONFIGS='$(subst $() ,;,$(sort default $(call cached,PTO_CONFIGS) $(1)))' \
+  -DPTO_TESTS=$(or $(call cached,PTO_TESTS),OFF) -DPTO_JOBS=$(JOBS) $(2) $(CMAKE_FLAGS) >/dev/null
+build = cmake --build build -j $(JOBS) --target
+
+.PHONY: all run test lint clean help
+.NOTPARALLEL:
+
+all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
+	@scripts/setup build
+	@$(call configure,$(CONFIG))
+	@$(build) pto
+
+run: all ## Run a 256x256x256 FP16 matmul on the RTL, and check it against the model
+	build/pto run --config $(CONFIG) sw/kernels/matmul.s
+
+test: ## Build every configuration and run the tests; TESTS=REGEX chooses some
+	@scripts/setup test
+	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
+	@$(build) pto tests
+	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+
+lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell tidy" chooses some
+	@scripts/setup lint
+	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
+	@JOBS=$(JOBS) scripts/lint $(CHECKS)
+
+clean: ## Remove everything that was built
+	rm -rf build
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1 == "all" ? "" : $$1, $$2 }' Makefile
