@@ -7,6 +7,7 @@
 #include <span>
 
 #include "isa/gen/emit_forms.hpp"
+#include "isa/gen/emit_rules.hpp"
 #include "isa/gen/emit_tables.hpp"
 #include "isa/gen/table.hpp"
 
@@ -45,6 +46,7 @@ void generate(const fs::path& isa, const fs::path& out) {
          cpp_header("sw/isa/table.hpp", constants_as_cpp(all) + tables_as_cpp(all, 0)));
   update(out / "pto_isa_pkg.sv",
          sv_package("pto_isa_pkg", constants_as_sv(all) + tables_as_sv(all, 0)));
+  update(out / "rules.md", rules_as_markdown(all));
 
   // The forms are large, and few need them, so they get files of their own.
   const size_t first = all.tables.size();

@@ -1,0 +1,12 @@
+// Writes the manual's list of rules.
+#pragma once
+
+#include <string>
+
+#include "isa/gen/table.hpp"
+
+namespace pto::gen {
+
+std::string rules_as_markdown(const Tables& all);  // docs/rules.md
+
+}  // namespace pto::gen
