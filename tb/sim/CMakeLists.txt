@@ -12,7 +12,7 @@ endforeach()
 
 if(PTO_WAVES)
   # Wide enough for a word of the tile store with its address and strobes.
-  set(tracing TRACE FLAGS --trace-max-width 1400)
+  set(tracing TRACE FLAGS --trace-max-width 1400 --timescale 1ns/1ns)
 endif()
 
 set(declarations "")
