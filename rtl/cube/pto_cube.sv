@@ -36,8 +36,8 @@ module pto_cube
   if (!(LoopDepth inside {2, 4}) || PassColumns % RunColumns != 0) begin : g_check_loop
     $error("LoopDepth must be 2 or 4, and ArrayColumns * LoopDepth a multiple of 16");
   end
-  if (ArrayRows < 4 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : g_check_rows
-    $error("ArrayRows must be 4 to 32, and PostLanes at most ArrayRows and at most 16");
+  if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : g_check_rows
+    $error("ArrayRows must be 2 to 32, and PostLanes at most ArrayRows and at most 16");
   end
   if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : g_check
     $error("PortBytes must be 16 to 128, and ByteTerms 1 or 4");

@@ -95,14 +95,26 @@ module pto_cube_buffer
     deal_q.valid <= rst_ni && arriving_q;
     if (arriving_q) begin
       automatic chunk_offset_t fixed = '1 << patch_q.piece_log2;  // bits alike in all the piece
-      rotated_q <= $bits(word_i)'({word_i, word_i} >> {patch_q.rotation, 2'b00});
+      automatic port_data_t word = $bits(word_i)'({word_i, word_i} >> {patch_q.rotation, 2'b00});
+
+      if (PairRows && patch_q.paired) begin
+        automatic logic [8*Edge-1:0] even = (8 * Edge)'(word);
+        automatic logic [8*Edge-1:0] odd = (8 * Edge)'(word >> (4 << patch_q.pitch_log2));
+        for (int line = 0; line < Edge; line++) begin
+          if (patch_q.piece_log2 == 1) word[8*line+:8] = {odd[4*line+:4], even[4*line+:4]};
+          else word[16*line+:16] = {odd[8*line+:8], even[8*line+:8]};
+        end
+      end
+      rotated_q <= word;
+
       deal_q.is_scale <= patch_q.is_scale;
       deal_q.closes <= patch_q.closes;
       deal_q.piece_log2 <= patch_q.piece_log2;
       deal_q.lines_log2 <= patch_q.lines_log2;
       deal_q.position <= patch_q.position;
       for (int i = 0; i < ChunkSlots; i++) begin
-        deal_q.slots[i] <= ((chunk_offset_t'(i << SlotLog2) ^ patch_q.offset) & fixed) >> SlotLog2 == '0;
+        deal_q.slots[i] <=
+            ((chunk_offset_t'(i << SlotLog2) ^ patch_q.offset) & fixed) >> SlotLog2 == '0;
       end
       for (int i = 0; i < 2 ** SlotLog2; i++) begin
         deal_q.bits[4*i+:4] <= {4{SlotLog2'((chunk_offset_t'(i) ^ patch_q.offset) & fixed) == '0}};

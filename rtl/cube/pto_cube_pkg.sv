@@ -126,12 +126,17 @@ package pto_cube_pkg;
     return ~('1 << (log2_t'(ChunkLog2) - log2_t'(width)));
   endfunction
 
+  // Four terms a step would outrun a tile that gives one K index to a read, so a word that holds two
+  // rows of bytes or nibbles gives both. Their pairs, for the longest edge, must fit in a word.
+  localparam bit PairRows = ByteTerms == QuadTerms && PortBytes >= 2 * MaxRows;
+
   // How a tile lies in the store. In every layout a word gives consecutive lines one piece each,
   // where a piece is a power of two of nibbles along K.
   typedef struct packed {
     tile_addr_t base;
     layout_e    layout;
     logic       across;      // row-major, with a row for each K index
+    logic       paired;      // a piece is an element from each of two such rows
     width_t     width;
     log2_t      pitch_log2;  // nibbles, when row-major
     log2_t      piece_log2;
@@ -153,6 +158,8 @@ package pto_cube_pkg;
     logic                is_scale;
     logic                closes;    // the entry is complete with it
     logic [WordLog2-1:0] rotation;  // brings each line's piece to the line's own place in the word
+    logic                paired;
+    log2_t               pitch_log2;
     log2_t               piece_log2;
     log2_t               lines_log2;
     lines_t              position;  // of the first line, along the array's edge

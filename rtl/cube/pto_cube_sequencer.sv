@@ -32,21 +32,24 @@ module pto_cube_sequencer
 
   // `across`: a row-major tile has a row for each K index.
   function automatic view_t view_of(tile_addr_t base, layout_e layout, width_t width,
-                                    log2_t columns_log2, logic across);
+                                    log2_t columns_log2, logic across, logic is_scale);
     log2_t pitch_log2 = columns_log2 + log2_t'(width);
     log2_t chunk_log2 = width == '0 ? log2_t'(MxBlockLog2) : log2_t'(ChunkLog2);
     log2_t piece_log2;
-    logic  lone = 1'b0;  // the next line's piece does not follow this one's
+    logic paired = 1'b0;
+    logic lone = 1'b0;  // the next line's piece does not follow this one's
     unique case (layout)
       LAYOUT_CUBE_M32: piece_log2 = log2_t'(CellLog2 - $clog2(32));
       LAYOUT_CUBE_M16: piece_log2 = log2_t'(CellLog2 - $clog2(16));
       LAYOUT_CUBE_N8:  piece_log2 = log2_t'(CellLog2 - $clog2(8));
       default: begin
         lone = !across && pitch_log2 > chunk_log2;
-        piece_log2 = across ? log2_t'(width) : lone ? chunk_log2 : pitch_log2;
+        paired = PairRows && across && !is_scale && width <= ByteWidth
+            && pitch_log2 < log2_t'(WordLog2);
+        piece_log2 = across ? log2_t'(width) + log2_t'(paired) : lone ? chunk_log2 : pitch_log2;
       end
     endcase
-    return '{base, layout, across, width, pitch_log2, piece_log2,
+    return '{base, layout, across, paired, width, pitch_log2, piece_log2,
              lone ? '0 : log2_t'(WordLog2) - piece_log2};
   endfunction
 
@@ -83,7 +86,7 @@ module pto_cube_sequencer
   start_e start_q;
   tile_addr_t c_q;
 
-  logic accept, advance, last_rows, last_columns;
+  logic accept, advance, last_rows, last_columns, last;
   lines_t rows_left, pass_columns, beats;
   extent_t columns_left;
   block_t block;
@@ -99,6 +102,7 @@ module pto_cube_sequencer
   assign columns_left = n_q - column_q;
   assign last_rows = rows_left <= lines_t'(ArrayRows);
   assign last_columns = columns_left <= extent_t'(pass_columns);
+  assign last = last_rows && last_columns;
   assign beats = (block.rows + lines_t'(PostLanes - 1)) / lines_t'(PostLanes);  // in a column
   assign block = '{
           row: row_q,
@@ -115,7 +119,7 @@ module pto_cube_sequencer
       for (int first = 0; first < Folds * PassColumns; first += RunColumns) begin
         if (block.columns > lines_t'(first)) runs_d += run_count_t'(beats);
       end
-      pass_o = '{block, k_q, arithmetic_q, a_format_q, b_format_q, start_q, last_rows && last_columns};
+      pass_o = '{block, k_q, arithmetic_q, a_format_q, b_format_q, start_q, last};
       a_o = '{a_data_q, a_format_q.scaled, a_scale_q, k_q, extent_t'(row_q), block.rows};
       b_o = '{b_data_q, b_format_q.scaled, b_scale_q, k_q, column_q, block.columns};
       preload_o = '{block, c_q, c_m16_q, dependent_q, runs_d - distance_q};
@@ -137,10 +141,14 @@ module pto_cube_sequencer
 
       a_format_q <= a_format;
       b_format_q <= b_format;
-      a_data_q <= view_of(a.tile.base, a.tile.layout, a_format.width, a.tile.pitch_log2, fpatr.trans_a);
-      b_data_q <= view_of(b.tile.base, b.tile.layout, b_format.width, b.tile.pitch_log2, !fpatr.trans_b);
-      a_scale_q <= view_of(a.scale, LAYOUT_ROW_MAJOR, ByteWidth, a.scale_pitch_log2, 1'b0);
-      b_scale_q <= view_of(b.scale, LAYOUT_ROW_MAJOR, ByteWidth, b.scale_pitch_log2, 1'b1);
+      a_data_q <= view_of(
+          a.tile.base, a.tile.layout, a_format.width, a.tile.pitch_log2, fpatr.trans_a, 1'b0
+      );
+      b_data_q <= view_of(
+          b.tile.base, b.tile.layout, b_format.width, b.tile.pitch_log2, !fpatr.trans_b, 1'b0
+      );
+      a_scale_q <= view_of(a.scale, LAYOUT_ROW_MAJOR, ByteWidth, a.scale_pitch_log2, 1'b0, 1'b1);
+      b_scale_q <= view_of(b.scale, LAYOUT_ROW_MAJOR, ByteWidth, b.scale_pitch_log2, 1'b1, 1'b1);
 
       if (command_i.post.sum_type == TYPE_FP32) arithmetic_q <= ARITHMETIC_FLOAT;
       else if (ByteTerms == QuadTerms && a_format.width <= ByteWidth && b_format.width <= ByteWidth)
@@ -180,7 +188,7 @@ module pto_cube_sequencer
     end else begin
       if (accept) pass_valid_o <= 1'b1;
       if (advance) begin
-        pass_valid_o <= !pass_o.last;
+        pass_valid_o <= !last;
         runs_q <= runs_d;
       end
       if (accept != completed_i) in_flight_q <= accept ? in_flight_q + 1'b1 : in_flight_q - 1'b1;

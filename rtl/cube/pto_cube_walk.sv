@@ -94,6 +94,8 @@ module pto_cube_walk
           is_scale: is_scale,
           closes: closes,
           rotation: WordLog2'(offset) - (WordLog2'(position) << view.piece_log2),
+          paired: view.paired,
+          pitch_log2: view.pitch_log2,
           piece_log2: view.piece_log2,
           lines_log2: view.lines_log2,
           position: position,
