@@ -5,3 +5,4 @@ endforeach()
 
 pto_test(cube_arithmetic_test SOURCES arithmetic_test.cpp
          LIBRARIES cube_default cube_ulx3s pto_model ${MPFR})
+pto_test(cube_core_test SOURCES chain.cpp core_test.cpp LIBRARIES pto_test_support)

@@ -1,0 +1,45 @@
+// Kernels that load one A and one B, and multiply them again and again into running sums.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "isa/tables.hpp"
+#include "tb/tests/support/kernel.hpp"
+
+namespace pto::test {
+
+enum class Place { kLocal, kShared, kTransposed };
+
+struct Factor {
+  isa::DataType type = isa::DataType::kFP16;
+  Place place = Place::kLocal;
+};
+
+struct Chain {
+  unsigned m = 0;
+  unsigned n = 0;
+  unsigned k = 0;
+  Factor a = {};
+  Factor b = {};
+  bool mx = false;
+  bool m32 = false;          // A is CUBE_M32 even when M is at most 16
+  bool one_hand = false;     // all Local tiles are in one hand, and so in one bank
+  unsigned scale_pitch = 1;  // the least number of physical columns in a Local scale
+  unsigned sums = 1;         // tiles of running sums, which take turns
+  unsigned links = 0;        // ACCs that follow the first product of each
+
+  // The B.FPATR of the products before the last, and that of the last.
+  std::string_view inner = "None, None";
+  std::string_view last = "None, None";
+  unsigned d_bits = 32;  // that `last` gives
+
+  [[nodiscard]] uint64_t macs() const { return uint64_t{m} * n * k * sums * (links + 1); }
+  [[nodiscard]] std::string text() const;
+
+  // With inputs that are random, but too tame for any sum to become infinite or NaN.
+  [[nodiscard]] Kernel kernel(uint32_t seed) const;
+};
+
+}  // namespace pto::test
