@@ -13,7 +13,6 @@ module pto_header
     input  instruction_t instruction_i,
     input  bundle_t      bundle_i,
     output rule_e        rule_o,
-    output word_t        value_o,
 
     // A BSTART may close one bundle and be executed in the same cycle.
     input logic close_i,
@@ -87,11 +86,10 @@ module pto_header
   endfunction
 
   function automatic rule_e iot_rule();
+    logic to_shared = header_o.variant inside {VARIANT_L2S_INSERT, VARIANT_L2S_PUBLISH};
     if (header_o.iot_last) return RULE_IOT_AFTER_LAST;
     if (mask_differs_from_local) return RULE_BINDING_MASK;
-    if (decoded.size != '0 && header_o.variant inside {VARIANT_L2S_INSERT, VARIANT_L2S_PUBLISH}) begin
-      return RULE_IOT_LOCAL_DESTINATION;
-    end
+    if (to_shared && decoded.size != '0) return RULE_IOT_LOCAL_DESTINATION;
     return 32'(header_o.iot_count) == MaxTileBindings ? RULE_IOT_COUNT : RULE_NONE;
   endfunction
 
@@ -128,8 +126,6 @@ module pto_header
   endfunction
 
   always_comb rule_o = first_rule();
-  assign value_o = action == ACTION_DIMENSION ? word_t'(decoded.dim) :
-                                                word_t'(field_shared_id(word));
 
   ///////////////
   // Gathering //

@@ -15,16 +15,13 @@ module pto_alu
     output word_t result_o
 );
 
-  word_t flip, shifted;
-  bit_index_t amount;
-  logic is_signed, less;
+  word_t difference;
+  logic is_signed, borrow, less;
 
   assign sum_o = left_i + right_i;
-
-  // Flipping both sign bits turns a signed comparison into an unsigned one.
+  assign {borrow, difference} = {1'b0, left_i} - {1'b0, right_i};
   assign is_signed = info_i.is_signed || info_i.condition inside {CONDITION_LT, CONDITION_GE};
-  assign flip = {is_signed, (WordBits - 1)'(0)};
-  assign less = (left_i ^ flip) < (right_i ^ flip);
+  assign less = borrow ^ (is_signed && left_i[WordBits-1] != right_i[WordBits-1]);
 
   always_comb begin
     unique case (info_i.condition)
@@ -37,19 +34,24 @@ module pto_alu
     endcase
   end
 
-  assign amount  = bit_index_t'(right_i) & bit_index_t'(info_i.word ? HalfBits - 1 : WordBits - 1);
-  assign shifted = operand_of(info_i, left_i);
+  // One rotation serves both directions. The bits that it brings round are then replaced.
+  function automatic word_t shifted();
+    logic to_left = info_i.action == ACTION_SHIFT_LEFT;
+    word_t value = operand_of(info_i, left_i);
+    bit_index_t amount = bit_index_t'(right_i) & (info_i.word ? bit_index_t'(HalfBits - 1) : '1);
+    bit_index_t turn = to_left ? -amount : amount;
+    word_t rotated = word_t'({value, value} >> turn);
+    word_t kept = to_left ? word_t'('1) << amount : word_t'('1) >> amount;
+    return info_i.is_signed && value[WordBits-1] ? rotated | ~kept : rotated & kept;
+  endfunction
 
   always_comb begin
     case (info_i.action)
-      ACTION_SUB: result_o = left_i - right_i;
+      ACTION_SUB: result_o = difference;
       ACTION_AND: result_o = left_i & right_i;
       ACTION_OR: result_o = left_i | right_i;
       ACTION_XOR: result_o = left_i ^ right_i;
-      ACTION_SHIFT_LEFT: result_o = left_i << amount;
-      ACTION_SHIFT_RIGHT: begin
-        result_o = word_t'(signed'({is_signed && shifted[WordBits-1], shifted}) >>> amount);
-      end
+      ACTION_SHIFT_LEFT, ACTION_SHIFT_RIGHT: result_o = shifted();
       ACTION_MIN: result_o = less ? left_i : right_i;
       ACTION_MAX: result_o = less ? right_i : left_i;
       ACTION_SELECT: result_o = third_i != '0 ? left_i : right_i;

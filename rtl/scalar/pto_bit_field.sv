@@ -1,5 +1,5 @@
 // Bit fields and concatenation. One cycle moves the bits into place through a funnel shifter, and
-// the next masks or counts them.
+// the next masks them. The counts are rare, and take a cycle for each bit of the field.
 module pto_bit_field
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -16,6 +16,7 @@ module pto_bit_field
 
   typedef enum logic [1:0] {
     PHASE_SHIFT,
+    PHASE_COUNT,
     PHASE_FIRST,  // writes Dst, while the shifter makes the upper half of a concatenation
     PHASE_SECOND
   } phase_e;
@@ -24,22 +25,29 @@ module pto_bit_field
   decoded_t decoded;
   action_e action;
   word_t moved_q, mask_q;
+  bit_index_t position_q;
+  logic [$clog2(WordBits+1)-1:0] count_q;
+  logic counts, met_one_q;
 
   assign decoded = instruction_i.decoded;
-  assign action  = decoded.info.action;
+  assign action = decoded.info.action;
+  assign counts = action inside {ACTION_COUNT_LEADING, ACTION_COUNT_TRAILING, ACTION_COUNT_ONES};
 
   function automatic word_t funnel(logic upper);
-    logic [2*WordBits-1:0] bits = {left_i, left_i};
+    word_t high = action == ACTION_INSERT ? right_i : left_i;
+    word_t low = high;
     logic [$bits(decoded.shift):0] amount = {1'b0, decoded.shift};
-    if (action == ACTION_INSERT) begin
-      bits   = {right_i, right_i};
-      amount = $bits(amount)'(WordBits) - amount;
-    end else if (action == ACTION_CONCAT) begin
-      bits = decoded.info.word ? {word_t'(0), left_i[HalfBits-1:0], right_i[HalfBits-1:0]} :
-                                 {left_i, right_i};
+    if (action == ACTION_INSERT) amount = -amount;
+    if (action == ACTION_CONCAT) begin
       if (upper) amount += $bits(amount)'(decoded.info.word ? HalfBits : WordBits);
+      low = decoded.info.word ? {left_i[HalfBits-1:0], right_i[HalfBits-1:0]} : right_i;
+      if (decoded.info.word) high = '0;
+      if (32'(amount) >= WordBits) begin
+        low  = 32'(amount) < 2 * WordBits ? high : '0;
+        high = '0;
+      end
     end
-    return word_t'(bits >> amount);
+    return word_t'({high, low} >> bit_index_t'(amount));
   endfunction
 
   // The field where it lies in Left, for those that change it there; otherwise from bit 0.
@@ -53,16 +61,6 @@ module pto_bit_field
     return first <= last ? from_first & to_last : from_first | to_last;
   endfunction
 
-  // The bits of the field that a counting action counts.
-  function automatic word_t counted(word_t field);
-    word_t smeared = field;
-    if (action == ACTION_COUNT_ONES) return field;
-    for (int unsigned span = 1; span < WordBits; span *= 2) begin
-      smeared |= action == ACTION_COUNT_LEADING ? smeared >> span : smeared << span;
-    end
-    return ~smeared & mask_q;
-  endfunction
-
   // A field that is not whole bytes reverses to zero.
   function automatic word_t reversed(word_t field);
     word_t swapped;
@@ -72,30 +70,42 @@ module pto_bit_field
 
   function automatic word_t result();
     word_t field = moved_q & mask_q;
+    logic negative = decoded.info.is_signed && moved_q[decoded.width];
     case (action)
       ACTION_CONCAT: return moved_q;
-      ACTION_EXTRACT: return decoded.info.is_signed && moved_q[decoded.width] ? field | ~mask_q : field;
+      ACTION_EXTRACT: return negative ? field | ~mask_q : field;
       ACTION_CLEAR_BITS: return left_i & ~mask_q;
       ACTION_SET_BITS: return left_i | mask_q;
       ACTION_INSERT: return left_i & ~mask_q | field;
       ACTION_REVERSE: return reversed(field);
-      default: return word_t'($countones(counted(field)));
+      default: return word_t'(count_q);
     endcase
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (run_i) begin
-      moved_q <= funnel(phase_q == PHASE_FIRST);
-      mask_q  <= mask();
-      phase_q <= phase_q == PHASE_SHIFT ? PHASE_FIRST : PHASE_SECOND;
-    end else begin
+    if (!run_i) begin
       phase_q <= PHASE_SHIFT;
+    end else if (phase_q == PHASE_COUNT) begin
+      automatic logic one = moved_q[position_q];
+      case (action)
+        ACTION_COUNT_LEADING: count_q <= one ? '0 : count_q + 1'b1;
+        ACTION_COUNT_TRAILING: if (!one && !met_one_q) count_q <= count_q + 1'b1;
+        default: if (one) count_q <= count_q + 1'b1;
+      endcase
+      met_one_q  <= met_one_q || one;
+      position_q <= position_q + 1'b1;
+      if (position_q == decoded.width) phase_q <= PHASE_FIRST;
+    end else begin
+      moved_q <= funnel(phase_q == PHASE_FIRST);
+      mask_q <= mask();
+      {count_q, met_one_q, position_q} <= '0;
+      phase_q <= phase_q != PHASE_SHIFT ? PHASE_SECOND : counts ? PHASE_COUNT : PHASE_FIRST;
     end
   end
 
   always_comb begin
     step_o = '0;
-    if (run_i && phase_q != PHASE_SHIFT) begin
+    if (run_i && phase_q inside {PHASE_FIRST, PHASE_SECOND}) begin
       step_o = writes(phase_q == PHASE_FIRST ? decoded.dst : decoded.dst2, result(),
                       phase_q == PHASE_SECOND || action != ACTION_CONCAT);
     end

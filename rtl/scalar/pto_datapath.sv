@@ -188,10 +188,10 @@ module pto_datapath
 
   function automatic step_t alu_step();
     word_t parcels_on = word_t'(field_return_offset(instruction_i.fetched.word)) + 1'b1;
-    logic reads_id = instruction_i.immediate == word_t'(SSR_THREAD_ID);
+    word_t system = readable_ssr_e'(decoded.imm) == SSR_THREAD_ID ? word_t'(thread_id_i) : cycle_i;
     case (info.action)
       ACTION_START: return writes(decoded.dst, pc_i + (parcels_on << 1), 1'b1);
-      ACTION_READ_SYSTEM: return writes(decoded.dst, reads_id ? word_t'(thread_id_i) : cycle_i, 1'b1);
+      ACTION_READ_SYSTEM: return writes(decoded.dst, system, 1'b1);
       ACTION_BIND_REGISTERS: return writes('0, alu_result, 1'b1);  // only names its Dst
       default: return writes(decoded.dst, alu_result, 1'b1);
     endcase

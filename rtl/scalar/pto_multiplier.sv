@@ -1,5 +1,5 @@
-// Third ± left * right at twice the width, 16 bits of the right operand a cycle. That is one row
-// of an FPGA's 18-bit multipliers.
+// Third plus or minus left * right at twice the width, 16 bits of the right operand a cycle.
+// That is one row of an FPGA's 18-bit multipliers.
 module pto_multiplier
   import pto_form_pkg::*;
   import pto_pkg::*;

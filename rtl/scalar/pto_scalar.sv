@@ -83,7 +83,7 @@ module pto_scalar
   selectors_t readable;
   activity_e port_activity;
   rule_e early_rule, header_rule, port_rule;
-  word_t early_value, header_value, port_address, loaded;
+  word_t early_value, port_address, loaded;
   word_t left, sum, target, return_address, return_target;
   logic fetched_valid, fetched_ready, fetch_idle, stale, valid;
   logic holds, trap, reduce, written, access_done, stored;
@@ -228,7 +228,6 @@ module pto_scalar
       .return_address_i(return_address),
       .reduce_i        (reduce),
       .header_rule_i   (header_rule),
-      .header_value_i  (header_value),
       .rule_o          (early_rule),
       .value_o         (early_value)
   );
@@ -282,7 +281,6 @@ module pto_scalar
       .instruction_i(instruction),
       .bundle_i     (bundle),
       .rule_o       (header_rule),
-      .value_o      (header_value),
       .close_i      (closed),
       .execute_i    (executed),
       .dim_i        (dim_t'(sum)),

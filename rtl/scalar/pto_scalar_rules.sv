@@ -19,7 +19,6 @@ module pto_scalar_rules
     input logic    reduce_i,
 
     input rule_e header_rule_i,
-    input word_t header_value_i,
 
     output rule_e rule_o,
     output word_t value_o
@@ -32,7 +31,7 @@ module pto_scalar_rules
   action_e action;
   bundle_kind_info_t kind;
   word_t word, immediate;
-  logic has_target;
+  logic has_target, returns_to_odd;
 
   assign decoded = instruction_i.decoded;
   assign action = decoded.info.action;
@@ -40,6 +39,7 @@ module pto_scalar_rules
   assign immediate = instruction_i.immediate;
   assign kind = bundle_kind_info(bundle_i.kind);
   assign has_target = bundle_i.open && kind.targets;
+  assign returns_to_odd = decoded.branch == BRANCH_RET && return_address_i[0];
 
   function automatic logic system_misplaced();
     logic in_system = bundle_i.open && bundle_i.kind == BUNDLE_SYSTEM;
@@ -54,67 +54,75 @@ module pto_scalar_rules
              readable_i[decoded.fourth]);
   endfunction
 
-  function automatic step_t scalar_verdict();
+  function automatic rule_e scalar_rule();
     if (action == ACTION_SET_CONDITION) begin
-      if (!bundle_i.conditional) return broken(RULE_CONDITION_PLACEMENT, '0);
-      if (bundle_i.condition_set) return broken(RULE_CONDITION_REPEATED, '0);
+      if (!bundle_i.conditional) return RULE_CONDITION_PLACEMENT;
+      if (bundle_i.condition_set) return RULE_CONDITION_REPEATED;
     end
     if (action inside {ACTION_SET_TARGET, ACTION_SET_TARGET_ONCE} && !has_target) begin
-      return broken(RULE_TARGET_PLACEMENT, '0);
+      return RULE_TARGET_PLACEMENT;
     end
-    if (action == ACTION_SET_TARGET_ONCE && bundle_i.target_set) begin
-      return broken(RULE_TARGET_REPEATED, '0);
-    end
-    if (reads_empty_queue()) return broken(RULE_QUEUE_EMPTY, '0);
+    if (action == ACTION_SET_TARGET_ONCE && bundle_i.target_set) return RULE_TARGET_REPEATED;
+    if (reads_empty_queue()) return RULE_QUEUE_EMPTY;
     case (action)
       ACTION_READ_SYSTEM: begin
         if (immediate inside {word_t'(SSR_TIME), word_t'(SSR_THREAD_ID), word_t'(SSR_CYCLE)}) begin
-          return '0;
+          return RULE_NONE;
         end
-        return broken(RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, immediate);
+        return RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED;
       end
-      ACTION_BREAKPOINT: return broken(RULE_BREAKPOINT, immediate);
+      ACTION_BREAKPOINT: return RULE_BREAKPOINT;
       ACTION_REQUEST: begin
-        if (immediate != ServiceRequest) return broken(RULE_REQUEST_TYPE, immediate);
-        if (left_i != ExitService) return broken(RULE_REQUEST_NUMBER, left_i);
-        return broken(RULE_EXIT, third_i);
+        if (immediate != ServiceRequest) return RULE_REQUEST_TYPE;
+        if (left_i != ExitService) return RULE_REQUEST_NUMBER;
+        return RULE_EXIT;
       end
-      ACTION_JUMP: return broken(sum_i[0] ? RULE_TARGET_MISALIGNED : RULE_NONE, sum_i);
+      ACTION_JUMP: return sum_i[0] ? RULE_TARGET_MISALIGNED : RULE_NONE;
+      default: return RULE_NONE;
+    endcase
+  endfunction
+
+  function automatic rule_e commit_rule();
+    logic indirect = branch_e'(decoded.branch) inside {BRANCH_IND, BRANCH_ICALL};
+    if (decoded.info.kind == BUNDLE_ELEMENT && operation_of(decoded.info, word) == OP_NONE) begin
+      return RULE_UNKNOWN_OPERATION;
+    end
+    if (indirect && !has_target) return RULE_INDIRECT_WITHOUT_TARGET;
+    if (returns_to_odd) return RULE_TARGET_MISALIGNED;
+    if ((indirect || bundle_i.taken) && target_i[0]) return RULE_TARGET_MISALIGNED;
+    if (action == ACTION_STOP && !bundle_i.open) return RULE_STOP_OUTSIDE_BUNDLE;
+    return reduce_i && !kind.reduces ? RULE_REDUCE_KIND : RULE_NONE;
+  endfunction
+
+  function automatic rule_e first_rule();
+    if (instruction_i.fetched.rule != RULE_NONE) return instruction_i.fetched.rule;
+    if (!decoded.known) return RULE_UNKNOWN_INSTRUCTION;
+    if (system_misplaced()) return RULE_SYSTEM_PLACEMENT;
+    if (!decoded.legal) return RULE_RESERVED_FIELD;
+    if (action == ACTION_UNIMPLEMENTED) return RULE_INSTRUCTION_NOT_IMPLEMENTED;
+    if (decoded.info.form_class != CLASS_COMMAND) return scalar_rule();
+    if (instruction_i.commits) return commit_rule();
+    return header_rule_i;
+  endfunction
+
+  function automatic word_t reported(rule_e rule);
+    case (rule)
+      RULE_FETCH_OUT_OF_RANGE, RULE_BUS_ERROR: return pc_i;
+      RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD, RULE_INSTRUCTION_NOT_IMPLEMENTED: return word;
+      RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, RULE_BREAKPOINT, RULE_REQUEST_TYPE: return immediate;
+      RULE_REQUEST_NUMBER: return left_i;
+      RULE_EXIT: return third_i;
+      RULE_DIMENSION_REPEATED: return word_t'(decoded.dim);
+      RULE_IOS_REPEATED: return word_t'(field_shared_id(word));
+      RULE_UNKNOWN_OPERATION: return word_t'(field_selector(word));
+      RULE_TARGET_MISALIGNED: begin
+        return action == ACTION_JUMP ? sum_i : returns_to_odd ? return_address_i : target_i;
+      end
       default: return '0;
     endcase
   endfunction
 
-  function automatic step_t commit_verdict();
-    logic indirect = branch_e'(decoded.branch) inside {BRANCH_IND, BRANCH_ICALL};
-    if (decoded.info.kind == BUNDLE_ELEMENT && operation_of(decoded.info, word) == OP_NONE) begin
-      return broken(RULE_UNKNOWN_OPERATION, word_t'(field_selector(word)));
-    end
-    if (indirect && !has_target) return broken(RULE_INDIRECT_WITHOUT_TARGET, '0);
-    if (decoded.branch == BRANCH_RET && return_address_i[0]) begin
-      return broken(RULE_TARGET_MISALIGNED, return_address_i);
-    end
-    if ((indirect || bundle_i.taken) && target_i[0]) begin
-      return broken(RULE_TARGET_MISALIGNED, target_i);
-    end
-    if (action == ACTION_STOP && !bundle_i.open) return broken(RULE_STOP_OUTSIDE_BUNDLE, '0);
-    return broken(reduce_i && !kind.reduces ? RULE_REDUCE_KIND : RULE_NONE, '0);
-  endfunction
-
-  function automatic step_t verdict();
-    if (instruction_i.fetched.rule != RULE_NONE) return broken(instruction_i.fetched.rule, pc_i);
-    if (!decoded.known) return broken(RULE_UNKNOWN_INSTRUCTION, word);
-    if (system_misplaced()) return broken(RULE_SYSTEM_PLACEMENT, '0);
-    if (!decoded.legal) return broken(RULE_RESERVED_FIELD, word);
-    if (action == ACTION_UNIMPLEMENTED) return broken(RULE_INSTRUCTION_NOT_IMPLEMENTED, word);
-    if (decoded.info.form_class != CLASS_COMMAND) return scalar_verdict();
-    if (instruction_i.commits) return commit_verdict();
-    return broken(header_rule_i, header_value_i);
-  endfunction
-
-  step_t first;
-
-  always_comb first = verdict();
-  assign rule_o  = first.rule;
-  assign value_o = first.value;
+  always_comb rule_o = first_rule();
+  always_comb value_o = reported(rule_o);
 
 endmodule

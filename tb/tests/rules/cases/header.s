@@ -1,0 +1,144 @@
+# Header instructions. A scalar bundle may have any header, and does nothing with it, which lets
+# these cases pass their commit.
+
+# For the B.FPATR that the assembler would refuse.
+    .equ FPATR, 0x2023
+    .equ MAX_ABS, 1 << 15
+    .equ ROW_MAX_INIT, 1 << 16
+    .equ GROUP_MAX, 1 << 17
+    .equ ROW_MAX, 1 << 18
+    .equ GROUP_OF_8, 1 << 19
+
+#@ rule header-outside-bundle
+    .if 1 - BROKEN
+    C.BSTART.STD FALL
+    .endif
+    B.IOT mask=0000, last, ->t<128B>
+    C.B.DIMI 1, ->lb0
+
+#@ rule header-in-body
+    C.BSTART.STD FALL
+    addi zero, 1, ->a0
+    .if BROKEN
+    B.IOS S0, mask=0001
+    .else
+    B.IOS S0, mask=0000
+    .endif
+
+#@ rule header-repeated
+    C.BSTART.STD FALL
+    .rept 1 + BROKEN
+    B.IOR [a0], []
+    .endr
+
+#@ rule header-repeated
+    .if BROKEN
+    B.HINT TRACE.begin
+    .else
+    C.BSTART.STD FALL
+    .endif
+    .4byte 0x33                         # B.HINT
+
+#@ rule dimension-repeated
+#@ says LB2 is already set
+    C.BSTART.STD FALL
+    .if BROKEN
+    C.B.DIMI 1, ->lb2
+    .else
+    C.B.DIMI 1, ->lb1
+    .endif
+    B.DIM a0, 1, ->lb2
+
+#@ rule fpatr-operation
+    .if BROKEN
+    C.BSTART.STD FALL
+    .else
+    B.HINT TRACE.begin
+    .endif
+    B.FPATR
+
+#@ rule fpatr-late
+    B.HINT TRACE.begin
+    .if BROKEN
+    B.IOR [a0], []
+    .else
+    C.B.DIMI 1, ->lb0
+    .endif
+    B.FPATR
+
+#@ rule fpatr-row-max-init
+    B.HINT TRACE.begin
+    .4byte FPATR + ROW_MAX_INIT + ROW_MAX * (1 - BROKEN)
+
+#@ rule fpatr-group-size
+    B.HINT TRACE.begin
+    .4byte FPATR + GROUP_MAX + GROUP_OF_8 * (1 - BROKEN)
+
+#@ rule fpatr-group-size
+    B.HINT TRACE.begin
+    .4byte FPATR + GROUP_OF_8 + GROUP_MAX * (1 - BROKEN)
+
+#@ rule fpatr-max-abs
+    B.HINT TRACE.begin
+    .4byte FPATR + MAX_ABS + ROW_MAX * (1 - BROKEN)
+
+#@ rule iot-after-last
+    C.BSTART.STD FALL
+    .if BROKEN
+    B.IOT t#1, mask=1111, last
+    .else
+    B.IOT t#1, mask=1111
+    .endif
+    B.IOT t#1, mask=1111, last
+
+#@ rule binding-mask
+    C.BSTART.STD FALL
+    .if BROKEN
+    B.IOT t#1, mask=1111
+    B.IOS S0, mask=0111
+    .else
+    B.IOS S0, mask=0111
+    B.IOT t#1, mask=1111
+    .endif
+
+#@ rule iot-local-destination
+    BSTART.TLSU TLOAD, S8
+    C.B.DIMI 16, ->lb0
+    C.B.DIMI 8, ->lb1
+    C.B.DIMI 16, ->lb2
+    B.IOT mask=1111, last, ->t<128B>
+    B.IOR [zero, zero], []
+    BSTART.TLSU TMOV.L2S.PUBLISH, S8
+    .if BROKEN
+    B.IOT t#1, mask=1111, last, ->t<128B>
+    .else
+    B.IOT t#1, mask=1111, last
+    .endif
+    B.IOS mask=1111, ->S0<128B>
+
+#@ rule iot-count
+    C.BSTART.STD FALL
+    .rept 16 + BROKEN
+    B.IOT t#1, t#2, mask=1111, ->t<128B>
+    .endr
+
+#@ rule ios-repeated
+#@ says S200 is already bound
+    C.BSTART.STD FALL
+    B.IOS S200, mask=1111
+    B.IOS S1, mask=1111
+    .if BROKEN
+    B.IOS S200, mask=1111
+    .else
+    B.IOS S0, mask=1111
+    .endif
+
+#@ rule ios-count
+    C.BSTART.STD FALL
+    B.IOS S1, mask=1111
+    B.IOS S2, mask=1111
+    B.IOS S3, mask=1111
+    B.IOS S4, mask=1111
+    .if BROKEN
+    B.IOS S5, mask=1111
+    .endif

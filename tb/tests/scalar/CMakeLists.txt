@@ -1,0 +1,1 @@
+pto_test(pto_scalar_test LIBRARIES pto_test_support)

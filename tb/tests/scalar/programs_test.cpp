@@ -1,0 +1,332 @@
+// Whole programs for what the conformance vectors leave out. The expected values were worked out
+// by hand from the specification.
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "tb/tests/support/kernel.hpp"
+
+namespace pto {
+namespace {
+
+using isa::Rule;
+using testing::ElementsAre;
+
+// The text ends in a breakpoint, and has 64 zero bytes at `out`, whose address is in s8.
+test::Kernel program(const std::string& text) {
+  return test::Kernel("_start:\n hl.liu out, ->s8\n" + text + R"(
+      C.BSTART.SYS FALL
+      ebreak 0
+      .data
+      .balign 8
+    out:
+      .zero 64
+      .size out, 64
+  )");
+}
+
+class Scalar : public test::CoreTest {
+ protected:
+  // Runs on both kinds of memory, and gives the first words of `out`.
+  static std::vector<uint64_t> results(const std::string& text, size_t count) {
+    test::Kernel kernel = program(text);
+    EXPECT_TRUE(test::ok(test::Kernel(kernel).run(stalled(1))));
+    EXPECT_TRUE(test::ok(kernel.run(steady())));
+    std::vector<uint64_t> words = kernel.read<uint64_t>("out");
+    words.resize(count);
+    return words;
+  }
+
+  static uint64_t cycles(const std::string& text, uint32_t latency = 40) {
+    sim::Options options = steady();
+    options.memory.latency = latency;
+    const sim::Outcome outcome = program(text).run(options);
+    EXPECT_TRUE(test::ok(outcome));
+    return outcome.counters.cycles;
+  }
+};
+PTO_ON_EVERY_CONFIG(Scalar);
+
+TEST_P(Scalar, JumpsStayInTheirBundle) {
+  EXPECT_THAT(results(R"(
+      BSTART COND, 3f
+      j 1f
+      addi a0, 1, ->a0
+    1:
+      hl.liu 2f - 6, ->a1
+      jr a1, 6
+      addi a0, 2, ->a0
+    2:
+      setc.eq zero, zero
+      BSTOP
+      addi a0, 4, ->a0
+    3:
+      addi a0, 8, ->a0
+      sdi a0, [s8, 0]
+  )",
+                      1),
+              ElementsAre(8));
+}
+
+TEST_P(Scalar, IndirectTakesOverTheTargetOfTheBundleBeforeIt) {
+  EXPECT_THAT(results(R"(
+      C.BSTART.STD FALL
+      hl.liu 1f, ->a1
+      c.setc.tgt a1
+      C.BSTART.STD IND
+      addi a0, 1, ->a0
+      C.BSTART.STD FALL
+      addi a0, 2, ->a0
+    1:
+      sdi a0, [s8, 0]
+  )",
+                      1),
+              ElementsAre(1));
+}
+
+TEST_P(Scalar, ReturnsGoToTheReturnAddressWhateverRaHolds) {
+  EXPECT_THAT(results(R"(
+      BSTART.CALL function, 1f, ->ra
+    1:
+      C.BSTART.STD FALL
+      hl.liu function, ->a1
+      setc.tgt a1
+      BSTART.ICALL 2f, ->ra
+    2:
+      C.BSTART.STD FALL
+      sdi a0, [s8, 0]
+      sdi ra, [s8, 8]
+      j 3f
+    function:
+      C.BSTART.STD RET
+      addi a0, 1, ->a0
+      addi zero, 77, ->ra
+      BSTOP
+    3:
+  )",
+                      2),
+              ElementsAre(2, 77));
+}
+
+TEST_P(Scalar, ATakenTransferWinsOverTheInstructionThatCommits) {
+  EXPECT_THAT(results(R"(
+      addi sp, 0, ->s0
+      addi zero, 8, ->a2
+      BSTART DIRECT, 1f
+      FENTRY [a0 ~ a0], sp!, 8
+    1:
+      BSTART DIRECT, 2f
+      MSET [s8, a2, a2]
+    2:
+      BSTART DIRECT, 3f
+      BSTART.CALL 1b, 3f, ->ra
+    3:
+      sub s0, sp, ->a0
+      sdi a0, [s8, 8]
+      sdi ra, [s8, 16]
+  )",
+                      3),
+              ElementsAre(0, 0, 0));
+}
+
+TEST_P(Scalar, AFramesRangeWrapsRoundAndFillsSlotsDownwards) {
+  EXPECT_THAT(results(R"(
+      addi s8, 48, ->sp
+      addi zero, 1, ->x2
+      addi zero, 2, ->x3
+      addi zero, 3, ->a0
+      FENTRY [x2 ~ a0], sp!, 40
+      sub sp, s8, ->t
+      sdi t#1, [s8, 0]
+      FEXIT [a3 ~ a5], sp!, 40
+      sub sp, s8, ->t
+      sdi t#1, [s8, 8]
+      sdi a5, [s8, 16]
+  )",
+                      6),
+              ElementsAre(8, 48, 3, 3, 2, 1));
+}
+
+TEST_P(Scalar, FretRaReturnsToTheAddressFromBeforeItsLoads) {
+  EXPECT_THAT(results(R"(
+      addi zero, 64, ->ra
+      FENTRY [ra ~ ra], sp!, 8
+      setret 1f, ->ra
+      FRET.RA [ra ~ ra], sp!, 8
+      addi ra, 1, ->ra
+    1:
+      sdi ra, [s8, 0]
+  )",
+                      1),
+              ElementsAre(64));
+}
+
+TEST_P(Scalar, AFrameKeepsTheSlotsBeforeTheOneThatFaults) {
+  test::Kernel kernel = program(R"(
+      addi zero, 8, ->sp
+      addi zero, 5, ->a0
+      FENTRY [a0 ~ a1], sp!, 16
+  )");
+  const sim::Outcome outcome = kernel.run(steady());
+  EXPECT_TRUE(test::breaks(outcome, Rule::kAccessOutOfRange));
+  EXPECT_EQ(outcome.fault.value, 0xffff'ffff'ffff'fff8);
+  EXPECT_EQ(kernel.program().memory[0], 5);
+}
+
+TEST_P(Scalar, CopiesAndSetsBytesAtAnyAlignment) {
+  for (const auto& [to, from, length] :
+       {std::array{3, 37, 23}, {40, 1, 15}, {7, 8, 1}, {5, 9, 0}}) {
+    test::Kernel kernel =
+        program("addi s8, " + std::to_string(to) + ", ->a0\n addi s8, " + std::to_string(from) +
+                ", ->a1\n addi zero, " + std::to_string(length) + R"(, ->a2
+        addi zero, 0x1ee, ->a3
+        MCOPY [a0, a1, a2]
+        MSET [a1, a3, a2]
+    )");
+    std::vector<uint8_t> bytes(64);
+    std::iota(bytes.begin(), bytes.end(), 0);
+    kernel.write("out", bytes);
+    std::copy_n(bytes.begin() + from, length, bytes.begin() + to);
+    std::fill_n(bytes.begin() + from, length, 0xee);
+    ASSERT_TRUE(test::ok(kernel.run(stalled(2))));
+    EXPECT_EQ(kernel.read<uint8_t>("out"), bytes);
+  }
+}
+
+TEST_P(Scalar, DivisionHasAnAnswerForZeroAndForOverflow) {
+  EXPECT_THAT(
+      results(R"(
+      hl.lis -7, ->a0
+      hl.div a0, zero, ->a1, a2
+      hl.sdip a1, a2, [s8, 0]
+      hl.lui 0x80000000, ->a0
+      hl.lis -1, ->a1
+      hl.div a0, a1, ->a2, a3
+      hl.sdip a2, a3, [s8, 16]
+      hl.divu a1, a0, ->a2, a3
+      hl.sdip a2, a3, [s8, 32]
+  )",
+              6),
+      ElementsAre(0, 0xffff'ffff'ffff'fff9, 0x8000'0000'0000'0000, 0, 1, 0x7fff'ffff'ffff'ffff));
+}
+
+TEST_P(Scalar, ReadsTheCycleCounterAndItsThread) {
+  const auto words = results(R"(
+      .balign 64
+      C.BSTART.SYS FALL
+      addi zero, 9, ->a2
+      ssrget 0xc00, ->a0
+      ssrget 0x26, ->a2
+      c.ssrget 16, ->t
+      sub t#1, a0, ->a1
+      sdi a0, [s8, 0]
+      hl.sdip a1, a2, [s8, 8]
+  )",
+                             3);
+  EXPECT_THAT(words, ElementsAre(testing::Gt(40), 2, 0));
+}
+
+TEST_P(Scalar, ExitsWithTheStatusInA0) {
+  const sim::Outcome outcome = program(R"(
+      C.BSTART.STD FALL
+      addi zero, 94, ->x1
+      addi zero, 3, ->a0
+      acrc 1
+  )")
+                                   .run(steady());
+  EXPECT_TRUE(test::breaks(outcome, Rule::kExit));
+  EXPECT_EQ(outcome.fault.value, 3);
+}
+
+TEST_P(Scalar, RefusesAnOddEntryPoint) {
+  test::Kernel kernel = program("");
+  ++kernel.program().entry;
+  EXPECT_TRUE(test::breaks(kernel.run(steady()), Rule::kEntryMisaligned));
+}
+
+TEST_P(Scalar, ExecutesWhatAStoreHasJustPutInTheNextInstruction) {
+  EXPECT_THAT(results(R"(
+      hl.liu 1f, ->a1
+      hl.liu 0x1156, ->a2       # c.movi 5, ->a0
+      shi a2, [a1, 0]
+    1:
+      c.movi 1, ->a0
+      sdi a0, [s8, 0]
+  )",
+                      1),
+              ElementsAre(5));
+}
+
+TEST_P(Scalar, ExecutesWhatATileStoreHasJustPutInTheNextInstruction) {
+  EXPECT_THAT(results(R"(
+      hl.liu 2f, ->a1
+      hl.liu 1f, ->a2
+      BSTART.TLSU TLOAD, U16
+      C.B.DIMI 1, ->lb0
+      C.B.DIMI 1, ->lb1
+      C.B.DIMI 1, ->lb2
+      B.IOT mask=1111, last, ->t<128B>
+      B.IOR [a1, zero], []
+      BSTART.TLSU TSTORE, U16
+      C.B.DIMI 1, ->lb0
+      C.B.DIMI 1, ->lb1
+      C.B.DIMI 1, ->lb2
+      B.IOT t#1, mask=1111, last
+      B.IOR [a2, zero], []
+      BSTOP
+    1:
+      c.movi 1, ->a0
+      sdi a0, [s8, 0]
+    2:
+      c.movi 5, ->a0
+  )",
+                      1),
+              ElementsAre(5));
+}
+
+TEST_P(Scalar, ABusErrorOnAFetchCountsOnlyWhenItsInstructionIsExecuted) {
+  for (const std::string target : {"bad", "good"}) {
+    test::Kernel kernel = program("j " + target + R"(
+        .balign 64
+      bad:
+        .zero 64
+        .size bad, 64
+      good:
+    )");
+    sim::Options options = steady();
+    options.mode = sim::Mode::kRtl;
+    options.memory.errors = {{.address = kernel.address("bad")}};
+    const sim::Outcome outcome = kernel.run(options);
+    EXPECT_EQ(outcome.fault.rule, target == "bad" ? Rule::kBusError : Rule::kBreakpoint);
+    EXPECT_EQ(outcome.fault.pc == kernel.address("bad"), target == "bad");
+  }
+}
+
+TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
+  const auto loop = [](int turns) {
+    return "addi zero, " + std::to_string(turns) + R"(, ->a0
+      1:
+        .rept 8
+        C.BSTART.STD FALL
+        B.DIM a0, 1, ->lb0
+        B.IOR [a0, a1], []
+        hl.addi a1, 100000, ->a1
+        add a1, a1, ->t
+        .endr
+        BSTART COND, 1b
+        subi a0, 1, ->a0
+        setc.ne a0, zero
+    )";
+  };
+  // 43 instructions, the BSTART that commits the last bundle, and four cycles to fetch its target.
+  EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * (43 + 1 + 4));
+}
+
+TEST_P(Scalar, PrefetchingHidesTheLatencyOfStraightCode) {
+  const uint32_t latency = GetParam() == "ulx3s" ? 30 : 200;
+  EXPECT_LT(cycles(".rept 4000\n addi a0, 1, ->a0\n .endr\n", latency), 4000 + 3 * latency);
+}
+
+}  // namespace
+}  // namespace pto
