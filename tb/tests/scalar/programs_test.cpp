@@ -319,8 +319,8 @@ TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
         setc.ne a0, zero
     )";
   };
-  // 43 instructions, the BSTART that commits the last bundle, and four cycles to fetch its target.
-  EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * (43 + 1 + 4));
+  // 43 instructions, the BSTART that commits the last bundle, and three cycles to fetch its target.
+  EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * (43 + 1 + 3));
 }
 
 TEST_P(Scalar, PrefetchingHidesTheLatencyOfStraightCode) {

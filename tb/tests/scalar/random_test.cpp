@@ -1,6 +1,7 @@
 // Random instructions, in lockstep: the RTL and the model must agree on each of them, and on the
 // rule that ends the program.
 
+#include <bit>
 #include <random>
 #include <set>
 
@@ -155,9 +156,8 @@ TEST_P(Random, EveryFormThatIsNotImplementedSaysSo) {
 TEST_P(Random, EveryKindOfConstraintIsEnforced) {
   for (const isa::FormInfo& row : isa::rows<Form>()) {
     for (const isa::Placement& place : isa::encoding(row.id).placements) {
-      int64_t value = place.min();
-      while (value < std::min<int64_t>(place.max(), 64) && place.accepts(value)) ++value;
-      if (place.accepts(value)) continue;
+      if (place.legal == ~uint64_t{0}) continue;
+      const int64_t value = std::countr_one(place.legal);  // the least that is reserved
       Writer writer(isa::code(row.id));
       writer.add(Form::kC_BSTART_SYS);
       writer.add(row.id);
