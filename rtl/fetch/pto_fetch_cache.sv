@@ -14,7 +14,7 @@ module pto_fetch_cache
     input logic  halt_i,
     output logic idle_o,
 
-    // While wanted_i, the line at address_i is brought in. A chunk may be read when it hits; it
+    // While wanted_i, the chunk at address_i is brought in. It may be read when it hits; it then
     // comes in the next cycle, and stays until the next read.
     input  logic  wanted_i,
     input  addr_t address_i,
@@ -183,7 +183,7 @@ module pto_fetch_cache
   );
 
   always_ff @(posedge clk_i) begin
-    if (read_i) chunk_offset_q <= address_i[BeatShift-1:0] >> ChunkShift << ChunkShift;
+    if (read_i) chunk_offset_q <= BeatShift'(address_i);
   end
 
   assign chunk_o = row[{1'b0, chunk_offset_q, 3'b0}+:$bits(word_t)];

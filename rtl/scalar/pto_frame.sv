@@ -27,6 +27,9 @@ module pto_frame
   localparam gpr_t LowestSaved = GprSp + 1'b1;
   localparam gpr_t HighestSaved = gpr_t'(Gprs - 1);
 
+  // The largest frame has 4095 slots. The top bit is for a sign.
+  typedef logic signed [$clog2(4096*WordBytes):0] frame_size_t;
+
   typedef enum logic [1:0] {
     PHASE_STACK,
     PHASE_SLOTS,
@@ -36,21 +39,22 @@ module pto_frame
   phase_e phase_q;
   action_e action;
   gpr_t first, last, register_q;
-  word_t size, above_slot_q;
+  frame_size_t size;
+  word_t above_slot_q;
   logic enter, loads_target;
 
   assign action = instruction_i.decoded.info.action;
   assign first = field_first_reg(instruction_i.fetched.word);
   assign last = field_last_reg(instruction_i.fetched.word);
-  assign size = instruction_i.immediate;
+  assign size = frame_size_t'(instruction_i.immediate);
   assign enter = action == ACTION_FRAME_ENTER;
   assign loads_target = action == ACTION_FRAME_RETURN_STACK && register_q == GprRa;
   assign source_o = register_q;
 
-  function automatic word_t bytes_needed();
+  function automatic frame_size_t bytes_needed();
     gpr_t count = last - first + 1'b1;
     if (last < first) count += HighestSaved - LowestSaved + 1'b1;
-    return word_t'(count) * WordBytes;
+    return frame_size_t'(count * WordBytes);
   endfunction
 
   always_ff @(posedge clk_i) begin
@@ -96,11 +100,11 @@ module pto_frame
           step_o = writes(register_q, loaded_i, 1'b0);
         end
       end else if (size < bytes_needed()) begin
-        step_o = broken(RULE_FRAME_SIZE, size);
+        step_o = broken(RULE_FRAME_SIZE, word_t'(size));
       end else if (action == ACTION_FRAME_RETURN && return_address_i[0]) begin
         step_o = broken(RULE_TARGET_MISALIGNED, return_address_i);
       end else begin
-        step_o = writes(GprSp, enter ? stack_i - size : stack_i + size, 1'b0);
+        step_o = writes(GprSp, stack_i + word_t'(frame_size_t'(enter ? -size : size)), 1'b0);
       end
     end
   end

@@ -148,6 +148,19 @@ TEST_P(Scalar, AFramesRangeWrapsRoundAndFillsSlotsDownwards) {
               ElementsAre(8, 48, 3, 3, 2, 1));
 }
 
+TEST_P(Scalar, TheLargestFrameMovesSpByAllOfItsSize) {
+  EXPECT_THAT(results(R"(
+      addi sp, 0, ->s0
+      FENTRY [a0 ~ a0], sp!, 32760
+      sub s0, sp, ->a1
+      FEXIT [a0 ~ a0], sp!, 32760
+      sub s0, sp, ->a2
+      hl.sdip a1, a2, [s8, 0]
+  )",
+                      2),
+              ElementsAre(32760, 0));
+}
+
 TEST_P(Scalar, FretRaReturnsToTheAddressFromBeforeItsLoads) {
   EXPECT_THAT(results(R"(
       addi zero, 64, ->ra
@@ -321,6 +334,22 @@ TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
   };
   // 43 instructions, the BSTART that commits the last bundle, and three cycles to fetch its target.
   EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * (43 + 1 + 3));
+}
+
+TEST_P(Scalar, TakesTheCyclesThatTheManualGives) {
+  const auto cost = [](const std::string& text) {
+    const auto loop = [&](int turns) {
+      return "addi zero, " + std::to_string(turns) + ", ->s0\n1: BSTART COND, 1b\n" + text +
+             "\n subi s0, 1, ->s0\n setc.ne s0, zero\n";
+    };
+    constexpr uint64_t kEmptyTurn = 7;
+    return cycles(loop(4)) - cycles(loop(3)) - kEmptyTurn;
+  };
+  EXPECT_EQ(cost("add a0, a1.sw<<2, ->a0"), 2);
+  EXPECT_EQ(cost("c.zext.b a0, ->t"), 3);
+  EXPECT_EQ(cost("mul a0, a1, ->a0"), 7);
+  EXPECT_EQ(cost("div a0, a1, ->a0"), 68);
+  EXPECT_EQ(cost("ldi [s8, 0], ->a0"), 7 + 40);
 }
 
 TEST_P(Scalar, PrefetchingHidesTheLatencyOfStraightCode) {

@@ -56,8 +56,9 @@ class Writer {
   }
 
   void load_awkward(int64_t destination) {
-    add(Form::kLDI,
-        {{Field::kDst, destination}, {Field::kLeft, 0}, {Field::kImm, int64_t{kData / 8} + below(512)}});
+    add(Form::kLDI, {{Field::kDst, destination},
+                     {Field::kLeft, 0},
+                     {Field::kImm, int64_t{kData / 8} + below(512)}});
   }
 
   sim::Program finish() {

@@ -1,7 +1,7 @@
 # Header instructions. A scalar bundle may have any header, and does nothing with it, which lets
 # these cases pass their commit.
 
-# For the B.FPATR that the assembler would refuse.
+# The bits of B.FPATR, since the assembler would refuse some of these.
     .equ FPATR, 0x2023
     .equ MAX_ABS, 1 << 15
     .equ ROW_MAX_INIT, 1 << 16
@@ -55,7 +55,7 @@
     .else
     B.HINT TRACE.begin
     .endif
-    B.FPATR
+    .4byte FPATR
 
 #@ rule fpatr-late
     B.HINT TRACE.begin
@@ -64,7 +64,7 @@
     .else
     C.B.DIMI 1, ->lb0
     .endif
-    B.FPATR
+    .4byte FPATR
 
 #@ rule fpatr-row-max-init
     B.HINT TRACE.begin

@@ -27,8 +27,8 @@
 1:
 
 #@ rule unknown-instruction
-#@ says 0x7f is not an instruction
-    .4byte 0x77 + 8 * BROKEN            # csel, or the opcode after it
+#@ says 0x7d is not an instruction
+    .4byte 0x77 + 6 * BROKEN            # csel, or an opcode of no 32-bit form
 
 #@ rule system-placement
     .if BROKEN

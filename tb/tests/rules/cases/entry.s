@@ -1,0 +1,6 @@
+# A byte in front of _start.
+
+    .text
+    .fill 2 - BROKEN, 1, 0
+
+#@ rule entry-misaligned
