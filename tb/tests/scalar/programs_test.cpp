@@ -316,6 +316,54 @@ TEST_P(Scalar, ABusErrorOnAFetchCountsOnlyWhenItsInstructionIsExecuted) {
   }
 }
 
+TEST_P(Scalar, StopsInTheMiddleOfAnythingWhenATileTransferMeetsABusError) {
+  const test::Kernel kernel = program(R"(
+      hl.liu 0x80000, ->a0
+      addi s8, 33, ->a1
+      addi zero, 15, ->a2
+      BSTART.TLSU TLOAD, U8
+      C.B.DIMI 16, ->lb0
+      C.B.DIMI 8, ->lb1
+      C.B.DIMI 16, ->lb2
+      B.IOT mask=1111, last, ->t<128B>
+      B.IOR [a0, a2], []
+    1:
+      MCOPY [a1, s8, a2]
+      sdi a0, [a0, 0]
+      j 1b
+  )");
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    sim::Options options = stalled(seed);
+    options.mode = sim::Mode::kRtl;
+    options.memory.latency = static_cast<uint32_t>(seed);
+    options.memory.errors = {{.address = 0x80040, .writes = false}};
+    options.max_cycles = 10'000;
+    EXPECT_TRUE(test::breaks(test::Kernel(kernel).run(options), Rule::kBusError)) << seed;
+  }
+}
+
+TEST_P(Scalar, StoresJustBehindTheCodeCostNoMoreThanOthers) {
+  const auto turn = [](const std::string& address) {
+    const auto loop = [&](int turns) {
+      return "hl.liu " + address + ", ->a1\n addi zero, " + std::to_string(turns) + R"(, ->a0
+        1:
+          BSTART COND, 1b
+          sdi a0, [a1, 0]
+          subi a0, 1, ->a0
+          setc.ne a0, zero
+          BSTART DIRECT, 2f
+          BSTOP
+          .balign 128
+        near:
+          .zero 64
+        2:
+      )";
+    };
+    return cycles(loop(8)) - cycles(loop(7));
+  };
+  EXPECT_EQ(turn("near"), turn("0x80000"));
+}
+
 TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
   const auto loop = [](int turns) {
     return "addi zero, " + std::to_string(turns) + R"(, ->a0
@@ -349,7 +397,7 @@ TEST_P(Scalar, TakesTheCyclesThatTheManualGives) {
   EXPECT_EQ(cost("c.zext.b a0, ->t"), 3);
   EXPECT_EQ(cost("mul a0, a1, ->a0"), 7);
   EXPECT_EQ(cost("div a0, a1, ->a0"), 68);
-  EXPECT_EQ(cost("ldi [s8, 0], ->a0"), 7 + 40);
+  EXPECT_EQ(cost("ldi [s8, 0], ->a0"), 9 + 40);
 }
 
 TEST_P(Scalar, PrefetchingHidesTheLatencyOfStraightCode) {

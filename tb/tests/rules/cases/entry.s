@@ -4,3 +4,4 @@
     .fill 2 - BROKEN, 1, 0
 
 #@ rule entry-misaligned
+    .p2align 1
