@@ -1,0 +1,48 @@
+// The one way into the recorder. Every operation's template checks its types and comes here.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sw/tileop/api/tensor.hpp"
+#include "sw/tileop/api/tile.hpp"
+#include "sw/tileop/schema/check.hpp"
+
+namespace pto {
+
+enum class RoundMode { RNONE, RNE, RTZ, RTM, RTP, RNA, RTO, RHB };
+
+namespace tileop {
+
+// What a call has beside its tiles.
+struct Arguments {
+  Site site{};
+  std::array<std::optional<Value>, 2> registers{};  // in B.IOR's order, after a tensor's
+  const AnyTensor* tensor = nullptr;
+  std::optional<Value> columns{};  // of TPREFETCH, and the width of TSORT
+  std::optional<Value> rows{};
+};
+
+using Operands = std::array<const AnyTile*, kMaxOperands>;  // by slot
+
+// Checks a call with all that is known by now, and adds its bundle to the current Kernel.
+void record(isa::TileOp op, const Attributes& attributes, const Operands& tiles,
+            const Arguments& arguments);
+
+// An operand that is left out.
+struct Absent {
+  static constexpr TileType kType{};
+};
+
+constexpr const AnyTile* address(const AnyTile& tile) { return &tile; }
+constexpr const AnyTile* address(const Absent& /*tile*/) { return nullptr; }
+
+template <isa::TileOp Op, Attributes With = Attributes{}, typename Tensor = Absent,
+          typename... Tiles>
+void apply(const Arguments& arguments, const Tiles&... tiles) {
+  static_assert(refuse<check(Signature{Op, With, {Tiles::kType...}, Tensor::kType})>());
+  record(Op, With, {address(tiles)...}, arguments);
+}
+
+}  // namespace tileop
+}  // namespace pto

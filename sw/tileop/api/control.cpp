@@ -1,0 +1,60 @@
+#include "sw/tileop/api/control.hpp"
+
+#include "sw/tileop/lower/recording.hpp"
+
+namespace pto {
+
+using tileop::Recording;
+using tileop::Statement;
+
+range::range(const Value& first, const Value& limit, int64_t step, Site site)
+    : first_(first), limit_(limit), step_(step), site_(site) {
+  if (step <= 0) tileop::fail(site, "the step of a range must be above zero");
+}
+
+range::~range() {
+  Recording* recording = Recording::find();
+  if (inside_ && recording != nullptr) recording->abandoned_loop = site_;
+}
+
+range::Iterator range::begin() {
+  const auto span = (limit_ - first_).known();
+  inside_ = !span || *span > 0;
+  repeats_ = !span || *span > step_;
+  index_ = first_.scalar();
+  if (repeats_) {
+    index_ = Recording::current().define({.kind = Statement::kLoop,
+                                          .site = site_,
+                                          .values = {first_.scalar(), limit_.scalar()},
+                                          .step = step_,
+                                          .may_skip = !span});
+  }
+  return Iterator(*this);
+}
+
+void range::close() {
+  inside_ = false;
+  if (repeats_) Recording::current().add({.kind = Statement::kRepeat, .site = site_});
+}
+
+void tileop::begin_then(const Value& condition, Site site) {
+  Recording::current().add({.kind = Statement::kIf, .site = site, .values = {condition.scalar()}});
+}
+
+void tileop::begin_else(Site site) {
+  Recording::current().add({.kind = Statement::kElse, .site = site});
+}
+
+void tileop::end_else(Site site) {
+  Recording::current().add({.kind = Statement::kEndIf, .site = site});
+}
+
+void halt(int status, Site site) {
+  Recording::current().add({.kind = Statement::kHalt, .site = site, .values = {{0, status}}});
+}
+
+Value get_thread_idx(Site site) {
+  return Value(Recording::current().define({.kind = Statement::kThreadId, .site = site}));
+}
+
+}  // namespace pto

@@ -1,0 +1,80 @@
+// Loops and conditions that the core runs. The host passes through each body once, to record it.
+#pragma once
+
+#include <cstdint>
+
+#include "sw/tileop/api/value.hpp"
+
+namespace pto {
+
+// for (Value i : range(0, m, 32)) { ... }
+class range {
+ public:
+  struct End {};
+
+  class Iterator {
+   public:
+    explicit Iterator(range& loop) : loop_(&loop) {}
+    Value operator*() const { return Value(loop_->index_); }
+    void operator++() { loop_->close(); }
+    bool operator!=(End /*end*/) const { return loop_->inside_; }
+
+   private:
+    range* loop_;
+  };
+
+  // From `first` up to but not including `limit`. The step is above zero.
+  range(const Value& first, const Value& limit, int64_t step = 1, Site site = Site::here());
+  explicit range(const Value& limit, Site site = Site::here()) : range(0, limit, 1, site) {}
+  range(const range&) = delete;
+  range& operator=(const range&) = delete;
+  ~range();
+
+  Iterator begin();
+  static End end() { return {}; }
+
+ private:
+  void close();
+
+  Value first_;
+  Value limit_;
+  int64_t step_;
+  Site site_;
+  tileop::Scalar index_;
+  bool inside_ = false;
+  bool repeats_ = false;  // a loop that is known to run once is only its body
+};
+
+namespace tileop {
+void begin_then(const Value& condition, Site site);
+void begin_else(Site site);
+void end_else(Site site);
+}  // namespace tileop
+
+template <std::invocable Then, std::invocable Else>
+void when(const Value& condition, Then then, Else otherwise, Site site = Site::here()) {
+  if (const auto known = condition.known()) {
+    *known != 0 ? void(then()) : void(otherwise());
+    return;
+  }
+  tileop::begin_then(condition, site);
+  then();
+  tileop::begin_else(site);
+  otherwise();
+  tileop::end_else(site);
+}
+
+template <std::invocable Then>
+void when(const Value& condition, Then then, Site site = Site::here()) {
+  const auto nothing = [] {};
+  when(condition, then, nothing, site);
+}
+
+// Ends the kernel early, with that exit status.
+void halt(int status, Site site = Site::here());
+
+// The number of the PE that runs the kernel.
+Value get_thread_idx(Site site = Site::here());
+inline Value get_thread_id(Site site = Site::here()) { return get_thread_idx(site); }
+
+}  // namespace pto

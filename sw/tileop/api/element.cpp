@@ -1,0 +1,83 @@
+#include "sw/tileop/api/element.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "sw/tileop/lower/recording.hpp"
+#include "sw/tileop/schema/tile_type.hpp"
+
+namespace pto::tileop {
+namespace {
+
+using isa::DataType;
+
+struct Format {
+  DataType type;
+  int exponent_bits;
+  int fraction_bits;
+};
+
+constexpr std::array<Format, 7> kFormats{{{DataType::kFP32, 8, 23},
+                                          {DataType::kTF32, 8, 10},
+                                          {DataType::kHF32, 8, 11},
+                                          {DataType::kFP16, 5, 10},
+                                          {DataType::kBF16, 8, 7},
+                                          {DataType::kE4M3, 4, 3},
+                                          {DataType::kE5M2, 5, 2}}};
+
+std::optional<uint64_t> encode_float(const Format& format, double number) {
+  const int width = element_bits(format.type);
+  const int reserved = width - 1 - format.exponent_bits - format.fraction_bits;
+  const uint64_t largest = info(format.type).pad_max >> reserved;
+  const bool has_infinity = format.type != DataType::kE4M3;
+
+  uint64_t magnitude = largest + 1;
+  if (std::isnan(number)) {
+    return (magnitude | uint64_t{1} << (format.fraction_bits - 1)) << reserved;
+  }
+  if (std::isinf(number)) {
+    if (!has_infinity) return std::nullopt;
+  } else {
+    const int least = 2 - (1 << (format.exponent_bits - 1));
+    const int exponent = number == 0 ? least : std::max(least, std::ilogb(number));
+    const double units =
+        std::nearbyint(std::ldexp(std::abs(number), format.fraction_bits - exponent));
+    // The leading one, and a carry out of the fraction, add to the exponent field.
+    magnitude = (static_cast<uint64_t>(exponent - least) << format.fraction_bits) +
+                static_cast<uint64_t>(units);
+    if (magnitude > largest) return std::nullopt;
+  }
+  return magnitude << reserved | (std::signbit(number) ? uint64_t{1} << (width - 1) : 0);
+}
+
+// Either reading of the bits is accepted, so that -1 and 0xff are both masks of a byte.
+std::optional<uint64_t> encode_integer(int width, double number) {
+  const double limit = std::ldexp(1, width);
+  if (number != std::trunc(number) || number >= limit || number < -limit / 2) return std::nullopt;
+  return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number))
+                    : static_cast<uint64_t>(number);
+}
+
+}  // namespace
+
+bool takes_numbers(DataType type) {
+  if (info(type).kind != isa::NumberKind::kFloat) return element_bits(type) >= 8;
+  return type == DataType::kFP64 || std::ranges::count(kFormats, type, &Format::type) != 0;
+}
+
+uint64_t encode_element(DataType type, double number, Site site) {
+  if (!takes_numbers(type)) {
+    fail(site, fmt::format("a number is not converted to {}; use from_bits", name(type)));
+  }
+  if (type == DataType::kFP64) return std::bit_cast<uint64_t>(number);
+  const auto* format = std::ranges::find(kFormats, type, &Format::type);
+  const auto bits = format == kFormats.end() ? encode_integer(element_bits(type), number)
+                                             : encode_float(*format, number);
+  if (!bits) fail(site, fmt::format("{} cannot hold {}", name(type), number));
+  return *bits;
+}
+
+}  // namespace pto::tileop

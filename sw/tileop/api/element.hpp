@@ -1,0 +1,96 @@
+// The C++ types of tile elements.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "isa/tables.hpp"
+#include "sw/tileop/api/value.hpp"
+
+namespace pto {
+namespace tileop {
+
+// The element nearest to a number, ties to even. A finite number that the type cannot hold is an
+// InputError, as is a type that takes no scalar operand.
+uint64_t encode_element(isa::DataType type, double number, Site site);
+bool takes_numbers(isa::DataType type);
+
+// An element type that C++ lacks. An object of a 4-bit type holds two, the first in its low bits.
+template <isa::DataType Type, typename Bits>
+struct Encoded {
+  static constexpr isa::DataType kType = Type;
+
+  Encoded() = default;
+  Encoded(double number, Site site = Site::here())
+      : bits(static_cast<Bits>(encode_element(Type, number, site))) {}
+  static constexpr Encoded from_bits(Bits pattern) {
+    Encoded element{};
+    element.bits = pattern;
+    return element;
+  }
+
+  Bits bits;
+};
+
+template <typename T>
+constexpr isa::DataType data_type_of() {
+  using enum isa::DataType;
+  if constexpr (requires { T::kType; }) {
+    return T::kType;
+  } else if constexpr (std::integral<T> && std::is_signed_v<T>) {
+    return sizeof(T) == 1 ? kS8 : sizeof(T) == 2 ? kS16 : sizeof(T) == 4 ? kS32 : kS64;
+  } else if constexpr (std::integral<T>) {
+    return sizeof(T) == 1 ? kU8 : sizeof(T) == 2 ? kU16 : sizeof(T) == 4 ? kU32 : kU64;
+  } else {
+    static_assert(std::same_as<T, float> || std::same_as<T, double>,
+                  "this C++ type is not a tile element type");
+    return std::same_as<T, float> ? kFP32 : kFP64;
+  }
+}
+
+template <typename T>
+inline constexpr isa::DataType kDataType = data_type_of<std::remove_cv_t<T>>();
+
+// A scalar operand for a tile of T. A number is converted; a Value holds the element's bits.
+template <typename T, typename Number>
+Value scalar_operand(const Number& number, Site site) {
+  if constexpr (std::same_as<Number, Value> || std::same_as<Number, Variable> ||
+                (std::integral<Number> && std::integral<T> && sizeof(Number) <= sizeof(T))) {
+    return number;
+  } else if constexpr (std::is_arithmetic_v<Number>) {
+    return encode_element(kDataType<T>, static_cast<double>(number), site);
+  } else {
+    static_assert(std::same_as<Number, T>, "the scalar must be a number or have the tile's type");
+    return number.bits;
+  }
+}
+
+}  // namespace tileop
+
+template <isa::DataType Type>
+using Byte = tileop::Encoded<Type, uint8_t>;
+using half = tileop::Encoded<isa::DataType::kFP16, uint16_t>;
+using bfloat16 = tileop::Encoded<isa::DataType::kBF16, uint16_t>;
+
+}  // namespace pto
+
+// NOLINTBEGIN(bugprone-reserved-identifier): kernels spell the types as their compiler did.
+using __fp32 = float;
+using __tf32 = pto::tileop::Encoded<pto::isa::DataType::kTF32, uint32_t>;
+using __hf32 = pto::tileop::Encoded<pto::isa::DataType::kHF32, uint32_t>;
+using __half = pto::half;
+using __hif8 = pto::Byte<pto::isa::DataType::kHiF8>;
+using __fp8_e4m3 = pto::Byte<pto::isa::DataType::kE4M3>;
+using __fp8_e5m2 = pto::Byte<pto::isa::DataType::kE5M2>;
+using __fp8_e8m0 = pto::Byte<pto::isa::DataType::kE8M0>;
+using __fp6_e3m2 = pto::Byte<pto::isa::DataType::kE3M2>;
+using __fp6_e2m3 = pto::Byte<pto::isa::DataType::kE2M3>;
+using __fp4_e2m1x2 = pto::Byte<pto::isa::DataType::kE2M1X2>;
+using __fp4_e1m2x2 = pto::Byte<pto::isa::DataType::kE1M2X2>;
+using __fp4_hif4x2 = pto::Byte<pto::isa::DataType::kHiF4X2>;
+using __int4x2 = pto::Byte<pto::isa::DataType::kS4X2>;
+using __uint4x2 = pto::Byte<pto::isa::DataType::kU4X2>;
+// A macro, because it is a keyword of some host compilers.
+#define __bf16 pto::bfloat16
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,113 @@
+#include "sw/tileop/api/kernel.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "sw/asm/disassemble.hpp"
+#include "sw/base/error.hpp"
+#include "sw/base/file.hpp"
+#include "sw/elf/link.hpp"
+#include "sw/tileop/lower/lower.hpp"
+
+namespace pto {
+namespace {
+
+using tileop::fail;
+
+bool is_identifier(std::string_view name) {
+  const auto word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, word);
+}
+
+// Host addresses that belong to nothing else, and that fault if the host touches them.
+std::shared_ptr<void> reserve_addresses(uint64_t bytes, Site site) {
+  void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) fail(site, "the host has no addresses left for this buffer");
+  return {start, [bytes](void* range) { munmap(range, bytes); }};
+}
+
+tileop::Buffer& add_buffer(tileop::Recording& recording, std::string_view name, uint64_t bytes,
+                           Site site) {
+  if (!is_identifier(name)) {
+    fail(site, fmt::format("'{}' is not a name of letters, digits and underscores", name));
+  }
+  uint64_t total = bytes;
+  bool taken = name == elf::kEntrySymbol || name == elf::kStackSymbol;
+  for (const tileop::Buffer& other : recording.buffers) {
+    total += other.bytes;
+    taken = taken || other.name == name;
+  }
+  if (taken) fail(site, fmt::format("the name {} is already taken", name));
+  if (bytes == 0) fail(site, fmt::format("{} needs at least one element", name));
+  if (total > elf::kMaxProgramBytes) {
+    fail(site, fmt::format("with {}, the buffers are over the limit of {} MiB", name,
+                           elf::kMaxProgramBytes >> 20));
+  }
+  // One more byte, so that a pointer to the end is not another buffer's start.
+  return recording.buffers.emplace_back(tileop::Buffer{
+      std::string(name), bytes, "", recording.expressions.symbol(recording.buffers.size()),
+      reserve_addresses(bytes + 1, site)});
+}
+
+}  // namespace
+
+Kernel::Kernel(const Target& target)
+    : target_(target), recording_(std::make_unique<tileop::Recording>()) {}
+
+Kernel::~Kernel() = default;
+
+void* Kernel::buffer(std::string_view name, isa::DataType type, int64_t rows, int64_t columns,
+                     Site site) {
+  const auto bounded = [](int64_t extent) {
+    return std::clamp<int64_t>(extent, 0, 2 * elf::kMaxProgramBytes + 1);
+  };
+  const int64_t row_bytes = tileop::divide_up(bounded(columns) * tileop::element_bits(type), 8);
+  const auto bytes = static_cast<uint64_t>(bounded(rows) * bounded(row_bytes));
+  return add_buffer(*recording_, name, bytes, site).handle.get();
+}
+
+void* Kernel::initialised(std::string_view name, std::string_view contents, Site site) {
+  tileop::Buffer& added = add_buffer(*recording_, name, contents.size(), site);
+  added.contents = contents;
+  return added.handle.get();
+}
+
+Value Kernel::argument(std::string_view name, int64_t initial, Site site) {
+  return load(data(name, std::span<const int64_t>(&initial, 1), site), site);
+}
+
+std::string Kernel::elf() {
+  const elf::Object object = tileop::lower(*recording_, target_);
+  return elf::write_elf(elf::link({&object, 1}));
+}
+
+std::string Kernel::assembly() {
+  return as::disassemble_elf(elf::write_elf(tileop::lower(*recording_, target_)), "kernel");
+}
+
+void Kernel::write(const std::string& path) {
+  write_file(path, path.ends_with(".s") || path.ends_with(".S") ? assembly() : elf());
+}
+
+int build_kernel(int argc, char** argv, void (*kernel)(Kernel&), const Target& target) {
+  const std::span arguments(argv, static_cast<size_t>(argc));
+  try {
+    const auto option = [](const char* argument) { return argument[0] == '-'; };
+    if (arguments.size() < 2 || std::ranges::any_of(arguments.subspan(1), option)) {
+      throw InputError(fmt::format("usage: {} FILE.elf|FILE.s...", argc > 0 ? argv[0] : "kernel"));
+    }
+    Kernel recorded(target);
+    kernel(recorded);
+    for (const char* path : arguments.subspan(1)) recorded.write(path);
+    return 0;
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 2;
+  }
+}
+
+}  // namespace pto

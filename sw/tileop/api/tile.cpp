@@ -1,0 +1,78 @@
+#include "sw/tileop/api/tile.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "sw/tileop/lower/recording.hpp"
+
+namespace pto {
+
+using tileop::Recording;
+
+namespace {
+
+uint32_t declare(tileop::TileType type, const Value& rows, const Value& columns, Site site) {
+  const auto settle = [site](int& valid, const Value& given) {
+    const auto known = given.known();
+    if (valid != DYNAMIC && known != valid) {
+      tileop::fail(site, "the constructor is given another extent than the tile's type has");
+    }
+    if (known) valid = static_cast<int>(std::clamp<int64_t>(*known, 0, INT_MAX));
+  };
+  settle(type.valid_rows, rows);
+  settle(type.valid_columns, columns);
+  if (const auto mistake = check(type); mistake != tileop::Mistake::kNone) {
+    tileop::fail(site, tileop::kMistakeSentences.at(static_cast<size_t>(mistake)));
+  }
+  Recording& recording = Recording::current();
+  recording.tiles.push_back({type, rows.scalar(), columns.scalar(), site, recording.position()});
+  return static_cast<uint32_t>(recording.tiles.size() - 1);
+}
+
+const tileop::TileVariable& find(const AnyTile& tile) {
+  return Recording::current().tiles[tile.variable()];
+}
+
+}  // namespace
+
+AnyTile::AnyTile(const tileop::TileType& type, const Value& rows, const Value& columns, Site site)
+    : variable_(declare(type, rows, columns, site)),
+      recording_(Recording::current().serial()),
+      site_(site) {}
+
+AnyTile::AnyTile(const AnyTile& other)
+    : AnyTile(tileop::TileType(find(other).type), other.GetValidRow(), other.GetValidCol(),
+              other.site_) {
+  *this = other;
+}
+
+AnyTile& AnyTile::operator=(const AnyTile& other) {
+  if (this == &other) return *this;
+  Recording& recording = Recording::current();
+  const tileop::TileVariable& to = find(*this);
+  const tileop::TileVariable& from = find(other);
+  if (to.type.shared || from.type.shared) recording.fail_here("a Shared tile cannot be copied");
+  if (to.type.element != from.type.element || to.type.layout != from.type.layout ||
+      to.rows != from.rows || to.columns != from.columns) {
+    recording.fail_here(recording.describe(other.variable_) + " is assigned to " +
+                        recording.describe(variable_) + ", which has another type or shape");
+  }
+  recording.ties.push_back({variable_, other.variable_, true});
+  recording.add({.kind = tileop::Statement::kCopy,
+                 .site = site_,
+                 .destinations = {{variable_}},
+                 .sources = {{other.variable_}}});
+  return *this;
+}
+
+uint32_t AnyTile::variable() const {
+  if (Recording::current().serial() != recording_) {
+    tileop::fail(site_, "this tile belongs to another Kernel");
+  }
+  return variable_;
+}
+
+Value AnyTile::GetValidRow() const { return Value(find(*this).rows); }
+Value AnyTile::GetValidCol() const { return Value(find(*this).columns); }
+
+}  // namespace pto

@@ -1,0 +1,153 @@
+// Tiles. A tile object is a variable of the kernel: the library gives each value that it takes a
+// hand, a size and a name.
+#pragma once
+
+#include "sw/tileop/api/element.hpp"
+#include "sw/tileop/api/value.hpp"
+#include "sw/tileop/schema/tile_type.hpp"
+
+namespace pto {
+
+enum class Location { Vec, Left, Right, Acc, Mat, Bias, Scaling };
+enum class BLayout { RowMajor, ColMajor, CubeM16, CubeM32, CubeN8 };
+enum class SLayout { NoneBox, RowMajor, ColMajor };
+enum class PadValue { Zero, Max, Min, Null };
+
+// A tile whose type is chosen while the kernel is built. Copying a Local tile moves no data.
+class AnyTile {
+ public:
+  AnyTile(const tileop::TileType& type, const Value& rows, const Value& columns,
+          Site site = Site::here());
+  AnyTile(const AnyTile& other);
+  AnyTile& operator=(const AnyTile& other);
+  ~AnyTile() = default;
+
+  [[nodiscard]] Value GetValidRow() const;
+  [[nodiscard]] Value GetValidCol() const;
+
+  // Its index in the current recording.
+  [[nodiscard]] uint32_t variable() const;
+
+ private:
+  uint32_t variable_;
+  uint32_t recording_;
+  Site site_;
+};
+
+namespace tileop {
+
+constexpr isa::Layout layout_of(BLayout blocks, SLayout inside, int valid_columns) {
+  using enum isa::Layout;
+  if (blocks == BLayout::CubeM16) return kCUBE_M16;
+  if (blocks == BLayout::CubeM32) return kCUBE_M32;
+  if (blocks == BLayout::CubeN8) return kCUBE_N8;
+  if (blocks == BLayout::RowMajor) return inside == SLayout::ColMajor ? kZN : kRowMajor;
+  // A single column is the same either way, and operations want it row-major.
+  return inside == SLayout::RowMajor ? kNZ : valid_columns == 1 ? kRowMajor : kColumnMajor;
+}
+
+constexpr BLayout m_blocks(int rows) {
+  return m_layout(rows) == isa::Layout::kCUBE_M16 ? BLayout::CubeM16 : BLayout::CubeM32;
+}
+
+template <typename T, TileType Type>
+class TypedTile : public AnyTile {
+ public:
+  using DType = T;
+  static constexpr TileType kType = Type;
+  static constexpr int Rows = Type.rows;
+  static constexpr int Cols = Type.columns;
+  static constexpr int ValidRow = Type.valid_rows;
+  static constexpr int ValidCol = Type.valid_columns;
+  static constexpr int Numel = Rows * Cols;
+
+ protected:
+  TypedTile(const Value& rows, const Value& columns, Site site)
+      : AnyTile(Type, rows, columns, site) {}
+  TypedTile(const Value& extent, Site site)
+      : AnyTile(Type, ValidRow == DYNAMIC ? extent : ValidRow,
+                ValidCol == DYNAMIC ? extent : ValidCol, site) {
+    static_assert((ValidRow == DYNAMIC) != (ValidCol == DYNAMIC),
+                  "a tile is constructed from its DYNAMIC extents, rows before columns");
+  }
+  explicit TypedTile(Site site) : AnyTile(Type, ValidRow, ValidCol, site) {
+    static_assert(ValidRow != DYNAMIC && ValidCol != DYNAMIC,
+                  "a tile is constructed from its DYNAMIC extents, rows before columns");
+  }
+
+ private:
+  static_assert(refuse<check(Type)>());
+};
+
+template <typename T>
+concept TileOperand = std::derived_from<T, AnyTile>;
+
+}  // namespace tileop
+
+// The location and the size of a fractal have no meaning in this release of the ISA.
+template <Location Where, typename T, int Rows, int Cols, BLayout Blocks = BLayout::RowMajor,
+          int ValidRow = Rows, int ValidCol = Cols, SLayout Inside = SLayout::NoneBox,
+          int FractalBytes = 512, PadValue Pad = PadValue::Null>
+class Tile
+    : public tileop::TypedTile<
+          T, tileop::TileType{tileop::kDataType<T>, tileop::layout_of(Blocks, Inside, ValidCol),
+                              Rows, Cols, ValidRow, ValidCol, static_cast<isa::Pad>(Pad), false}> {
+ public:
+  Tile(Site site = Site::here()) : Tile::TypedTile(site) {}
+  explicit Tile(const Value& extent, Site site = Site::here()) : Tile::TypedTile(extent, site) {}
+  Tile(const Value& rows, const Value& columns, Site site = Site::here())
+      : Tile::TypedTile(rows, columns, site) {}
+};
+
+// A tile of the Shared store, with the type and shape of a Local one. It is always row-major.
+template <typename Local>
+class SharedTile
+    : public tileop::TypedTile<typename Local::DType,
+                               tileop::TileType{Local::kType.element, isa::Layout::kRowMajor,
+                                                Local::Rows, Local::Cols, Local::ValidRow,
+                                                Local::ValidCol, isa::Pad::kNull, true}> {
+ public:
+  SharedTile(Site site = Site::here()) : SharedTile::TypedTile(site) {}
+  explicit SharedTile(const Value& extent, Site site = Site::here())
+      : SharedTile::TypedTile(extent, site) {}
+  SharedTile(const Value& rows, const Value& columns, Site site = Site::here())
+      : SharedTile::TypedTile(rows, columns, site) {}
+  SharedTile(const SharedTile&) = delete;
+  SharedTile& operator=(const SharedTile&) = delete;
+  ~SharedTile() = default;
+
+  // Lets a function return the tile that it has filled.
+  template <std::invocable<SharedTile&> Fill>
+  SharedTile(const Local& like, Fill fill, Site site)
+      : SharedTile(like.GetValidRow(), like.GetValidCol(), site) {
+    fill(*this);
+  }
+};
+
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using VecTile = Tile<Location::Vec, T, R, C, BLayout::RowMajor, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using CubeTileM16 = Tile<Location::Left, T, R, C, BLayout::CubeM16, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using CubeTileM32 = Tile<Location::Left, T, R, C, BLayout::CubeM32, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using CubeTileN8 = Tile<Location::Right, T, R, C, BLayout::CubeN8, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using CubeAccumulatorM16 = Tile<Location::Acc, T, R, C, BLayout::CubeM16, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using CubeAccumulatorM32 = Tile<Location::Acc, T, R, C, BLayout::CubeM32, ValidRow, ValidCol>;
+
+// The older names take the CUBE layout that suits their rows.
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using TileLeft = Tile<Location::Left, T, R, C, tileop::m_blocks(R), ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using TileRight = CubeTileN8<T, R, C, ValidRow, ValidCol>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using TileAcc = Tile<Location::Acc, T, R, C, tileop::m_blocks(R), ValidRow, ValidCol>;
+
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using SharedMatrixLeft = SharedTile<VecTile<T, R, C, ValidRow, ValidCol>>;
+template <typename T, int R, int C, int ValidRow = R, int ValidCol = C>
+using SharedMatrixRight = SharedMatrixLeft<T, R, C, ValidRow, ValidCol>;
+
+}  // namespace pto

@@ -1,0 +1,131 @@
+#include "sw/tileop/lower/code.hpp"
+
+#include <stdexcept>
+
+#include "sw/elf/link.hpp"
+
+namespace pto::tileop {
+namespace {
+
+using isa::Field;
+using isa::Form;
+
+constexpr uint64_t kBufferAlignment = 64;  // a beat of the widest bus
+constexpr int64_t kPushT = 31;
+constexpr int64_t kNewestT = 24;
+constexpr unsigned kStatusRegister = 2;
+constexpr unsigned kRequestRegister = 21;
+constexpr int64_t kExitRequest = 94;
+
+isa::Instruction instruction(Form form, std::span<const isa::FieldValue> fields) {
+  const auto encoded = isa::encode(form, fields);
+  if (!encoded) throw std::logic_error(std::string(name(form)) + " cannot hold its operands");
+  return *encoded;
+}
+
+bool holds(Form form, int64_t immediate) {
+  return isa::placement(form, Field::kImm)->accepts(immediate);
+}
+
+}  // namespace
+
+Code::Code(const Recording& recording) : recording_(recording) {
+  const as::SymbolId entry = builder_.symbol(elf::kEntrySymbol);
+  builder_.bind(entry, elf::Symbol::Binding::kGlobal);
+  builder_.define(entry);
+  for (const Buffer& buffer : recording.buffers) buffers_.push_back(builder_.symbol(buffer.name));
+}
+
+void Code::locate(Site site) {
+  if (site.line != 0) builder_.locate(builder_.file(site.file), site.line);
+}
+
+void Code::emit(Form form, std::span<const isa::FieldValue> fields) {
+  if (info(form).action == isa::Action::kStart) open_ = false;
+  builder_.emit(instruction(form, fields));
+}
+
+void Code::open() {
+  if (!open_) emit(Form::kC_BSTART_STD, {{Field::kBranch, code(isa::Branch::kFALL)}});
+  open_ = true;
+}
+
+void Code::scalar(Form form, Fields fields) {
+  open();
+  std::vector<isa::FieldValue> all(fields);
+  if (isa::placement(form, Field::kModifier) != nullptr) {
+    const bool first = info(info(form).modifiers).code0 == isa::Modifier::kNone;
+    all.push_back({Field::kModifier, first ? 0 : 3});
+  }
+  builder_.emit(instruction(form, all));
+}
+
+void Code::set(unsigned to, int64_t constant) {
+  if (can_add(constant)) return add(to, 0, constant);
+  for (const Form form : {Form::kHL_LIS, Form::kHL_LIU}) {
+    if (holds(form, constant)) return scalar(form, {{Field::kDst, to}, {Field::kImm, constant}});
+  }
+  const auto bits = static_cast<uint64_t>(constant);
+  scalar(Form::kHL_LUI, {{Field::kDst, to}, {Field::kImm, static_cast<int64_t>(bits >> 32)}});
+  const int64_t low = constant & UINT32_MAX;
+  if (low == 0) return;
+  scalar(Form::kHL_LIU, {{Field::kDst, kPushT}, {Field::kImm, low}});
+  scalar(Form::kOR, {{Field::kDst, to}, {Field::kLeft, to}, {Field::kRight, kNewestT}});
+}
+
+void Code::set_address(unsigned to, size_t buffer, int64_t offset) {
+  open();
+  builder_.emit(instruction(Form::kHL_LIS, {{{Field::kDst, to}}}),
+                {builder_.value(buffers_[buffer]) + offset});
+}
+
+bool Code::can_add(int64_t constant) {
+  return constant != INT64_MIN && holds(Form::kHL_ADDI, std::abs(constant));
+}
+
+void Code::add(unsigned to, unsigned from, int64_t constant) {
+  const int64_t magnitude = std::abs(constant);
+  const auto forms = constant < 0 ? std::array{Form::kSUBI, Form::kHL_SUBI}
+                                  : std::array{Form::kADDI, Form::kHL_ADDI};
+  scalar(holds(forms[0], magnitude) ? forms[0] : forms[1],
+         {{Field::kDst, to}, {Field::kLeft, from}, {Field::kImm, magnitude}});
+}
+
+void Code::define(as::SymbolId label) {
+  close();
+  builder_.define(label);
+}
+
+void Code::open_branch(as::SymbolId label, bool conditional) {
+  builder_.emit(instruction(conditional ? Form::kBSTART_COND : Form::kBSTART_DIRECT, {}),
+                {builder_.value(label)});
+  open_ = true;
+}
+
+void Code::halt(int64_t status) {
+  set(kStatusRegister, status);
+  set(kRequestRegister, kExitRequest);
+  emit(Form::kC_BSTART_SYS);
+  emit(Form::kACRC, {{Field::kImm, 1}});
+  emit(Form::kC_BSTOP);
+}
+
+elf::Object Code::finish() {
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const Buffer& buffer = recording_.buffers[i];
+    if (buffer.contents.empty()) {
+      builder_.reserve(buffers_[i], buffer.bytes, kBufferAlignment);
+    } else {
+      builder_.select({".data"});
+      builder_.align(kBufferAlignment);
+      builder_.define(buffers_[i]);
+      builder_.bytes(buffer.contents);
+    }
+    builder_.bind(buffers_[i], elf::Symbol::Binding::kGlobal);
+    builder_.set_type(buffers_[i], elf::Symbol::Type::kObject);
+    builder_.set_size(buffers_[i], {static_cast<int64_t>(buffer.bytes)});
+  }
+  return builder_.finish();
+}
+
+}  // namespace pto::tileop

@@ -1,0 +1,64 @@
+// Instructions on their way to the assembler, grouped into bundles.
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "sw/asm/builder.hpp"
+#include "sw/tileop/lower/recording.hpp"
+
+namespace pto::tileop {
+
+using Fields = std::initializer_list<isa::FieldValue>;
+
+class Code {
+ public:
+  explicit Code(const Recording& recording);
+
+  void locate(Site site);
+
+  // Exactly this instruction. One that starts a bundle ends the open scalar bundle.
+  void emit(isa::Form form, std::span<const isa::FieldValue> fields);
+  void emit(isa::Form form, Fields fields = {}) { emit(form, std::span(fields)); }
+
+  // An instruction of a scalar bundle, which is opened if none is. A right operand is unmodified.
+  void scalar(isa::Form form, Fields fields);
+
+  void set(unsigned to, int64_t constant);
+  void set_address(unsigned to, size_t buffer, int64_t offset);
+  // For a constant that one instruction can add.
+  void add(unsigned to, unsigned from, int64_t constant);
+  static bool can_add(int64_t constant);
+
+  as::SymbolId new_label() { return builder_.new_label(); }
+  void define(as::SymbolId label);
+  // Opens a bundle that goes to the label, always or if its SETC holds; close() ends it.
+  void open_branch(as::SymbolId label, bool conditional);
+  void close() { open_ = false; }
+
+  void halt(int64_t status);
+
+  elf::Object finish();
+
+ private:
+  void open();
+
+  const Recording& recording_;
+  as::Builder builder_{"kernel"};
+  std::vector<as::SymbolId> buffers_;
+  bool open_ = false;
+};
+
+// A register for each run-time dimension, and then for each of B.IOR's sources.
+struct BundleRegisters {
+  std::array<unsigned, 3> dimensions{};
+  std::array<unsigned, 2> values{};
+};
+
+void emit_bundle(Code& code, const Recording& recording, const Statement& statement,
+                 const BundleRegisters& registers);
+
+// The cheapest tile that every build can make: one byte, loaded from address 0.
+void emit_filler(Code& code, unsigned hand);
+
+}  // namespace pto::tileop

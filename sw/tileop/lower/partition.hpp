@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace pto::tileop {
+
+// Disjoint sets of the numbers below a size. A set is named by its least member.
+class Partition {
+ public:
+  explicit Partition(size_t size) : parents_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  uint32_t find(uint32_t member) {
+    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+    return member;
+  }
+
+  void join(uint32_t a, uint32_t b) {
+    a = find(a);
+    b = find(b);
+    parents_[a < b ? b : a] = a < b ? a : b;
+  }
+
+ private:
+  std::vector<uint32_t> parents_;
+};
+
+}  // namespace pto::tileop

@@ -1,0 +1,114 @@
+#include "sw/tileop/lower/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "sw/base/error.hpp"
+
+namespace pto::tileop {
+namespace {
+
+// The API's calls name no kernel, so the one that they go to has to be ambient.
+thread_local std::vector<Recording*> recordings;
+std::atomic<uint32_t> last_serial;
+
+}  // namespace
+
+void fail(Site site, const std::string& cause) {
+  throw InputError(site.line == 0 ? cause : fmt::format("{}:{}: {}", site.file, site.line, cause));
+}
+
+std::string to_string(const TileType& type) {
+  const auto extent = [](int valid) { return valid == DYNAMIC ? "?" : std::to_string(valid); };
+  return fmt::format("{}x{} {} {}", extent(type.valid_rows), extent(type.valid_columns),
+                     name(type.element), type.shared ? "Shared" : info(type.layout).title);
+}
+
+Recording::Recording() : serial_(++last_serial) { recordings.push_back(this); }
+Recording::~Recording() { std::erase(recordings, this); }
+
+Recording* Recording::find() { return recordings.empty() ? nullptr : recordings.back(); }
+
+Recording& Recording::current() {
+  if (recordings.empty()) throw InputError("the TileOP API is used where there is no pto::Kernel");
+  return *recordings.back();
+}
+
+void Recording::add(Statement statement) {
+  using enum Statement::Kind;
+  require_whole_loops();
+  if (position() == kMaxStatements) {
+    fail(statement.site,
+         fmt::format("the kernel is over the limit of {} operations; turn its outer "
+                     "loops into run-time ones with pto::range",
+                     kMaxStatements));
+  }
+  const Statement::Kind kind = statement.kind;
+  statement.loop = loop_;
+  if (kind == kRepeat || kind == kElse || kind == kEndIf) {
+    const uint32_t opener = open_.back().statement;
+    open_.pop_back();
+    statements[opener].partner = position();
+    if (kind == kRepeat) {
+      statement.partner = opener;
+      loop_ = statements[opener].loop;
+    }
+  }
+  if (kind == kLoop || kind == kIf || kind == kElse) open_.push_back({position(), ++regions_});
+  if (kind == kLoop) loop_ = position() + 1;
+  statements.push_back(std::move(statement));
+}
+
+Scalar Recording::define(Statement statement) {
+  add(std::move(statement));
+  return {statements.back().root = expressions.root(position(), region())};
+}
+
+bool Recording::is_open(uint32_t region) const {
+  return region == 0 || std::ranges::find(open_, region, &Open::region) != open_.end();
+}
+
+uint32_t Recording::needed_until(uint32_t first, uint32_t last) const {
+  for (uint32_t loop = statements[last].loop; loop > first; loop = statements[loop - 1].loop) {
+    last = statements[loop - 1].partner;
+  }
+  return last;
+}
+
+void Recording::require_whole_loops() const {
+  if (abandoned_loop) {
+    fail(*abandoned_loop, "the host leaves this run-time loop by break or return; use pto::when");
+  }
+}
+
+void Recording::require_closed() const {
+  require_whole_loops();
+  if (!open_.empty()) {
+    fail(statements[open_.back().statement].site, "this loop or condition was never finished");
+  }
+}
+
+void Recording::require_inside(Scalar address, int64_t bytes, Site site) const {
+  const Node& node = expressions[address.node];
+  if (node.op != ScalarOp::kSymbol) return;
+  const Buffer& buffer = buffers[static_cast<size_t>(node.factor)];
+  if (address.constant < 0 || address.constant > static_cast<int64_t>(buffer.bytes) - bytes) {
+    fail(site, fmt::format("this reaches bytes {} to {} of {}, which has {}", address.constant,
+                           address.constant + bytes - 1, buffer.name, buffer.bytes));
+  }
+}
+
+std::string Recording::describe(uint32_t variable) const {
+  const TileVariable& tile = tiles[variable];
+  return fmt::format("the {} tile declared at {}:{}", to_string(tile.type), tile.site.file,
+                     tile.site.line);
+}
+
+void Recording::fail_here(const std::string& cause) const {
+  if (statements.empty()) throw InputError("at the start of the kernel: " + cause);
+  fail(statements.back().site, "after this line, " + cause);
+}
+
+}  // namespace pto::tileop

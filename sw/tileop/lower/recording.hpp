@@ -1,0 +1,171 @@
+// A kernel as it was recorded: the one form that every pass of the lowering reads and annotates.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sw/tileop/lower/expressions.hpp"
+#include "sw/tileop/schema/signature.hpp"
+
+namespace pto::tileop {
+
+inline constexpr size_t kHands = isa::rows<isa::Hand>().size();
+inline constexpr uint32_t kMaxStatements = 1'000'000;
+
+// Throws the InputError "file:line: cause".
+[[noreturn]] void fail(Site site, const std::string& cause);
+
+struct Buffer {
+  std::string name;
+  uint64_t bytes = 0;
+  std::string contents;  // empty if it starts as zeros
+  uint32_t node = 0;
+  std::shared_ptr<void> handle;  // what the host's pointers to it count from
+};
+
+struct TileVariable {
+  TileType type;
+  Scalar rows;
+  Scalar columns;
+  Site site;
+  uint32_t declared = 0;    // before this statement
+  int64_t exact_pitch = 0;  // the physical columns that some operation insists on
+
+  // From choose_sizes and number_shared_tiles
+  int64_t pitch = 0;
+  int64_t bytes = 0;
+  unsigned shared_id = 0;
+};
+
+// Two variables that need the same physical columns, and perhaps the same size.
+struct Tie {
+  uint32_t first;
+  uint32_t second;
+  bool rows;
+};
+
+struct TileUse {
+  uint32_t variable = 0;
+  bool predicate = false;
+  bool accumulator = false;  // it is the C of a matrix operation
+
+  int64_t bytes = 0;  // of a destination, from choose_sizes
+  unsigned hand = 0;  // from name_tiles
+  unsigned age = 0;   // of a source: 0 for the newest tile of its hand
+};
+
+struct DataAttributes {
+  isa::DataType type = isa::DataType::kNone;
+  isa::LayoutCode layout = isa::LayoutCode::kNORM;
+  isa::Pad pad = isa::Pad::kZero;
+};
+
+struct Bundle {
+  isa::TileOp op = isa::TileOp::kNone;
+  Attributes attributes{};
+  std::optional<DataAttributes> data{};
+  bool row_max = false;
+  bool row_max_init = false;
+  std::array<std::optional<Scalar>, 3> dimensions{};
+  std::optional<uint32_t> pitch_of{};  // the variable whose physical columns are LB2
+};
+
+// Loops and conditions are brackets in one list. A condition always has its kElse.
+struct Statement {
+  enum Kind : uint8_t {
+    kBundle,    // `values` are B.IOR's
+    kCopy,      // one tile variable takes another's tile
+    kAssign,    // root = values[0]
+    kLoad,      // root = the `type` at values[0]
+    kStore,     // the `type` at values[0] = values[1]
+    kThreadId,  // root = THREAD_ID
+    kHalt,      // with status values[0]
+    kLoop,      // root from values[0] up to values[1]
+    kRepeat,
+    kIf,  // values[0]
+    kElse,
+    kEndIf,
+  };
+
+  Kind kind = kBundle;
+  Site site{};
+  std::vector<Scalar> values{};
+  uint32_t root = 0;
+  isa::DataType type = isa::DataType::kNone;
+  int64_t step = 0;
+  bool may_skip = false;  // the loop may not run at all
+  Bundle bundle{};
+  std::vector<TileUse> destinations{};
+  std::vector<TileUse> sources{};
+
+  uint32_t partner = 0;  // the bracket that closes this one, or for kRepeat its kLoop
+  uint32_t loop = 0;     // 1 + the innermost kLoop that it is inside, or 0
+  std::array<uint8_t, kHands> fillers{};  // tiles to push first, to give others the right age
+};
+
+// It is this thread's current one for as long as it exists.
+class Recording {
+ public:
+  Recording();
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  static Recording* find();
+  static Recording& current();
+
+  void add(Statement statement);
+  // Adds a statement with a new root, and returns that.
+  Scalar define(Statement statement);
+
+  [[nodiscard]] uint32_t serial() const { return serial_; }
+  [[nodiscard]] uint32_t position() const { return static_cast<uint32_t>(statements.size()); }
+
+  // Each loop body and each arm of a condition is a region, numbered from 1 as they begin.
+  [[nodiscard]] uint32_t regions() const { return regions_; }
+  [[nodiscard]] uint32_t region() const { return open_.empty() ? 0 : open_.back().region; }
+  [[nodiscard]] bool is_open(uint32_t region) const;
+
+  // The last statement that needs something which exists from `first` on and is used at `last`.
+  [[nodiscard]] uint32_t needed_until(uint32_t first, uint32_t last) const;
+
+  // Fails unless every loop and condition has been recorded to its end.
+  void require_closed() const;
+
+  // Fails if the bytes are known to reach outside their buffer.
+  void require_inside(Scalar address, int64_t bytes, Site site) const;
+
+  // "the 32x64 FP16 CUBE_M32 tile declared at gemm.cpp:12"
+  [[nodiscard]] std::string describe(uint32_t variable) const;
+
+  // For a mistake in something that has no Site.
+  [[noreturn]] void fail_here(const std::string& cause) const;
+
+  Expressions expressions;
+  std::vector<Buffer> buffers;
+  std::vector<TileVariable> tiles;
+  std::vector<Tie> ties;
+  std::vector<Statement> statements;
+  std::optional<Site> abandoned_loop;
+
+ private:
+  struct Open {
+    uint32_t statement;
+    uint32_t region;
+  };
+
+  void require_whole_loops() const;
+
+  uint32_t serial_;
+  uint32_t regions_ = 0;
+  uint32_t loop_ = 0;
+  std::vector<Open> open_;
+};
+
+std::string to_string(const TileType& type);
+
+}  // namespace pto::tileop
