@@ -8,6 +8,7 @@
 #include "sw/base/error.hpp"
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
+#include "sw/cli/matmul.hpp"
 #include "sw/cli/run.hpp"
 #include "tb/sim/config.hpp"
 
@@ -78,6 +79,36 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   return run;
 }
 
+CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
+  CLI::App* matmul = app.add_subcommand("matmul", "Build a kernel for D = A B, and run it");
+  const auto text = [&](const char* flag, std::string& value, const char* form, const char* help) {
+    return matmul->add_option(flag, value, help)->type_name(form);
+  };
+  text("A", arguments.a, "FILE", "M x K, as a .npy file")->required();
+  text("B", arguments.b, "FILE", "K x N, as a .npy file")->required();
+  text("-o,--output", arguments.output, "FILE", "Where to save D, as a .npy file");
+  text("--type", arguments.type, "TYPE", "The inputs' type, such as BF16, if not the files' own");
+  text("--a-type", arguments.a_type, "TYPE", "A's type alone");
+  text("--b-type", arguments.b_type, "TYPE", "B's type alone");
+  matmul->add_option("--columns", arguments.columns, "N, where B has 4-bit elements and N is odd")
+      ->transform(between(1, UINT32_MAX));
+  text("--a-scale", arguments.a_scale, "FILE", "A's MX scales: M x ceil(K/32) of E8M0");
+  text("--b-scale", arguments.b_scale, "FILE", "B's MX scales: ceil(K/32) x N of E8M0");
+  text("--bias", arguments.bias, "FILE", "One value for each column, from which the sums start");
+  text("--accumulator", arguments.accumulator, "FILE", "M x N values from which the sums start");
+  text("--activation", arguments.activation, "NAME", "none, relu, lrelu or prelu");
+  text("--slope", arguments.slope, "X|FILE", "The slope of lrelu, or of prelu for each column");
+  text("--output-type", arguments.output_type, "TYPE", "D's type, if not the accumulator's");
+  text("--scale", arguments.scale, "X|FILE", "Multiplies the sums; a file has one for each column");
+  matmul->add_option("--offset", arguments.offset, "Added to an integer output");
+  text("--rounding", arguments.rounding, "MODE", "Of the conversion, such as RTZ");
+  matmul->add_flag("--saturate", arguments.saturate, "Clamp a floating output, as integers are");
+  matmul->add_flag("--run-time-m", arguments.run_time_m, "Take the rows from the argument M");
+  text("--emit", arguments.emit, "FILE", "Save the kernel: assembly for .s, or an executable");
+  matmul->add_flag("--json", arguments.json, "Print the outcome as one JSON object");
+  return matmul;
+}
+
 CLI::App* add_conform(CLI::App& app, ConformArguments& arguments) {
   CLI::App* conform = app.add_subcommand("conform", "Run conformance vectors");
   conform->add_option("files", arguments.files, "Files with a JSON vector a line")->required();
@@ -101,10 +132,13 @@ int dispatch(int argc, char** argv) {
   add_toolchain_commands(app);
   sim::Options options;
   RunArguments run_arguments;
+  MatmulArguments matmul_arguments;
   ConformArguments conform_arguments;
   CLI::App* run = add_run(app, run_arguments);
+  CLI::App* matmul = add_matmul(app, matmul_arguments);
   CLI::App* conform = add_conform(app, conform_arguments);
   add_simulation_options(*run, options);
+  add_simulation_options(*matmul, options);
   add_simulation_options(*conform, options);
   try {
     app.parse(argc, argv);
@@ -115,8 +149,9 @@ int dispatch(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return kExitBadInput;
   }
-  if (!run->parsed() && !conform->parsed()) return kExitSuccess;
+  if (!run->parsed() && !matmul->parsed() && !conform->parsed()) return kExitSuccess;
   check(options);
+  if (matmul->parsed()) return matmul_command(matmul_arguments, options);
   return run->parsed() ? run_command(run_arguments, options)
                        : conform_command(conform_arguments, options);
 }

@@ -67,6 +67,11 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
 int run_command(const RunArguments& arguments, const sim::Options& options) {
   sim::Program program = sim::load(as::load_program(arguments.file), arguments.memory_bytes);
   const std::vector<Output> outputs = bind_symbols(arguments, program);
+  return run_program(program, outputs, options, arguments.json);
+}
+
+int run_program(sim::Program& program, const std::vector<Output>& outputs,
+                const sim::Options& options, bool json) {
   const sim::Outcome outcome = sim::run(program, options);
   const bool ok = outcome.status == sim::Status::kOk;
   if (ok) {
@@ -75,7 +80,7 @@ int run_command(const RunArguments& arguments, const sim::Options& options) {
     fmt::print(stderr, "{}\n{}", outcome.report, outputs.empty() ? "" : "No output was written.\n");
   }
   const unsigned lanes = sim::find_config(options.config).lanes();
-  if (arguments.json) {
+  if (json) {
     print_json(outcome, options, lanes);
   } else if (ok) {
     print_summary(outcome, options, lanes);

@@ -26,6 +26,12 @@ struct ConformArguments {
   std::string filter;
 };
 
+struct Output;
+
+// Writes the outputs if all goes well, and prints the verdict.
+int run_program(sim::Program& program, const std::vector<Output>& outputs,
+                const sim::Options& options, bool json);
+
 int run_command(const RunArguments& arguments, const sim::Options& options);
 int conform_command(const ConformArguments& arguments, const sim::Options& options);
 

@@ -1,0 +1,217 @@
+#include "sw/kernels/matmul.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "sw/base/error.hpp"
+#include "sw/tileop/api/call.hpp"
+#include "sw/tileop/api/control.hpp"
+
+namespace pto::kernels {
+namespace {
+
+using isa::DataType;
+using isa::Layout;
+using isa::TileOp;
+using namespace tileop;
+
+constexpr int kBlockRows = 32;
+constexpr int kMaxBlockColumns = 64;
+
+int round_up(int64_t n, int granule) { return static_cast<int>(divide_up(n, granule) * granule); }
+
+// As few parts as `most` allows, and as even as whole granules allow, so that none is too short to
+// hide the loads for the next.
+int even_part(int64_t total, int most, int granule) {
+  const int part = round_up(divide_up(total, divide_up(total, most)), granule);
+  return static_cast<int>(std::min<int64_t>({part, most, total}));
+}
+
+TileOp operation(bool gemv, bool mx, bool accumulates) {
+  const isa::Addend addend = accumulates ? isa::Addend::kAccumulator : isa::Addend::kNone;
+  return std::ranges::find_if(isa::rows<TileOp>(),
+                              [=](const auto& op) {
+                                return is_matrix(op.id) && op.gemv == gemv && op.mx == mx &&
+                                       op.addend == addend;
+                              })
+      ->id;
+}
+
+// A block of D is one accumulator, through which tiles of A and B stream. Loads run ahead of the
+// array by themselves, and a block this large needs less than the bus gives, so nothing is kept.
+class Generator {
+ public:
+  Generator(Kernel& kernel, const Matmul& problem)
+      : kernel_(kernel),
+        problem_(problem),
+        // A hand must hold C and D together.
+        tile_bytes_(static_cast<int>(
+            std::bit_floor(std::min<uint32_t>(kMaxTileBytes, kernel.target().hand_bytes / 2)))),
+        a_(declare("A", problem.a, problem.m, problem.k)),
+        b_(declare("B", problem.b, problem.k, problem.n)),
+        d_(declare("D", problem.output_type(), problem.m, problem.n)) {
+    const int64_t blocks = divide_up(problem.k, kScaleBlock);
+    if (problem.scales(problem.a))
+      a_scale_ = declare("A_scale", DataType::kE8M0, problem.m, blocks);
+    if (problem.scales(problem.b))
+      b_scale_ = declare("B_scale", DataType::kE8M0, blocks, problem.n);
+    if (problem.initial == Matmul::Initial::kAccumulator) {
+      c_ = declare("C", problem.sum_type(), problem.m, problem.n);
+    } else if (problem.initial == Matmul::Initial::kBias) {
+      c_ = declare("C", problem.sum_type(), 1, problem.n);
+      c_->rows = problem.m;
+      c_->stride_bytes = 0;
+    }
+    if (info(problem.prequant).source == isa::SourceKind::kVector) {
+      quant_ = declare("quant", DataType::kU64, 1, problem.n);
+    }
+    if (problem.relu == isa::Relu::kPReLU) slope_ = declare("slope", DataType::kU64, 1, problem.n);
+  }
+
+  void run() {
+    const int64_t m = problem_.m;
+    if (problem_.run_time_m) {
+      const int most = static_cast<int>(std::min<int64_t>(m, kBlockRows));
+      const Value rows = kernel_.argument("M", m);
+      when(rows < 0 || rows > m, [] { halt(1); });
+      for (const Value i : range(0, rows, kBlockRows)) band(i, min(rows - i, most), most);
+      return;
+    }
+    const auto tail = static_cast<int>(m % kBlockRows);
+    for (const Value i : range(0, m - tail, kBlockRows)) band(i, kBlockRows, kBlockRows);
+    if (tail != 0) band(m - tail, tail, tail);
+  }
+
+ private:
+  struct Block {
+    Value row;
+    Value rows;
+    int most_rows;
+    Value column;
+    int columns;
+  };
+
+  AnyTensor declare(const char* name, DataType type, int64_t rows, int64_t columns) {
+    const void* pointer = kernel_.buffer(name, type, rows, columns, Site{});
+    return AnyTensor::over(type, address_of(pointer, Site{}), rows, columns, columns);
+  }
+
+  static AnyTile tile(DataType type, Layout layout, const Value& rows, int most_rows, int columns) {
+    return {{type, layout, most_rows, columns}, rows, columns};
+  }
+
+  static void transfer(TileOp op, const AnyTile& which, const AnyTensor& tensor, Site site) {
+    record(op, {}, {&which}, {.site = site, .tensor = &tensor});
+  }
+
+  void band(const Value& row, const Value& rows, int most_rows) {
+    // The array takes 512 outputs at a time.
+    const int layout_rows = m_layout(most_rows) == Layout::kCUBE_M16 ? 16 : 32;
+    const int widest = std::min(kMaxBlockColumns, tile_bytes_ / 4 / layout_rows);
+    const int width = even_part(problem_.n, widest, 512 / layout_rows);
+    const auto tail = static_cast<int>(problem_.n % width);
+    for (const Value j : range(problem_.n / width)) block({row, rows, most_rows, j * width, width});
+    if (tail != 0) block({row, rows, most_rows, problem_.n - tail, tail});
+  }
+
+  // The terms of one step: as many as the tiles of A and B hold.
+  [[nodiscard]] int depth(const Block& at) const {
+    const auto fits = [&](int terms) {
+      return tile_bytes(problem_.a, m_layout(at.most_rows), at.most_rows, terms) <= tile_bytes_ &&
+             tile_bytes(problem_.b, Layout::kCUBE_N8, terms, at.columns) <= tile_bytes_;
+    };
+    const int granule = a_scale_ || b_scale_ ? kScaleBlock : 8;
+    int most = granule;
+    while (fits(2 * most)) most *= 2;
+    return even_part(problem_.k, most, granule);
+  }
+
+  void block(const Block& at) {
+    const Layout layout = m_layout(at.most_rows);
+    AnyTile sums = tile(problem_.sum_type(), layout, at.rows, at.most_rows, at.columns);
+    AnyTile result = tile(problem_.output_type(), layout, at.rows, at.most_rows, at.columns);
+    if (c_) transfer(TileOp::kTLOAD, sums, c_->at(at.row, at.column), Site::here());
+
+    const int terms = depth(at);
+    const int64_t steps = divide_up(problem_.k, terms);
+    const int64_t last = (steps - 1) * terms;
+    const int64_t first = c_ || steps == 1 ? 0 : 1;
+    if (first != 0) step(at, 0, terms, nullptr, sums, false);
+    for (const Value i : range(first, steps - 1)) step(at, i * terms, terms, &sums, sums, false);
+    step(at, last, static_cast<int>(problem_.k - last), c_ || last != 0 ? &sums : nullptr, result,
+         true);
+    transfer(TileOp::kTSTORE, result, d_.at(at.row, at.column), Site::here());
+  }
+
+  void step(const Block& at, const Value& k, int terms, const AnyTile* c, AnyTile& d, bool last) {
+    std::array<std::optional<AnyTile>, kMaxOperands> loaded;
+    Operands tiles{&d, nullptr, nullptr, c};
+    const auto load = [&](MatrixSlot slot, const AnyTensor& from, Layout layout, const Value& rows,
+                          int most_rows, int columns, Site site = Site::here()) {
+      tiles[slot] = &loaded[slot].emplace(TileType{from.element, layout, most_rows, columns}, rows,
+                                          columns, site);
+      transfer(TileOp::kTLOAD, *loaded[slot], from, site);
+    };
+    const auto blocks = static_cast<int>(divide_up(terms, kScaleBlock));
+    const Value first_block = k / kScaleBlock;
+    load(kSlotA, a_.at(at.row, k), m_layout(at.most_rows), at.rows, at.most_rows, terms);
+    load(kSlotB, b_.at(k, at.column), Layout::kCUBE_N8, terms, terms, at.columns);
+    if (a_scale_) {
+      load(kSlotScaleA, a_scale_->at(at.row, first_block), Layout::kRowMajor, at.rows, at.most_rows,
+           blocks);
+    }
+    if (b_scale_) {
+      load(kSlotScaleB, b_scale_->at(first_block, at.column), Layout::kRowMajor, blocks, blocks,
+           at.columns);
+    }
+
+    Attributes attributes;
+    Arguments arguments{Site::here()};
+    if (last) {
+      attributes = {.rounding = problem_.rounding,
+                    .saturate = problem_.saturate,
+                    .prequant = problem_.prequant,
+                    .relu = problem_.relu};
+      if (quant_) load(kSlotQuant, quant_->at(0, at.column), Layout::kRowMajor, 1, 1, at.columns);
+      if (slope_) load(kSlotSlope, slope_->at(0, at.column), Layout::kRowMajor, 1, 1, at.columns);
+      if (info(problem_.prequant).source == isa::SourceKind::kScalar) {
+        arguments.registers[0] = problem_.quant;
+      }
+      if (problem_.relu == isa::Relu::kLReLU) arguments.registers[1] = problem_.slope;
+    }
+    record(operation(at.most_rows == 1, problem_.mx, c != nullptr), attributes, tiles, arguments);
+  }
+
+  Kernel& kernel_;
+  const Matmul& problem_;
+  int tile_bytes_;
+  AnyTensor a_;
+  AnyTensor b_;
+  AnyTensor d_;
+  std::optional<AnyTensor> a_scale_;
+  std::optional<AnyTensor> b_scale_;
+  std::optional<AnyTensor> c_;
+  std::optional<AnyTensor> quant_;
+  std::optional<AnyTensor> slope_;
+};
+
+}  // namespace
+
+DataType Matmul::sum_type() const { return accumulator_type(a); }
+
+DataType Matmul::output_type() const {
+  return prequant == isa::Prequant::kNone ? sum_type() : info(prequant).to;
+}
+
+void matmul(Kernel& kernel, const Matmul& problem) {
+  const auto [least, most] = std::minmax({problem.m, problem.n, problem.k});
+  if (least < 1 || most > kMaxMatmulExtent) {
+    throw InputError(fmt::format("M, N and K are {}, {} and {}; each must be 1 to {}", problem.m,
+                                 problem.n, problem.k, kMaxMatmulExtent));
+  }
+  Generator(kernel, problem).run();
+}
+
+}  // namespace pto::kernels

@@ -1,0 +1,48 @@
+// D = activation(convert(C + A B)) for any shapes and types, which is what `pto matmul` runs.
+//
+// Each sum starts from C and runs through K in order, and only the last step post-processes, so
+// the result does not depend on the tiling.
+#pragma once
+
+#include <cstdint>
+
+#include "isa/tables.hpp"
+#include "sw/tileop/api/kernel.hpp"
+
+namespace pto::kernels {
+
+inline constexpr int64_t kMaxMatmulExtent = int64_t{1} << 24;
+
+// The kernel's symbols are row-major, with 4-bit rows rounded up to whole bytes:
+//   A  M x K    A_scale  M x ceil(K / 32)    C  M x N, or 1 x N as a bias    quant  1 x N
+//   B  K x N    B_scale  ceil(K / 32) x N    D  M x N                        slope  1 x N
+struct Matmul {
+  enum class Initial { kZero, kBias, kAccumulator };
+
+  int64_t m = 1;
+  int64_t n = 1;
+  int64_t k = 1;
+  // The rows are the argument M, from 0 to `m`. Any other value ends the kernel with status 1.
+  bool run_time_m = false;
+
+  isa::DataType a = isa::DataType::kFP16;
+  isa::DataType b = isa::DataType::kFP16;
+  bool mx = false;  // each input of 8 or 4 bits has a scale
+  Initial initial = Initial::kZero;
+
+  isa::Prequant prequant = isa::Prequant::kNone;
+  uint64_t quant = 0;  // for a mode with a scalar parameter
+  isa::Relu relu = isa::Relu::kNone;
+  uint32_t slope = 0;  // for LReLU
+  isa::Rounding rounding = isa::Rounding::kRNONE;
+  bool saturate = false;
+
+  [[nodiscard]] isa::DataType sum_type() const;
+  [[nodiscard]] isa::DataType output_type() const;
+  [[nodiscard]] bool scales(isa::DataType input) const { return mx && info(input).scaled; }
+};
+
+// Declares the symbols and records the product, in tiles that suit the kernel's target.
+void matmul(Kernel& kernel, const Matmul& problem);
+
+}  // namespace pto::kernels
