@@ -300,7 +300,10 @@ void Builder::align(uint64_t alignment, std::optional<char> filler, uint64_t lim
   elf::Section& fixed = section().fixed;
   fixed.alignment = std::max(fixed.alignment, alignment);
   if (section().gaps.empty()) {
-    return bytes(padding.bytes(padding.size_at(fixed.size), fixed.executable));
+    const uint32_t start = position().offset;
+    bytes(padding.bytes(padding.size_at(start), fixed.executable));
+    if (position().offset != start) section().padded.emplace(position().offset, start);
+    return;
   }
   claim(alignment);
   add_gap({0, 0, 0, padding});

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,7 +47,8 @@ struct OpenSection {
   elf::Section fixed;
   std::vector<Gap> gaps;
   std::vector<Line> lines;
-  bool odd = false;  // whether the next byte has an odd address
+  std::map<uint32_t, uint32_t> padded;  // where each run of fixed padding ends, and begins
+  bool odd = false;                     // whether the next byte has an odd address
 
   [[nodiscard]] uint64_t address_of(Position position) const {
     return position.offset + (position.gaps == 0 ? 0 : gaps[position.gaps - 1].total);

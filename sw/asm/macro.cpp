@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "sw/asm/input.hpp"
-
 namespace pto::as {
 namespace {
+
+constexpr size_t kMaxArgumentBytes = size_t{4} << 20;  // that one expansion adds to the body
 
 bool is_among(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
@@ -99,9 +99,9 @@ std::string Macro::expand(const std::vector<std::string_view>& arguments, uint64
     rest.remove_prefix(slash + 1);
     const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_word_char));
     if (const size_t index = index_of(*this, name); index < parameters.size()) {
-      if (text.size() + arguments[index].size() > kMaxExpansionBytes) {
-        throw Fatal(user,
-                    fmt::format("this expands past the limit of {} MiB", kMaxExpansionBytes >> 20));
+      if (text.size() + arguments[index].size() > body.size() + kMaxArgumentBytes) {
+        throw Fatal(user, fmt::format("the arguments of this expand past the limit of {} MiB",
+                                      kMaxArgumentBytes >> 20));
       }
       text += arguments[index];
       rest.remove_prefix(name.size());

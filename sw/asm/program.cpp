@@ -47,20 +47,12 @@ elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
 }  // namespace
 
 elf::Object link_program(std::vector<elf::Object> objects, const elf::LinkOptions& options) {
-  if (!objects.empty() && definition_of(objects, elf::kEntrySymbol) == nullptr) {
-    elf::Symbol* const main = definition_of(objects, "main");
+  elf::Symbol* const main = definition_of(objects, "main");
+  if (main != nullptr && definition_of(objects, elf::kEntrySymbol) == nullptr) {
     // A kernel in one file often has no .globl, and there is no doubt about what it means.
-    if (main != nullptr && main->binding == elf::Symbol::Binding::kLocal) {
+    if (main->binding == elf::Symbol::Binding::kLocal)
       main->binding = elf::Symbol::Binding::kGlobal;
-    }
-    const std::string name = main != nullptr ? "the start-up routine"
-                                             : objects.front().name +
-                                                   ": no object defines _start "
-                                                   "or main: the start-up routine";
-    elf::Object start_up = assemble(std::string(kStartUp), name);
-    start_up.files.clear();
-    start_up.sections.front().lines.clear();
-    objects.push_back(std::move(start_up));
+    objects.push_back(assemble(std::string(kStartUp), "<start-up>"));
   }
   return elf::link(objects, options);
 }

@@ -53,12 +53,12 @@ void InstructionReader::read_modifier(isa::Instruction& instruction, Cursor& cur
     if (shifts) read_field(instruction, Field::kShift, cursor);
     return;
   }
-  const int64_t amount = shifts ? expressions_.number(cursor, "the shift") : 0;
-  if (amount == row.scale || (!shifts && instruction[Field::kRight] == 0)) return;
+  // An indexed store's shift is fixed, and upstream lets it go unwritten.
+  if (!shifts || expressions_.number(cursor, "the shift") == row.scale) return;
   throw Problem(place, row.scale == 0
                            ? fmt::format("{} does not shift this register", row.mnemonic)
-                           : fmt::format("{} always shifts its index: write <<{}, or use "
-                                         "the form with .u",
+                           : fmt::format("{} always shifts its index by {}; the form with "
+                                         ".u does not shift it",
                                          row.mnemonic, row.scale));
 }
 

@@ -79,6 +79,7 @@ class Resolver {
       const bool listed = symbol.binding || (symbol.defined() && !is_private(symbol));
       if (listed) attempt(symbol.place, [&] { list(id); });
     }
+    size_data_labels();
     for (const Fixup& fixup : draft_.fixups) {
       if (fixup.type != RelocationType::kPcHigh) continue;
       attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
@@ -132,6 +133,27 @@ class Resolver {
     }
     index_.emplace(id, object_.symbols.size());
     object_.symbols.push_back(std::move(entry));
+  }
+
+  // A host that fills or reads an array needs its extent. Without .size, that runs to the next
+  // label, less any padding before it.
+  void size_data_labels() {
+    std::multimap<std::pair<uint32_t, uint64_t>, elf::Symbol*> labels;
+    for (const auto& [id, index] : index_) {
+      elf::Symbol& symbol = object_.symbols[index];
+      if (!draft_.symbols[id].position || object_.sections[symbol.section].executable) continue;
+      labels.emplace(std::pair(symbol.section, symbol.value), &symbol);
+    }
+    for (const auto& [where, symbol] : labels) {
+      if (symbol->size != 0) continue;
+      const auto next = labels.upper_bound(where);
+      const bool last = next == labels.end() || next->first.first != symbol->section;
+      auto end =
+          static_cast<uint32_t>(last ? object_.sections[symbol->section].size : next->first.second);
+      const auto& padded = draft_.sections[symbol->section].padded;
+      while (end > symbol->value && padded.contains(end)) end = padded.at(end);
+      symbol->size = end - std::min<uint64_t>(end, symbol->value);
+    }
   }
 
   uint32_t index_of(SymbolId id) {

@@ -8,7 +8,7 @@
 namespace pto::elf {
 namespace {
 
-// Data is often labelled without .size, and a host that fills it needs its extent.
+// A label without a size is given one, so that an address can be named by the label before it.
 void add_symbols(Image& image, std::vector<Symbol> symbols, const std::vector<Section>& sections) {
   std::erase_if(symbols, [](const Symbol& s) { return !s.in_section() || s.name.empty(); });
   std::ranges::stable_sort(symbols, {},

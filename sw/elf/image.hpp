@@ -19,7 +19,7 @@ struct Image {
   struct Symbol {
     std::string name;
     uint64_t address = 0;
-    uint64_t size = 0;  // as .size gave it, or else up to the next symbol or its section's end
+    uint64_t size = 0;  // as the file gives it, or else up to the next symbol
     bool global = false;
     bool executable = false;
   };

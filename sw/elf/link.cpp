@@ -171,8 +171,12 @@ class Linker {
       const bool better = entry == nullptr || symbol.binding != Symbol::Binding::kLocal;
       if (symbol.name == kEntrySymbol && better) entry = &symbol;
     }
-    if (entry == nullptr) return report("ld", "undefined symbol '_start'");
-    if (entry->section != kText) return report("ld", "'_start' is not in a section of code");
+    const std::string_view first =
+        inputs_.empty() ? "ld" : std::string_view(inputs_.front().object->name);
+    if (entry == nullptr) {
+      return report(first, "undefined symbol '_start'; define it, or a 'main' for it to call");
+    }
+    if (entry->section != kText) return report(first, "'_start' is not in a section of code");
     result_.entry = address_of(*entry);
   }
 
