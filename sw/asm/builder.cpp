@@ -59,6 +59,14 @@ std::string_view users_of(RelocationType type) {
   return "a low part is for addi, jr, and the offset of a load or store";
 }
 
+// A field that `make` left at zero may be one in which zero is reserved.
+void check_legal(const Instruction& instruction) {
+  if (instruction.legal()) return;
+  for (const isa::Placement& field : encoding(instruction.form).placements) {
+    with(instruction, field.field, instruction[field.field]);
+  }
+}
+
 bool is_within(std::string_view name, std::string_view family) {
   return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');
 }
@@ -199,6 +207,7 @@ void Builder::add_gap(Gap gap) {
 }
 
 void Builder::emit(const Instruction& instruction) {
+  check_legal(instruction);
   claim_instruction(instruction.bytes);
   put(instruction.word, instruction.bytes);
 }
@@ -225,6 +234,7 @@ void Builder::emit(const Instruction& instruction, Operand operand, Width width)
     }
     return emit(whole);
   }
+  check_legal(instruction);
   const Position at = claim_instruction(ladder ? kWideBytes : instruction.bytes);
   draft_.fixups.push_back(
       {at, operand.type, operand.value, place, ladder ? ladder->shortest : instruction});

@@ -8,7 +8,7 @@
 //   code.emit(make(Form::kBSTART_COND), {code.value(loop)});
 //   const elf::Object object = code.finish();
 //
-// Whatever is wrong is thrown as a Problem.
+// Whatever is wrong is thrown as an InputError. disassemble(object) gives text for the same bytes.
 #pragma once
 
 #include <cstdint>
@@ -92,7 +92,8 @@ class Builder {
   // An object of zeros in .bss, whatever the current section.
   void reserve(SymbolId symbol, uint64_t bytes, uint64_t alignment);
 
-  // Settles the layout. The first throws the first problem, and the second collects them all.
+  // Settles the layout, and spends the builder. The first throws the first problem, and the second
+  // collects them all.
   elf::Object finish();
   elf::Object finish(std::vector<Problem>& problems);
 

@@ -9,8 +9,9 @@
 namespace pto::as {
 namespace {
 
-// What every expansion counts as besides its text, so that empty ones are limited too.
-constexpr double kFrameBytes = 64;
+// What an expansion counts as besides its text, for each level that it is nested. This limits empty
+// ones too, and soon stops a macro that calls itself twice.
+constexpr double kLevelBytes = 64;
 
 // The directive or mnemonic of a statement, after its labels.
 std::string_view first_name(std::string_view statement) {
@@ -73,8 +74,9 @@ void Input::check_room(double bytes, Place user) const {
 }
 
 void Input::charge(double bytes, Place user) {
-  check_room(kFrameBytes + bytes, user);
-  expanded_ += kFrameBytes + bytes;
+  bytes += kLevelBytes * static_cast<double>(frames_.size());
+  check_room(bytes, user);
+  expanded_ += bytes;
 }
 
 void Input::push(Frame frame, Place user) {

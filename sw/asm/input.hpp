@@ -10,8 +10,8 @@
 
 namespace pto::as {
 
-// Of the text that macros, repeats and included files add: some ten million ordinary lines.
-inline constexpr uint64_t kMaxExpansionBytes = uint64_t{256} << 20;
+// Of the text that macros, repeats and included files add: some twenty million ordinary lines.
+inline constexpr uint64_t kMaxExpansionBytes = uint64_t{512} << 20;
 
 class Input {
  public:

@@ -80,6 +80,8 @@ isa::Instruction bind_registers(int64_t first, int64_t second = 0, int64_t third
 
 // TSize, and the size that one stands for.
 int64_t size_code(uint64_t bytes);
-constexpr unsigned size_bytes(int64_t code) { return (isa::kCellBytes / 2) << code; }
+constexpr unsigned size_bytes(int64_t code) {
+  return isa::TileShape{.size = static_cast<uint8_t>(code)}.bytes();
+}
 
 }  // namespace pto::as

@@ -25,16 +25,19 @@ _start:
   .size _start, . - _start
 )";
 
-// A global definition if there is one, and otherwise any.
-elf::Symbol* definition_of(std::vector<elf::Object>& objects, std::string_view name) {
-  elf::Symbol* found = nullptr;
+// Whether any object defines the symbol. A kernel in one file often has no .globl, so local
+// definitions are made global if there is no other.
+bool export_entry(std::vector<elf::Object>& objects, std::string_view name) {
+  std::vector<elf::Symbol*> locals;
   for (elf::Object& object : objects) {
     for (elf::Symbol& symbol : object.symbols) {
       if (symbol.name != name || symbol.section == elf::Symbol::kUndefined) continue;
-      if (found == nullptr || symbol.binding != elf::Symbol::Binding::kLocal) found = &symbol;
+      if (symbol.binding != elf::Symbol::Binding::kLocal) return true;
+      locals.push_back(&symbol);
     }
   }
-  return found;
+  for (elf::Symbol* symbol : locals) symbol->binding = elf::Symbol::Binding::kGlobal;
+  return !locals.empty();
 }
 
 elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
@@ -47,11 +50,7 @@ elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
 }  // namespace
 
 elf::Object link_program(std::vector<elf::Object> objects, const elf::LinkOptions& options) {
-  elf::Symbol* const main = definition_of(objects, "main");
-  if (main != nullptr && definition_of(objects, elf::kEntrySymbol) == nullptr) {
-    // A kernel in one file often has no .globl, and there is no doubt about what it means.
-    if (main->binding == elf::Symbol::Binding::kLocal)
-      main->binding = elf::Symbol::Binding::kGlobal;
+  if (!export_entry(objects, elf::kEntrySymbol) && export_entry(objects, "main")) {
     objects.push_back(assemble(std::string(kStartUp), "<start-up>"));
   }
   return elf::link(objects, options);

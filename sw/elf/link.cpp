@@ -166,18 +166,14 @@ class Linker {
   }
 
   void find_entry() {
-    const Symbol* entry = nullptr;
-    for (const Symbol& symbol : result_.symbols) {
-      const bool better = entry == nullptr || symbol.binding != Symbol::Binding::kLocal;
-      if (symbol.name == kEntrySymbol && better) entry = &symbol;
+    const auto found = globals_.find(kEntrySymbol);
+    if (found == globals_.end()) {
+      return report(inputs_.empty() ? "ld" : inputs_.front().object->name,
+                    "undefined symbol '_start'; define it, or a 'main' for it to call");
     }
-    const std::string_view first =
-        inputs_.empty() ? "ld" : std::string_view(inputs_.front().object->name);
-    if (entry == nullptr) {
-      return report(first, "undefined symbol '_start'; define it, or a 'main' for it to call");
-    }
-    if (entry->section != kText) return report(first, "'_start' is not in a section of code");
-    result_.entry = address_of(*entry);
+    const Symbol& entry = result_.symbols[found->second.index];
+    if (entry.section != kText) report(found->second.owner, "'_start' is not in a section of code");
+    result_.entry = address_of(entry);
   }
 
   // S: the symbol's address plus the addend. A weak symbol that nothing defines is zero.

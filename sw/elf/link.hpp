@@ -15,7 +15,7 @@ inline constexpr std::string_view kStackSymbol = "__stack_top";  // the loader p
 inline constexpr uint64_t kStackAlignment = 16;
 
 // The InputError names every undefined and duplicate symbol, and every relocation that does not
-// reach. The entry is _start, even if its object does not make it global.
+// reach. The entry is the global _start.
 Object link(std::span<const Object> objects, const LinkOptions& options = {});
 
 }  // namespace pto::elf

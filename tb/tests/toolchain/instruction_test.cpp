@@ -298,6 +298,7 @@ TEST(Operands, AreNeverTruncated) {
   };
   for (const auto& [text, words] : cases) EXPECT_THAT(error_of(text), HasSubstr(words)) << text;
   EXPECT_THAT(refusal([] { as::make(Form::kADDI, {{Field::kImm, 4096}}); }), HasSubstr("0..4095"));
+  EXPECT_THAT(refusal([] { emitted({as::make(Form::kB_IOT_D)}); }), HasSubstr("reserved"));
   EXPECT_THAT(refusal([] { as::bind_shared(1, 16384); }), HasSubstr("8KB"));
 }
 

@@ -149,6 +149,7 @@ TEST(Link, NamesWhatIsUndefinedDuplicateOrOutOfReach) {
                     HasSubstr("undefined symbol 'two'; another object has it")));
   EXPECT_THAT(link_error({"main: .globl f; f:", ".globl f; f:"}),
               HasSubstr("b.o: error: duplicate symbol 'f', which a.o defines too"));
+  EXPECT_THAT(link_error({"main:", "main:"}), HasSubstr("duplicate symbol 'main'"));
   EXPECT_THAT(link_error({"f: c.bstop"}), AllOf(HasSubstr("'_start'"), HasSubstr("'main'")));
   EXPECT_THAT(link_error({"main: ld.pcr [far], ->t; .byte far; .bss; .zero 1 << 20; far:"}),
               AllOf(HasSubstr("'far' fails: LD.PCR does not reach"), HasSubstr("8 bits hold")));
@@ -269,7 +270,8 @@ main: "odd name": a0: CYCLE:
       B.DIM zero, outside, ->lb0
       C.BSTART.exact DIRECT, near
       c.setret.exact near, ->ra
-      ssrget "CYCLE", ->t
+      .weak near
+near: ssrget "CYCLE", ->t
       addi zero, "a0", ->t
       addtpc %tpcrel_hi(0x1234), ->t
       addi t#1, %tpcrel_lo(0x1234), ->t
@@ -280,7 +282,7 @@ odd:  .zero 99
       .data
       j main
       .4byte odd - 1)",
-                              ".globl outside, near; outside = 3; main: near: c.bstop"});
+                              ".globl outside; outside = 3; odd: c.bstop"});
 }
 
 TEST(Listing, OfAnyBytesAssemblesToTheSameBytes) {
