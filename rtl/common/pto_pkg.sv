@@ -307,7 +307,18 @@ package pto_pkg;
   } sums_t;
 
   // Terms that the array adds in one cycle, padding apart.
-  typedef logic [$clog2(4*Lanes+1)-1:0] macs_t;
+  localparam int unsigned MaxLaneTerms = 4;
+  typedef logic [$clog2(MaxLaneTerms*Lanes+1)-1:0] macs_t;
+
+  // What the CUBE is doing, for the cycle account.
+  typedef struct packed {
+    logic stepped;      // the array takes a step, whose terms are this cycle's macs_t
+    logic narrow;       // that step has room for MaxLaneTerms in a lane, not one
+    logic backed_up;    // a step waits for room for its sums
+    logic has_work;     // a command has steps left
+    logic has_results;  // a command has not completed
+  } cube_status_t;
+  localparam int unsigned CubeUses = int'(CUBE_USE_DRAINING) + 1;
 
   ////////////////////////
   // Faults and tracing //

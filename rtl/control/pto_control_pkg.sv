@@ -11,10 +11,11 @@ package pto_control_pkg;
   } launch_t;
 
   typedef struct packed {
-    word_t cycles;
-    word_t instructions;
-    word_t bundles;
-    word_t macs;
+    word_t                cycles;
+    word_t                instructions;
+    word_t                bundles;
+    word_t                macs;
+    word_t [CubeUses-1:0] account;       // cycles, by cube_use_e
   } counters_t;
 
 endpackage

@@ -1,15 +1,17 @@
 // Counts what the PE does between the end of its reset and its halt.
 module pto_counters
+  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_control_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
 
-    input logic  halted_i,
-    input logic  retired_i,
-    input logic  issued_i,
-    input macs_t macs_i,
+    input logic      halted_i,
+    input logic      retired_i,
+    input logic      issued_i,
+    input macs_t     macs_i,
+    input cube_use_e cube_use_i,
 
     output counters_t counters_o
 );
@@ -30,11 +32,21 @@ module pto_counters
     end
   end
 
+  word_t [CubeUses-1:0] account_q;
+
+  for (genvar i = 0; i < CubeUses; i++) begin : gen_account
+    always_ff @(posedge clk_i) begin
+      if (!rst_ni) account_q[i] <= '0;
+      else if (!halted_i && cube_use_i == cube_use_e'(i)) account_q[i] <= account_q[i] + 1'b1;
+    end
+  end
+
   assign counters_o = '{
           cycles: cycles_q,
           instructions: instructions_q,
           bundles: bundles_q,
-          macs: macs_q
+          macs: macs_q,
+          account: account_q
       };
 
 endmodule

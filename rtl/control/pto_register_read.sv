@@ -24,6 +24,7 @@ module pto_register_read
 
   localparam int unsigned Bits = $bits(register_data_t);
   localparam int unsigned ProjectionWords = $bits(EncodingProjectionSha256) / Bits;
+  localparam int unsigned AccountWords = CubeUses * $bits(word_t) / Bits;
 
   rule_e rule;
   rule_info_t rule_record;
@@ -104,6 +105,12 @@ module pto_register_read
       for (int unsigned i = 0; i < ProjectionWords; i++) begin
         if (address_i == REG_PROJECTION + register_addr_t'(i * RegisterBytes)) begin
           data_o  = EncodingProjectionSha256[i*Bits+:Bits];
+          error_o = 1'b0;
+        end
+      end
+      for (int unsigned i = 0; i < AccountWords; i++) begin
+        if (address_i == REG_BUSY_LOW + register_addr_t'(i * RegisterBytes)) begin
+          data_o  = counters_i.account[i/2][i%2*Bits+:Bits];
           error_o = 1'b0;
         end
       end

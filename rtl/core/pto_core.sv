@@ -70,8 +70,12 @@ module pto_core
     input  logic                   s_axil_bready,
     output logic             [1:0] s_axil_bresp,
 
-    // Trace, which a design may leave open: scalar_trace_t, issue_trace_t, each engine's
-    // completion_t and each tile write, with tags as bytes and tile addresses as addr_t.
+    // Trace, which a design may leave open: what the units are doing, scalar_trace_t,
+    // issue_trace_t, the life of each engine's commands and each tile write, with tags as bytes
+    // and tile addresses as addr_t.
+    output activity_e                               trace_scalar_activity_o,
+    output activity_e                               trace_descriptor_activity_o,
+    output cube_use_e                               trace_cube_use_o,
     output logic                                    trace_retired_o,
     output word_t                                   trace_pc_o,
     output word_t                                   trace_next_pc_o,
@@ -82,6 +86,8 @@ module pto_core
     output logic         [                7:0]      trace_issued_tag_o,
     output logic         [                1:0]      trace_destination_count_o,
     output addr_t        [MaxDestinations-1:0]      trace_destinations_o,
+    output logic         [        Engines-1:0]      trace_blocked_o,
+    output logic         [        Engines-1:0]      trace_started_o,
     output logic         [        Engines-1:0]      trace_completed_o,
     output logic         [        Engines-1:0]      trace_failed_o,
     output logic         [        Engines-1:0][7:0] trace_completed_tags_o,
@@ -101,6 +107,7 @@ module pto_core
   fault_t fault;
   numeric_flags_t flags;
   macs_t macs;
+  cube_use_e cube_use;
   activity_e scalar_activity, descriptor_activity, engine_activity[Engines];
 
   logic [Readers-1:0] ar_valid, ar_ready, r_valid, r_ready;
@@ -150,11 +157,14 @@ module pto_core
       .fault_o              (fault),
       .flags_o              (flags),
       .macs_o               (macs),
+      .cube_use_o           (cube_use),
       .scalar_activity_o    (scalar_activity),
       .descriptor_activity_o(descriptor_activity),
       .engine_activity_o    (engine_activity),
       .scalar_trace_o       (scalar_trace),
       .issue_trace_o        (issue_trace),
+      .blocked_o            (trace_blocked_o),
+      .started_o            (trace_started_o),
       .completion_o         (completion),
       .tile_written_o       (tile_written),
       .tile_write_o         (tile_write)
@@ -294,6 +304,7 @@ module pto_core
       .retired_i (scalar_trace.retired),
       .issued_i  (issue_trace.valid),
       .macs_i    (macs),
+      .cube_use_i(cube_use),
       .counters_o(counters)
   );
 
@@ -317,6 +328,9 @@ module pto_core
   // Trace //
   ///////////
 
+  assign trace_scalar_activity_o = scalar_activity;
+  assign trace_descriptor_activity_o = descriptor_activity;
+  assign trace_cube_use_o = cube_use;
   assign trace_retired_o = scalar_trace.retired;
   assign trace_pc_o = scalar_trace.pc;
   assign trace_next_pc_o = scalar_trace.next_pc;

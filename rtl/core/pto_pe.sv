@@ -42,6 +42,7 @@ module pto_pe
     output fault_t         fault_o,
     output numeric_flags_t flags_o,
     output macs_t          macs_o,
+    output cube_use_e      cube_use_o,
     output activity_e      scalar_activity_o,
     output activity_e      descriptor_activity_o,
     output activity_e      engine_activity_o    [Engines],
@@ -49,6 +50,8 @@ module pto_pe
     // Trace
     output scalar_trace_t                   scalar_trace_o,
     output issue_trace_t                    issue_trace_o,
+    output logic          [    Engines-1:0] blocked_o,
+    output logic          [    Engines-1:0] started_o,
     output completion_t                     completion_o  [    Engines],
     output logic          [TileWriters-1:0] tile_written_o,
     output tile_write_t                     tile_write_o  [TileWriters]
@@ -168,6 +171,7 @@ module pto_pe
       .tile_read_data_i   (read_data[DescriptorRead]),
       .activity_o         (descriptor_activity_o),
       .engine_activity_o,
+      .blocked_o,
       .trace_o            (issue_trace_o)
   );
 
@@ -233,6 +237,7 @@ module pto_pe
   );
 
   numeric_flags_t cube_flags;
+  cube_status_t cube_status;
   tile_addr_t cube_read_address[CubeReads];
   port_data_t cube_read_data[CubeReads];
 
@@ -250,6 +255,7 @@ module pto_pe
       .completion_o       (completion_o[ENGINE_CUBE]),
       .flags_o            (cube_flags),
       .macs_o,
+      .status_o           (cube_status),
       .tile_read_valid_o  (read_valid[CubeReads-1:0]),
       .tile_read_ready_i  (read_ready[CubeReads-1:0]),
       .tile_read_address_o(cube_read_address),
@@ -285,6 +291,18 @@ module pto_pe
   ////////////
   // Status //
   ////////////
+
+  pto_cycle_account u_cycle_account (
+      .clk_i,
+      .rst_ni,
+      .cube_i           (cube_status),
+      .macs_i           (macs_o),
+      .product_blocked_i(blocked_o[ENGINE_CUBE]),
+      .scalar_halted_i  (scalar_halted),
+      .use_o            (cube_use_o)
+  );
+
+  assign started_o = command_valid & command_ready;
 
   logic engines_quiet;
 

@@ -22,6 +22,7 @@ module pto_cube
     output completion_t    completion_o,
     output numeric_flags_t flags_o,       // counts with completion_o.valid
     output macs_t          macs_o,
+    output cube_status_t   status_o,
 
     output logic       [CubeReads-1:0] tile_read_valid_o,
     input  logic       [CubeReads-1:0] tile_read_ready_i,
@@ -160,8 +161,14 @@ module pto_cube
       .control_o     (control),
       .addend_o      (addend),
       .capture_o     (capture),
-      .macs_o
+      .macs_o,
+      .stepped_o     (status_o.stepped),
+      .narrow_o      (status_o.narrow),
+      .backed_up_o   (status_o.backed_up)
   );
+
+  assign status_o.has_work = next_valid || pass_valid;
+  assign status_o.has_results = busy;
 
   //////////////
   // Operands //

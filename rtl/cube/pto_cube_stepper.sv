@@ -30,7 +30,12 @@ module pto_cube_stepper
     output lane_control_t  control_o,
     output addend_select_t addend_o,
     output capture_t       capture_o,
-    output macs_t          macs_o
+
+    // Of the cycle before: the terms added, and those parts of cube_status_t
+    output macs_t macs_o,
+    output logic  stepped_o,
+    output logic  narrow_o,
+    output logic  backed_up_o
 );
 
   localparam int unsigned MultiplyStage = 2;
@@ -133,7 +138,7 @@ module pto_cube_stepper
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       {term_q, phase_q, result_q, uncaptured_q, follows_q} <= '0;
-      {tokens_q, loop_q, capture_o, macs_o} <= '0;
+      {tokens_q, loop_q, capture_o, macs_o, stepped_o, narrow_o, backed_up_o} <= '0;
     end else begin
       automatic token_t token = '0;
       automatic capture_t final_sums = '{
@@ -142,6 +147,9 @@ module pto_cube_stepper
           phase: tokens_q[AddStage].phase
       };
 
+      stepped_o <= issue;
+      narrow_o <= quad;
+      backed_up_o <= pass_valid_i && last && !result_room_i;
       macs_o <= '0;
       if (issue) begin
         automatic lines_t width = lines_t'(ArrayColumns) << pass_i.block.folded;

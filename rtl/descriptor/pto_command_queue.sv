@@ -22,6 +22,7 @@ module pto_command_queue
     output command_t out_o,
     input  logic     completed_i,
 
+    output logic      blocked_o,  // the oldest command waits for another bundle
     output activity_e activity_o
 );
 
@@ -43,6 +44,7 @@ module pto_command_queue
   );
 
   assign out_valid_o = queued && !waiting_i[out_o.tag];
+  assign blocked_o = queued && !out_valid_o;
   assign started = out_valid_o && out_ready_i;
 
   always_ff @(posedge clk_i) begin

@@ -49,9 +49,10 @@ module pto_descriptor
     output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i,
 
-    output activity_e    activity_o,
-    output activity_e    engine_activity_o[Engines],
-    output issue_trace_t trace_o
+    output activity_e                  activity_o,
+    output activity_e                  engine_activity_o[Engines],
+    output logic         [Engines-1:0] blocked_o,
+    output issue_trace_t               trace_o
 );
 
   // Loads and products run far behind the scalar core; stores and moves are fewer.
@@ -137,6 +138,7 @@ module pto_descriptor
       .out_ready_i(command_ready_i[ENGINE_LOAD]),
       .out_o      (load_o),
       .completed_i(completion_i[ENGINE_LOAD].valid),
+      .blocked_o  (blocked_o[ENGINE_LOAD]),
       .activity_o (engine_activity_o[ENGINE_LOAD])
   );
 
@@ -154,6 +156,7 @@ module pto_descriptor
       .out_ready_i(command_ready_i[ENGINE_STORE]),
       .out_o      (store_o),
       .completed_i(completion_i[ENGINE_STORE].valid),
+      .blocked_o  (blocked_o[ENGINE_STORE]),
       .activity_o (engine_activity_o[ENGINE_STORE])
   );
 
@@ -171,6 +174,7 @@ module pto_descriptor
       .out_ready_i(command_ready_i[ENGINE_MOVE]),
       .out_o      (move_o),
       .completed_i(completion_i[ENGINE_MOVE].valid),
+      .blocked_o  (blocked_o[ENGINE_MOVE]),
       .activity_o (engine_activity_o[ENGINE_MOVE])
   );
 
@@ -188,6 +192,7 @@ module pto_descriptor
       .out_ready_i(command_ready_i[ENGINE_CUBE]),
       .out_o      (matmul_o),
       .completed_i(completion_i[ENGINE_CUBE].valid),
+      .blocked_o  (blocked_o[ENGINE_CUBE]),
       .activity_o (engine_activity_o[ENGINE_CUBE])
   );
 

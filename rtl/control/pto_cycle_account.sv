@@ -1,0 +1,50 @@
+// Says what becomes of each cycle of the CUBE. A cycle has exactly one use, so the counts of the
+// uses add up to the length of the run.
+//
+// In a step of the array some lanes may work while others hold padding. The padded share of each
+// step is summed, and whenever that fills a whole cycle, the step counts as padding.
+module pto_cycle_account
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input cube_status_t cube_i,
+    input macs_t        macs_i,
+    input logic         product_blocked_i,  // the next product waits for an older bundle
+    input logic         scalar_halted_i,
+
+    output cube_use_e use_o
+);
+
+  // Shares are in terms of the narrowest type, of which a lane can add the most in a cycle.
+  localparam macs_t WholeCycle = macs_t'(MaxLaneTerms * Lanes);
+
+  macs_t worked, padded_q;
+  logic  fills_cycle;
+
+  assign worked = cube_i.narrow ? macs_i : macs_i * macs_t'(MaxLaneTerms);
+  assign fills_cycle = padded_q >= worked;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) padded_q <= '0;
+    else if (cube_i.stepped) padded_q <= padded_q - worked + (fills_cycle ? '0 : WholeCycle);
+  end
+
+  always_comb begin
+    if (cube_i.stepped) use_o = fills_cycle ? CUBE_USE_PADDING : CUBE_USE_BUSY;
+    else if (cube_i.backed_up) use_o = CUBE_USE_DRAINING;
+    else if (cube_i.has_work || product_blocked_i) use_o = CUBE_USE_OPERANDS;
+    else if (cube_i.has_results || scalar_halted_i) use_o = CUBE_USE_DRAINING;
+    else use_o = CUBE_USE_ISSUE;
+  end
+
+`ifndef SYNTHESIS
+  WorkFitsTheArray :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) cube_i.stepped |-> worked <= WholeCycle);
+  OnlyAStepAddsTerms :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) macs_i != '0 |-> cube_i.stepped);
+`endif
+
+endmodule
