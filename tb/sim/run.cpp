@@ -37,6 +37,9 @@ Outcome run(Program& program, const Options& options) {
   if (outcome.status == Status::kOk && !is_normal_end(outcome.fault)) {
     outcome.status = Status::kFault;
     outcome.report = describe_fault(program, outcome.fault);
+    if (outcome.bundle_pc) {
+      outcome.report += "\n  bundle       " + describe_instruction(program, *outcome.bundle_pc);
+    }
   }
   return outcome;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "sw/isa/fault.hpp"
@@ -46,9 +47,10 @@ struct Counters {
 };
 
 struct Outcome {
-  Status status = Status::kOk;  // kOk after ebreak, or an exit with status 0
-  std::string report;           // of any other status, for people; it may have several lines
-  isa::Fault fault;             // the halt, with kOk too
+  Status status = Status::kOk;        // kOk after ebreak, or an exit with status 0
+  std::string report;                 // of any other status, for people; it may have several lines
+  isa::Fault fault;                   // the halt, with kOk too
+  std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
   unsigned flags = 0;
   Counters counters;
 };

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tb/sim/history.hpp"
 #include "tb/sim/loop_watch.hpp"
 #include "tb/sim/report.hpp"
 #include "tb/sim/runners.hpp"
@@ -13,6 +14,7 @@ Outcome run_model(Program& program, const Options& options) {
   Outcome outcome;
   Counters& counters = outcome.counters;
   LoopWatch loops;
+  History history;
   uint64_t writes = 0;
   while (true) {
     const model::Step& step = machine.step();
@@ -22,6 +24,7 @@ Outcome run_model(Program& program, const Options& options) {
     }
     if (!step.retired) break;
     writes += step.writes.size();
+    history.retired(step.pc);
     loops.retired(step.pc, machine.registers(), writes);
     const uint64_t cycles = std::max(++counters.instructions, counters.macs / lanes);
     if (!loops.endless() && cycles < options.max_cycles) continue;
@@ -33,6 +36,7 @@ Outcome run_model(Program& program, const Options& options) {
     break;
   }
   outcome.fault = machine.fault();
+  outcome.bundle_pc = history.start_of(outcome.fault.op, program);
   outcome.flags = machine.flags();
   return outcome;
 }

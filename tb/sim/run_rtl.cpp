@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "tb/sim/history.hpp"
 #include "tb/sim/lockstep.hpp"
 #include "tb/sim/loop_watch.hpp"
 #include "tb/sim/report.hpp"
@@ -82,6 +83,7 @@ class RtlRun {
     if (lockstep_) lockstep_->sample(trace_, registers_);
     if (!trace_.retired) return;
     ++instructions_;
+    history_.retired(trace_.pc);
     loops_.retired(trace_.pc, registers_, bench_.memory().beats_written());
   }
 
@@ -104,6 +106,7 @@ class RtlRun {
     if (!bench_.memory().idle()) throw Mismatch("at the halt: an AXI burst is still outstanding");
     Outcome outcome;
     outcome.fault = bench_.read_fault();
+    outcome.bundle_pc = history_.start_of(outcome.fault.op, program_);
     outcome.flags = bench_.read(Register::kFlags);
     outcome.counters = bench_.read_counters();
     if (lockstep_) lockstep_->finish(outcome, registers_);
@@ -134,6 +137,7 @@ class RtlRun {
   model::Registers registers_;
   std::optional<Lockstep> lockstep_;
   LoopWatch loops_;
+  History history_;
   uint64_t started_ = 0;
   uint64_t instructions_ = 0;
   uint64_t traces_ = 0;  // cycles in which the trace showed anything

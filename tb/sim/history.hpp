@@ -1,0 +1,39 @@
+// The last instructions that retired. A fault found at commit has the PC of whatever follows the
+// bundle, and this finds the bundle itself.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "sw/isa/instruction.hpp"
+#include "tb/sim/program.hpp"
+
+namespace pto::sim {
+
+class History {
+ public:
+  void retired(uint64_t pc) { pcs_[count_++ % pcs_.size()] = pc; }
+
+  // The last BSTART of that operation, unless its header was very long.
+  [[nodiscard]] std::optional<uint64_t> start_of(isa::TileOp op, const Program& program) const {
+    if (op == isa::TileOp::kNone) return std::nullopt;
+    for (uint64_t age = 1; age <= std::min<uint64_t>(count_, pcs_.size()); ++age) {
+      const uint64_t pc = pcs_[(count_ - age) % pcs_.size()];
+      if (pc >= program.memory.size()) continue;
+      uint64_t window = 0;
+      std::memcpy(&window, &program.memory[pc],
+                  std::min(sizeof(window), program.memory.size() - pc));
+      const auto instruction = isa::decode(window);
+      if (instruction && instruction->op() == op) return pc;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::array<uint64_t, 64> pcs_{};
+  uint64_t count_ = 0;
+};
+
+}  // namespace pto::sim
