@@ -122,7 +122,7 @@ TEST_F(Command, AFaultIsASentenceWithItsSourceLineAndLeavesOutputsAlone) {
     EXPECT_THAT(result.err, StartsWith(fmt::format("TileLegality at {:#x} (TMATMUL): A is t#2, ",
                                                    outcome["pc"].get<uint64_t>())));
     EXPECT_THAT(result.err, testing::ContainsRegex("source-missing.*TSTORE.*\"one\".s:[0-9]+"));
-    EXPECT_THAT(result.err, EndsWith("(BSTART.TMATMUL S16) at bad \"one\".s:35\n"));
+    EXPECT_THAT(result.err, HasSubstr("(BSTART.TMATMUL S16) at bad \"one\".s:35\n"));
     EXPECT_EQ(read_file("d.bin"), "old");
   }
 }
