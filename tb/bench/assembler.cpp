@@ -1,10 +1,7 @@
-// Measures "pto as", from file to file, on one and on ten million lines. Each run is a process of
-// its own, so that the kernel's account gives its processor time and its peak memory.
+// Measures "pto as", from file to file, on one and on ten million lines.
 // Usage: pto_bench_asm [LINES...]
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +11,7 @@
 #include <vector>
 
 #include "sw/asm/tools.hpp"
+#include "tb/bench/usage.hpp"
 
 namespace {
 
@@ -49,28 +47,16 @@ void write_source(const fs::path& path, int64_t lines) {
   for (int64_t i = 0; i < blocks; ++i) file << fmt::format(kBlock, i, i % 1000);
 }
 
-bool measure(int64_t lines) {
+void measure(int64_t lines) {
   const fs::path source = fs::temp_directory_path() / fmt::format("pto-bench-{}.s", getpid());
   const fs::path object = fs::path(source).replace_extension(".o");
   write_source(source, lines);
-  const pid_t child = fork();
-  if (child == 0) {
+  const pto::bench::Usage usage = pto::bench::usage_of([&] {
     pto::as::AssembleCommand{source, object, false, {}, {}}.run();
-    _exit(0);
-  }
-  int status = 1;
-  rusage usage{};
-  wait4(child, &status, 0, &usage);
-  std::error_code absent;
-  fs::remove(source, absent);
-  fs::remove(object, absent);
-  if (status != 0) return false;
-  const auto seconds = [](timeval time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  };
-  fmt::print("{:>10} {:>12.2f} {:>10}\n", lines, seconds(usage.ru_utime) + seconds(usage.ru_stime),
-             usage.ru_maxrss / 1024);
-  return true;
+  });
+  fs::remove(source);
+  fs::remove(object);
+  fmt::print("{:>10} {:>12.2f} {:>10.0f}\n", lines, usage.seconds, usage.peak_bytes / (1 << 20));
 }
 
 }  // namespace
@@ -82,7 +68,8 @@ int main(int argc, char** argv) try {
   }
   if (sizes.empty()) sizes = {1'000'000, 10'000'000};
   fmt::print("{:>10} {:>12} {:>10}\n", "lines", "CPU seconds", "peak MiB");
-  return std::ranges::all_of(sizes, measure) ? 0 : 1;
+  std::ranges::for_each(sizes, measure);
+  return 0;
 } catch (const std::exception& error) {
   (void)std::fprintf(stderr, "pto_bench_asm: %s\n", error.what());
   return 1;
