@@ -93,6 +93,12 @@ TEST(RuleCases, NoRuleIsWithoutOne) {
 
 class Rules : public CoreTest {
  protected:
+  static void expect_halt(const sim::Outcome& outcome, isa::Rule rule) {
+    EXPECT_THAT(outcome.status, testing::AnyOf(sim::Status::kOk, sim::Status::kFault))
+        << outcome.report;
+    EXPECT_EQ(name(outcome.fault.rule), name(rule)) << outcome.report;
+  }
+
   template <typename Check>
   static void for_each_case(Check check) {
     for (const Case& each : read_cases()) {
@@ -112,18 +118,14 @@ TEST_P(Rules, EachIsRaisedByItsBrokenProgram) {
       options.memory.errors.push_back({.address = *each.bus_error});
     }
     const sim::Outcome outcome = each.kernel(true).run(options);
-    EXPECT_TRUE(breaks(outcome, each.rule));
+    expect_halt(outcome, each.rule);
     EXPECT_THAT(explain(outcome.fault), testing::HasSubstr(each.says));
   });
 }
 
 TEST_P(Rules, NoneIsRaisedJustOnTheLegalSide) {
-  for_each_case([](const Case& each) {
-    const sim::Outcome outcome = each.kernel(false).run(steady());
-    EXPECT_THAT(outcome.status, testing::AnyOf(sim::Status::kOk, sim::Status::kFault))
-        << outcome.report;
-    EXPECT_EQ(name(outcome.fault.rule), name(each.legal)) << outcome.report;
-  });
+  for_each_case(
+      [](const Case& each) { expect_halt(each.kernel(false).run(steady()), each.legal); });
 }
 
 }  // namespace
