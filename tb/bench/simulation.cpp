@@ -46,7 +46,7 @@ double bare_array_rate() {
 
 double lockstep_rate(sim::Program program) {
   uint64_t cycles = 0;
-  const double seconds = seconds_of([&] { cycles = run(program, {}).cycles; });
+  const double seconds = seconds_of([&] { cycles = counters_of(program, {}).cycles; });
   return static_cast<double>(cycles) / seconds;
 }
 
@@ -73,7 +73,7 @@ double model_seconds() {
       matmul_program(config(), {.m = kModelSize, .n = kModelSize, .k = kModelSize});
   sim::Options options;
   options.mode = sim::Mode::kModel;
-  return seconds_of([&] { run(program, options); });
+  return seconds_of([&] { counters_of(program, options); });
 }
 
 // In the order that suits the cache, which the compiler also turns into vector instructions.
@@ -103,7 +103,7 @@ double triple_loop_seconds() {
 Usage matmul_usage(int64_t m, int64_t n, int64_t k) {
   return usage_of([&] {
     sim::Program program = matmul_program(config(), {.m = m, .n = n, .k = k});
-    run(program, {});
+    counters_of(program, {});
   });
 }
 

@@ -19,7 +19,7 @@ double cycles_of(sim::Program& program, const sim::Config& config, uint32_t late
   sim::Options options;
   options.config = config.name;
   options.memory.latency = latency;
-  return static_cast<double>(run(program, options).cycles);
+  return static_cast<double>(counters_of(program, options).cycles);
 }
 
 // The work takes `useful` cycles of the resource that is measured, and `bound` of the scarcest one.

@@ -70,7 +70,7 @@ again:  BSTART.STD FALL
   return program;
 }
 
-sim::Counters run(sim::Program& program, sim::Options options) {
+sim::Counters counters_of(sim::Program& program, sim::Options options) {
   options.max_cycles = std::numeric_limits<uint32_t>::max();
   const sim::Outcome outcome = sim::run(program, options);
   if (outcome.status != sim::Status::kOk) throw std::runtime_error(outcome.report);

@@ -18,6 +18,6 @@ sim::Program loop_program(const std::string& setup, const std::string& body, uns
                           uint64_t data_bytes);
 
 // In lockstep unless the options say otherwise. Throws if the run does not end well.
-sim::Counters run(sim::Program& program, sim::Options options);
+sim::Counters counters_of(sim::Program& program, sim::Options options);
 
 }  // namespace pto::bench
