@@ -4,7 +4,7 @@
 // destination is fresh storage, so a bundle waits only for the makers of its Local sources, and for
 // older bundles that use the same Shared id or overlapping memory, where one of the two writes.
 //
-// A bundle that meets a bus error never completes, so nothing that depends on it starts.
+// A bundle that meets a bus error never completes, so nothing that waits for it starts.
 module pto_scoreboard
   import pto_config_pkg::*;
   import pto_pkg::*;

@@ -45,7 +45,8 @@ module pto_scalar_rules
     logic in_system = bundle_i.open && bundle_i.kind == BUNDLE_SYSTEM;
     logic in_standard = bundle_i.open && bundle_i.kind == BUNDLE_STANDARD;
     if (action == ACTION_REQUEST) return !in_system && !in_standard;
-    return action inside {ACTION_READ_SYSTEM, ACTION_BREAKPOINT} && !in_system;
+    if (decoded.form == FORM_LSRGET) return !bundle_i.open;
+    return decoded.info.form_class == CLASS_SYS && action != ACTION_SET_TARGET && !in_system;
   endfunction
 
   function automatic logic reads_empty_queue();
@@ -97,7 +98,10 @@ module pto_scalar_rules
   function automatic rule_e first_rule();
     if (instruction_i.fetched.rule != RULE_NONE) return instruction_i.fetched.rule;
     if (!decoded.known) return RULE_UNKNOWN_INSTRUCTION;
-    if (system_misplaced()) return RULE_SYSTEM_PLACEMENT;
+    if (system_misplaced()) begin
+      return action == ACTION_UNIMPLEMENTED ? RULE_MISPLACED_NOT_IMPLEMENTED :
+          RULE_SYSTEM_PLACEMENT;
+    end
     if (!decoded.legal) return RULE_RESERVED_FIELD;
     if (action == ACTION_UNIMPLEMENTED) return RULE_INSTRUCTION_NOT_IMPLEMENTED;
     if (decoded.info.form_class != CLASS_COMMAND) return scalar_rule();
@@ -108,7 +112,8 @@ module pto_scalar_rules
   function automatic word_t reported(rule_e rule);
     case (rule)
       RULE_FETCH_OUT_OF_RANGE, RULE_BUS_ERROR: return pc_i;
-      RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD, RULE_INSTRUCTION_NOT_IMPLEMENTED: return word;
+      RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD: return word;
+      RULE_INSTRUCTION_NOT_IMPLEMENTED, RULE_MISPLACED_NOT_IMPLEMENTED: return word;
       RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, RULE_BREAKPOINT, RULE_REQUEST_TYPE: return immediate;
       RULE_REQUEST_NUMBER: return left_i;
       RULE_EXIT: return third_i;

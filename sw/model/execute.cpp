@@ -31,11 +31,10 @@ uint64_t modified(uint64_t value, isa::Modifier modifier) {
 }
 
 // ScalarOperationApplicable, for the system instructions
-bool system_placement_legal(const Pe& pe, Action action) {
-  if (action != Action::kReadSystem && action != Action::kBreakpoint &&
-      action != Action::kRequest) {
-    return true;
-  }
+bool system_placement_legal(const Pe& pe, const isa::FormInfo& form) {
+  const Action action = form.action;
+  if (form.form_class != isa::FormClass::kSYS || action == Action::kSetTarget) return true;
+  if (form.id == isa::Form::kLSRGET) return pe.bundle.has_value();
   return pe.bundle && (pe.bundle->kind == BundleKind::kSystem ||
                        (pe.bundle->kind == BundleKind::kStandard && action == Action::kRequest));
 }
@@ -123,7 +122,10 @@ Operation::Operation(const Pe& pe, const isa::Instruction& decoded)
 
 void execute(Pe& pe, const isa::Instruction& instruction) {
   const isa::FormInfo& form = info(instruction.form);
-  require(system_placement_legal(pe, form.action), Rule::kSystemPlacement);
+  require(system_placement_legal(pe, form),
+          form.action == Action::kUnimplemented ? Rule::kMisplacedNotImplemented
+                                                : Rule::kSystemPlacement,
+          instruction.word);
   require(instruction.legal(), Rule::kReservedField, instruction.word);
   require(form.action != Action::kUnimplemented, Rule::kInstructionNotImplemented,
           instruction.word);

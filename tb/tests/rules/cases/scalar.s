@@ -61,6 +61,23 @@
 #@ says the instruction 0x605b
     .4byte 0x405b + (BROKEN << 13)      # max, or fmax
 
+#@ rule misplaced-not-implemented
+#@ says the instruction 0x202b
+#@ legal instruction-not-implemented
+    .if BROKEN
+    BSTART.STD FALL
+    .else
+    BSTART.SYS FALL
+    .endif
+    .4byte 0x202b                       # fence.d
+
+#@ rule misplaced-not-implemented
+#@ legal instruction-not-implemented
+    .if !BROKEN
+    BSTART.STD FALL
+    .endif
+    .4byte 0x303b                       # lsrget
+
 #@ rule condition-placement
     .if BROKEN
     BSTART DIRECT, 1f
