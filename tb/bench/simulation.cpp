@@ -27,7 +27,9 @@ double bare_array_rate() {
   std::vector<uint16_t> halves(size_t{1} << 16);
   for (uint16_t& half : halves) half = static_cast<uint16_t>((random() & 0x87ff) | 0x3800);
 
-  Vbare_array array;
+  VerilatedContext context;
+  context.threads(1);
+  Vbare_array array(&context);
   uint16_t next = 0;
   const double seconds = seconds_of([&] {
     for (unsigned cycle = 0; cycle < kCycles; ++cycle) {
