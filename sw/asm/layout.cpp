@@ -11,11 +11,12 @@ uint32_t Padding::size_at(uint64_t address) const {
 }
 
 std::string Padding::bytes(uint32_t size, bool code) const {
-  if (fill || !code) return std::string(size, fill.value_or('\0'));
+  std::string result(size, fill.value_or('\0'));
+  if (fill || !code) return result;
   // An empty bundle is the one filler that may follow any bundle, and that control can run through.
   const isa::Instruction filler =
       make(isa::Form::kC_BSTART_STD, {{isa::Field::kBranch, isa::code(isa::Branch::kFALL)}});
-  std::string result(size % filler.bytes, '\0');
+  result.resize(size % filler.bytes);
   while (result.size() < size) elf::append_number(result, filler.word, filler.bytes);
   return result;
 }

@@ -207,7 +207,7 @@ class Printer {
     std::string sources;
     for (const Field source : {Field::kThird, Field::kRight, Field::kLeft}) {
       if (field(source) == 0 && sources.empty()) continue;
-      sources = source_name(field(source)) + (sources.empty() ? "" : ", ") + sources;
+      sources.insert(0, source_name(field(source)) + (sources.empty() ? "" : ", "));
     }
     add('[' + sources + ']');
     if (field(Field::kDst) != 0) add("->" + destination_name(field(Field::kDst)));

@@ -166,6 +166,7 @@ InstructionReader::Parsed InstructionReader::read_shared(const Mnemonic& /*mnemo
   return {bind_shared(*id, bytes, tiles.mask)};
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all readers have one type
 InstructionReader::Parsed InstructionReader::read_registers(const Mnemonic& mnemonic,
                                                             Cursor& cursor) {
   constexpr std::array kSources{Field::kLeft, Field::kRight, Field::kThird};

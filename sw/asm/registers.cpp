@@ -50,12 +50,12 @@ int64_t read_source(Cursor& cursor) {
   const std::string_view name = cursor.word();
   if (const std::optional<int64_t> number = register_named(name)) return *number;
   if ((!same(name, "t") && !same(name, "u")) || !cursor.eat('#')) start.expected("a register");
-  const uint64_t age =
-      cursor.word().size() == 1 ? static_cast<uint64_t>(name.data()[2] - '1') : ~0U;
-  if (age >= kQueueDepth) {
+  const std::string_view digits = cursor.word();
+  const int64_t newer = digits.size() == 1 ? digits.front() - '1' : -1;
+  if (newer < 0 || newer >= kQueueDepth) {
     throw Problem(name.data(), fmt::format("the scalar queue holds {0}#1 to {0}#4", name));
   }
-  return kRegisters + (same(name, "u") ? kQueueDepth : 0) + static_cast<int64_t>(age);
+  return kRegisters + (same(name, "u") ? kQueueDepth : 0) + newer;
 }
 
 int64_t read_destination(Cursor& cursor) {

@@ -192,7 +192,7 @@ class Linker {
 
   [[nodiscard]] static std::string place_of(const Object& object, const Section& section,
                                             uint64_t offset) {
-    const std::string exact = fmt::format("{}({}+{:#x})", object.name, section.name, offset);
+    std::string exact = fmt::format("{}({}+{:#x})", object.name, section.name, offset);
     const auto after = std::ranges::upper_bound(section.lines, offset, {}, &Image::Line::address);
     if (after == section.lines.begin() || after[-1].line == 0) return exact;
     return fmt::format("{}:{}: {}", object.files[after[-1].file], after[-1].line, exact);

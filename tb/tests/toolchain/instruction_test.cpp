@@ -83,10 +83,10 @@ TEST(Layouts21To26, AreParsedPrintedAndEncoded) {
   for (const std::string name : {"ND2M32", "ND2M16", "ND2N8", "M322ND", "M162ND", "N82ND"}) {
     const uint64_t word = 0x1023 | code << 7 | 31 << 20 | 3 << 27;
     expect_all_agree(
-        "B.DATR " + name + ", DTYPE_NONE, Null",
+        fmt::format("B.DATR {}, DTYPE_NONE, Null", name),
         as::data_attributes({.layout = static_cast<isa::LayoutCode>(code), .pad = isa::Pad::kNull}),
         word);
-    EXPECT_EQ(code_of("b.datr " + name + ".normal, null"), bytes_of(word));
+    EXPECT_EQ(code_of(fmt::format("b.datr {}.normal, null", name)), bytes_of(word));
     ++code;
   }
 }
@@ -118,7 +118,7 @@ TEST(Transfers, BindTheBaseAndThenTheStrideInBytes) {
     builder.emit(as::bind_registers(kA0, kS2));
     const std::string bytes = builder.finish().sections[0].bytes;
     EXPECT_THAT(bytes, StartsWith(stride));
-    EXPECT_EQ(code_of("addi zero, 100, ->s2\n" + start + "\nB.IOR [a0,s2],[]"), bytes);
+    EXPECT_EQ(code_of(fmt::format("addi zero, 100, ->s2; {}; B.IOR [a0,s2],[]", start)), bytes);
   }
 }
 
@@ -238,7 +238,7 @@ TEST(Spellings, OfOtherReleasesSayWhatToWrite) {
                 AllOf(HasSubstr("no equivalent in PTO ISA 0.58.2"), HasSubstr(advice)));
   }
   for (const std::string name : {"got_tpcrel_hi", "tprel_hi", "tprel_lo", "gprel_hi"}) {
-    EXPECT_THAT(error_of("lui %" + name + "(x), ->t"),
+    EXPECT_THAT(error_of(fmt::format("lui %{}(x), ->t", name)),
                 AllOf(HasSubstr("no equivalent"), HasSubstr("write %tpcrel_hi")));
   }
 }

@@ -115,8 +115,10 @@ TEST(Link, RunsUpstreamsStartUpFile) {
   const std::string main = ".globl main; main: C.BSTART.STD RET; c.movi 7, ->a0; C.BSTOP\n";
   for (const std::string call_end : {"c.setret 2, ->ra", "c.setret 1, ->ra", "c.setret _end, ->ra",
                                      "c.setret 2, ->ra; c.bstop"}) {
-    const std::string start = "_start: bstart.std call main; " + call_end +
-                              "; _end: bstart.std fall; addi zero, 0x5e, ->x1; acrc 1; c.bstop\n";
+    const std::string start = fmt::format(
+        "_start: bstart.std call main; {}; _end: bstart.std fall; addi zero, 0x5e, ->x1; acrc 1; "
+        "c.bstop\n",
+        call_end);
     EXPECT_EQ(exit_status(image_of({start, main})), 7U) << call_end;
     EXPECT_EQ(exit_status(image_of({main + start})), 7U) << call_end;
   }
