@@ -1,5 +1,5 @@
-// Stops the CUBE's clock while it has no command. That saves its power, and nearly all that it would
-// cost a simulator. Without GateCubeClock, as on an FPGA, the clock passes straight through.
+// Stops the CUBE's clock while it has no command. That saves its power, and nearly all that it
+// would cost a simulator. Without GateCubeClock, as on an FPGA, the clock passes straight through.
 module pto_cube_clock
   import pto_config_pkg::*;
 (

@@ -1,4 +1,4 @@
-// Sends the results of finished passes to post-processing, a beat each cycle, without their padding.
+// Sends the results of finished passes to post-processing, a beat each cycle, without padding.
 module pto_cube_drain
   import pto_config_pkg::*;
   import pto_pkg::*;

@@ -106,7 +106,8 @@ module pto_cube_lane
         addend_nan = addend.exponent == '1 && addend.fraction != '0;
         aligned.settled = 1'b1;
         aligned.value.sign = addend_infinite ? addend.sign : product_q.sign;
-        if (product_q.nan || addend_nan || (product_q.infinite && addend_infinite && aligned.subtract))
+        if (product_q.nan || addend_nan
+            || (product_q.infinite && addend_infinite && aligned.subtract))
           aligned.value = CanonicalNan;
       end
 
@@ -139,7 +140,8 @@ module pto_cube_lane
       round_up = probe[DroppedBits-1] & (probe[DroppedBits] | (probe[DroppedBits-2:0] != '0));
       encoded = {probe[WindowBits-1] ? frame.exponent + 1'b1 : '0, probe[DroppedBits+:FractionBits]}
           + $bits(encoded)'(round_up);
-      rounded = encoded >= Infinity ? Infinity : encoded;
+      rounded = encoded[FractionBits+:ExponentBits] >= biased_t'(Infinity.exponent) ? Infinity
+          : encoded;
       rounded.sign = frame.sign;
 
       if (Deep) begin

@@ -126,8 +126,8 @@ package pto_cube_pkg;
     return ~('1 << (log2_t'(ChunkLog2) - log2_t'(width)));
   endfunction
 
-  // Four terms a step would outrun a tile that gives one K index to a read, so a word that holds two
-  // rows of bytes or nibbles gives both. Their pairs, for the longest edge, must fit in a word.
+  // Four terms a step would outrun a tile that gives one K index to a read, so a word that holds
+  // two rows of bytes or nibbles gives both. The pairs of the longest edge must fit in a word.
   localparam bit PairRows = ByteTerms == QuadTerms && PortBytes >= 2 * MaxRows;
 
   // How a tile lies in the store. In every layout a word gives consecutive lines one piece each,

@@ -71,7 +71,8 @@ module pto_cube_preload
         automatic sum_t [SlabRows-1:0][1:0] paired = data[2*row%WordSlots+:2*SlabRows];
 
         for (int i = 0; i < SlabRows; i++) begin
-          for (int odd = 0; odd < 2; odd++) rows_o[odd][slab][i] <= word.m16 ? paired[i][odd] : alone[i];
+          rows_o[0][slab][i] <= word.m16 ? paired[i][0] : alone[i];
+          rows_o[1][slab][i] <= word.m16 ? paired[i][1] : alone[i];
         end
         fill_o.slabs[slab] <= (row ^ 32'(word.row)) << word.m16 < WordSlots
             && (!word.folded || word.seat.lower_half == (lane_row >= FoldRows));

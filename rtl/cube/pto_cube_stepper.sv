@@ -157,7 +157,15 @@ module pto_cube_stepper
         automatic lines_t left = pass_i.block.columns > done ? pass_i.block.columns - done : '0;
         macs_o <= macs_t'(pass_i.block.rows) * macs_t'({left < width ? left : width})
             * macs_t'($countones(present));
-        token = '{1'b1, first && !carries_on, last, phase_q, pass_i.arithmetic, pass_i.start, result_q};
+        token = '{
+                valid: 1'b1,
+                first: first && !carries_on,
+                last: last,
+                phase: phase_q,
+                arithmetic: pass_i.arithmetic,
+                start: pass_i.start,
+                result: result_q
+            };
         phase_q <= phase_q + 1'b1;
       end
       if (ends_step) term_q <= last ? '0 : term_q + (quad ? extent_t'(QuadTerms) : 1);

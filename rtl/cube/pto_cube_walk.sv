@@ -35,6 +35,7 @@ module pto_cube_walk
   // Where the element with the K index `term` of a line lies in its tile, when it starts a piece.
   function automatic nibble_t offset_of(view_t view, nibble_t line, nibble_t term, extent_t k);
     nibble_t along = term << view.width;
+    nibble_t row = view.across ? term : line, column = view.across ? line : term;
     cell_t last_cell = cell_t'((nibble_t'(k - 1'b1) << view.width) >> N8PieceLog2);
     cell_t column_cell = cell_t'(line >> N8LinesLog2) * (last_cell + 1'b1);
     unique case (view.layout)
@@ -42,8 +43,7 @@ module pto_cube_walk
       LAYOUT_CUBE_M16: return along * 16 | line << (CellLog2 - 4);
       LAYOUT_CUBE_N8:
       return {column_cell + cell_t'(along >> N8PieceLog2), line[N8LinesLog2-1:0], N8PieceLog2'(0)};
-      default:
-      return (view.across ? term : line) << view.pitch_log2 | (view.across ? line : term) << view.width;
+      default: return row << view.pitch_log2 | column << view.width;
     endcase
   endfunction
 
@@ -68,7 +68,7 @@ module pto_cube_walk
       ends_lines = next_line >= fetch_i.lines || next_line % lines_t'(Edge) == '0;
 
       in_chunk = extent_t'(chunk_mask(fetch_i.data.width));
-      next_term = term_q + (extent_t'(1) << (fetch_i.data.piece_log2 - log2_t'(fetch_i.data.width)));
+      next_term = term_q + (extent_t'(1) << fetch_i.data.piece_log2 >> fetch_i.data.width);
       ends_k = next_term >= fetch_i.k;
       ends_chunk = ends_k || (next_term & in_chunk) == '0;
     end
