@@ -19,8 +19,19 @@ struct Output {
   void write() const;
 };
 
-// Puts the inputs into memory. The outputs are checked too, so that no run is wasted on a mistake.
-std::vector<Output> bind_symbols(const RunArguments& arguments, sim::Program& program);
+struct Bindings {
+  std::vector<Output> outputs;
+  std::vector<Expectation> expectations;
+};
+
+// Puts the inputs into memory. The outputs and golden files are checked too, so that no run is
+// wasted on a mistake.
+Bindings bind_symbols(const RunArguments& arguments, sim::Program& program);
+
+// For a kernel with one result, whose name the arguments may leave out.
+std::vector<Expectation> expect_matrix(ExpectArguments arguments, sim::Program& program,
+                                       const std::string& symbol, isa::DataType type,
+                                       const npy::Shape& shape);
 
 // Throws InputError unless a file of that name could be made.
 void require_writable(const std::filesystem::path& path);

@@ -1,37 +1,63 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
+#include <thread>
 
 #include "sw/base/error.hpp"
+#include "sw/base/file.hpp"
+#include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
-#include "sw/cli/run.hpp"
-#include "tb/conformance/vector.hpp"
+#include "tb/conformance/suite.hpp"
 
 namespace pto::cli {
+namespace {
 
-int conform_command(const ConformArguments& arguments, const sim::Options& options) {
-  std::vector<conformance::Vector> vectors;
+using conformance::Result;
+using conformance::Vector;
+
+bool matches(const Vector& vector, const std::string& filter) {
+  return strcasestr(vector.name.c_str(), filter.c_str()) != nullptr;
+}
+
+std::vector<Vector> chosen_vectors(const ConformArguments& arguments) {
+  std::vector<Vector> vectors;
   for (const std::string& file : arguments.files) {
-    for (conformance::Vector& vector : conformance::read_vectors(file)) {
-      if (vector.name.find(arguments.filter) == std::string::npos) continue;
-      vectors.push_back(std::move(vector));
+    for (Vector& vector : conformance::read_vectors(file)) {
+      const auto chooses = [&](const std::string& filter) { return matches(vector, filter); };
+      if (arguments.filters.empty() || std::ranges::any_of(arguments.filters, chooses)) {
+        vectors.push_back(std::move(vector));
+      }
     }
   }
-  if (vectors.empty()) {
-    throw InputError(fmt::format("--filter: no vector has '{}' in its name", arguments.filter));
+  for (const std::string& filter : arguments.filters) {
+    if (std::ranges::none_of(vectors,
+                             [&](const Vector& vector) { return matches(vector, filter); })) {
+      throw InputError(fmt::format("--filter: no vector has '{}' in its name", filter));
+    }
   }
+  return vectors;
+}
+
+}  // namespace
+
+int conform_command(const ConformArguments& arguments, const sim::Options& options) {
+  if (!arguments.junit.empty()) require_writable(arguments.junit);
+  const std::vector<Vector> vectors = chosen_vectors(arguments);
 
   sim::Options unrecorded = options;
   unrecorded.wave.clear();
-  const conformance::Vector* recorded = &vectors.back();
+  const Vector* recorded = &vectors.back();
   size_t failed = 0;
-  for (const conformance::Vector& vector : vectors) {
-    const auto failure = conformance::check(vector, unrecorded);
-    if (!failure) continue;
-    if (failed++ == 0) recorded = &vector;
-    fmt::print("FAIL {}: {}\n", vector.name, *failure);
+  const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : std::thread::hardware_concurrency();
+  const auto results = conformance::check_all(vectors, unrecorded, jobs, [&](const Result& result) {
+    if (!result.failure) return;
+    if (failed++ == 0) recorded = result.vector;
+    fmt::print("FAIL {}: {}\n", result.vector->name, *result.failure);
     (void)std::fflush(stdout);
-  }
+  });
+  if (!arguments.junit.empty()) write_file(arguments.junit, conformance::junit_xml(results));
   if (!options.wave.empty()) {
     conformance::check(*recorded, options);
     fmt::print("{} is the waveform of {}\n", options.wave.string(), recorded->name);

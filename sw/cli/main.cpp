@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 
 #include "isa/tables.hpp"
@@ -59,6 +60,23 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
   number("--seed", options.seed, 0, UINT64_MAX, "The seed of the stalls and the random state");
 }
 
+void add_expect_options(CLI::App& command, ExpectArguments& arguments, const char* form) {
+  const auto not_negative = [](const std::string& text) {
+    double value = 0;
+    const bool good = CLI::detail::lexical_cast(text, value) && std::isfinite(value) && value >= 0;
+    return good ? std::string() : fmt::format("'{}' is not a number of 0 or more", text);
+  };
+  CLI::Option* expect =
+      command.add_option("--expect", arguments.files, "Compare a result with a .npy or raw file")
+          ->type_name(form)
+          ->allow_extra_args(false);
+  const auto tolerance = [&](const char* flag, double& value, const char* help) {
+    command.add_option(flag, value, help)->type_name("X")->check(not_negative)->needs(expect);
+  };
+  tolerance("--rtol", arguments.tolerance.relative, "Allow this share of each expected value");
+  tolerance("--atol", arguments.tolerance.absolute, "Allow this much more");
+}
+
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* run = app.add_subcommand("run", "Run a kernel on the RTL and the model, in lockstep");
   const auto binding = [&](const char* flag, std::vector<std::string>& list, const char* form,
@@ -67,10 +85,12 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   };
   run->add_option("file", arguments.file, "An executable, an object or assembly text")->required();
   binding("--in", arguments.inputs, "SYMBOL=FILE", "Fill a symbol from a .npy or raw file");
-  binding("--arg", arguments.values, "SYMBOL=N", "Set a symbol to an integer");
+  binding("--arg", arguments.values, "SYMBOL=N", "Set a symbol to a number");
   binding("--out", arguments.outputs, "SYMBOL=FILE", "Save a symbol to a .npy or raw file");
-  binding("--type", arguments.types, "SYMBOL=TYPE", "The element type of a .npy output");
-  binding("--shape", arguments.shapes, "SYMBOL=MxN", "The shape of a .npy output");
+  binding("--type", arguments.types, "[SYMBOL=]TYPE",
+          "A symbol's elements, such as BF16; files are converted to it");
+  binding("--shape", arguments.shapes, "SYMBOL=MxN", "A symbol's shape");
+  add_expect_options(*run, arguments.expect, "SYMBOL=FILE");
   run->add_option("--memory", arguments.memory_bytes, "The size of the memory, such as 64K or 16M")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->check(between(sim::kMemoryPageBytes, sim::kMaxMemoryBytes))
@@ -84,13 +104,21 @@ CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
   const auto text = [&](const char* flag, std::string& value, const char* form, const char* help) {
     return matmul->add_option(flag, value, help)->type_name(form);
   };
+  const auto type = [&](const char* flag, std::string& value, const char* help) {
+    text(flag, value, "TYPE", help)->transform([](const std::string& name) {
+      const auto known = npy::type_named(name);
+      return known ? std::string(isa::name(*known)) : name;
+    });
+  };
   text("A", arguments.a, "FILE", "M x K, as a .npy file")->required();
   text("B", arguments.b, "FILE", "K x N, as a .npy file")->required();
   text("-o,--output", arguments.output, "FILE", "Where to save D, as a .npy file");
-  text("--type", arguments.type, "TYPE", "The inputs' type, such as BF16, if not the files' own");
-  text("--a-type", arguments.a_type, "TYPE", "A's type alone");
-  text("--b-type", arguments.b_type, "TYPE", "B's type alone");
-  matmul->add_option("--columns", arguments.columns, "N, where B has 4-bit elements and N is odd")
+  type("--type", arguments.type, "The inputs' type, such as BF16, if not the files' own");
+  type("--a-type", arguments.a_type, "A's type alone");
+  type("--b-type", arguments.b_type, "B's type alone");
+  matmul
+      ->add_option("--columns", arguments.columns,
+                   "N, where it is odd and B has two elements in each byte")
       ->transform(between(1, UINT32_MAX));
   text("--a-scale", arguments.a_scale, "FILE", "A's MX scales: M x ceil(K/32) of E8M0");
   text("--b-scale", arguments.b_scale, "FILE", "B's MX scales: ceil(K/32) x N of E8M0");
@@ -98,13 +126,14 @@ CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
   text("--accumulator", arguments.accumulator, "FILE", "M x N values from which the sums start");
   text("--activation", arguments.activation, "NAME", "none, relu, lrelu or prelu");
   text("--slope", arguments.slope, "X|FILE", "The slope of lrelu, or of prelu for each column");
-  text("--output-type", arguments.output_type, "TYPE", "D's type, if not the accumulator's");
+  type("--output-type", arguments.output_type, "D's type, if not the accumulator's");
   text("--scale", arguments.scale, "X|FILE", "Multiplies the sums; a file has one for each column");
   matmul->add_option("--offset", arguments.offset, "Added to an integer output");
   text("--rounding", arguments.rounding, "MODE", "Of the conversion, such as RTZ");
   matmul->add_flag("--saturate", arguments.saturate, "Clamp a floating output, as integers are");
   matmul->add_flag("--run-time-m", arguments.run_time_m, "Take the rows from the argument M");
   text("--emit", arguments.emit, "FILE", "Save the kernel: assembly for .s, or an executable");
+  add_expect_options(*matmul, arguments.expect, "FILE");
   matmul->add_flag("--json", arguments.json, "Print the outcome as one JSON object");
   return matmul;
 }
@@ -112,7 +141,14 @@ CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
 CLI::App* add_conform(CLI::App& app, ConformArguments& arguments) {
   CLI::App* conform = app.add_subcommand("conform", "Run conformance vectors");
   conform->add_option("files", arguments.files, "Files with a JSON vector a line")->required();
-  conform->add_option("--filter", arguments.filter, "Run only vectors with this in their name");
+  conform->add_option("--filter", arguments.filters, "Run only vectors with this in their name")
+      ->allow_extra_args(false);
+  conform->add_option("--junit", arguments.junit, "Write the results as JUnit XML")
+      ->type_name("FILE");
+  conform
+      ->add_option("-j,--jobs", arguments.jobs,
+                   "Vectors to run at once; one a processor by default")
+      ->transform(between(1, 1024));
   return conform;
 }
 

@@ -65,7 +65,7 @@ class Request {
 
   Matmul problem;
   std::map<std::string, std::string> symbols;
-  npy::Header result;
+  npy::Shape shape;  // of D
 
  private:
   [[nodiscard]] int64_t blocks() const { return tileop::divide_up(problem.k, tileop::kScaleBlock); }
@@ -76,9 +76,8 @@ class Request {
     const auto own = choose<DataType>(flag, type, input);
     MatrixFile file(path, own ? own : common);
     if (!info(file.type).matrix) {
-      throw InputError(fmt::format("{}: it is {}, which the CUBE does not multiply{}", path,
-                                   to_string(file.header),
-                                   file.header.kind == 'f' ? "; --type FP32 rounds it" : ""));
+      throw InputError(fmt::format(
+          "{}: it is {}, which the CUBE does not multiply; --type converts it", path, file.form));
     }
     return file;
   }
@@ -95,7 +94,7 @@ class Request {
     const bool a_matrix = a.header.shape.size() == 2;
     const bool b_matrix = b.header.shape.size() == 2;
     const uint64_t per_item = tileop::element_bits(b.type) < 8 ? 2 : 1;
-    const uint64_t columns = b_matrix ? b.header.shape[1] * per_item : 1;
+    const uint64_t columns = b_matrix ? b.exact_columns.value_or(b.header.shape[1] * per_item) : 1;
     problem.m = a_matrix ? static_cast<int64_t>(a.header.shape[0]) : 1;
     problem.k = static_cast<int64_t>(b.header.shape[0]);
     problem.n = static_cast<int64_t>(arguments_.columns != 0 ? arguments_.columns : columns);
@@ -105,8 +104,8 @@ class Request {
     problem.run_time_m = arguments_.run_time_m;
     a.require_shape(problem.m, problem.k, fmt::format("as {} has {} rows, A", b.name, problem.k));
     b.require_shape(problem.k, problem.n, "with --columns, B");
-    if (a_matrix) result.shape.push_back(static_cast<uint64_t>(problem.m));
-    if (b_matrix) result.shape.push_back(static_cast<uint64_t>(problem.n));
+    if (a_matrix) shape.push_back(static_cast<uint64_t>(problem.m));
+    if (b_matrix) shape.push_back(static_cast<uint64_t>(problem.n));
     symbols["A"] = std::move(a.bytes);
     symbols["B"] = std::move(b.bytes);
   }
@@ -212,11 +211,6 @@ class Request {
     }
     problem.saturate =
         arguments_.saturate || (converts && info(to).kind != isa::NumberKind::kFloat);
-
-    const npy::Header items = npy::header_of(to);
-    result.kind = items.kind;
-    result.item_bytes = items.item_bytes;
-    if (tileop::element_bits(to) < 8 && problem.n > 1) ++result.shape.back() /= 2;
   }
 
   void choose_activation() {
@@ -258,11 +252,16 @@ int matmul_command(const MatmulArguments& arguments, sim::Options options) {
   if (options.max_cycles == sim::kDefaultMaxCycles) {
     options.max_cycles += static_cast<uint64_t>((problem.m + 32) * (problem.n + 32) * problem.k);
   }
+  const DataType type = problem.output_type();
+  // Each 4-bit element of a single column has a byte to itself.
+  if (tileop::element_bits(type) < 8 && problem.n == 1 && request.shape.size() < 2)
+    request.shape.push_back(1);
   std::vector<Output> outputs;
   if (!arguments.output.empty()) {
-    outputs.push_back({arguments.output, program.symbol("D"), request.result});
+    outputs.push_back({arguments.output, program.symbol("D"), npy::header_of(type, request.shape)});
   }
-  return run_program(program, outputs, options, arguments.json);
+  return run_program(program, outputs, options, arguments.json,
+                     expect_matrix(arguments.expect, program, "D", type, request.shape));
 }
 
 }  // namespace pto::cli

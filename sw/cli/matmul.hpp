@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tb/sim/run.hpp"
+#include "sw/cli/run.hpp"
 
 namespace pto::cli {
 
@@ -14,12 +14,13 @@ struct MatmulArguments {
   std::string b;
   std::string output;
   std::string emit;
+  ExpectArguments expect;
 
   std::string type;
   std::string a_type;
   std::string b_type;
   std::string output_type;
-  uint64_t columns = 0;  // of a 4-bit B, whose file cannot show an odd number
+  uint64_t columns = 0;  // of a packed 4-bit B, whose file cannot show an odd number
 
   std::string a_scale;
   std::string b_scale;

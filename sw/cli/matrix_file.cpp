@@ -7,89 +7,65 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/tileop/api/element.hpp"
+#include "sw/npy/array.hpp"
 #include "sw/tileop/schema/tile_type.hpp"
 
 namespace pto::cli {
-namespace {
 
 using isa::DataType;
-
-bool same_items(const npy::Header& a, const npy::Header& b) {
-  return a.kind == b.kind && a.item_bytes == b.item_bytes;
-}
-
-std::optional<DataType> own_type(const npy::Header& header) {
-  using enum DataType;
-  for (const DataType type : {kFP64, kFP32, kFP16, kS64, kS32, kS16, kS8, kU64, kU32, kU16, kU8}) {
-    if (same_items(header, npy::header_of(type))) return type;
-  }
-  return std::nullopt;
-}
-
-template <typename T>
-std::vector<double> numbers_in(const std::string& bytes) {
-  std::vector<double> numbers(bytes.size() / sizeof(T));
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    T number;
-    std::memcpy(&number, &bytes[i * sizeof(T)], sizeof(T));
-    numbers[i] = number;
-  }
-  return numbers;
-}
-
-std::string rounded(const std::vector<double>& numbers, DataType type) {
-  const uint64_t size = npy::header_of(type).item_bytes;
-  std::string bytes(numbers.size() * size, '\0');
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    const uint64_t bits = tileop::encode_element(type, numbers[i], Site{});
-    std::memcpy(&bytes[i * size], &bits, size);
-  }
-  return bytes;
-}
-
-}  // namespace
 
 MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted)
     : name(path), type(DataType::kNone), bytes(read_file(path)) {
   header = npy::unpack(bytes, name);
-  const auto refuse = [this](const std::string& cause) {
-    throw InputError(fmt::format("{}: it is {}; {}", name, to_string(header), cause));
+  form = to_string(header);
+  const auto refusal = [this](std::string_view cause) {
+    return InputError(fmt::format("{}: it is {}; {}", name, form, cause));
   };
-  if (header.shape.empty() || header.shape.size() > 2) refuse("it must have one or two dimensions");
-  if (bytes.empty()) refuse("it must have at least one element");
-  const auto own = own_type(header);
-  if (!own && !wanted) refuse("say what its elements are with --type");
-  type = wanted ? *wanted : *own;
+  if (header.shape.empty() || header.shape.size() > 2) {
+    throw refusal("it must have one or two dimensions");
+  }
+  if (bytes.empty()) throw refusal("it must have at least one element");
+  if (!wanted && npy::has_default_type(header)) {
+    throw refusal(
+        fmt::format("the CUBE does not multiply that, so convert it with --type, such as --type {}",
+                    header.kind == 'f' ? "FP16" : "S8"));
+  }
+  if (!wanted) wanted = npy::own_type(header);
+  if (!wanted)
+    throw refusal("say what its elements are with --type, such as --type BF16 or --type E4M3");
+  type = *wanted;
 
-  // NumPy lacks most of the types, so those travel as integers or raw bytes of their size.
-  const npy::Header items = npy::header_of(type);
-  const bool numpy_has_it = own_type(items) == type;
-  const bool carrier =
-      header.kind == 'V' || same_items(header, items) || (header.kind != 'f' && !numpy_has_it);
-  if (carrier && header.item_bytes == items.item_bytes) return;
-  if ((own != DataType::kFP32 && own != DataType::kFP64) || !tileop::takes_numbers(type) ||
-      info(type).kind != isa::NumberKind::kFloat) {
-    refuse(fmt::format("it cannot be read as {}, which takes items of {} bytes{}", isa::name(type),
-                       items.item_bytes, numpy_has_it ? " of its own kind" : " with its bits"));
+  const bool packed = tileop::element_bits(type) < 8;
+  if (!packed || header.kind != 'u' || header.item_bytes != 1) {
+    // A row and a column of 4-bit elements are packed differently.
+    if (packed && header.shape.size() == 1) throw refusal("4-bit elements need two dimensions");
+    exact_columns = header.shape.size() == 2 ? std::optional(header.shape[1]) : std::nullopt;
   }
   try {
-    bytes = rounded(own == DataType::kFP32 ? numbers_in<float>(bytes) : numbers(), type);
+    npy::Array array = npy::convert(npy::interpret(header, std::move(bytes), type), type);
+    header = npy::header_of(type, array.shape);
+    bytes = std::move(array.bytes);
   } catch (const InputError& error) {
-    refuse(error.what());
+    throw refusal(error.what());
   }
 }
 
 void MatrixFile::require_shape(int64_t rows, int64_t columns, const std::string& role) const {
-  const bool packed = tileop::element_bits(type) < 8;
+  const bool pairs = tileop::element_bits(type) < 8 && !exact_columns;
   const auto height = static_cast<uint64_t>(rows);
-  const auto width = static_cast<uint64_t>(packed ? tileop::divide_up(columns, 2) : columns);
-  if (header.shape == std::vector{height, width}) return;
-  if (std::min(height, width) == 1 && header.shape == std::vector{height * width}) return;
-  throw InputError(fmt::format("{}: it is {}; {} must be {}x{}{}", name, to_string(header), role,
-                               height, width, packed ? ", with two elements in each byte" : ""));
+  const auto width = static_cast<uint64_t>(pairs ? tileop::divide_up(columns, 2) : columns);
+  const npy::Shape shape =
+      exact_columns ? npy::Shape{header.shape[0], *exact_columns} : header.shape;
+  if (shape == npy::Shape{height, width}) return;
+  if (std::min(height, width) == 1 && shape == npy::Shape{height * width}) return;
+  throw InputError(fmt::format("{}: it is {}; {} must be {}x{}{}", name, form, role, height, width,
+                               pairs ? ", with two elements in each byte" : ""));
 }
 
-std::vector<double> MatrixFile::numbers() const { return numbers_in<double>(bytes); }
+std::vector<double> MatrixFile::numbers() const {
+  std::vector<double> numbers(bytes.size() / sizeof(double));
+  std::memcpy(numbers.data(), bytes.data(), bytes.size());
+  return numbers;
+}
 
 }  // namespace pto::cli

@@ -11,8 +11,8 @@
 namespace pto::cli {
 
 struct MatrixFile {
-  // Without a type, the file's own. With one, the file holds its bits, or else float32 or float64
-  // numbers that are rounded to it.
+  // Without a type, the file's own. With one, the file holds its bits, or else numbers that are
+  // converted to it.
   MatrixFile(const std::string& path, std::optional<isa::DataType> wanted);
 
   // Throws InputError unless it has that shape, in elements. A vector may have one dimension.
@@ -22,7 +22,9 @@ struct MatrixFile {
   [[nodiscard]] std::vector<double> numbers() const;
 
   std::string name;
-  npy::Header header;  // as the file had it
+  std::string form;                       // as the file had it: 64x32 float64
+  npy::Header header;                     // of `bytes`
+  std::optional<uint64_t> exact_columns;  // unless the file had two elements in each byte
   isa::DataType type;
   std::string bytes;
 };

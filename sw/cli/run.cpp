@@ -13,13 +13,35 @@
 namespace pto::cli {
 namespace {
 
+using nlohmann::json;
+
 double utilisation(const sim::Counters& counters, unsigned lanes) {
   if (counters.cycles == 0) return 0;
   return static_cast<double>(counters.macs) / static_cast<double>(counters.cycles * lanes);
 }
 
-void print_json(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes) {
-  using nlohmann::json;
+// A difference makes the outcome a mismatch.
+json check(const std::vector<Expectation>& expectations, sim::Outcome& outcome) {
+  json results = json::array();
+  for (const Expectation& each : expectations) {
+    const npy::Array found{each.type, each.golden.shape, {each.bytes.begin(), each.bytes.end()}};
+    const npy::Comparison comparison = npy::compare(found, each.golden, each.tolerance);
+    results.push_back({{"symbol", each.symbol},
+                       {"file", each.file},
+                       {"elements", found.count()},
+                       {"differing", comparison.differing},
+                       {"largest_error", comparison.largest_error}});
+    if (comparison.differing == 0) continue;
+    outcome.status = sim::Status::kMismatch;
+    outcome.report +=
+        fmt::format("{}Mismatch between {} and {}: {}", outcome.report.empty() ? "" : "\n",
+                    each.symbol, each.file, comparison.report);
+  }
+  return results;
+}
+
+void print_json(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
+                const json& compared) {
   const sim::Counters& counters = outcome.counters;
   json object{{"status", sim::to_string(outcome.status)},
               {"config", options.config},
@@ -38,6 +60,7 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
     object["rule"] = isa::name(outcome.fault.rule);
   }
   if (outcome.fault.rule == isa::Rule::kExit) object["exit_status"] = outcome.fault.value;
+  if (!compared.empty()) object["expect"] = compared;
   if (outcome.status != sim::Status::kOk) object["message"] = outcome.report;
   fmt::print("{}\n", object.dump(-1, ' ', false, json::error_handler_t::replace));
 }
@@ -47,12 +70,18 @@ std::string_view verdict(sim::Mode mode) {
   return mode == sim::Mode::kRtl ? "ran on the RTL alone" : "ran on the model alone";
 }
 
-void print_summary(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes) {
+void print_summary(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
+                   const json& compared) {
   const auto row = [](std::string_view title, const auto& value) {
     fmt::print("  {:<14}{}\n", title, value);
   };
   const sim::Counters& counters = outcome.counters;
   fmt::print("PASS: {}\n", verdict(options.mode));
+  for (const json& each : compared) {
+    row("expected",
+        fmt::format("{} matches {}; the largest error is {:.3g}", each["symbol"].get<std::string>(),
+                    each["file"].get<std::string>(), each["largest_error"].get<double>()));
+  }
   row("configuration", fmt::format("{}, {} lanes", options.config, lanes));
   row("instructions", counters.instructions);
   row("tile bundles", counters.bundles);
@@ -66,24 +95,29 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
 
 int run_command(const RunArguments& arguments, const sim::Options& options) {
   sim::Program program = sim::load(as::load_program(arguments.file), arguments.memory_bytes);
-  const std::vector<Output> outputs = bind_symbols(arguments, program);
-  return run_program(program, outputs, options, arguments.json);
+  const Bindings bindings = bind_symbols(arguments, program);
+  return run_program(program, bindings.outputs, options, arguments.json, bindings.expectations);
 }
 
 int run_program(sim::Program& program, const std::vector<Output>& outputs,
-                const sim::Options& options, bool json) {
-  const sim::Outcome outcome = sim::run(program, options);
-  const bool ok = outcome.status == sim::Status::kOk;
-  if (ok) {
+                const sim::Options& options, bool json,
+                const std::vector<Expectation>& expectations) {
+  sim::Outcome outcome = sim::run(program, options);
+  nlohmann::json compared;
+  if (outcome.status == sim::Status::kOk) {
     for (const Output& output : outputs) output.write();
-  } else {
-    fmt::print(stderr, "{}\n{}", outcome.report, outputs.empty() ? "" : "No output was written.\n");
+    compared = check(expectations, outcome);
+  }
+  const bool ok = outcome.status == sim::Status::kOk;
+  if (!ok) {
+    const bool unwritten = compared.is_null() && !outputs.empty();
+    fmt::print(stderr, "{}\n{}", outcome.report, unwritten ? "No output was written.\n" : "");
   }
   const unsigned lanes = sim::find_config(options.config).lanes();
   if (json) {
-    print_json(outcome, options, lanes);
+    print_json(outcome, options, lanes, compared);
   } else if (ok) {
-    print_summary(outcome, options, lanes);
+    print_summary(outcome, options, lanes, compared);
   }
   return ok ? kExitSuccess : kExitFailure;
 }

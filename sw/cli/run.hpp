@@ -4,9 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "sw/npy/compare.hpp"
 #include "tb/sim/run.hpp"
 
 namespace pto::cli {
+
+struct ExpectArguments {
+  std::vector<std::string> files;  // each is SYMBOL=FILE
+  npy::Tolerance tolerance;
+};
 
 struct RunArguments {
   std::string file;
@@ -17,20 +23,36 @@ struct RunArguments {
   std::vector<std::string> inputs;
   std::vector<std::string> values;
   std::vector<std::string> outputs;
-  std::vector<std::string> types;
+  std::vector<std::string> types;  // or a type alone
   std::vector<std::string> shapes;
+
+  ExpectArguments expect;
 };
 
 struct ConformArguments {
   std::vector<std::string> files;
-  std::string filter;
+  std::vector<std::string> filters;
+  std::string junit;
+  unsigned jobs = 0;  // 0 is one for each processor
 };
 
 struct Output;
 
-// Writes the outputs if all goes well, and prints the verdict.
+// A golden file, and the bytes of the program's memory that must equal it after the run.
+struct Expectation {
+  std::string symbol;
+  std::string file;
+  std::span<const uint8_t> bytes;
+  isa::DataType type;
+  npy::Array golden;
+  npy::Tolerance tolerance;
+};
+
+// Writes the outputs if the kernel succeeds, compares with the golden files, and prints the
+// verdict.
 int run_program(sim::Program& program, const std::vector<Output>& outputs,
-                const sim::Options& options, bool json);
+                const sim::Options& options, bool json,
+                const std::vector<Expectation>& expectations = {});
 
 int run_command(const RunArguments& arguments, const sim::Options& options);
 int conform_command(const ConformArguments& arguments, const sim::Options& options);

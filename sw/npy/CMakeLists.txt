@@ -1,1 +1,1 @@
-pto_library(pto_npy pto_isa)
+pto_library(pto_npy pto_model pto_tileop)

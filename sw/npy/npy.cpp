@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <utility>
 
@@ -18,7 +19,9 @@ constexpr size_t kLengthOffset = kMagic.size() + 2;  // after the major and the 
 class Reader {
  public:
   Reader(std::string_view file, const std::string& name) : text_(file), name_(name) {
-    if (!is_npy(file)) fail("this is not a .npy file");
+    if (file.starts_with("PK\3\4")) fail("this is a .npz archive; save one array with numpy.save");
+    if (!is_npy(file) && !kMagic.starts_with(file)) fail("this is not a .npy file");
+    require(kLengthOffset + 2);
     at_ = kMagic.size();
     const uint64_t version = integer(1);
     if (version < 1 || version > 3) fail(fmt::format(".npy version {} is not supported", version));
@@ -62,7 +65,10 @@ class Reader {
 
  private:
   void require(uint64_t bytes) const {
-    if (at_ + bytes > text_.size()) fail("the file ends inside its header");
+    if (at_ + bytes <= text_.size()) return;
+    fail(fmt::format("{}: it has {} bytes, and a .npy header needs at least {}",
+                     text_.empty() ? "the file is empty" : "the file ends inside its header",
+                     text_.size(), at_ + bytes));
   }
 
   uint64_t integer(size_t bytes) {
@@ -99,7 +105,7 @@ std::string in_c_order(const Header& header, std::string_view fortran) {
   return elements;
 }
 
-std::string joined(const std::vector<uint64_t>& shape, std::string_view separator) {
+std::string joined(const Shape& shape, std::string_view separator) {
   std::string text;
   for (const uint64_t extent : shape) {
     text += fmt::format("{}{}", text.empty() ? "" : separator, extent);
@@ -121,20 +127,22 @@ Header header_of(isa::DataType type) {
   using enum isa::DataType;
   const isa::DataTypeInfo& info = isa::info(type);
   Header header{'V', (1U << info.bits_log2) / 8, {}};
+  if (header.item_bytes == 0) return {'u', 1, {}};
   if (type == kFP64 || type == kFP32 || type == kTF32 || type == kHF32 || type == kFP16) {
     header.kind = 'f';
-  } else if (info.kind != isa::NumberKind::kFloat && header.item_bytes != 0) {
+  } else if (info.kind != isa::NumberKind::kFloat) {
     header.kind = info.kind == isa::NumberKind::kSigned ? 'i' : 'u';
   }
-  header.item_bytes = std::max(header.item_bytes, uint64_t{1});
   return header;
 }
+
+std::string to_string(const Shape& shape) { return shape.empty() ? "one" : joined(shape, "x"); }
 
 std::string to_string(const Header& header) {
   constexpr std::string_view kKinds = "biufV";
   constexpr std::array kNames{"bool", "int", "uint", "float", "void"};
-  return fmt::format("{} {}{}", header.shape.empty() ? "one" : joined(header.shape, "x"),
-                     kNames.at(kKinds.find(header.kind)), 8 * header.item_bytes);
+  return fmt::format("{} {}{}", to_string(header.shape), kNames.at(kKinds.find(header.kind)),
+                     8 * header.item_bytes);
 }
 
 bool is_npy(std::string_view file) { return file.starts_with(kMagic); }
@@ -148,7 +156,10 @@ Header unpack(std::string& bytes, const std::string& file_name) {
   const bool big_endian = reader.one_of("<>|=", kNotNumbers) == '>';
   header.kind = reader.one_of("biufV", kNotNumbers);
   header.item_bytes = reader.number();
-  if (header.item_bytes == 0 || header.item_bytes > 8) reader.fail("an element has 1 to 8 bytes");
+  if (!std::has_single_bit(header.item_bytes) || header.item_bytes > sizeof(uint64_t)) {
+    reader.fail(
+        fmt::format("an element has {} bytes, and must have 1, 2, 4 or 8", header.item_bytes));
+  }
 
   reader.seek("fortran_order");
   const bool fortran = reader.accept("True");
@@ -157,6 +168,7 @@ Header unpack(std::string& bytes, const std::string& file_name) {
   reader.seek("shape");
   if (!reader.accept("(")) reader.fail("expected the shape in parentheses");
   while (!reader.accept(")")) {
+    if (header.shape.size() == kMaxDimensions) reader.fail("there are too many dimensions");
     header.shape.push_back(reader.number());
     reader.accept(",");
   }

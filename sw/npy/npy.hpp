@@ -10,17 +10,22 @@
 
 namespace pto::npy {
 
+using Shape = std::vector<uint64_t>;
+
+inline constexpr size_t kMaxDimensions = 64;  // as in NumPy
+
 struct Header {
   char kind = 'u';  // as in a dtype: b, i, u, f, or V for the types that NumPy does not have
   uint64_t item_bytes = 1;
-  std::vector<uint64_t> shape;
+  Shape shape;
 
   [[nodiscard]] uint64_t bytes() const;  // UINT64_MAX if there are more than that
 };
 
-// For elements of that type, with no shape yet. Two 4-bit elements are one item.
+// For elements of that type, with no shape yet. Two 4-bit elements are one uint8.
 Header header_of(isa::DataType type);
 
+std::string to_string(const Shape& shape);    // 64x32
 std::string to_string(const Header& header);  // 64x32 float16
 
 bool is_npy(std::string_view file);

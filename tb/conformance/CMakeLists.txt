@@ -1,4 +1,4 @@
-pto_library(pto_conformance pto_sim nlohmann_json::nlohmann_json)
+pto_library(pto_conformance pto_sim nlohmann_json::nlohmann_json Threads::Threads)
 
 # Every suite runs on each of the two alone, and then on both under the worst timing.
 set(mode_model --model)
@@ -8,7 +8,7 @@ foreach(config ${PTO_CONFIGS})
   foreach(suite scalar control transport matmul postprocess shared faults)
     foreach(mode model rtl lockstep)
       add_test(NAME conform.${suite}.${config}.${mode}
-               COMMAND pto conform --config ${config} ${mode_${mode}}
+               COMMAND pto conform --jobs 1 --config ${config} ${mode_${mode}}
                        ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.jsonl)
     endforeach()
   endforeach()

@@ -158,7 +158,7 @@ std::vector<Vector> read_vectors(const std::filesystem::path& path) {
     const Line line{fmt::format("{}:{}", path.string(), number),
                     std::string_view(text).substr(start, end - start)};
     if (line.text.find_first_not_of(" \t\r") != std::string_view::npos) {
-      vectors.push_back(read_vector(line));
+      vectors.emplace_back(read_vector(line)).file = path.string();
     }
     start = end + 1;
   }

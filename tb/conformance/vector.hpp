@@ -18,6 +18,7 @@ struct Bytes {
 };
 
 struct Vector {
+  std::string file;
   std::string name;
   uint64_t entry = 0;
   std::vector<Bytes> memory;

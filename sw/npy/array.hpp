@@ -1,0 +1,56 @@
+// Arrays of tile elements, and how NumPy's arrays become them.
+#pragma once
+
+#include <optional>
+
+#include "sw/npy/npy.hpp"
+
+namespace pto::npy {
+
+// Holds every element exactly, 64-bit integers too.
+using Number = long double;
+
+// Row-major and little-endian. Each row of 4-bit elements is whole bytes, low half first.
+struct Array {
+  isa::DataType type = isa::DataType::kU8;
+  Shape shape;
+  std::string bytes;
+
+  [[nodiscard]] uint64_t count() const;
+  [[nodiscard]] uint64_t bits(uint64_t index) const;
+  [[nodiscard]] Number number(uint64_t index) const;
+  [[nodiscard]] std::string place(uint64_t index) const;  // [2, 31]
+};
+
+// The header of a file of such an array.
+Header header_of(isa::DataType type, Shape shape);
+
+// By the ISA's name or NumPy's, in any letter case: BF16, bfloat16.
+std::optional<isa::DataType> type_named(std::string_view name);
+
+// Nothing for void, as which ml_dtypes saves most of its types.
+std::optional<isa::DataType> own_type(const Header& header);
+
+// float64 or int64, which an array has when its author has not chosen a type.
+bool has_default_type(const Header& header);
+
+// Whether the items of a file are the bits of that type, and not numbers. A type that NumPy lacks
+// travels as void, or as integers of its size; a 4-bit type as void with one element in each byte,
+// or as uint8 with two.
+bool holds_bits_of(const Header& header, isa::DataType type);
+
+// The elements of a file that was unpacked: of `type` if it holds that type's bits, and otherwise
+// of its own. Errors here and below are InputErrors without a place.
+Array interpret(const Header& header, std::string bytes, isa::DataType type);
+
+// Rounds to nearest, ties to even. A number beyond the type's range is an error, and so is one
+// that an integer or E8M0 does not hold exactly.
+Array convert(Array array, isa::DataType type);
+
+// The bits of one such element.
+std::optional<uint64_t> encode(isa::DataType type, Number number);
+
+// An element of that type, in digits that read back as the same value.
+std::string to_string(Number number, isa::DataType type);
+
+}  // namespace pto::npy

@@ -1,0 +1,83 @@
+#include "tb/conformance/suite.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "sw/base/markup.hpp"
+
+namespace pto::conformance {
+namespace {
+
+Result timed_check(const Vector& vector, const sim::Options& options) {
+  const auto start = std::chrono::steady_clock::now();
+  std::optional<std::string> failure = check(vector, options);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  return {&vector, std::move(failure), time.count()};
+}
+
+std::string totals(std::span<const Result> results) {
+  size_t failures = 0;
+  double seconds = 0;
+  for (const Result& result : results) {
+    failures += result.failure ? 1 : 0;
+    seconds += result.seconds;
+  }
+  return fmt::format(R"(tests="{}" failures="{}" errors="0" time="{:.3f}")", results.size(),
+                     failures, seconds);
+}
+
+std::string test_case(const Result& result, const std::string& suite) {
+  const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
+                                        suite, xml_text(result.vector->name), result.seconds);
+  if (!result.failure) return start + "/>\n";
+  const std::string_view failure = *result.failure;
+  return fmt::format("{}>\n      <failure message=\"{}\">{}</failure>\n    </testcase>\n", start,
+                     xml_text(failure.substr(0, failure.find('\n'))), xml_text(failure));
+}
+
+}  // namespace
+
+std::vector<Result> check_all(const std::vector<Vector>& vectors, const sim::Options& options,
+                              unsigned jobs, const std::function<void(const Result&)>& show) {
+  std::vector<std::packaged_task<Result()>> tasks;
+  std::vector<std::future<Result>> futures;
+  for (const Vector& vector : vectors) {
+    tasks.emplace_back([&vector, &options] { return timed_check(vector, options); });
+    futures.push_back(tasks.back().get_future());
+  }
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min<size_t>(std::max(jobs, 1U), tasks.size())) {
+    workers.emplace_back([&](const std::stop_token& stop) {
+      for (size_t task = next++; task < tasks.size() && !stop.stop_requested(); task = next++) {
+        tasks[task]();
+      }
+    });
+  }
+  std::vector<Result> results;
+  for (std::future<Result>& future : futures) show(results.emplace_back(future.get()));
+  return results;
+}
+
+std::string junit_xml(const std::vector<Result>& results) {
+  std::string xml =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n", totals(results));
+  for (auto first = results.begin(); first != results.end();) {
+    const std::filesystem::path file = first->vector->file;
+    const auto last = std::find_if(first, results.end(), [&](const Result& result) {
+      return result.vector->file != file.native();
+    });
+    xml += fmt::format("  <testsuite name=\"{}\" {}>\n", xml_text(file.string()),
+                       totals({first, last}));
+    for (; first != last; ++first) xml += test_case(*first, xml_text(file.stem().string()));
+    xml += "  </testsuite>\n";
+  }
+  return xml + "</testsuites>\n";
+}
+
+}  // namespace pto::conformance

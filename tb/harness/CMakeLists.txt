@@ -1,0 +1,1 @@
+pto_library(pto_harness pto_sim)

@@ -1,0 +1,47 @@
+#include "tb/harness/harness.hpp"
+
+#include <fmt/core.h>
+
+#include "sw/asm/program.hpp"
+
+namespace pto::sim {
+
+Harness Harness::from_file(const std::filesystem::path& path, uint64_t memory_bytes) {
+  return Harness(load(as::load_program(path), memory_bytes));
+}
+
+Harness Harness::from_elf(std::string_view bytes, uint64_t memory_bytes) {
+  return Harness(load(elf::load(bytes, "the kernel"), memory_bytes));
+}
+
+Harness Harness::from_assembly(std::string_view text, uint64_t memory_bytes) {
+  return Harness(load(as::build_image(text), memory_bytes));
+}
+
+uint64_t Harness::address(std::string_view symbol) {
+  return static_cast<uint64_t>(program_.symbol(symbol).data() - program_.memory.data());
+}
+
+void Harness::write_bytes(std::string_view symbol, std::span<const uint8_t> bytes) {
+  const std::span<uint8_t> target = program_.symbol(symbol);
+  if (bytes.size() > target.size()) {
+    throw InputError(fmt::format("{}: the values take {} bytes, but the symbol has {}", symbol,
+                                 bytes.size(), target.size()));
+  }
+  std::ranges::copy(bytes, target.begin());
+}
+
+std::vector<std::string> built_configs() {
+  std::vector<std::string> names;
+  for (const Config& config : configs()) {
+    if (config.make_core != nullptr) names.emplace_back(config.name);
+  }
+  return names;
+}
+
+Target target_of(std::string_view config) {
+  const Config& found = find_config(config);
+  return {found.setting("HandBytes"), found.setting("SharedBytes"), found.lanes()};
+}
+
+}  // namespace pto::sim
