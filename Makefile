@@ -3,6 +3,7 @@
 CONFIG ?= default
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 
 known_configs := $(notdir $(wildcard rtl/config/*))
 ifneq ($(filter-out $(known_configs),$(CONFIG)),)
@@ -16,7 +17,7 @@ configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
   -DPTO_TESTS=$(or $(call cached,PTO_TESTS),OFF) -DPTO_JOBS=$(JOBS) $(2) $(CMAKE_FLAGS) >/dev/null
 build = cmake --build build -j $(JOBS) --target
 
-.PHONY: all run test lint clean help
+.PHONY: all run test lint bench installable install package clean help
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -38,8 +39,24 @@ lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell 
 	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
 	@JOBS=$(JOBS) scripts/lint $(CHECKS)
 
+bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
+	@$(build) pto_bench
+	build/pto_bench $(BENCH_FLAGS)
+
+installable: all
+	@$(build) pto_installable
+
+# Through the environment, a folder's name needs no quoting. Not every shell expands ~ after a =.
+install: export PTO_PREFIX = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(PREFIX:~/%=/%),$(PREFIX))
+install: installable ## Install pto, the libraries and the RTL under PREFIX, by default /usr/local
+	@cmake --install build --prefix "$${PTO_PREFIX:?PREFIX is empty}" >/dev/null
+	@echo "Installed $$DESTDIR$$PTO_PREFIX/bin/pto; build/install_manifest.txt lists the files"
+
+package: installable ## Put the same in build/pto-VERSION-SYSTEM.tar.gz, which works wherever it is unpacked
+	cpack --config build/CPackConfig.cmake
+
 clean: ## Remove everything that was built
 	rm -rf build
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1 == "all" ? "" : $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1 == "all" ? "" : $$1, $$2 }' Makefile

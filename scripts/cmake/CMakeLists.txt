@@ -40,3 +40,5 @@ foreach(part ${parts})
   get_filename_component(folder ${part} DIRECTORY)
   add_subdirectory(${PTO_ROOT}/${folder} ${folder})
 endforeach()
+
+include(install.cmake)

@@ -12,7 +12,7 @@
 #include "sw/cli/run.hpp"
 #include "sw/kernels/matmul.hpp"
 #include "sw/tileop/api/fixp.hpp"
-#include "tb/sim/config.hpp"
+#include "tb/harness/harness.hpp"
 
 namespace pto::cli {
 namespace {
@@ -239,8 +239,7 @@ int matmul_command(const MatmulArguments& arguments, sim::Options options) {
   }
   Request request(arguments);
   const Matmul& problem = request.problem;
-  const sim::Config& config = sim::find_config(options.config);
-  Kernel kernel({config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()});
+  Kernel kernel(sim::target_of(options.config));
   kernels::matmul(kernel, problem);
   if (!arguments.emit.empty()) kernel.write(arguments.emit);
 

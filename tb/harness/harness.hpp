@@ -34,7 +34,8 @@ class Harness {
   template <typename T>
   void write(std::string_view symbol, const std::vector<T>& values) {
     static_assert(std::is_trivially_copyable_v<T>);
-    write_bytes(symbol, {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(T)});
+    write_bytes(symbol,
+                {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(T)});
   }
 
   template <typename T>
