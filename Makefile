@@ -17,7 +17,7 @@ configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
   -DPTO_TESTS=$(or $(call cached,PTO_TESTS),OFF) -DPTO_JOBS=$(JOBS) $(2) $(CMAKE_FLAGS) >/dev/null
 build = cmake --build build -j $(JOBS) --target
 
-.PHONY: all run test lint bench installable install package clean help
+.PHONY: all run test lint wave bench installable install package clean help
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -38,6 +38,11 @@ lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell 
 	@scripts/setup lint
 	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
 	@JOBS=$(JOBS) scripts/lint $(CHECKS)
+
+wave: all ## Run a small kernel, and open its waveform in GTKWave
+	@scripts/setup wave
+	build/pto run --config $(CONFIG) sw/kernels/quantise.s --wave build/wave.fst
+	gtkwave --rcvar 'do_initial_zoom_fit on' build/wave.fst tb/wave/pto.gtkw
 
 bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
 	@$(build) pto_bench

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"

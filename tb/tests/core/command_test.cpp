@@ -1,70 +1,23 @@
 // pto run and pto conform, as a user's script sees them.
 
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-#include <sys/wait.h>
+#include "tb/tests/support/command.hpp"
 
 #include <nlohmann/json.hpp>
-
-#include "sw/base/file.hpp"
-#include "tb/tests/support/kernel.hpp"
 
 namespace pto {
 namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+using test::bytes_of;
 using testing::EndsWith;
-using testing::HasSubstr;
 using testing::StartsWith;
 
-struct Result {
-  int status;
-  std::string out;
-  std::string err;
-};
+using Command = test::CommandTest;
 
-// Each test runs in a folder of its own, which holds first.s.
-class Command : public testing::Test {
- protected:
-  void SetUp() override {
-    std::string pattern = testing::TempDir() + "pto-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    fs::current_path(folder_ = pattern);
-    fs::copy_file(PTO_ROOT "/sw/kernels/first.s", "first.s");
-  }
-
-  void TearDown() override {
-    fs::current_path(home_);
-    fs::remove_all(folder_);
-  }
-
-  static Result pto(const std::string& arguments) {
-    const int status =
-        std::system(fmt::format("'{}' {} >out 2>err", PTO_COMMAND, arguments).c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("out"), read_file("err")};
-  }
-
-  static void expect_refusal(const std::string& arguments, const std::string& words) {
-    const Result result = pto(arguments);
-    EXPECT_EQ(result.status, 2) << arguments;
-    EXPECT_EQ(result.out, "") << arguments;
-    EXPECT_THAT(result.err, HasSubstr(words)) << arguments;
-  }
-
-  static json first_vector() {
-    const std::string text = read_file(PTO_ROOT "/tb/conformance/matmul.jsonl");
-    return json::parse(text.substr(0, text.find('\n')));
-  }
-
- private:
-  fs::path home_ = fs::current_path();
-  fs::path folder_;
-};
-
-template <typename T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+json first_vector() {
+  const std::string text = read_file(PTO_ROOT "/tb/conformance/matmul.jsonl");
+  return json::parse(text.substr(0, text.find('\n')));
 }
 
 // A version 1 file, laid out as numpy.save does it.
@@ -167,14 +120,14 @@ TEST_F(Command, BadDataIsRefusedWithItsCause) {
   expect_refusal("run first.s --in A", "expected a symbol, then =");
   expect_refusal("run first.s --in X=short.bin", "no symbol 'X'; its data symbols are A, B, D");
   expect_refusal("run first.s --in A=short.bin", "holds 3 bytes, but the symbol has 12");
-  expect_refusal("run first.s --in A=wide.npy", "48 bytes (2x3 float64), but the symbol has 12");
+  expect_refusal("run first.s --in A=wide.npy", "2x3 float64, NumPy's default");
   expect_refusal("run first.s --in A=cut.npy", "2 bytes of data follow, but 2x3 float64 takes 48");
   expect_refusal("run first.s --in A=stub.npy", "stub.npy: offset 10: the file ends inside");
-  expect_refusal("run first.s --in A=empty.npy", "not a .npy file");
+  expect_refusal("run first.s --in A=empty.npy", "the file is empty");
   expect_refusal("run first.s --in A=text.npy", "plain real numbers");
   expect_refusal("run first.s --arg A=1", "the symbol has 12 bytes");
   expect_refusal("run first.s --out D=nowhere/d.bin", "nowhere/d.bin: cannot be written");
-  expect_refusal("run first.s --out D=d.npy --type D=S32 --shape D=3x2", "is not 3x2 int32");
+  expect_refusal("run first.s --out D=d.npy --type D=S32 --shape D=3x2", "is not 3x2 S32");
 }
 
 TEST_F(Command, AVectorWithAnyExpectationChangedFails) {

@@ -45,7 +45,8 @@ class Data : public test::CommandTest {
 
   // What libxml2 reads in a file.
   static std::string xpath(const std::string& file, const std::string& path) {
-    EXPECT_EQ(std::system(fmt::format("xmllint --xpath 'string({})' {} >out", path, file).c_str()), 0);
+    EXPECT_EQ(std::system(fmt::format("xmllint --xpath 'string({})' {} >out", path, file).c_str()),
+              0);
     std::string text = read_file("out");
     if (text.ends_with('\n')) text.pop_back();
     return text;
@@ -53,22 +54,29 @@ class Data : public test::CommandTest {
 };
 
 TEST_F(Data, EveryFormOfAnArrayFillsASymbolAlikeAndIsSavedAsNumpyWould) {
-  for (const char* form : {"int16.npy", "version2.npy", "version3.npy", "fortran.npy", "big_endian.npy",
-        "int64.npy --type A=S16", "int64.npy --type s16", "float64.npy --type A=int16",
-        "float8_e5m2.npy --type A=S16"}) {
-    EXPECT_EQ(saved_by(fmt::format("run first.s --out A=d.npy --in A=a_{}", form)), read_file("a_int16.npy")) << form;
+  for (const char* form : {"int16.npy", "version2.npy", "version3.npy", "fortran.npy",
+                           "big_endian.npy", "int64.npy --type A=S16", "int64.npy --type s16",
+                           "float64.npy --type A=int16", "float8_e5m2.npy --type A=S16"}) {
+    EXPECT_EQ(saved_by(fmt::format("run first.s --out A=d.npy --in A=a_{}", form)),
+              read_file("a_int16.npy"))
+        << form;
   }
 }
 
 TEST_F(Data, EveryFormOfAnArrayGivesTheSameProduct) {
-  for (const char* form : {"float64.npy --type FP16", "int64.npy --type BF16", "fortran.npy --type TF32",
+  for (const char* form :
+       {"float64.npy --type FP16", "int64.npy --type BF16", "fortran.npy --type TF32",
         "int64.npy --type HiF8", "bfloat16.npy --type BF16", "float8_e4m3fn.npy --type E4M3",
         "float8_e5m2.npy --type float8_e5m2", "float4_e2m1fn.npy --type E2M1X2"}) {
-    EXPECT_EQ(saved_by(fmt::format("matmul -o d.npy a_{} b_int64.npy", form)), read_file("d_float32.npy")) << form;
+    EXPECT_EQ(saved_by(fmt::format("matmul -o d.npy a_{} b_int64.npy", form)),
+              read_file("d_float32.npy"))
+        << form;
   }
   for (const char* form : {"int64.npy --type S8", "float64.npy --type S4X2", "int4.npy --type int4",
                            "big_endian.npy --b-type S16"}) {
-    EXPECT_EQ(saved_by(fmt::format("matmul -o d.npy a_{} b_int64.npy", form)), read_file("d_int32.npy")) << form;
+    EXPECT_EQ(saved_by(fmt::format("matmul -o d.npy a_{} b_int64.npy", form)),
+              read_file("d_int32.npy"))
+        << form;
   }
 }
 
@@ -91,8 +99,9 @@ TEST(Numbers, ThatATypeCannotHoldAreNotEncoded) {
   EXPECT_EQ(npy::encode(kU64, UINT64_MAX), UINT64_MAX);
   EXPECT_EQ(npy::encode(kE8M0, 0.25), 125);
   const std::vector<std::pair<DataType, npy::Number>> refused{
-      {kS8, 128}, {kS8, 0.5}, {kU8, -1}, {kS4X2, 8}, {kS32, NAN}, {kS64, UINT64_MAX}, {kFP16, 65520},
-      {kE8M0, 3}, {kE8M0, 0}, {kE2M1X2, 7}, {kE2M1X2, NAN}, {kE3M2, INFINITY}, {kE4M3, INFINITY}};
+      {kS8, 128},         {kS8, 0.5},        {kU8, -1},        {kS4X2, 8}, {kS32, NAN},
+      {kS64, UINT64_MAX}, {kFP16, 65520},    {kE8M0, 3},       {kE8M0, 0}, {kE2M1X2, 7},
+      {kE2M1X2, NAN},     {kE3M2, INFINITY}, {kE4M3, INFINITY}};
   for (const auto& [type, number] : refused) {
     EXPECT_EQ(npy::encode(type, number), std::nullopt) << name(type) << ' ' << number;
   }
@@ -125,8 +134,10 @@ TEST_F(Data, AFileThatDoesNotFitGivesBothSizes) {
     refused("a_bfloat16.npy --type A=E4M3", "have 2 bytes, and those of E4M3 have 1");
     refused("a_int64.npy --type A=U16", "element [0, 1] is -2, which U16 cannot hold");
   }
-  expect_refusal("matmul --model --type S8 a_int64.npy a_int4.npy", "it is 2x3 int64; as a_int4.npy has 2 rows, A must be 2x2");
-  expect_refusal("matmul --model --type S8 a_int64.npy b_int64.npy --expect b_int64.npy", "shape is 3x3, but the symbol's is 2x3");
+  expect_refusal("matmul --model --type S8 a_int64.npy a_int4.npy",
+                 "it is 2x3 int64; as a_int4.npy has 2 rows, A must be 2x2");
+  expect_refusal("matmul --model --type S8 a_int64.npy b_int64.npy --expect b_int64.npy",
+                 "shape is 3x3, but the symbol's is 2x3");
 }
 
 TEST_F(Data, FlagsThatContradictEachOtherAreRefused) {
@@ -169,8 +180,10 @@ TEST_F(Data, AGoldenFileIsComparedExactlyOrWithinATolerance) {
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.06"), 0);
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.05"), 1);
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.012 --atol 0.4"), 0);
-  EXPECT_EQ(pto("matmul --model --type BF16 a_int64.npy b_int64.npy --expect d_int32.npy").status, 0);
-  EXPECT_EQ(pto("matmul --model --type S8 a_int64.npy b_int64.npy --expect D=a_int64.npy").status, 1);
+  EXPECT_EQ(pto("matmul --model --type BF16 a_int64.npy b_int64.npy --expect d_int32.npy").status,
+            0);
+  EXPECT_EQ(pto("matmul --model --type S8 a_int64.npy b_int64.npy --expect D=a_int64.npy").status,
+            1);
 }
 
 TEST_F(Data, ADifferenceIsAMismatchThatShowsTheWorstElementsFirst) {
@@ -206,12 +219,13 @@ std::vector<json> vectors_of(const std::string& suite, size_t count) {
 
 TEST_F(Data, ParallelVectorsReportInTheOrderOfTheirFile) {
   std::string text;
-  for (int i = 0; json& vector : vectors_of("matmul.jsonl", 12)) {
+  for (int i = 0; json & vector : vectors_of("matmul.jsonl", 12)) {
     if (i++ % 3 != 0) vector["expect"]["pc"] = 2;
     text += vector.dump() + "\n";
   }
   write_file("v.jsonl", text);
-  const std::string command = "conform v.jsonl --config " PTO_CONFIG " --random-state --stalls 30 -j ";
+  const std::string command =
+      "conform v.jsonl --config " PTO_CONFIG " --random-state --stalls 30 -j ";
   const Result alone = pto(command + "1");
   EXPECT_THAT(alone.out, EndsWith("\n4 passed, 8 failed\n"));
   EXPECT_EQ(pto(command + "5").out, alone.out);
@@ -226,11 +240,15 @@ TEST_F(Data, JunitXmlHoldsEveryChosenVectorWhateverItsName) {
   vectors[2]["name"] = "left out";
   write_file("<&\xFF\xC0\x80\xED\xA0\x80.jsonl", vectors[0].dump() + "\n" + vectors[1].dump());
   write_file("more.jsonl", vectors[2].dump() + "\n" + vectors[0].dump());
-  const Result result = pto("conform --model '<&'*.jsonl more.jsonl --filter GOOD --filter '<b>' --junit r.xml");
+  const Result result =
+      pto("conform --model '<&'*.jsonl more.jsonl --filter GOOD --filter '<b>' --junit r.xml");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.out, EndsWith("\n2 passed, 1 failed\n"));
-  EXPECT_EQ(xpath("r.xml", "concat(/*/@tests, /*/@failures, count(//testsuite), count(//testcase))"), "3123");
-  EXPECT_THAT(xpath("r.xml", "//testcase[failure]/@name"), testing::StartsWith(odd + "\xEF\xBF\xBD"));
+  EXPECT_EQ(
+      xpath("r.xml", "concat(/*/@tests, /*/@failures, count(//testsuite), count(//testcase))"),
+      "3123");
+  EXPECT_THAT(xpath("r.xml", "//testcase[failure]/@name"),
+              testing::StartsWith(odd + "\xEF\xBF\xBD"));
   EXPECT_THAT(xpath("r.xml", "//failure/@message"), HasSubstr("at 0x2, but got"));
   expect_refusal("conform --model more.jsonl --filter good --filter typo", "no vector has 'typo'");
   expect_refusal("conform --model more.jsonl --junit nowhere/r.xml", "cannot be written");
