@@ -20,7 +20,7 @@ function(pto_archives result)
 endfunction()
 
 pto_archives(tileop_archives pto_kernels)
-pto_archives(sim_archives pto_kernels pto_npy pto_harness)
+pto_archives(sim_archives pto_kernels pto_npy pto_harness pto_observe)
 foreach(archive ${sim_archives})
   install(FILES $<TARGET_FILE:${archive}> DESTINATION lib/pto RENAME lib${archive}.a)
 endforeach()
@@ -40,7 +40,8 @@ install(TARGETS pto DESTINATION bin)
 
 install(DIRECTORY ${PTO_ROOT}/sw ${PTO_GENERATED}/isa DESTINATION include/pto
         FILES_MATCHING PATTERN *.hpp REGEX "/sw/(cli|examples|kernels/examples)$" EXCLUDE)
-install(DIRECTORY ${PTO_ROOT}/tb/harness ${PTO_ROOT}/tb/sim DESTINATION include/pto/tb
+install(DIRECTORY ${PTO_ROOT}/tb/harness ${PTO_ROOT}/tb/observe ${PTO_ROOT}/tb/sim
+        DESTINATION include/pto/tb
         FILES_MATCHING PATTERN *.hpp PATTERN verilated EXCLUDE)
 
 include(CMakePackageConfigHelpers)

@@ -5,4 +5,5 @@ add_executable(pto ${sources})
 # Nothing here is hot, and CLI11 takes three times as long to compile when optimised.
 target_compile_options(pto PRIVATE -O0)
 target_compile_definitions(pto PRIVATE PTO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pto PRIVATE CLI11::CLI11 pto_asm pto_conformance pto_harness pto_kernels pto_npy)
+target_link_libraries(pto PRIVATE CLI11::CLI11 pto_asm pto_conformance pto_harness pto_kernels pto_npy
+                                  pto_observe)

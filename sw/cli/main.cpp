@@ -10,7 +10,9 @@
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
 #include "sw/cli/matmul.hpp"
+#include "sw/cli/observe.hpp"
 #include "sw/cli/run.hpp"
+#include "sw/cli/terminal.hpp"
 #include "tb/sim/config.hpp"
 
 namespace pto::cli {
@@ -176,6 +178,10 @@ int dispatch(int argc, char** argv) {
   add_simulation_options(*run, options);
   add_simulation_options(*matmul, options);
   add_simulation_options(*conform, options);
+  ObserveArguments watch;
+  watch.command.assign(argv, argv + argc);
+  add_observe_options(*run, watch);
+  add_observe_options(*matmul, watch);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -187,9 +193,13 @@ int dispatch(int argc, char** argv) {
   }
   if (!run->parsed() && !matmul->parsed() && !conform->parsed()) return kExitSuccess;
   check(options);
-  if (matmul->parsed()) return matmul_command(matmul_arguments, options);
+  if (conform->parsed()) return conform_command(conform_arguments, options);
+  watch.subject =
+      run->parsed() ? run_arguments.file : matmul_arguments.a + " x " + matmul_arguments.b;
+  watch.json = run_arguments.json || matmul_arguments.json;
+  const auto observer = observe_run(watch, options);
   return run->parsed() ? run_command(run_arguments, options)
-                       : conform_command(conform_arguments, options);
+                       : matmul_command(matmul_arguments, options);
 }
 
 int report(const char* prefix, const std::exception& error, int status) {
@@ -206,6 +216,7 @@ int main(int argc, char** argv) {
   try {
     const int status = dispatch(argc, argv);
     if (std::fflush(stdout) != 0) throw pto::InputError("standard output cannot be written");
+    obey_caught_signal();
     return status;
   } catch (const pto::InputError& error) {
     return report("", error, kExitBadInput);

@@ -7,6 +7,7 @@
 #include "sw/asm/program.hpp"
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
+#include "sw/cli/observe.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/report.hpp"
 
@@ -53,6 +54,9 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
     object["cycles"] = counters.cycles;
     object["lanes"] = lanes;
     object["utilisation"] = utilisation(counters, lanes);
+    for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
+      object["account"][std::string(use.name)] = counters.account[code(use.id)];
+    }
   }
   if (outcome.status == sim::Status::kFault) {
     object["fault"] = sim::fault_name(outcome.fault);
@@ -118,6 +122,9 @@ int run_program(sim::Program& program, const std::vector<Output>& outputs,
     print_json(outcome, options, lanes, compared);
   } else if (ok) {
     print_summary(outcome, options, lanes, compared);
+  }
+  if (!json && options.mode != sim::Mode::kModel) {
+    fmt::print("{}", describe_account(outcome.counters));
   }
   return ok ? kExitSuccess : kExitFailure;
 }

@@ -33,7 +33,7 @@ uint64_t load(const Pe& pe, uint64_t address, unsigned size) {
 void store(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
   std::memcpy(&pe.memory[address], &value, size);
   std::vector<ByteRange>& writes = pe.step.writes;
-  if (writes.empty() || writes.back().address + writes.back().size != address) {
+  if (pe.step.own_writes().empty() || writes.back().address + writes.back().size != address) {
     writes.push_back({.address = address});
   }
   writes.back().size += size;

@@ -48,6 +48,12 @@ struct Step {
   isa::TileOp op = isa::TileOp::kNone;
   uint64_t bundle_pc = 0;  // of its BSTART
   std::vector<TilePtr> destinations;
+  size_t bundle_writes = 0;  // how many of `writes` are its
+
+  // Those of the instruction itself.
+  [[nodiscard]] std::span<const ByteRange> own_writes() const {
+    return std::span(writes).subspan(op == isa::TileOp::kNone ? 0 : bundle_writes);
+  }
 };
 
 class Machine {

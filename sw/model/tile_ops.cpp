@@ -33,6 +33,7 @@ void commit_tile_bundle(Pe& pe) {
     throw;
   }
   pe.step.op = header.op;
+  pe.step.bundle_writes = pe.step.writes.size();
 }
 
 }  // namespace pto::model

@@ -21,6 +21,8 @@ class AxiMemory {
   void cycle(uint64_t now);
 
   [[nodiscard]] bool idle() const { return bursts_ == 0 && beats_.empty(); }
+  [[nodiscard]] bool owes_read(unsigned id) const { return (reads_.waiting >> id & 1) != 0; }
+  [[nodiscard]] bool owes_response(unsigned id) const { return (writes_.waiting >> id & 1) != 0; }
   [[nodiscard]] uint64_t beats_read() const { return beats_read_; }
   [[nodiscard]] uint64_t beats_written() const { return beats_written_; }
 

@@ -74,6 +74,10 @@ struct RegisterPins {
 };
 
 struct TracePins {
+  const uint8_t& scalar_activity;      // isa::Activity
+  const uint8_t& descriptor_activity;  // isa::Activity
+  const uint8_t& cube_use;             // isa::CubeUse
+
   const uint8_t& retired;
   const uint64_t& pc;
   const uint64_t& next_pc;
@@ -87,6 +91,8 @@ struct TracePins {
   std::span<const uint32_t> destinations;
 
   // One bit, and one tag, for each engine
+  const uint8_t& blocked;  // its next bundle waits for an older one
+  const uint8_t& started;
   const uint8_t& completed;
   const uint8_t& failed;
   std::span<const uint8_t> completed_tags;
@@ -120,6 +126,9 @@ class Core {
 
   // Writes an FST waveform from now on. The file is complete once the core is destroyed.
   virtual void record(const std::filesystem::path& wave) = 0;
+
+  // While it is paused, the waveform leaves cycles out.
+  virtual void pause_recording(bool paused) = 0;
 
   // The bytes of a signal that rtl/verilator.vlt makes public, by the path of its module instance
   // below pto_core. Empty if there is no such signal.

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <optional>
 
-#include "sw/isa/instruction.hpp"
-#include "tb/sim/program.hpp"
+#include "tb/sim/report.hpp"
 
 namespace pto::sim {
 
@@ -21,11 +19,7 @@ class History {
     if (op == isa::TileOp::kNone) return std::nullopt;
     for (uint64_t age = 1; age <= std::min<uint64_t>(count_, pcs_.size()); ++age) {
       const uint64_t pc = pcs_[(count_ - age) % pcs_.size()];
-      if (pc >= program.memory.size()) continue;
-      uint64_t window = 0;
-      std::memcpy(&window, &program.memory[pc],
-                  std::min(sizeof(window), program.memory.size() - pc));
-      const auto instruction = isa::decode(window);
+      const auto instruction = instruction_at(program, pc);
       if (instruction && instruction->op() == op) return pc;
     }
     return std::nullopt;

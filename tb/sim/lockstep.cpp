@@ -17,6 +17,17 @@ std::string both(std::string_view what, uint64_t rtl, uint64_t model) {
   return fmt::format("{} is {:#x} in the RTL and {:#x} in the model", what, rtl, model);
 }
 
+std::string both_values(std::string_view what, isa::DataType type, uint64_t rtl, uint64_t model) {
+  return fmt::format("{}\n  RTL    {}  {}\n  model  {}  {}", both(what, rtl, model),
+                     element_bits(type, rtl), element_number(type, rtl), element_bits(type, model),
+                     element_number(type, model));
+}
+
+std::string both_bytes(const Program& program, uint64_t address, uint8_t rtl, uint8_t model) {
+  return both_values("the byte at " + describe_address(program, address), isa::DataType::kU8, rtl,
+                     model);
+}
+
 std::string both_counts(std::string_view what, uint64_t rtl, uint64_t model) {
   return fmt::format("the count of {} is {} in the RTL and {} in the model", what, rtl, model);
 }
@@ -32,16 +43,20 @@ void Lockstep::differ(std::string_view where, uint64_t pc, const std::string& wh
   throw Mismatch(fmt::format("in {} at {}: {}", where, describe_instruction(program_, pc), what));
 }
 
-void Lockstep::sample(const TracePins& trace, const model::Registers& registers) {
+void Lockstep::follow(const TracePins& trace) {
   bus_failed_ = bus_failed_ || (trace.completed & trace.failed) != 0;
   if (bus_failed_) return;
   if (trace.tile_written != 0) tiles_.snoop(trace);
+  // Only the RTL knows the cycle, so the model's read of the counter gives what the RTL's wrote.
+  if (trace.written) machine_.set_cycle(trace.written_value);
+}
+
+void Lockstep::check(uint64_t cycle, const TracePins& trace, const model::Registers& registers) {
+  if (bus_failed_) return;
   for (unsigned engine = 0; trace.completed >> engine != 0; ++engine) {
     if ((trace.completed >> engine & 1) != 0) complete(trace.completed_tags[engine]);
   }
-  if (trace.issued) issue(trace);
-  // Only the RTL knows the cycle, so the model's read of the counter gives what the RTL's wrote.
-  if (trace.written) machine_.set_cycle(trace.written_value);
+  if (trace.issued) issue(cycle, trace);
   if (trace.retired) retire(trace, registers);
 }
 
@@ -50,7 +65,18 @@ const model::Step& Lockstep::current_step() {
   return *step_;
 }
 
-void Lockstep::issue(const TracePins& trace) {
+std::string Lockstep::describe_in_flight() const {
+  std::map<uint64_t, const Bundle*> by_age;
+  for (const auto& [tag, bundle] : in_flight_) by_age.emplace(bundle.birth.number, &bundle);
+  std::string text;
+  for (const auto& [number, bundle] : by_age) {
+    text += fmt::format("\n  bundle {} is in flight since cycle {}: {}", number,
+                        bundle->birth.cycle, describe_instruction(program_, bundle->pc));
+  }
+  return text;
+}
+
+void Lockstep::issue(uint64_t cycle, const TracePins& trace) {
   const model::Step& step = current_step();
   if (step.op == isa::TileOp::kNone || step_issued_) {
     differ(kInstruction, step.pc,
@@ -63,7 +89,7 @@ void Lockstep::issue(const TracePins& trace) {
     differ(kBundle, step.bundle_pc,
            both_counts("destinations", trace.destination_count, step.destinations.size()));
   }
-  Bundle bundle{step.op, step.bundle_pc, {}, step.writes};
+  Bundle bundle{step.op, step.bundle_pc, {++bundles_, cycle}, {}, step.writes};
   for (size_t i = 0; i < step.destinations.size(); ++i) {
     bundle.destinations.emplace_back(trace.destinations[i], step.destinations[i]);
   }
@@ -76,6 +102,7 @@ void Lockstep::complete(uint8_t tag) {
   const auto entry = in_flight_.extract(tag);
   if (!entry) throw Mismatch(fmt::format("in the trace: tag {} completes, but is not in use", tag));
   const Bundle& bundle = entry.mapped();
+  completing_ = bundle.birth;
   for (size_t i = 0; i < bundle.destinations.size(); ++i) {
     const auto& [base, tile] = bundle.destinations[i];
     const auto wrong = tiles_.compare(base, *tile);
@@ -83,9 +110,11 @@ void Lockstep::complete(uint8_t tag) {
     const std::string element =
         fmt::format("element [{}, {}] of destination {} of {}, {},", wrong->row, wrong->column, i,
                     isa::name(bundle.op), isa::to_string(tile->shape()));
-    differ(kBundle, bundle.pc, both(element, wrong->found, wrong->expected));
+    differ(kBundle, bundle.pc,
+           both_values(element, tile->shape().type, wrong->found, wrong->expected));
   }
   check_bytes(bundle.writes, bundle.pc);
+  completing_.reset();
 }
 
 void Lockstep::retire(const TracePins& trace, const model::Registers& registers) {
@@ -117,7 +146,9 @@ void Lockstep::check_registers(const model::Registers& found, uint64_t pc) const
   const auto check = [&](std::string_view prefix, size_t first, const auto& rtl, const auto& ours) {
     for (size_t i = 0; i < rtl.size(); ++i) {
       if (rtl[i] == ours[i]) continue;
-      differ(kInstruction, pc, both(fmt::format("{}{}", prefix, first + i), rtl[i], ours[i]));
+      differ(kInstruction, pc,
+             both_values(fmt::format("{}{}", prefix, first + i), isa::DataType::kS64, rtl[i],
+                         ours[i]));
     }
   };
   check("R", 0, found.gpr, expected.gpr);
@@ -147,8 +178,7 @@ void Lockstep::check_bytes(std::span<const model::ByteRange> ranges, uint64_t pc
       if (std::equal(rtl + at, rtl + end, &memory_[at])) break;
       at = static_cast<uint64_t>(std::mismatch(rtl + at, rtl + end, &memory_[at]).first - rtl);
       if (unsettled_until(at) != 0) continue;
-      differ("the memory written", pc,
-             both("the byte at " + describe_address(program_, at), rtl[at], memory_[at]));
+      differ("the memory written", pc, both_bytes(program_, at, rtl[at], memory_[at]));
     }
   }
 }
@@ -179,8 +209,7 @@ void Lockstep::finish(const Outcome& outcome, const model::Registers& registers)
   if (program_.memory != memory_) {
     const auto [rtl, ours] = std::ranges::mismatch(program_.memory, memory_);
     const auto address = static_cast<uint64_t>(ours - memory_.begin());
-    differ(kHalt, found.pc,
-           both("the byte at " + describe_address(program_, address), *rtl, *ours));
+    differ(kHalt, found.pc, both_bytes(program_, address, *rtl, *ours));
   }
   const Counters& counters = outcome.counters;
   if (counters.instructions != machine_.instructions()) {

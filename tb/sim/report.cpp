@@ -3,11 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "sw/asm/disassemble.hpp"
+#include "sw/model/number.hpp"
 
 namespace pto::sim {
-namespace {
+
+std::optional<isa::Instruction> instruction_at(const Program& program, uint64_t pc) {
+  if (pc >= program.memory.size()) return std::nullopt;
+  uint64_t window = 0;
+  std::memcpy(&window, &program.memory[pc], std::min(sizeof window, program.memory.size() - pc));
+  return isa::decode(window);
+}
 
 std::string disassembly(const Program& program, uint64_t pc) {
   constexpr uint64_t kLongestInstruction = 8;
@@ -17,7 +26,21 @@ std::string disassembly(const Program& program, uint64_t pc) {
   return as::instruction_text(memory.substr(pc, kLongestInstruction), pc);
 }
 
-}  // namespace
+std::string element_number(isa::DataType type, uint64_t bits) {
+  const isa::NumberKind kind = isa::info(type).kind;
+  const unsigned spare = 64 - model::element_bits(type);
+  if (kind == isa::NumberKind::kUnsigned) return std::to_string(bits);
+  if (kind == isa::NumberKind::kSigned) {
+    return std::to_string(static_cast<int64_t>(bits << spare) >> spare);
+  }
+  if (spare == 0) return fmt::format("{}", std::bit_cast<double>(bits));
+  // Every narrower type is a subset of FP32, whose shortest digits are fewer than a double's.
+  return fmt::format("{}", static_cast<float>(model::decode(type, static_cast<uint32_t>(bits))));
+}
+
+std::string element_bits(isa::DataType type, uint64_t bits) {
+  return fmt::format("0x{:0{}x}", bits, model::element_bits(type) / 4);
+}
 
 std::string describe_instruction(const Program& program, uint64_t pc) {
   const std::string source = program.image.source_of(pc);

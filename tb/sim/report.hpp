@@ -1,12 +1,21 @@
 // Puts places in a program, and halts, into words.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "sw/isa/fault.hpp"
+#include "sw/isa/instruction.hpp"
 #include "tb/sim/program.hpp"
 
 namespace pto::sim {
+
+std::optional<isa::Instruction> instruction_at(const Program& program, uint64_t pc);
+std::string disassembly(const Program& program, uint64_t pc);
+
+// An element as the number that it stands for, and as bits: "-1.5" and "0xbe00".
+std::string element_number(isa::DataType type, uint64_t bits);
+std::string element_bits(isa::DataType type, uint64_t bits);
 
 // "0x14e (BSTOP) at kernel.s:12"
 std::string describe_instruction(const Program& program, uint64_t pc);

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
+#include "tb/sim/observer.hpp"
 #include "tb/sim/report.hpp"
 #include "tb/sim/runners.hpp"
 
@@ -18,7 +20,7 @@ bool is_normal_end(const isa::Fault& fault) {
 }  // namespace
 
 std::string_view to_string(Status status) {
-  constexpr std::array kNames{"ok", "fault", "mismatch", "timeout"};
+  constexpr std::array kNames{"ok", "fault", "mismatch", "timeout", "interrupted"};
   return kNames.at(static_cast<size_t>(status));
 }
 
@@ -32,6 +34,8 @@ std::string limit_reached(uint64_t max_cycles) {
 }
 
 Outcome run(Program& program, const Options& options) {
+  std::for_each(options.observers.rbegin(), options.observers.rend(),
+                [&](Observer* observer) { observer->begin(program, options); });
   Outcome outcome =
       options.mode == Mode::kModel ? run_model(program, options) : run_rtl(program, options);
   if (outcome.status == Status::kOk && !is_normal_end(outcome.fault)) {
@@ -41,6 +45,7 @@ Outcome run(Program& program, const Options& options) {
       outcome.report += "\n  bundle       " + describe_instruction(program, *outcome.bundle_pc);
     }
   }
+  for (Observer* observer : options.observers) observer->end(outcome);
   return outcome;
 }
 

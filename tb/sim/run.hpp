@@ -1,11 +1,13 @@
 // Runs a program on the RTL, on the model, or on both in lockstep.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sw/isa/fault.hpp"
 #include "tb/sim/memory_options.hpp"
@@ -14,10 +16,19 @@
 namespace pto::sim {
 
 class Core;
+class Observer;
 
 inline constexpr uint64_t kDefaultMaxCycles = 10'000'000;
 
 enum class Mode { kLockstep, kRtl, kModel };
+
+// The cycles of a run from `first` to `last`.
+struct Window {
+  uint64_t first = 0;
+  uint64_t last = UINT64_MAX;
+
+  [[nodiscard]] bool contains(uint64_t cycle) const { return cycle >= first && cycle <= last; }
+};
 
 struct Options {
   std::string config = "default";
@@ -27,6 +38,9 @@ struct Options {
   // whichever gives more.
   uint64_t max_cycles = kDefaultMaxCycles;
 
+  std::vector<Observer*> observers;  // the last begins first and ends last
+  Window window;                     // what a waveform, a trace or a timeline records
+
   // The rest concerns the RTL.
   MemoryOptions memory;
   bool random_state = false;  // of every register and RAM, before reset
@@ -35,15 +49,19 @@ struct Options {
   std::function<void(Core&)> each_cycle;  // called before every clock edge of the run
 };
 
-enum class Status { kOk, kFault, kMismatch, kTimeout };
+enum class Status { kOk, kFault, kMismatch, kTimeout, kInterrupted };
 
 std::string_view to_string(Status status);
+
+// Cycles, by the code of their isa::CubeUse.
+using CycleAccount = std::array<uint64_t, isa::rows<isa::CubeUse>().size()>;
 
 struct Counters {
   uint64_t cycles = 0;  // 0 for the model alone
   uint64_t instructions = 0;
   uint64_t bundles = 0;
   uint64_t macs = 0;
+  CycleAccount account{};  // adds up to `cycles`
 };
 
 struct Outcome {
@@ -53,6 +71,7 @@ struct Outcome {
   std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
   unsigned flags = 0;
   Counters counters;
+  std::optional<Window> suspect;  // where a waveform would show the cause of a mismatch or a hang
 };
 
 // Leaves the final memory in `program`: the RTL's, unless the model runs alone. A configuration

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tb/sim/audience.hpp"
 #include "tb/sim/history.hpp"
 #include "tb/sim/loop_watch.hpp"
 #include "tb/sim/report.hpp"
@@ -8,6 +9,7 @@
 namespace pto::sim {
 
 Outcome run_model(Program& program, const Options& options) {
+  constexpr uint64_t kPollInstructions = 4096;
   const Config& config = find_config(options.config);
   const uint64_t lanes = config.lanes();
   model::Machine machine(model_config(config), program.memory, program.entry, program.stack);
@@ -15,9 +17,12 @@ Outcome run_model(Program& program, const Options& options) {
   Counters& counters = outcome.counters;
   LoopWatch loops;
   History history;
+  Audience audience(program, options);
+  const bool followed = audience.follows_events();
   uint64_t writes = 0;
   while (true) {
     const model::Step& step = machine.step();
+    if (followed) audience.step(counters.instructions, step, machine.registers());
     if (step.op != isa::TileOp::kNone) {
       ++counters.bundles;
       counters.macs = machine.macs();
@@ -27,6 +32,14 @@ Outcome run_model(Program& program, const Options& options) {
     history.retired(step.pc);
     loops.retired(step.pc, machine.registers(), writes);
     const uint64_t cycles = std::max(++counters.instructions, counters.macs / lanes);
+    if (counters.instructions % kPollInstructions == 0 &&
+        !audience.carry_on(0, counters.instructions)) {
+      outcome.status = Status::kInterrupted;
+      outcome.report =
+          fmt::format("Interrupted after {} instructions\n  the next is {}", counters.instructions,
+                      describe_instruction(program, machine.pc()));
+      break;
+    }
     if (!loops.endless() && cycles < options.max_cycles) continue;
     outcome.status = Status::kTimeout;
     outcome.report =

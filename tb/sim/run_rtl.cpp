@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
+#include "tb/sim/audience.hpp"
 #include "tb/sim/history.hpp"
 #include "tb/sim/lockstep.hpp"
 #include "tb/sim/loop_watch.hpp"
@@ -18,13 +20,23 @@ using isa::Register;
 // Longer than any commit or matrix operation can go without a trace or a beat.
 constexpr uint64_t kQuietCycles = 200'000;
 
+constexpr uint64_t kPollCycles = 256;
+
+// The window that shows what happened from `first` to `last`, and a little before and after.
+Window around(uint64_t first, uint64_t last) {
+  constexpr uint64_t kMargin = 200;
+  return {first - std::min(first, kMargin), last + kMargin};
+}
+
 class RtlRun {
  public:
   RtlRun(Program& program, const Options& options)
       : program_(program),
         options_(options),
         bench_(options, program.memory),
-        trace_(bench_.core().pins().trace) {
+        trace_(bench_.core().pins().trace),
+        audience_(program, options),
+        followed_(audience_.follows_events()) {
     constexpr unsigned kStackPointer = 1;
     registers_.gpr[kStackPointer] = program.stack;
     if (options.mode == Mode::kLockstep) {
@@ -33,58 +45,74 @@ class RtlRun {
   }
 
   Outcome run() {
-    Outcome outcome;
     try {
       bench_.start(program_.entry, program_.stack);
       started_ = bench_.now();
       bench_.monitor = [this] { sample(); };
-      const std::string timeout = wait_for_halt();
-      outcome = timeout.empty() ? halt() : give_up(timeout);
+      return wait_for_halt();
     } catch (const Mismatch& mismatch) {
-      outcome.status = Status::kMismatch;
-      outcome.counters = {.cycles = elapsed(), .instructions = instructions_};
-      outcome.report =
-          fmt::format("Mismatch {}\n  cycle {} of the run, at {} ns in a waveform", mismatch.what(),
-                      elapsed(), bench_.now() * Core::kWaveTimePerCycle);
+      return differ(mismatch);
     }
-    return outcome;
   }
 
  private:
   [[nodiscard]] uint64_t elapsed() const { return bench_.now() - started_; }
 
-  // Returns nothing, or the reason for not waiting any longer.
-  std::string wait_for_halt() {
+  Outcome wait_for_halt() {
     const uint64_t patience = kQuietCycles + options_.memory.latency;
     uint64_t events = 0;
     uint64_t active_at = 0;
     while (!bench_.interrupt()) {
-      if (elapsed() > options_.max_cycles) return limit_reached(options_.max_cycles);
-      if (loops_.endless()) return std::string(kEndlessLoop);
+      if (elapsed() > options_.max_cycles) return time_out(limit_reached(options_.max_cycles));
+      if (loops_.endless()) return time_out(kEndlessLoop);
       if (elapsed() - active_at > patience) {
-        return fmt::format("the core hangs: nothing has happened since cycle {}", active_at);
+        Outcome outcome =
+            time_out(fmt::format("the core hangs: nothing has happened since cycle {}", active_at));
+        outcome.suspect = around(active_at, active_at);
+        return outcome;
       }
+      if (elapsed() % kPollCycles == 0 && !audience_.carry_on(elapsed(), seen_.instructions)) {
+        return give_up(Status::kInterrupted, fmt::format("Interrupted at cycle {}", elapsed()));
+      }
+      const uint8_t use = trace_.cube_use;
       bench_.cycle();
+      if (seen_.cycles < options_.max_cycles) {
+        ++seen_.cycles;
+        ++seen_.account.at(use);
+      }
       const uint64_t total =
           traces_ + bench_.memory().beats_read() + bench_.memory().beats_written();
       if (std::exchange(events, total) != total) active_at = elapsed();
     }
-    return {};
+    return halt();
   }
 
   void sample() {
     if (options_.each_cycle) options_.each_cycle(bench_.core());
+    if (!options_.wave.empty()) {
+      // A tick records the end of this cycle and the start of the next.
+      const Window& window = options_.window;
+      bench_.core().pause_recording(!window.contains(elapsed()) && !window.contains(elapsed() + 1));
+    }
     if ((trace_.retired | trace_.written | trace_.issued | trace_.completed |
          trace_.tile_written) == 0) {
+      if (followed_) tell_audience();
       return;
     }
     ++traces_;
     if (trace_.written) write_register(trace_.written_register, trace_.written_value);
-    if (lockstep_) lockstep_->sample(trace_, registers_);
+    if (lockstep_) lockstep_->follow(trace_);
+    if (followed_) tell_audience();
+    if (lockstep_) lockstep_->check(elapsed(), trace_, registers_);
     if (!trace_.retired) return;
-    ++instructions_;
+    ++seen_.instructions;
     history_.retired(trace_.pc);
     loops_.retired(trace_.pc, registers_, bench_.memory().beats_written());
+  }
+
+  void tell_audience() {
+    audience_.sample(elapsed(), trace_, registers_,
+                     lockstep_ && lockstep_->in_step() ? &*lockstep_ : nullptr);
   }
 
   void write_register(unsigned destination, uint64_t value) {
@@ -103,43 +131,95 @@ class RtlRun {
 
   // The monitor stays on while the registers are read, so a core that goes on after its halt shows.
   Outcome halt() {
+    followed_ = false;
     if (!bench_.memory().idle()) throw Mismatch("at the halt: an AXI burst is still outstanding");
     Outcome outcome;
     outcome.fault = bench_.read_fault();
     outcome.bundle_pc = history_.start_of(outcome.fault.op, program_);
     outcome.flags = bench_.read(Register::kFlags);
-    outcome.counters = bench_.read_counters();
+    const Counters& counters = outcome.counters = bench_.read_counters();
+    if (std::reduce(counters.account.begin(), counters.account.end()) != counters.cycles) {
+      throw Mismatch("at the halt: the cycle account does not add up to the cycles");
+    }
     if (lockstep_) lockstep_->finish(outcome, registers_);
     return outcome;
   }
 
-  Outcome give_up(const std::string& reason) {
+  Outcome differ(const Mismatch& mismatch) {
+    const uint64_t cycle = seen_.cycles;
     Outcome outcome;
-    outcome.status = Status::kTimeout;
-    const uint64_t cycles = std::min(elapsed(), options_.max_cycles);
-    outcome.report = fmt::format("Timeout: {}\n  the PC is {}", reason,
+    outcome.status = Status::kMismatch;
+    outcome.counters = seen_;
+    outcome.report = fmt::format("Mismatch {}", mismatch.what());
+    outcome.suspect = around(cycle, cycle);
+    if (lockstep_ && lockstep_->culprit()) {
+      const auto [number, issued] = *lockstep_->culprit();
+      outcome.report += fmt::format("\n  bundle {} of the run, issued in cycle {}", number, issued);
+      outcome.suspect = around(issued, cycle);
+    }
+    outcome.report += fmt::format("\n  cycle {} of the run, at {} ns in a waveform", cycle,
+                                  (started_ + cycle) * Core::kWaveTimePerCycle);
+    return outcome;
+  }
+
+  Outcome time_out(std::string_view reason) {
+    return give_up(Status::kTimeout, fmt::format("Timeout: {}", reason));
+  }
+
+  // The core runs on while its registers are read, so what the testbench knows is noted first.
+  Outcome give_up(Status status, std::string_view headline) {
+    followed_ = false;
+    const Counters seen = seen_;
+    const std::string bundles = lockstep_ ? lockstep_->describe_in_flight() : "";
+    Outcome outcome;
+    outcome.status = status;
+    outcome.report = fmt::format("{}\n  the PC is {}", headline,
                                  describe_instruction(program_, bench_.read64(Register::kPcLow)));
     for (const isa::RegisterInfo& unit : isa::rows<Register>()) {
       if (!unit.name.ends_with("-activity")) continue;
-      const auto activity = isa::from_code<isa::Activity>(bench_.read(unit.id));
-      outcome.report += fmt::format("\n  {} {}", unit.title,
-                                    activity ? isa::info(*activity).title : "is in no known state");
+      outcome.report += fmt::format("\n  {} {}", unit.title, activity(unit.id));
     }
+    outcome.report += bundles;
     outcome.counters = bench_.read_counters();
-    outcome.counters.cycles = cycles;
+    outcome.counters.cycles = seen.cycles;
+    outcome.counters.account = seen.account;
     return outcome;
+  }
+
+  // An engine knows only that it has a command. What holds it up shows on the bus and the trace.
+  std::string_view activity(Register unit) {
+    constexpr unsigned kLoadReadId = 2;
+    constexpr unsigned kStoreReadId = 3;
+    constexpr unsigned kStoreWriteId = 1;
+    auto found = isa::from_code<isa::Activity>(bench_.read(unit));
+    if (!found) return "is in no known state";
+    if (found == isa::Activity::kRunning) {
+      const AxiMemory& memory = bench_.memory();
+      if ((unit == Register::kLoadActivity && memory.owes_read(kLoadReadId)) ||
+          (unit == Register::kStoreActivity &&
+           (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId)))) {
+        found = isa::Activity::kMemory;
+      } else if (unit == Register::kCubeActivity) {
+        const auto use = static_cast<isa::CubeUse>(trace_.cube_use);
+        if (use == isa::CubeUse::kOperands) return "waits for operands";
+        if (use == isa::CubeUse::kDraining) return "waits for its results to be written";
+      }
+    }
+    return isa::info(*found).title;
   }
 
   Program& program_;
   const Options& options_;
   Testbench bench_;
   const TracePins& trace_;
+  Audience audience_;
+  bool followed_;
   model::Registers registers_;
   std::optional<Lockstep> lockstep_;
   LoopWatch loops_;
   History history_;
   uint64_t started_ = 0;
-  uint64_t instructions_ = 0;
+  Counters seen_;        // on the trace, for a run that does not reach its halt
   uint64_t traces_ = 0;  // cycles in which the trace showed anything
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "tb/sim/config.hpp"
 
 namespace pto::sim {
@@ -17,14 +19,22 @@ uint32_t state_seed(const Options& options) {
   return options.random_state ? static_cast<uint32_t>(options.seed % UINT32_MAX) + 1 : 0;
 }
 
+// Verilator's seed is shared by all threads, so only one at a time may fill a core from it.
+std::unique_ptr<Core> make_core(const Options& options) {
+  static std::mutex seeding;
+  const std::scoped_lock lock(seeding);
+  return built_config(options.config).make_core(state_seed(options));
+}
+
 }  // namespace
 
 Testbench::Testbench(const Options& options, std::span<uint8_t> memory)
-    : core_(built_config(options.config).make_core(state_seed(options))),
+    : core_(make_core(options)),
       pins_(core_->pins()),
       memory_(pins_.memory, memory, options.memory, options.seed),
       memory_bytes_(memory.size()) {
   if (!options.wave.empty()) core_->record(options.wave);
+  core_->pause_recording(!options.window.contains(0));
   const RegisterPins& host = pins_.registers;
   host.aw_valid = host.w_valid = host.ar_valid = host.b_ready = host.r_ready = 0;
   pins_.reset_n = 0;
@@ -147,10 +157,14 @@ isa::Fault Testbench::read_fault() {
 }
 
 Counters Testbench::read_counters() {
-  return {.cycles = read64(Register::kCyclesLow),
-          .instructions = read64(Register::kInstructionsLow),
-          .bundles = read64(Register::kBundlesLow),
-          .macs = read64(Register::kMacsLow)};
+  Counters counters{.cycles = read64(Register::kCyclesLow),
+                    .instructions = read64(Register::kInstructionsLow),
+                    .bundles = read64(Register::kBundlesLow),
+                    .macs = read64(Register::kMacsLow)};
+  for (unsigned use = 0; use < counters.account.size(); ++use) {
+    counters.account[use] = read64(after(Register::kBusyLow, 2 * use));
+  }
+  return counters;
 }
 
 }  // namespace pto::sim

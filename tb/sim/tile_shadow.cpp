@@ -51,9 +51,9 @@ void TileShadow::snoop(const TracePins& trace) {
   }
 }
 
-std::optional<TileShadow::Difference> TileShadow::compare(uint32_t base,
-                                                          const model::Tile& expected) const {
-  const isa::TileShape& shape = expected.shape();
+template <typename Visit>
+void TileShadow::walk(uint32_t base, const model::Tile& like, Visit visit) const {
+  const isa::TileShape& shape = like.shape();
   std::array<uint8_t, isa::kMaxTileBytes + sizeof(uint64_t)> bytes{};
   for (uint32_t offset = 0; offset < shape.bytes(); offset += isa::kCellBytes) {
     const auto cell = cells_.find((base + offset) / isa::kCellBytes);
@@ -62,18 +62,35 @@ std::optional<TileShadow::Difference> TileShadow::compare(uint32_t base,
   // The RTL keeps CUBE tiles in the specification's order, and all others row-major.
   const bool cube = isa::info(shape.layout).cube;
   const unsigned bits = 1U << isa::info(shape.type).bits_log2;
-  const unsigned rows = expected.storage_rows();
-  const unsigned columns = expected.storage_columns();
+  const unsigned rows = like.storage_rows();
+  const unsigned columns = like.storage_columns();
   for (unsigned row = 0; row < rows; ++row) {
     for (unsigned column = 0; column < columns; ++column) {
-      if (!expected.defined(row, column)) continue;
-      const unsigned index = cube ? expected.index(row, column) : row * shape.pitch + column;
-      const uint64_t found = element_at(bytes, index, bits);
-      const uint64_t wanted = expected.element(row, column);
-      if (found != wanted) return Difference{row, column, found, wanted};
+      if (!like.defined(row, column)) continue;
+      const unsigned index = cube ? like.index(row, column) : row * shape.pitch + column;
+      if (!visit(row, column, element_at(bytes, index, bits))) return;
     }
   }
-  return std::nullopt;
+}
+
+std::optional<TileShadow::Difference> TileShadow::compare(uint32_t base,
+                                                          const model::Tile& expected) const {
+  std::optional<Difference> first;
+  walk(base, expected, [&](unsigned row, unsigned column, uint64_t found) {
+    const uint64_t wanted = expected.element(row, column);
+    if (found != wanted) first = {row, column, found, wanted};
+    return found == wanted;
+  });
+  return first;
+}
+
+model::TilePtr TileShadow::read(uint32_t base, const model::Tile& like) const {
+  auto tile = std::make_shared<model::Tile>(like);
+  walk(base, like, [&](unsigned row, unsigned column, uint64_t bits) {
+    tile->set_element(row, column, bits);
+    return true;
+  });
+  return tile;
 }
 
 }  // namespace pto::sim

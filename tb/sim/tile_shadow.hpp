@@ -24,8 +24,15 @@ class TileShadow {
   // The first element that is defined in `expected` and is another in the tile at `base`.
   [[nodiscard]] std::optional<Difference> compare(uint32_t base, const model::Tile& expected) const;
 
+  // `like`, with its defined elements taken from the tile at `base`.
+  [[nodiscard]] model::TilePtr read(uint32_t base, const model::Tile& like) const;
+
  private:
   using Cell = std::array<uint8_t, isa::kCellBytes>;
+
+  // Calls visit(row, column, bits) for each element that is defined in `like`, until it is false.
+  template <typename Visit>
+  void walk(uint32_t base, const model::Tile& like, Visit visit) const;
 
   std::unordered_map<uint32_t, Cell> cells_;
 };

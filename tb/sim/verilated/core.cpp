@@ -45,6 +45,9 @@ RegisterPins register_pins(PTO_MODEL& m) {
 
 TracePins trace_pins(PTO_MODEL& m) {
   return {
+      .scalar_activity = m.trace_scalar_activity_o,
+      .descriptor_activity = m.trace_descriptor_activity_o,
+      .cube_use = m.trace_cube_use_o,
       .retired = m.trace_retired_o,
       .pc = m.trace_pc_o,
       .next_pc = m.trace_next_pc_o,
@@ -55,6 +58,8 @@ TracePins trace_pins(PTO_MODEL& m) {
       .issued_tag = m.trace_issued_tag_o,
       .destination_count = m.trace_destination_count_o,
       .destinations = parts<uint32_t>(m.trace_destinations_o),
+      .blocked = m.trace_blocked_o,
+      .started = m.trace_started_o,
       .completed = m.trace_completed_o,
       .failed = m.trace_failed_o,
       .completed_tags = parts(m.trace_completed_tags_o),
@@ -86,6 +91,11 @@ class VerilatedCore final : public Core {
         pins_{model_.rst_ni, model_.irq_o, memory_pins(model_), register_pins(model_),
               trace_pins(model_)} {}
 
+  // An FST with no values at all cannot be opened.
+  ~VerilatedCore() override {
+    if (wave_ && !recorded_) wave_->dump(context_.time());
+  }
+
   [[nodiscard]] const Pins& pins() const override { return pins_; }
 
   void tick() override {
@@ -109,6 +119,8 @@ class VerilatedCore final : public Core {
 #endif
   }
 
+  void pause_recording(bool paused) override { paused_ = paused; }
+
   std::span<uint8_t> signal(const std::string& instance, const std::string& name) override {
     const VerilatedScope* scope = context_.scopeFind(("pto_core." + instance).c_str());
     const VerilatedVar* variable = scope != nullptr ? scope->varFind(name.c_str()) : nullptr;
@@ -123,13 +135,17 @@ class VerilatedCore final : public Core {
     context_.timeInc(kWaveTimePerCycle / 2);
     model_.clk_i = clock;
     model_.eval();
-    if (wave_) wave_->dump(context_.time());
+    if (!wave_ || paused_) return;
+    wave_->dump(context_.time());
+    recorded_ = true;
   }
 
   Context context_;
   PTO_MODEL model_;
   Pins pins_;
   std::unique_ptr<VerilatedFstC> wave_;
+  bool paused_ = false;
+  bool recorded_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,183 @@
+#include "sw/cli/observe.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+
+#include "sw/base/error.hpp"
+#include "sw/base/file.hpp"
+#include "sw/cli/bindings.hpp"
+#include "sw/cli/terminal.hpp"
+#include "tb/observe/command.hpp"
+#include "tb/observe/timeline.hpp"
+#include "tb/observe/tracer.hpp"
+#include "tb/sim/config.hpp"
+
+namespace pto::cli {
+namespace {
+
+sim::Window read_window(std::string_view text) {
+  sim::Window window;
+  const auto read = [](std::string_view part, uint64_t& value) {
+    const char* const end = part.data() + part.size();
+    const auto result = std::from_chars(part.data(), end, value);
+    return part.empty() || (result.ec == std::errc() && result.ptr == end);
+  };
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos || !read(text.substr(0, colon), window.first) ||
+      !read(text.substr(colon + 1), window.last)) {
+    throw InputError(
+        fmt::format("--window: '{}' is not FIRST:LAST, FIRST: or :LAST, in cycles", text));
+  }
+  if (window.last < window.first) {
+    throw InputError(fmt::format("--window: '{}' ends before it begins", text));
+  }
+  return window;
+}
+
+auto timeline_writer(const std::filesystem::path& path) {
+  std::string suffix = path.extension();
+  for (char& c : suffix) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (suffix != ".json" && suffix != ".svg") {
+    throw InputError(fmt::format("--timeline: '{}' must end in .json or .svg", path.string()));
+  }
+  return suffix == ".json" ? observe::to_json : observe::to_svg;
+}
+
+void check(const ObserveArguments& arguments, const sim::Options& options) {
+  if (!arguments.dumps.empty() && options.mode == sim::Mode::kRtl) {
+    throw InputError("--dump takes the shapes of tiles from the model; leave out --rtl");
+  }
+  if (!arguments.timelines.empty() && options.mode == sim::Mode::kModel) {
+    throw InputError("--timeline shows the cycles of the RTL; leave out --model");
+  }
+  if (!arguments.window.empty() && options.wave.empty() && arguments.trace.empty() &&
+      arguments.dumps.empty() && arguments.timelines.empty()) {
+    throw InputError("--window needs --wave, --trace, --dump or --timeline");
+  }
+  for (const std::string& path : arguments.timelines) {
+    timeline_writer(path);
+    require_writable(path);
+  }
+}
+
+// Owns the other observers, and saves what they have gathered.
+class Session final : public sim::Observer {
+ public:
+  Session(const ObserveArguments& arguments, sim::Options& options)
+      : arguments_(arguments), to_file_(!arguments.trace.empty() && arguments.trace != "-") {
+    if (to_file_) require_writable(arguments.trace);
+    if (!arguments.trace.empty() || !arguments.dumps.empty()) {
+      observe::TraceOptions trace{
+          .instructions = !arguments.trace.empty(), .dumps = {}, .format = {}};
+      for (const std::string& text : arguments.dumps) trace.dumps.emplace_back(text);
+      trace.format.bits = arguments.dump_bits;
+      if (arguments.dump_cells) trace.format.order = observe::TileOrder::kCells;
+      options.observers.push_back(&tracer_.emplace(listing(), std::move(trace)));
+    }
+    if (!arguments.timelines.empty()) options.observers.push_back(&timeline_.emplace());
+    options.observers.push_back(this);
+  }
+
+  void begin(const sim::Program& /*program*/, const sim::Options& options) override {
+    options_ = &options;
+    if (to_file_) file_.open(arguments_.trace);
+    check_file();
+    signals_.emplace();
+    const bool lists_on_terminal =
+        tracer_ && !to_file_ && isatty(arguments_.json ? STDERR_FILENO : STDOUT_FILENO);
+    if (!lists_on_terminal) progress_.emplace();
+  }
+
+  bool carry_on(uint64_t cycles, uint64_t instructions) override {
+    if (progress_) progress_->show(cycles, instructions);
+    return caught_signal() == 0;
+  }
+
+  void end(sim::Outcome& outcome) override {
+    progress_.reset();
+    if (timeline_) save(*timeline_);
+    check_file();
+    signals_.reset();
+    // Whoever closed the pipe, as head does, has seen enough.
+    if (caught_signal() == SIGPIPE) obey_caught_signal();
+    warn(outcome);
+    if (outcome.suspect) {
+      outcome.report += "\nFor a waveform of those cycles:\n  " +
+                        observe::repeat_with_wave(arguments_.command, *outcome.suspect);
+    }
+  }
+
+ private:
+  std::ostream& listing() {
+    if (to_file_) return file_;
+    return arguments_.json ? std::cerr : std::cout;
+  }
+
+  void check_file() const {
+    if (!file_) throw InputError(arguments_.trace + ": cannot be written");
+  }
+
+  void save(const observe::Timeline& timeline) const {
+    const sim::Config& config = sim::find_config(options_->config);
+    const std::string title =
+        fmt::format("{} on {}, {} lanes", arguments_.subject, config.name, config.lanes());
+    for (const std::string& path : arguments_.timelines) {
+      write_file(path, timeline_writer(path)(timeline, title));
+    }
+  }
+
+  void warn(const sim::Outcome& outcome) const {
+    const sim::Counters& counters = outcome.counters;
+    const uint64_t end =
+        options_->mode == sim::Mode::kModel ? counters.instructions : counters.cycles;
+    if (options_->window.first > end) {
+      fmt::print(stderr, "--window: the run ended at {}, before the window began\n", end);
+    }
+    if (timeline_ && timeline_->truncated()) {
+      fmt::print(stderr, "--timeline: it is full at cycle {}; --window chooses another part\n",
+                 timeline_->end_cycle());
+    }
+    if (!tracer_) return;
+    for (const std::string& text : tracer_->unmatched()) {
+      fmt::print(stderr, "--dump {}: no such bundle made a tile; --trace lists them\n", text);
+    }
+  }
+
+  const ObserveArguments& arguments_;
+  const sim::Options* options_ = nullptr;
+  bool to_file_;
+  std::ofstream file_;
+  std::optional<observe::Tracer> tracer_;
+  std::optional<observe::Timeline> timeline_;
+  std::optional<SignalCatcher> signals_;
+  std::optional<Progress> progress_;
+};
+
+}  // namespace
+
+std::unique_ptr<sim::Observer> observe_run(const ObserveArguments& arguments,
+                                           sim::Options& options) {
+  if (!arguments.window.empty()) options.window = read_window(arguments.window);
+  check(arguments, options);
+  return std::make_unique<Session>(arguments, options);
+}
+
+std::string describe_account(const sim::Counters& counters) {
+  const std::string total = std::to_string(counters.cycles);
+  std::string text = fmt::format("Where the CUBE's {} cycles went:\n", total);
+  for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
+    const uint64_t cycles = counters.account[code(use.id)];
+    const double share =
+        static_cast<double>(cycles) / static_cast<double>(std::max<uint64_t>(counters.cycles, 1));
+    text += fmt::format("  {:<22}{:>{}}{:>7.1f}%\n", use.title, cycles, total.size(), 100 * share);
+  }
+  return text;
+}
+
+}  // namespace pto::cli

@@ -1,0 +1,97 @@
+// Records what each unit does through a run of the RTL.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tb/sim/observer.hpp"
+
+namespace pto::observe {
+
+// What a slice says. Slices share these, since a long run repeats a few of them.
+struct Label {
+  std::string name;
+  std::string source;                 // FILE:LINE of a bundle
+  bool waits = false;                 // the unit is held up
+  std::optional<isa::CubeUse> use{};  // on the track of the CUBE's cycles
+};
+
+// The cycles from `first` up to, but without, `end`.
+struct Slice {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  const Label* label = nullptr;
+  uint64_t padding = 0;  // cycles of a busy slice
+  uint64_t bundle = 0;   // its number, or 0
+  uint64_t issued = 0;   // the cycle of that bundle's issue
+};
+
+// The slices are in order, and do not overlap.
+struct Track {
+  std::string_view name;
+  std::vector<Slice> slices{};
+};
+
+class Timeline final : public sim::Observer {
+ public:
+  static constexpr size_t kMaxSlices = 1'000'000;
+
+  // With `max_slices` recorded, the timeline ends, and is truncated().
+  explicit Timeline(size_t max_slices = kMaxSlices) : max_slices_(max_slices) {}
+  Timeline(const Timeline&) = delete;  // slices point at its labels
+  Timeline& operator=(const Timeline&) = delete;
+
+  [[nodiscard]] std::span<const Track> tracks() const { return tracks_; }
+  [[nodiscard]] uint64_t first_cycle() const { return first_; }
+  [[nodiscard]] uint64_t end_cycle() const { return end_; }
+  [[nodiscard]] bool truncated() const { return truncated_; }
+
+  // Of the cycles recorded.
+  [[nodiscard]] sim::CycleAccount account() const;
+
+  void begin(const sim::Program& program, const sim::Options& options) override;
+  void end(sim::Outcome& outcome) override;
+
+  [[nodiscard]] bool follows_events() const override { return true; }
+  void sampled(uint64_t cycle, const sim::TracePins& pins) override;
+  void completed(uint64_t cycle, const sim::Bundle& bundle) override;
+
+ private:
+  enum : size_t { kScalar, kDescriptor, kFirstEngine, kCubeCycles = kFirstEngine + sim::kEngines };
+
+  void extend(size_t track, uint64_t cycle, const Label& label);
+  void add(size_t track, Slice slice);
+
+  std::array<Track, kCubeCycles + 1> tracks_{{{"scalar core"},
+                                              {"descriptor unit"},
+                                              {"load"},
+                                              {"store"},
+                                              {"move"},
+                                              {"CUBE"},
+                                              {"CUBE cycles"}}};
+  std::map<isa::Activity, Label> activities_;
+  std::map<isa::CubeUse, Label> uses_;
+  std::map<std::pair<uint64_t, isa::TileOp>, Label> bundles_;  // by PC and operation
+  Label unfinished_{"unfinished", ""};
+
+  // The cycles in which each engine took the bundles that it has not completed
+  std::array<std::deque<uint64_t>, sim::kEngines> starts_;
+
+  const sim::Program* program_ = nullptr;
+  uint64_t first_ = 0;
+  uint64_t end_ = 0;
+  size_t max_slices_;
+  size_t slices_ = 0;
+  bool truncated_ = false;
+};
+
+// The Trace Event Format, which Perfetto opens. A microsecond there is a cycle.
+std::string to_json(const Timeline& timeline, std::string_view title);
+
+// A picture of fixed width, whose size does not grow with the length of the run.
+std::string to_svg(const Timeline& timeline, std::string_view title);
+
+}  // namespace pto::observe

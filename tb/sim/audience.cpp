@@ -1,0 +1,91 @@
+#include "tb/sim/audience.hpp"
+
+#include <algorithm>
+
+#include "tb/sim/lockstep.hpp"
+#include "tb/sim/report.hpp"
+
+namespace pto::sim {
+namespace {
+
+void take_results(Bundle& bundle, const model::Step& step) {
+  bundle.destinations = step.destinations;
+  bundle.writes = step.writes;
+  bundle.writes.resize(step.writes.size() - step.own_writes().size());
+}
+
+}  // namespace
+
+Audience::Audience(const Program& program, const Options& options)
+    : program_(program), observers_(options.observers) {
+  std::ranges::copy_if(observers_, std::back_inserter(followers_), &Observer::follows_events);
+}
+
+bool Audience::carry_on(uint64_t cycles, uint64_t instructions) const {
+  return std::ranges::all_of(
+      observers_, [&](Observer* observer) { return observer->carry_on(cycles, instructions); });
+}
+
+void Audience::sample(uint64_t cycle, const TracePins& pins, const model::Registers& registers,
+                      Lockstep* lockstep) {
+  for (Observer* observer : followers_) observer->sampled(cycle, pins);
+  for (unsigned engine = 0; engine < kEngines; ++engine) {
+    if ((pins.completed >> engine & 1) != 0) complete(cycle, pins, engine, lockstep);
+  }
+  if (pins.issued) issue(cycle, pins, lockstep);
+  if (!pins.retired) return;
+  Retirement retirement{pins.pc, pins.next_pc, registers, {}};
+  if (lockstep != nullptr) retirement.writes = lockstep->current_step().own_writes();
+  retire(cycle, retirement);
+  const std::optional<isa::Instruction> instruction = instruction_at(program_, pins.pc);
+  if (instruction && instruction->op() != isa::TileOp::kNone) {
+    open_op_ = instruction->op();
+    open_pc_ = pins.pc;
+  }
+}
+
+void Audience::issue(uint64_t cycle, const TracePins& pins, Lockstep* lockstep) {
+  InFlight& entry = in_flight_[pins.issued_tag] = {};
+  Bundle& bundle = entry.bundle;
+  bundle.number = ++bundles_;
+  bundle.op = open_op_;
+  bundle.pc = open_pc_;
+  bundle.issued = cycle;
+  for (Observer* observer : followers_) observer->issued(cycle, bundle);
+  if (lockstep == nullptr) return;
+  take_results(bundle, lockstep->current_step());
+  entry.addresses.assign(pins.destinations.begin(), pins.destinations.end());
+}
+
+void Audience::complete(uint64_t cycle, const TracePins& pins, unsigned engine,
+                        const Lockstep* lockstep) {
+  const auto entry = in_flight_.extract(pins.completed_tags[engine]);
+  if (!entry) return;
+  auto& [bundle, addresses] = entry.mapped();
+  bundle.engine = static_cast<Engine>(engine);
+  bundle.failed = (pins.failed >> engine & 1) != 0;
+  if (lockstep == nullptr) {
+    bundle.destinations.clear();
+    bundle.writes.clear();
+  }
+  for (size_t i = 0; i < bundle.destinations.size(); ++i) {
+    bundle.destinations[i] = lockstep->tiles().read(addresses[i], *bundle.destinations[i]);
+  }
+  for (Observer* observer : followers_) observer->completed(cycle, bundle);
+}
+
+void Audience::retire(uint64_t cycle, const Retirement& retirement) {
+  for (Observer* observer : followers_) observer->retired(cycle, retirement);
+}
+
+void Audience::step(uint64_t cycle, const model::Step& step, const model::Registers& registers) {
+  if (step.op != isa::TileOp::kNone) {
+    Bundle bundle{++bundles_, step.op, step.bundle_pc, cycle, {}, false, {}, {}};
+    for (Observer* observer : followers_) observer->issued(cycle, bundle);
+    take_results(bundle, step);
+    for (Observer* observer : followers_) observer->completed(cycle, bundle);
+  }
+  if (step.retired) retire(cycle, {step.pc, step.next_pc, registers, step.own_writes()});
+}
+
+}  // namespace pto::sim

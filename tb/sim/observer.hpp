@@ -1,0 +1,63 @@
+// How a trace, a timeline or a progress display follows a run.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sw/model/machine.hpp"
+#include "tb/sim/core.hpp"
+#include "tb/sim/run.hpp"
+
+namespace pto::sim {
+
+// In the order of the bits of the trace pins.
+enum class Engine { kLoad, kStore, kMove, kCube };
+inline constexpr unsigned kEngines = 4;
+
+struct Retirement {
+  uint64_t pc = 0;
+  uint64_t next_pc = 0;
+  const model::Registers& registers;         // after the instruction
+  std::span<const model::ByteRange> writes;  // unknown, and so empty, with the RTL alone
+};
+
+struct Bundle {
+  uint64_t number = 0;  // from 1, in program order
+  isa::TileOp op = isa::TileOp::kNone;
+  uint64_t pc = 0;      // of its BSTART
+  uint64_t issued = 0;  // the cycle
+
+  // The rest is known when it completes.
+  std::optional<Engine> engine;  // none for the model alone
+  bool failed = false;           // by a bus error
+
+  // Empty with the RTL alone, whose trace has no shapes. In lockstep the elements are the RTL's.
+  std::vector<model::TilePtr> destinations;
+  std::vector<model::ByteRange> writes;
+};
+
+// Cycles count from the end of the PE's reset. The model alone counts instructions instead.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // The arguments last until end() has returned.
+  virtual void begin(const Program& /*program*/, const Options& /*options*/) {}
+
+  // Called now and then, with the counts so far. False ends the run as interrupted.
+  virtual bool carry_on(uint64_t /*cycles*/, uint64_t /*instructions*/) { return true; }
+
+  // After the waveform has been closed. An observer may add to the report.
+  virtual void end(Outcome& /*outcome*/) {}
+
+  // The calls below cost time, and are made only if this is true. Those of one cycle come in this
+  // order, and before lockstep judges that cycle, so an observer sees what a mismatch is about.
+  [[nodiscard]] virtual bool follows_events() const { return false; }
+  virtual void sampled(uint64_t /*cycle*/, const TracePins& /*pins*/) {}
+  virtual void completed(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
+  virtual void issued(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
+  virtual void retired(uint64_t /*cycle*/, const Retirement& /*retirement*/) {}
+};
+
+}  // namespace pto::sim
