@@ -258,6 +258,7 @@ class Binder {
       refuse("the file's shape is {}, but the symbol's is {}", npy::to_string(array.shape),
              npy::to_string(*symbol.shape));
     }
+    if (symbol.shape && model::element_bits(array.type) >= 8) array.shape = *symbol.shape;
     if (const uint64_t held = npy::header_of(type, array.shape).bytes(); held != size) {
       refuse("the file holds {} bytes ({}{}), but the symbol has {}", held, npy::to_string(header),
              array.type == type ? "" : fmt::format(" as {}", name(type)), size);

@@ -15,7 +15,7 @@ namespace pto::cli {
 using isa::DataType;
 
 MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted)
-    : name(path), type(DataType::kNone), bytes(read_file(path)) {
+    : name(path), bytes(read_file(path)) {
   header = npy::unpack(bytes, name);
   form = to_string(header);
   const auto refusal = [this](std::string_view cause) {

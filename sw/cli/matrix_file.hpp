@@ -25,7 +25,7 @@ struct MatrixFile {
   std::string form;                       // as the file had it: 64x32 float64
   npy::Header header;                     // of `bytes`
   std::optional<uint64_t> exact_columns;  // unless the file had two elements in each byte
-  isa::DataType type;
+  isa::DataType type = isa::DataType::kNone;
   std::string bytes;
 };
 

@@ -25,10 +25,10 @@ TEST_P(Linear, EqualsThreeLoops) {
   const auto w = random_values<int8_t>(kInputs * kOutputs);
   const auto bias = random_values<int32_t>(kOutputs);
   std::vector<int32_t> expected;
-  for (int row = 0; row < kRows; ++row) {
-    for (int column = 0; column < kOutputs; ++column) {
+  for (size_t row = 0; row < kRows; ++row) {
+    for (size_t column = 0; column < kOutputs; ++column) {
       int32_t sum = bias[column];
-      for (int k = 0; k < kInputs; ++k) sum += x[row * kInputs + k] * w[k * kOutputs + column];
+      for (size_t k = 0; k < kInputs; ++k) sum += x[row * kInputs + k] * w[k * kOutputs + column];
       expected.push_back(sum);
     }
   }

@@ -186,6 +186,13 @@ TEST_F(Data, AGoldenFileIsComparedExactlyOrWithinATolerance) {
             1);
 }
 
+TEST_F(Data, AColumnOfFourBitResultsHasAByteForEach) {
+  save<int64_t>("x.npy", DataType::kS64, {3}, {1, 1, 1});
+  save<int64_t>("y.npy", DataType::kS64, {2}, {2, -2});
+  saved_by("matmul a_int64.npy x.npy --type S8 --output-type S4X2 --expect y.npy -o d.npy");
+  EXPECT_EQ(load("d.npy", DataType::kU8).bytes, "\x02\x0e");
+}
+
 TEST_F(Data, ADifferenceIsAMismatchThatShowsTheWorstElementsFirst) {
   save<int32_t>("<\"g\\>.npy", DataType::kS32, {2, 2}, {57, -8, 100, 10});
   const Result result = pto("run --model first.s --json --out D=d.npy --expect 'D=<\"g\\>.npy'");
