@@ -11,6 +11,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using test::bytes_of;
 using testing::EndsWith;
+using testing::HasSubstr;
 using testing::StartsWith;
 
 using Command = test::CommandTest;
