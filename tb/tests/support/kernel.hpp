@@ -23,7 +23,7 @@ namespace pto::test {
 
 class Kernel : public sim::Harness {
  public:
-  using Harness::Harness;
+  explicit Kernel(sim::Program program) : Harness(std::move(program)) {}
 
   // The text defines _start or main. A size of 0 gives the default memory.
   explicit Kernel(std::string_view text, uint64_t memory_bytes = 0)
