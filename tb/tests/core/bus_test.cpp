@@ -169,7 +169,7 @@ TEST(RoundRobin, ServesNobodyTwiceWhileAnotherWaitsAndNeverSplitsABurst) {
   std::optional<unsigned> bursting;
   std::mt19937 random(overtaken_by.size());
   for (int cycle = 0; cycle < 10'000; ++cycle) {
-    arbiter.request_i |= static_cast<uint8_t>(random() & random() & 0xf);
+    arbiter.request_i |= static_cast<uint8_t>(0xf & 1U << random() % 6);
     arbiter.eval();
     const unsigned winner = arbiter.winner_o;
     const bool asks = (arbiter.request_i >> winner & 1) != 0;
