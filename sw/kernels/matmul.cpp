@@ -107,10 +107,11 @@ class Generator {
   }
 
   void band(const Value& row, const Value& rows, int most_rows) {
-    // The array takes 512 outputs at a time.
     const int layout_rows = m_layout(most_rows) == Layout::kCUBE_M16 ? 16 : 32;
     const int widest = std::min(kMaxBlockColumns, tile_bytes_ / 4 / layout_rows);
-    const int width = even_part(problem_.n, widest, 512 / layout_rows);
+    // A lane works on two sums in turn, so the array takes columns in granules.
+    const int granule = std::max(16, 2 * static_cast<int>(kernel_.target().lanes) / layout_rows);
+    const int width = even_part(problem_.n, widest, granule);
     const auto tail = static_cast<int>(problem_.n % width);
     for (const Value j : range(problem_.n / width)) block({row, rows, most_rows, j * width, width});
     if (tail != 0) block({row, rows, most_rows, problem_.n - tail, tail});

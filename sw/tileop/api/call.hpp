@@ -40,7 +40,7 @@ constexpr const AnyTile* address(const Absent& /*tile*/) { return nullptr; }
 template <isa::TileOp Op, Attributes With = Attributes{}, typename Tensor = Absent,
           typename... Tiles>
 void apply(const Arguments& arguments, const Tiles&... tiles) {
-  static_assert(refuse<check(Signature{Op, With, {Tiles::kType...}, Tensor::kType})>());
+  Refuse<check(Signature{Op, With, {Tiles::kType...}, Tensor::kType})>();
   record(Op, With, {address(tiles)...}, arguments);
 }
 

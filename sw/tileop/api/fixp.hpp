@@ -152,7 +152,7 @@ auto begin_options(const Extras& extras) {
   using tileop::Mistake;
   constexpr auto kMode = static_cast<isa::Prequant>(Mode);
   constexpr bool kFits = info(kMode).source == Source;
-  static_assert(tileop::refuse < kFits ? Mistake::kNone : Mistake::kModeParameter > ());
+  tileop::Refuse<(kFits ? Mistake::kNone : Mistake::kModeParameter)>();
   return Options<Form{.attributes = {.prequant = kMode}, .quant = Quant::kType}>{extras};
 }
 

@@ -79,7 +79,7 @@ void multiply(Site site, D& d, const Given&... given) {
   const auto options = find_options(given...);
   static constexpr MatrixCall kCall =
       arrange(Op, D::kType, {AsTile<Given>::kType...}, decltype(options)::kForm);
-  static_assert(refuse < kCall.complete ? check(kCall.signature) : Mistake::kOperands > ());
+  Refuse<(kCall.complete ? check(kCall.signature) : Mistake::kOperands)>();
 
   Operands tiles = options.extras.tiles;
   size_t next = 0;

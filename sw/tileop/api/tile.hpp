@@ -13,7 +13,7 @@ enum class BLayout { RowMajor, ColMajor, CubeM16, CubeM32, CubeN8 };
 enum class SLayout { NoneBox, RowMajor, ColMajor };
 enum class PadValue { Zero, Max, Min, Null };
 
-// A tile whose type is chosen while the kernel is built. Copying a Local tile moves no data.
+// A tile whose type is chosen while the kernel is built. Copying a Local tile seldom moves data.
 class AnyTile {
  public:
   AnyTile(const tileop::TileType& type, const Value& rows, const Value& columns,
@@ -51,7 +51,7 @@ constexpr BLayout m_blocks(int rows) {
 }
 
 template <typename T, TileType Type>
-class TypedTile : public AnyTile {
+class TypedTile : public AnyTile, Refuse<check(Type)> {
  public:
   using DType = T;
   static constexpr TileType kType = Type;
@@ -74,9 +74,6 @@ class TypedTile : public AnyTile {
     static_assert(ValidRow != DYNAMIC && ValidCol != DYNAMIC,
                   "a tile is constructed from its DYNAMIC extents, rows before columns");
   }
-
- private:
-  static_assert(refuse<check(Type)>());
 };
 
 template <typename T>

@@ -80,6 +80,7 @@ Variable::Variable(const Value& initial, Site site)
           {.kind = Statement::kAssign, .site = site, .values = {initial.scalar()}})) {}
 
 Variable& Variable::operator=(const Value& value) {
+  reading_.reset();
   Recording::current().add({.kind = Statement::kAssign,
                             .site = site_,
                             .values = {value.scalar()},
@@ -88,8 +89,14 @@ Variable& Variable::operator=(const Value& value) {
 }
 
 Variable::operator Value() const {
-  return Value(Recording::current().define(
-      {.kind = Statement::kAssign, .site = site_, .values = {place_.scalar()}}));
+  Recording& recording = Recording::current();
+  const tileop::Scalar place = place_.scalar();
+  if (!reading_ || regions_ != recording.regions() ||
+      !recording.is_open(recording.expressions[reading_->node].region)) {
+    reading_ = recording.define({.kind = Statement::kAssign, .site = site_, .values = {place}});
+    regions_ = recording.regions();
+  }
+  return Value(*reading_);
 }
 
 }  // namespace pto

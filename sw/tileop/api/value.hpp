@@ -109,6 +109,9 @@ class Variable {
  private:
   Site site_;
   Value place_;
+  // The last reading serves again until an assignment, or until control may have taken another way.
+  mutable std::optional<tileop::Scalar> reading_;
+  mutable uint32_t regions_ = 0;
 };
 
 }  // namespace pto

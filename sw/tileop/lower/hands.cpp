@@ -240,19 +240,58 @@ class Chooser {
   std::vector<Load> loads_;  // what is pushed on each write's tile
 };
 
-}  // namespace
-
-void name_tiles(Recording& recording, const Target& target) {
+std::optional<OutOfReach> try_hands(Recording& recording, const Target& target) {
   const Flow flow(recording);
   Chooser chooser(flow, target);
   std::optional<OutOfReach> first;
   for (unsigned attempt = 0; attempt < kAttempts; ++attempt) {
     chooser.choose(attempt % 2 == 0);
     const auto lost = settle_ages(flow, target);
-    if (!lost) return;
+    if (!lost) return std::nullopt;
     if (attempt == 0) continue;
     if (!first) first = lost;
     chooser.reconsider(lost->write);
+  }
+  return first;
+}
+
+// A copy only gives a tile a second name, which some paths cannot follow. This makes a TMOV of each
+// that TMOV can do, and returns whether there was any.
+bool move_copies(Recording& recording) {
+  Partition copies(recording.tiles.size());
+  for (const Statement& statement : recording.statements) {
+    if (statement.kind != Statement::kCopy) continue;
+    copies.join(statement.destinations[0].variable, statement.sources[0].variable);
+  }
+  std::vector<bool> masks(recording.tiles.size());
+  for (const Statement& statement : recording.statements) {
+    for (const TileUse& use : statement.destinations) {
+      if (use.predicate) masks[copies.find(use.variable)] = true;
+    }
+  }
+  bool moved = false;
+  for (Statement& statement : recording.statements) {
+    if (statement.kind != Statement::kCopy) continue;
+    const uint32_t variable = statement.destinations[0].variable;
+    const TileVariable& tile = recording.tiles[variable];
+    if (tile.type.layout != isa::Layout::kRowMajor || masks[copies.find(variable)]) continue;
+    statement.kind = Statement::kBundle;
+    statement.type = tile.type.element;
+    statement.bundle = {
+        .op = isa::TileOp::kTMOV, .dimensions = {tile.columns, tile.rows}, .pitch_of = variable};
+    moved = true;
+  }
+  return moved;
+}
+
+}  // namespace
+
+void name_tiles(Recording& recording, const Target& target) {
+  const auto first = try_hands(recording, target);
+  if (!first) return;
+  if (move_copies(recording)) {
+    choose_sizes(recording);
+    if (!try_hands(recording, target)) return;
   }
   const std::string cause =
       first->paths_differ

@@ -106,7 +106,7 @@ class Lowering {
       bundle.dimensions[0] = within(*arguments_.columns, kMaxSortWidth, "the width");
     } else if (schema_.dimensions != Dimensions::kNone) {
       bundle.dimensions[0] = extent(kColumns);
-      if (schema_.dimensions == Dimensions::kShape) bundle.dimensions[1] = extent(kRows);
+      bundle.dimensions[1] = schema_.dimensions == Dimensions::kRow ? Scalar{0, 1} : extent(kRows);
       if (!call_.operands[schema_.shaped].cube()) bundle.pitch_of = variables_[schema_.shaped];
     }
   }

@@ -88,13 +88,12 @@ enum class Mistake : uint8_t { kNone, PTO_MISTAKES(PTO_NAME) };
 inline constexpr std::array kMistakeSentences{"", PTO_MISTAKES(PTO_SENTENCE)};
 #undef PTO_SENTENCE
 
-// True, unless it stops the compilation.
+// To instantiate it with a mistake stops the compilation, with that sentence and no other error.
 template <Mistake Found>
-constexpr bool refuse() {
+struct Refuse {
 #define PTO_REFUSE(name, sentence) static_assert(Found != Mistake::name, sentence);
   PTO_MISTAKES(PTO_REFUSE)
 #undef PTO_REFUSE
-  return true;
-}
+};
 
 }  // namespace pto::tileop

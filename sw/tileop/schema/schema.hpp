@@ -56,7 +56,7 @@ struct Slot {
 enum class Dimensions : uint8_t {
   kNone,
   kShape,   // LB0 columns, LB1 rows, and LB2 physical columns unless the tile is in a CUBE layout
-  kRow,     // the same without LB1
+  kRow,     // the same, with LB1 always 1
   kWidth,   // LB0 is an argument of the call
   kMatrix,  // M, N, K
 };

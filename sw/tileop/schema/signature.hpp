@@ -55,7 +55,7 @@ struct Signature {
       if (slot(i).rows == which && tile.valid_rows != DYNAMIC) return tile.valid_rows;
       if (slot(i).columns == which && tile.valid_columns != DYNAMIC) return tile.valid_columns;
     }
-    return which == kRows && info(op).gemv ? 1 : DYNAMIC;
+    return DYNAMIC;
   }
 };
 
