@@ -17,7 +17,7 @@ configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
   -DPTO_TESTS=$(or $(call cached,PTO_TESTS),OFF) -DPTO_JOBS=$(JOBS) $(2) $(CMAKE_FLAGS) >/dev/null
 build = cmake --build build -j $(JOBS) --target
 
-.PHONY: all run test lint wave bench installable install package clean help
+.PHONY: all run test sweep lint wave bench installable install package clean help
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -33,6 +33,10 @@ test: ## Build every configuration and run the tests; TESTS=REGEX chooses some
 	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
 	@$(build) pto tests
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+
+sweep: all ## Print and check the dimensions that every TileOP interface is lowered with
+	@$(build) pto_sweep
+	@build/pto_sweep
 
 lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell tidy" chooses some
 	@scripts/setup lint
