@@ -1,0 +1,4 @@
+pto_test(tileop_test LIBRARIES pto_test_support pto_conformance pto_kernels pto_npy pto_sweep_cases
+         nlohmann_json::nlohmann_json)
+target_compile_definitions(tileop_test PRIVATE PTO_COMMAND="$<TARGET_FILE:pto>")
+add_dependencies(tileop_test pto)

@@ -1,0 +1,41 @@
+// Records kernels and runs them, for the tests of the TileOP API.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <common/pto_tileop.hpp>
+
+#include "sw/base/error.hpp"
+#include "tb/tests/support/kernel.hpp"
+
+namespace pto::test {
+
+inline Target target_of(const sim::Config& config) {
+  return {config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()};
+}
+
+inline Kernel loaded(pto::Kernel& recorded) {
+  return Kernel(sim::load(elf::load(recorded.elf(), "kernel")));
+}
+
+inline sim::Options on_model(const std::string& config = "default") {
+  sim::Options options;
+  options.config = config;
+  options.mode = sim::Mode::kModel;
+  return options;
+}
+
+// The message with which a kernel is refused, or nothing.
+inline std::string refusal(const std::function<void(pto::Kernel&)>& body,
+                           const Target& target = {}) {
+  try {
+    pto::Kernel kernel(target);
+    body(kernel);
+    (void)kernel.elf();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace pto::test
