@@ -1,0 +1,1 @@
+pto_test(pto_utilisation_test LIBRARIES pto_utilisation)
