@@ -49,8 +49,9 @@ wave: all ## Run a small kernel, and open its waveform in GTKWave
 	gtkwave --rcvar 'do_initial_zoom_fit on' build/wave.fst tb/wave/pto.gtkw
 
 bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
-	@$(build) pto_bench
-	build/pto_bench $(BENCH_FLAGS)
+	@$(build) pto_bench pto_bench_asm
+	build/pto_bench --config $(CONFIG) $(BENCH_FLAGS)
+	$(if $(findstring --only,$(BENCH_FLAGS)),,build/pto_bench_asm)
 
 installable: all
 	@$(build) pto_installable
