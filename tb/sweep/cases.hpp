@@ -61,6 +61,8 @@ class Harness {
 
 template <bool DynamicColumns, bool DynamicRows>
 class Case : public Harness {
+  static constexpr std::array kDynamic{DynamicRows, DynamicColumns};
+
   static constexpr int declared(int valid, BLayout layout) {
     return layout == BLayout::RowMajor ? static_cast<int>(tileop::power_of_two(valid)) : valid;
   }
@@ -68,8 +70,7 @@ class Case : public Harness {
   // A transposed operand's rows are the bundle's columns, and the reverse.
   template <typename T, int R, int C, BLayout L, bool Transposed>
   using Local = Tile<Location::Vec, T, declared(R, L), declared(C, L), L,
-                     (Transposed ? DynamicColumns : DynamicRows) ? DYNAMIC : R,
-                     (Transposed ? DynamicRows : DynamicColumns) ? DYNAMIC : C>;
+                     kDynamic[Transposed] ? DYNAMIC : R, kDynamic[!Transposed] ? DYNAMIC : C>;
 
   template <typename Made>
   Made make(int rows, int columns) {

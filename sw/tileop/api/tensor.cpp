@@ -4,9 +4,6 @@
 
 namespace pto {
 
-using tileop::Recording;
-using tileop::Statement;
-
 Value tileop::address_of(const void* pointer, Site site) {
   const auto host = reinterpret_cast<uintptr_t>(pointer);
   for (const Buffer& buffer : Recording::current().buffers) {

@@ -188,7 +188,8 @@ class Chooser {
     } else {
       web.spread = {3, 0, 1, 2};
       const bool rotates = !product && !survey_.matrix_operand[write];
-      if (rotates) std::ranges::rotate(web.spread, web.spread.begin() + write % kHands);
+      if (rotates)
+        std::rotate(web.spread.begin(), web.spread.begin() + write % kHands, web.spread.end());
     }
   }
 

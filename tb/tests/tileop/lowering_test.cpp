@@ -284,8 +284,8 @@ TEST(Mistakes, ThatOnlyTheRecordingShowsAreRefusedWithTheirPlace) {
     }
   });
   expect("than the 22 registers hold", [](Kernel& kernel) {
-    std::vector<Value> all;
-    for (int i = 0; i < 23; ++i) all.push_back(kernel.argument(fmt::format("n{}", i)));
+    std::vector<Value> all(23);
+    for (size_t i = 0; i < all.size(); ++i) all[i] = kernel.argument(fmt::format("n{}", i));
     auto* out = kernel.buffer<int64_t>("out", 1);
     for (const Value& value : all) store(out, value);
   });
