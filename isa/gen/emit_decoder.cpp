@@ -232,9 +232,10 @@ class Writer {
       out_ << indent << "legal &= 1'(" << sv_number(64, *placement.legal) << " >> "
            << slices(placement.pieces) << ");\n";
     }
+    out_ << indent << "info = " << sv_record(all_, table_, row) << ";\n";
     // Nothing reads the operands of a form that only halts the core.
     if (table_.cell(row, "action") == "Unimplemented") return;
-    out_ << indent << "info = " << sv_record(all_, table_, row) << ";\n" << indent << "route = ";
+    out_ << indent << "route = ";
     const char* separator = "{";
     for (const Route& route : routes_) {
       uint64_t select = 0;
