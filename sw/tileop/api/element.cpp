@@ -53,10 +53,12 @@ std::optional<uint64_t> encode_float(const Format& format, double number) {
   return magnitude << reserved | (std::signbit(number) ? uint64_t{1} << (width - 1) : 0);
 }
 
-// Either reading of the bits is accepted, so that -1 and 0xff are both masks of a byte.
-std::optional<uint64_t> encode_integer(int width, double number) {
-  const double limit = std::ldexp(1, width);
-  if (number != std::trunc(number) || number >= limit || number < -limit / 2) return std::nullopt;
+std::optional<uint64_t> encode_integer(DataType type, double number, bool bitwise) {
+  const double half = std::ldexp(1, element_bits(type) - 1);
+  const bool is_signed = info(type).kind == isa::NumberKind::kSigned;
+  const double least = is_signed || bitwise ? -half : 0;
+  const double limit = is_signed && !bitwise ? half : 2 * half;
+  if (number != std::trunc(number) || number >= limit || number < least) return std::nullopt;
   return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number))
                     : static_cast<uint64_t>(number);
 }
@@ -68,13 +70,13 @@ bool takes_numbers(DataType type) {
   return type == DataType::kFP64 || std::ranges::count(kFormats, type, &Format::type) != 0;
 }
 
-uint64_t encode_element(DataType type, double number, Site site) {
+uint64_t encode_element(DataType type, double number, Site site, bool bitwise) {
   if (!takes_numbers(type)) {
     fail(site, fmt::format("a number is not converted to {}; use from_bits", name(type)));
   }
   if (type == DataType::kFP64) return std::bit_cast<uint64_t>(number);
   const auto* format = std::ranges::find(kFormats, type, &Format::type);
-  const auto bits = format == kFormats.end() ? encode_integer(element_bits(type), number)
+  const auto bits = format == kFormats.end() ? encode_integer(type, number, bitwise)
                                              : encode_float(*format, number);
   if (!bits) fail(site, fmt::format("{} cannot hold {}", name(type), number));
   return *bits;

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "isa/tables.hpp"
 #include "sw/tileop/api/value.hpp"
@@ -12,8 +13,9 @@ namespace pto {
 namespace tileop {
 
 // The element nearest to a number, ties to even. A finite number that the type cannot hold is an
-// InputError, as is a type that takes no scalar operand.
-uint64_t encode_element(isa::DataType type, double number, Site site);
+// InputError, as is a type that takes no scalar operand. A `bitwise` integer may have either
+// signedness, so that -1 and 0xff are both masks of a byte.
+uint64_t encode_element(isa::DataType type, double number, Site site, bool bitwise = false);
 bool takes_numbers(isa::DataType type);
 
 // An element type that C++ lacks. An object of a 4-bit type holds two, the first in its low bits.
@@ -54,12 +56,17 @@ inline constexpr isa::DataType kDataType = data_type_of<std::remove_cv_t<T>>();
 
 // A scalar operand for a tile of T. A number is converted; a Value holds the element's bits.
 template <typename T, typename Number>
-Value scalar_operand(const Number& number, Site site) {
-  if constexpr (std::same_as<Number, Value> || std::same_as<Number, Variable> ||
-                (std::integral<Number> && std::integral<T> && sizeof(Number) <= sizeof(T))) {
+Value scalar_operand(const Number& number, Site site, bool bitwise = false) {
+  if constexpr (std::same_as<Number, Value> || std::same_as<Number, Variable>) {
     return number;
   } else if constexpr (std::is_arithmetic_v<Number>) {
-    return encode_element(kDataType<T>, static_cast<double>(number), site);
+    if constexpr (std::integral<Number> && std::integral<T>) {
+      // A double would round a 64-bit integer.
+      using Plain =
+          std::conditional_t<std::is_signed_v<T>, std::make_signed_t<T>, std::make_unsigned_t<T>>;
+      if (std::in_range<Plain>(+number) || (bitwise && sizeof(Number) <= sizeof(T))) return number;
+    }
+    return encode_element(kDataType<T>, static_cast<double>(number), site, bitwise);
   } else {
     static_assert(std::same_as<Number, T>, "the scalar must be a number or have the tile's type");
     return number.bits;

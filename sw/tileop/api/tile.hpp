@@ -36,14 +36,14 @@ class AnyTile {
 
 namespace tileop {
 
-constexpr isa::Layout layout_of(BLayout blocks, SLayout inside, int valid_columns) {
+constexpr isa::Layout layout_of(BLayout blocks, SLayout inside, bool one_column) {
   using enum isa::Layout;
   if (blocks == BLayout::CubeM16) return kCUBE_M16;
   if (blocks == BLayout::CubeM32) return kCUBE_M32;
   if (blocks == BLayout::CubeN8) return kCUBE_N8;
   if (blocks == BLayout::RowMajor) return inside == SLayout::ColMajor ? kZN : kRowMajor;
   // A single column is the same either way, and operations want it row-major.
-  return inside == SLayout::RowMajor ? kNZ : valid_columns == 1 ? kRowMajor : kColumnMajor;
+  return inside == SLayout::RowMajor ? kNZ : one_column ? kRowMajor : kColumnMajor;
 }
 
 constexpr BLayout m_blocks(int rows) {
@@ -87,8 +87,9 @@ template <Location Where, typename T, int Rows, int Cols, BLayout Blocks = BLayo
           int FractalBytes = 512, PadValue Pad = PadValue::Null>
 class Tile
     : public tileop::TypedTile<
-          T, tileop::TileType{tileop::kDataType<T>, tileop::layout_of(Blocks, Inside, ValidCol),
-                              Rows, Cols, ValidRow, ValidCol, static_cast<isa::Pad>(Pad), false}> {
+          T, tileop::TileType{tileop::kDataType<T>,
+                              tileop::layout_of(Blocks, Inside, Cols == 1 || ValidCol == 1), Rows,
+                              Cols, ValidRow, ValidCol, static_cast<isa::Pad>(Pad), false}> {
  public:
   Tile(Site site = Site::here()) : Tile::TypedTile(site) {}
   explicit Tile(const Value& extent, Site site = Site::here()) : Tile::TypedTile(extent, site) {}

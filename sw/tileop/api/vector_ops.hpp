@@ -17,11 +17,13 @@ enum class CmpMode { EQ, NE, LT, GT, LE, GE };
   void name(D& d, const A& a, const B& b, Site site = Site::here()) {            \
     tileop::apply<isa::TileOp::k##name>({site}, d, a, b);                        \
   }
-#define PTO_WITH_SCALAR(name)                                                \
-  template <tileop::TileOperand D, tileop::TileOperand S, typename Number>   \
-  void name(D& d, const S& s, const Number& x, Site site = Site::here()) {   \
-    tileop::apply<isa::TileOp::k##name>(                                     \
-        {site, {tileop::scalar_operand<typename S::DType>(x, site)}}, d, s); \
+#define PTO_WITH_SCALAR(name)                                                                     \
+  template <tileop::TileOperand D, tileop::TileOperand S, typename Number>                        \
+  void name(D& d, const S& s, const Number& x, Site site = Site::here()) {                        \
+    constexpr isa::TileOp kOp = isa::TileOp::k##name;                                             \
+    tileop::apply<kOp>(                                                                           \
+        {site, {tileop::scalar_operand<typename S::DType>(x, site, tileop::is_bitwise(kOp))}}, d, \
+        s);                                                                                       \
   }
 
 // clang-format off

@@ -7,6 +7,7 @@
 
 #include "sw/tileop/api/call.hpp"
 #include "sw/tileop/lower/recording.hpp"
+#include "sw/tileop/lower/values.hpp"
 
 namespace pto::tileop {
 namespace {
@@ -47,6 +48,7 @@ class Lowering {
 
   void run() {
     if (const Mistake mistake = check(call_); mistake != Mistake::kNone) refuse(mistake);
+    if (const auto cause = illegal_value(call_, arguments_)) refuse(*cause);
     Statement statement{.site = arguments_.site, .values = registers(), .type = call_.type()};
     statement.bundle = {.op = call_.op,
                         .attributes = call_.attributes,
@@ -202,6 +204,12 @@ class Lowering {
     const Extent wanted = call_.slot(slot).columns;
     if (tile.valid_columns != DYNAMIC) return tile.valid_columns;
     if (wanted == kOne) return 1;
+    if (wanted == kBins) return kHistogramBins;
+    if (call_.op == TileOp::kTMRGSORT) {
+      const int left = call_.operands[1].valid_columns;
+      const int right = call_.operands[2].valid_columns;
+      if (left != DYNAMIC && right != DYNAMIC) return left + right;
+    }
     if (!is_matrix(call_.op)) return tile.columns;
     if (wanted == kBlocks) return divide_up(immediate(kDepth), kScaleBlock);
     if (wanted == kGroups)
@@ -216,6 +224,10 @@ class Lowering {
       const bool shared_input = is_matrix(call_.op) && call_.operands[slot].shared;
       const Storage storage = shared_input ? Storage::kExact : call_.slot(slot).storage;
       if (storage == Storage::kOwn) continue;
+      if (storage == Storage::kInside) {
+        recording_.nestings.push_back({variables_[slot], variables_[0]});
+        continue;
+      }
       if (storage == Storage::kExact) {
         const int64_t pitch = power_of_two(exact_columns(slot));
         int64_t& exact = variable(slot).exact_pitch;

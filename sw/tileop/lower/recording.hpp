@@ -48,6 +48,12 @@ struct Tie {
   bool rows;
 };
 
+// One variable needs at least the physical rows and columns of another.
+struct Nesting {
+  uint32_t inner;
+  uint32_t outer;
+};
+
 struct TileUse {
   uint32_t variable = 0;
   bool predicate = false;
@@ -149,6 +155,7 @@ class Recording {
   std::vector<Buffer> buffers;
   std::vector<TileVariable> tiles;
   std::vector<Tie> ties;
+  std::vector<Nesting> nestings;
   std::vector<Statement> statements;
   std::optional<Site> abandoned_loop;
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "sw/tileop/lower/lower.hpp"
 #include "sw/tileop/lower/partition.hpp"
@@ -12,29 +14,66 @@ namespace {
 
 constexpr size_t kSharedIds = 256;
 
-int known_or(int valid, int declared) { return valid == DYNAMIC ? declared : valid; }
+using Edges = std::vector<std::vector<uint32_t>>;  // by set
+
+// From each set to those that must hold it, or to those that it must hold.
+Edges nested(const Recording& recording, Partition& sets, bool outwards) {
+  Edges edges(recording.tiles.size());
+  for (const Nesting& nesting : recording.nestings) {
+    const uint32_t inner = sets.find(nesting.inner);
+    const uint32_t outer = sets.find(nesting.outer);
+    edges[outwards ? inner : outer].push_back(outwards ? outer : inner);
+  }
+  return edges;
+}
+
+// Passes values along the edges until none `beats` the one that it leads to.
+template <typename T>
+void spread(std::vector<T>& values, const Edges& edges, auto beats) {
+  std::vector<uint32_t> pending(values.size());
+  std::iota(pending.begin(), pending.end(), 0U);
+  while (!pending.empty()) {
+    const uint32_t from = pending.back();
+    pending.pop_back();
+    for (const uint32_t to : edges[from]) {
+      if (!beats(values[from], values[to])) continue;
+      values[to] = values[from];
+      pending.push_back(to);
+    }
+  }
+}
 
 void choose_pitches(Recording& recording) {
   auto& tiles = recording.tiles;
   Partition sets(tiles.size());
   for (const Tie& tie : recording.ties) sets.join(tie.first, tie.second);
 
-  std::vector<int64_t> widest(tiles.size());
-  std::vector<std::optional<uint32_t>> exact(tiles.size());
+  struct Limit {
+    int64_t pitch = INT64_MAX;
+    uint32_t variable = 0;  // whose exact pitch it is
+  };
+  std::vector<int64_t> pitches(tiles.size());
+  std::vector<Limit> limits(tiles.size());
   for (uint32_t i = 0; i < tiles.size(); ++i) {
     const uint32_t set = sets.find(i);
-    widest[set] = std::max(widest[set], power_of_two(tiles[i].type.columns));
-    if (tiles[i].exact_pitch != 0) exact[set] = i;
+    const int64_t exact = tiles[i].exact_pitch;
+    pitches[set] = std::max({pitches[set], power_of_two(tiles[i].type.columns), exact});
+    if (exact != 0 && exact < limits[set].pitch) limits[set] = {exact, i};
   }
+  spread(limits, nested(recording, sets, false),
+         [](const Limit& a, const Limit& b) { return a.pitch < b.pitch; });
+  for (uint32_t i = 0; i < tiles.size(); ++i) pitches[i] = std::min(pitches[i], limits[i].pitch);
+  spread(pitches, nested(recording, sets, true), std::greater{});
+
   for (uint32_t i = 0; i < tiles.size(); ++i) {
     TileVariable& tile = tiles[i];
-    const auto& leader = exact[sets.find(i)];
-    tile.pitch = leader ? tiles[*leader].exact_pitch : widest[sets.find(i)];
-    if (tile.pitch < tile.type.valid_columns ||
-        (tile.exact_pitch != 0 && tile.exact_pitch != tile.pitch)) {
-      fail(tile.site,
-           fmt::format("{} cannot have the {} physical columns that it must share with {}",
-                       recording.describe(i), tile.pitch, recording.describe(*leader)));
+    const uint32_t set = sets.find(i);
+    tile.pitch = pitches[set];
+    if (tile.pitch < std::max<int64_t>(tile.type.valid_columns, tile.exact_pitch)) {
+      fail(
+          tile.site,
+          fmt::format("{} cannot have the {} physical columns that it must share with {}",
+                      recording.describe(i), tile.pitch, recording.describe(limits[set].variable)));
     }
   }
 }
@@ -64,6 +103,7 @@ void choose_sizes(Recording& recording) {
   for (uint32_t i = 0; i < tiles.size(); ++i) {
     units[sets.find(i)] = std::max(units[sets.find(i)], least_units(tiles[i]));
   }
+  spread(units, nested(recording, sets, true), std::greater{});
   for (Statement& statement : recording.statements) {
     if (statement.kind != Statement::kBundle) continue;
     for (TileUse& use : statement.destinations) {

@@ -135,7 +135,7 @@ constexpr bool meets(const Signature& call, int valid, Extent wanted) {
     case kOne:
       return agree(valid, 1);
     case kBins:
-      return agree(valid, 256);
+      return agree(valid, kHistogramBins);
     case kBlocks:
       return agree(valid, parts(call.extent(kDepth), kScaleBlock));
     case kGroups:

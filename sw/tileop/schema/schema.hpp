@@ -41,6 +41,7 @@ enum class Storage : uint8_t {
   kOwn,
   kAlike,     // the physical rows and columns of the bundle's other such operands
   kPitch,     // their physical columns
+  kInside,    // no more physical rows or columns than the destination
   kExact,     // no more physical columns than its valid ones need
   kPredicate  // as kAlike, with one bit an element, whatever type it was declared with
 };
@@ -168,7 +169,8 @@ inline constexpr std::array kExtract{kLoose,
                                      Slot{kFromRows, kFromColumns, kOwn, Mistake::kPartShape}};
 inline constexpr std::array kInsert{kFull, kFull, kPart};
 inline constexpr std::array kImage{kLoose, Slot{kFree, kFree, kOwn}};
-inline constexpr std::array kPad{kFull, Slot{kUpToRows, kUpToColumns, kAlike, Mistake::kPartShape}};
+inline constexpr std::array kPad{kFull,
+                                 Slot{kUpToRows, kUpToColumns, kInside, Mistake::kPartShape}};
 inline constexpr std::array kCount{Slot{kOne, kColumns, kOwn, Mistake::kOneRow}};
 inline constexpr std::array kHistogram{
     Slot{kRows, kBins, kExact, Mistake::kHistogramShape, types::kResultIndex},
@@ -269,6 +271,9 @@ inline constexpr auto kSchemas = [] {
 
 constexpr const Schema& schema(isa::TileOp op) { return kSchemas[code(op)]; }
 constexpr bool is_matrix(isa::TileOp op) { return info(op).family == isa::OpFamily::kCUBE; }
+constexpr bool is_bitwise(isa::TileOp op) {
+  return op == isa::TileOp::kTANDS || op == isa::TileOp::kTORS || op == isa::TileOp::kTXORS;
+}
 constexpr size_t destination_slots(isa::TileOp op) {
   return is_matrix(op) ? size_t{kSlotC} : info(op).destinations;
 }

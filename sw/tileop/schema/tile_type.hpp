@@ -17,7 +17,9 @@ namespace tileop {
 inline constexpr int kCellBytes = 128;
 inline constexpr int kMaxTileBytes = 8192;
 inline constexpr int kScaleBlock = 32;  // terms that share an MX scale
+inline constexpr int kHistogramBins = 256;
 
+constexpr int known_or(int valid, int otherwise) { return valid == DYNAMIC ? otherwise : valid; }
 constexpr int element_bits(isa::DataType type) { return 1 << info(type).bits_log2; }
 constexpr int64_t divide_up(int64_t n, int64_t by) { return (n + by - 1) / by; }
 constexpr int64_t power_of_two(int64_t n) {
