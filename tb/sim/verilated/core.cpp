@@ -18,7 +18,8 @@ static_assert(std::endian::native == std::endian::little, "ports are read as byt
 
 template <typename Part = uint8_t, typename Port>
 std::span<Part> parts(Port& port) {
-  return {reinterpret_cast<Part*>(&port), sizeof(port) / sizeof(Part)};
+  constexpr size_t kPartBytes = sizeof(Part);
+  return {reinterpret_cast<Part*>(&port), sizeof(port) / kPartBytes};
 }
 
 MemoryPins memory_pins(PTO_MODEL& m) {

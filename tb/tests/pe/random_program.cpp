@@ -136,10 +136,10 @@ class Generator {
 
   void header(std::string_view op, const TileShape& shape) {
     const bool from_cube = op == "TSTORE" && info(shape.layout).cube;
-    const auto code = std::ranges::find_if(isa::rows<isa::LayoutCode>(), [&](const auto& row) {
+    const auto& code = *std::ranges::find_if(isa::rows<isa::LayoutCode>(), [&](const auto& row) {
       return (from_cube ? row.from : row.to) == shape.layout;
     });
-    text_ += fmt::format("BSTART.{} {}\nB.DATR {}, Zero\n", op, name(shape.type), code->name);
+    text_ += fmt::format("BSTART.{} {}\nB.DATR {}, Zero\n", op, name(shape.type), code.name);
     dimensions(shape.columns, shape.rows, shape.pitch);
   }
 

@@ -72,7 +72,11 @@ TEST(AnyBytes, RoundTrip) {
   for (uint64_t parcel = 0; parcel < 1 << 16; ++parcel) every_parcel += bytes_of(parcel, 2);
   std::mt19937_64 random(2);
   std::string noise;
-  while (noise.size() < 200'000) noise += bytes_of(random() & (random() | random()), 7);
+  while (noise.size() < 200'000) {
+    const uint64_t half = random();
+    const uint64_t most = half | random();
+    noise += bytes_of(random() & most, 7);
+  }
   for (const std::string& bytes : {every_parcel, noise, std::string("\x05\x02\x31")}) {
     EXPECT_TRUE(code_of(as::disassemble_bytes(bytes)) == bytes);
   }

@@ -228,7 +228,8 @@ TEST(CorruptElf, IsReadOrRefusedWhateverIsChanged) {
        {elf::write_elf(object_of(kProgram[0])), executable_of(kProgram)}) {
     for (int trial = 0; trial < 1500; ++trial) {
       std::string changed = file;
-      changed[random() % changed.size()] ^= static_cast<char>(1 << random() % 8);
+      char& byte = changed[random() % changed.size()];
+      byte = static_cast<char>(byte ^ 1 << random() % 8);
       const auto use = [&] {
         elf::Object object = elf::read_elf(changed, "k");
         if (std::ranges::any_of(object.sections, [](const auto& s) { return s.size > 1 << 20; }))
