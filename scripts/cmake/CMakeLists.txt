@@ -7,6 +7,7 @@ set(PTO_GENERATED ${CMAKE_BINARY_DIR}/generated)
 set(PTO_CONFIGS default CACHE STRING "The hardware configurations that pto holds")
 option(PTO_TESTS "Define the test programs, which need GoogleTest" ON)
 option(PTO_WAVES "Build the cores with waveform tracing" ON)
+option(PTO_UNITY "Compile the files of a target as one; clear it for quicker rebuilds" ON)
 set(PTO_REFERENCE ${PTO_ROOT}/../shared CACHE PATH "Reference material that some tests use, if any")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -15,6 +16,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+# Most of a file's time, in the compiler and far more so in clang-tidy, goes on library headers.
+set(CMAKE_UNITY_BUILD ${PTO_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_program(CCACHE ccache)
 if(CCACHE)

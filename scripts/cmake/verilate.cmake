@@ -12,6 +12,7 @@ set(PTO_RTL_OPTIMISE -O2 CACHE STRING "How to compile the part of a model that r
 set(runtime ${VERILATOR_ROOT}/include)
 add_library(verilated STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
                              ${runtime}/verilated_fst_c.cpp)
+set_target_properties(verilated PROPERTIES UNITY_BUILD OFF)
 target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
 # What the RTL prints, as when an assertion fails, must not mix with a report on standard output.
 target_compile_options(verilated PRIVATE -O1 -w "-DVL_PRINTF(...)=fprintf(stderr,__VA_ARGS__)")

@@ -10,12 +10,14 @@
 #include "sw/elf/immediate.hpp"
 
 namespace pto::as {
+
+using Kind = Slot::Kind;
+
 namespace {
 
 using isa::Action;
 using isa::Field;
 using isa::Form;
-using Kind = Slot::Kind;
 
 class Printer {
  public:

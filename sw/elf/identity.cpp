@@ -15,13 +15,13 @@ constexpr uint32_t kIdentityType = 1;
 constexpr uint64_t kNoteAlignment = 4;
 constexpr std::string_view kAdvice = "assemble it again from its source with this toolchain";
 
-struct Field {
+struct IdentityField {
   const char* name;
   std::string_view value;
   std::string_view reason;  // as the specification's ABI vectors name it
 };
 
-constexpr std::array<Field, 3> kFields{{
+constexpr std::array<IdentityField, 3> kFields{{
     {"release", isa::kRelease, "release-mismatch"},
     {"encoding_abi", isa::kEncodingAbi, "encoding-abi-mismatch"},
     {"encoding_projection_sha256", isa::kEncodingProjectionSha256, "encoding-hash-mismatch"},
@@ -35,7 +35,7 @@ std::string text_of(const nlohmann::json& value) {
 
 std::string identity_json() {
   nlohmann::json identity;
-  for (const Field& field : kFields) identity[field.name] = field.value;
+  for (const IdentityField& field : kFields) identity[field.name] = field.value;
   return identity.dump();
 }
 
@@ -54,7 +54,7 @@ void check_identity(std::string_view json, const std::string& file_name) {
     throw InputError(fmt::format("{}: corrupt: its ISA identity is not a JSON object", file_name));
   }
   std::string differences;
-  for (const Field& field : kFields) {
+  for (const IdentityField& field : kFields) {
     const auto found = identity.find(field.name);
     const bool missing = found == identity.end();
     if (!missing && found->is_string() && found->get<std::string>() == field.value) continue;

@@ -109,6 +109,7 @@ inline constexpr int kRows = 5;
 inline constexpr int kColumns = 11;
 template <typename T>
 inline constexpr Shape<T, kRows, kColumns> kBlock;
+inline constexpr auto kReal = kBlock<float>;
 
 constexpr Dimensions cube_shape(int rows, int columns) {
   return {{{columns, Wanted::kColumns}, {rows, Wanted::kRows}}};

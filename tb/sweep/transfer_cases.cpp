@@ -3,7 +3,6 @@
 namespace pto::sweep {
 namespace {
 
-constexpr auto kReal = kBlock<float>;
 constexpr auto kOffsets = kBlock<int32_t>;
 
 double offsets(int row, int column) { return 4 * (16 * row + 15 - column); }
@@ -64,7 +63,7 @@ void add_local(List& list) {
   });
 }
 
-void add_shared(List& list) {
+void add_shared_transfers(List& list) {
   list.add("TLOAD Shared", shape(), [](auto& c) {
     auto d = c.shared(kReal);
     TLOAD(d, c.template input<float>(9, 13));
@@ -128,7 +127,7 @@ void add_indexed(List& list) {
 
 void add_transfers(List& list) {
   add_local(list);
-  add_shared(list);
+  add_shared_transfers(list);
   add_indexed(list);
 }
 

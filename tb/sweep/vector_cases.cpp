@@ -3,7 +3,6 @@
 namespace pto::sweep {
 namespace {
 
-constexpr auto kReal = kBlock<float>;
 constexpr auto kWhole = kBlock<int32_t>;
 constexpr auto kBytes = kBlock<int8_t>;
 template <typename T = float>
