@@ -1,0 +1,36 @@
+// Makes 50 MHz from the board's 25 MHz. This is the one vendor primitive in the design, and a
+// simulation replaces this module.
+module pto_ulx3s_pll (
+    input  logic clk_i,
+    output logic clk_o,
+    output logic locked_o  // not synchronous to clk_o
+);
+
+  // The oscillator runs at 25 MHz * CLKFB_DIV * CLKOP_DIV = 600 MHz, the middle of its range. The
+  // attributes set the loop filter.
+  (* ICP_CURRENT = "12", LPF_RESISTOR = "8", MFG_ENABLE_FILTEROPAMP = "1", MFG_GMCREF_SEL = "2" *)
+  EHXPLLL #(
+      .CLKI_DIV    (1),
+      .CLKFB_DIV   (2),
+      .CLKOP_DIV   (12),
+      .CLKOP_CPHASE(5),
+      .CLKOP_FPHASE(0),
+      .CLKOP_ENABLE("ENABLED"),
+      .FEEDBK_PATH ("CLKOP")
+  ) u_pll (
+      .CLKI        (clk_i),
+      .CLKFB       (clk_o),
+      .CLKOP       (clk_o),
+      .LOCK        (locked_o),
+      .RST         (1'b0),
+      .STDBY       (1'b0),
+      .PHASESEL0   (1'b0),
+      .PHASESEL1   (1'b0),
+      .PHASEDIR    (1'b1),
+      .PHASESTEP   (1'b1),
+      .PHASELOADREG(1'b1),
+      .PLLWAKESYNC (1'b0),
+      .ENCLKOP     (1'b0)
+  );
+
+endmodule
