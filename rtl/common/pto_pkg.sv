@@ -8,6 +8,7 @@ package pto_pkg;
   import pto_isa_pkg::*;
 
   localparam int unsigned Lanes = ArrayRows * ArrayColumns;
+  localparam bit HasVector = VectorLanes != 0;
 
   typedef logic [63:0] word_t;
   typedef logic [4:0] gpr_t;
@@ -319,6 +320,61 @@ package pto_pkg;
     logic has_results;  // a command has not completed
   } cube_status_t;
   localparam int unsigned CubeUses = int'(CUBE_USE_DRAINING) + 1;
+
+  localparam int unsigned VectorSources = 3;
+  localparam int unsigned VectorDestinations = 2;
+  localparam int unsigned VectorReads = 3;  // ports on the tile store
+
+  // A tile of the vector unit, stored row-major. A predicate has TYPE_NONE and one bit an element:
+  // element n is bit n % 8 of byte n / 8. A tile that a command does not have is all zero.
+  typedef struct packed {
+    tile_addr_t base;
+    data_type_e data_type;
+    logic [3:0] pitch_log2;     // physical columns
+    logic [3:0] elements_log2;  // physical rows times physical columns
+    extent_t    rows;
+    extent_t    columns;
+  } vector_tile_t;
+
+  // The valid elements of every source are defined; its padding may hold anything. The unit writes
+  // the valid elements of each destination, and the pad to all its other physical elements. With
+  // PAD_NULL those may get anything or nothing. A predicate's pad is one for PAD_MAX, else zero.
+  // TFILLPAD's pad is its scalar, and a gather's element whose mask is clear gets the pad too, zero
+  // for PAD_NULL. Nothing is written beyond the CELLs that hold a destination's physical elements.
+  //
+  // The commit has looked for reserved encodings and for integer divisors of zero. What else
+  // depends on contents it learns from a trial, which it sends only to an idle unit. A trial writes
+  // nothing, leaves memory alone, and is answered by a verdict_t instead of a completion.
+  typedef struct packed {
+    tag_t                                  tag;
+    logic                                  trial;
+    tile_op_e                              op;
+    vector_pattern_e                       pattern;
+    vector_function_e                      element;
+    logic                                  gives_index;   // a reduction gives where its result is
+    logic                                  gives_flags;   // else the unit reports none
+    logic [1:0]                            source_count;
+    vector_tile_t [VectorSources-1:0]      source;        // in B.IOT order
+    vector_tile_t [VectorDestinations-1:0] destination;
+    // The inputs of B.IOR, or their defaults. An element is zero above its bits. The second is
+    // also TSORT's width and THISTOGRAM's byte.
+    word_t [1:0]                           scalar;
+    pad_e                                  pad;           // PAD_ZERO for TSCATTER
+    comparison_e                           comparison;
+    rounding_e                             rounding;      // never ROUND_RNONE
+    logic                                  saturate;
+  } vector_t;
+
+  // For one cycle. The rule is RULE_NONE, RULE_SOURCE_UNSORTED, or one of RULE_INDEX_* and
+  // RULE_INDEXED_*. The span holds all the memory that the command will touch; if none, its first
+  // is above its last.
+  typedef struct packed {
+    logic       valid;
+    rule_e      rule;
+    logic [1:0] source;  // that breaks the rule
+    word_t      value;
+    span_t      span;
+  } verdict_t;
 
   ////////////////////////
   // Faults and tracing //

@@ -49,6 +49,7 @@ module pto_register_read
         REG_SHARED_BYTES: data_o = SharedBytes;
         REG_IN_FLIGHT: data_o = InFlight;
         REG_FETCH_CACHE_BYTES: data_o = FetchCacheBytes;
+        REG_VECTOR_LANES: data_o = VectorLanes;
 
         REG_START: data_o = '0;
         REG_STATE: data_o = Bits'(state_i);
@@ -98,6 +99,7 @@ module pto_register_read
         REG_STORE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_STORE]);
         REG_MOVE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_MOVE]);
         REG_CUBE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_CUBE]);
+        REG_VECTOR_ACTIVITY: data_o = Bits'(ACTIVITY_IDLE);
 
         default: error_o = 1'b1;
       endcase

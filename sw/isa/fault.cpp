@@ -18,6 +18,18 @@ std::string shape_part(const TileShape& shape, std::string_view part) {
   throw std::logic_error(fmt::format("a tile has no part '{}'", part));
 }
 
+// "FP32, FP16 or BF16"
+std::string type_list(uint64_t members) {
+  std::string text;
+  for (const DataTypeInfo& type : rows<DataType>()) {
+    const uint64_t from_here = members >> static_cast<unsigned>(type.id);
+    if ((from_here & 1) == 0) continue;
+    if (!text.empty()) text += from_here == 1 ? " or " : ", ";
+    text += type.name;
+  }
+  return text;
+}
+
 std::string fill(const Fault& fault, std::string_view key) {
   constexpr std::string_view kFound = "found";
   constexpr std::string_view kWanted = "wanted";
@@ -26,6 +38,8 @@ std::string fill(const Fault& fault, std::string_view key) {
   if (key == "name") return to_string(fault.name);
   if (key == "value") return std::to_string(fault.value);
   if (key == "value.hex") return fmt::format("{:#x}", fault.value);
+  if (key == "value.signed") return std::to_string(static_cast<int64_t>(fault.value));
+  if (key == "value.types") return type_list(fault.value);
   if (key.starts_with(kFound)) return shape_part(fault.found, key.substr(kFound.size()));
   if (key.starts_with(kWanted)) return shape_part(fault.wanted, key.substr(kWanted.size()));
   throw std::logic_error(fmt::format("a rule's message has the unknown placeholder '{}'", key));
@@ -40,6 +54,9 @@ std::string to_string(TileName name) {
 }
 
 std::string to_string(const TileShape& shape) {
+  if (shape.type == DataType::kNone) {
+    return fmt::format("a {}x{} predicate", shape.rows, shape.columns);
+  }
   return fmt::format("{} {} {}x{} {} tile", shape.layout == Layout::kNZ ? "an" : "a",
                      info(shape.layout).title, shape.rows, shape.columns, name(shape.type));
 }

@@ -149,8 +149,7 @@ class Follower {
   [[nodiscard]] int register_operands() const {
     const auto& header = listing.bundles.back().header;
     const isa::TileOp op = header.front().op();
-    int count =
-        op == isa::TileOp::kTEXTRACT || op == isa::TileOp::kTINSERT ? 2 : info(op).registers;
+    int count = info(op).registers;
     for (const Instruction& post : header) {
       if (post.form != isa::Form::kB_FPATR) continue;
       count += info(static_cast<isa::Prequant>(post[Field::kPreQuant])).source ==

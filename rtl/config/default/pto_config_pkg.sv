@@ -16,6 +16,10 @@ package pto_config_pkg;
   // Elements that post-processing takes from the array each cycle.
   localparam int unsigned PostLanes = 16;
 
+  // Elements that the vector unit takes each cycle: a power of two, from 4 to a port's worth of
+  // FP32. With 0 the unit is left out, and its operations raise a fault.
+  localparam int unsigned VectorLanes = 32;
+
   // Width of the AXI4 data channels, and of each port of the tile store. Powers of two.
   localparam int unsigned BusBytes = 64;
   localparam int unsigned PortBytes = 128;

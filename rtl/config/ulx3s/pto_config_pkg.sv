@@ -10,6 +10,8 @@ package pto_config_pkg;
   localparam bit GateCubeClock = 0;
   localparam int unsigned PostLanes = 1;
 
+  localparam int unsigned VectorLanes = 0;
+
   localparam int unsigned BusBytes = 8;
   localparam int unsigned PortBytes = 16;
   localparam int unsigned TileBanks = 1;
