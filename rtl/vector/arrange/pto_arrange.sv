@@ -1,0 +1,201 @@
+// The vector unit's engine for rearrangement, generation, sorting, histograms and indexed
+// transfers. It handles an element a cycle, by the steps in pto_arrange_pkg.
+module pto_arrange
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_arrange_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+
+    // The command stays until done_o, with which the other outputs count. By then the tile store
+    // has taken every write, and memory has answered every access.
+    input  logic           command_valid_i,
+    input  vector_t        command_i,
+    output logic           done_o,
+    output numeric_flags_t flags_o,
+    output verdict_t       verdict_o,  // valid at the end of a trial
+    output logic           error_o,
+    output addr_t          error_address_o,
+
+    // Tile store
+    output logic        tile_read_valid_o,
+    input  logic        tile_read_ready_i,
+    output tile_addr_t  tile_read_address_o,
+    input  port_data_t  tile_read_data_i,
+    output logic        tile_write_valid_o,
+    input  logic        tile_write_ready_i,
+    output tile_write_t tile_write_o,
+
+    // Memory
+    output logic            ar_valid_o,
+    input  logic            ar_ready_i,
+    output burst_t          ar_o,
+    input  logic            r_valid_i,
+    output logic            r_ready_o,
+    input  read_beat_t      r_i,
+    output logic            w_valid_o,
+    input  logic            w_ready_i,
+    output write_beat_t     w_o,
+    input  write_response_t b_i
+);
+
+  step_t step;
+  position_t position;
+  extent_t group, ranked, merged;
+  vector_tile_t data_tile;
+  element_ref_t target;
+  word_t data, index, other, value, address;
+  logic start, walking, fetched, valued, next;
+  logic has_data, has_other, masked_off, claimed, unsorted, signalling;
+  logic write, writer_ready, access, memory_ready, memory_idle;
+
+  pto_arrange_walker u_walker (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i,
+      .command_i,
+      .stop_i    (verdict_o.rule != RULE_NONE),
+      .drained_i (memory_idle && !tile_write_valid_o),
+      .start_o   (start),
+      .done_o,
+      .valid_o   (walking),
+      .ready_i   (next),
+      .step_o    (step),
+      .position_o(position),
+      .group_o   (group)
+  );
+
+  pto_arrange_operands u_operands (
+      .clk_i,
+      .rst_ni,
+      .command_i,
+      .start_i    (start),
+      .valid_i    (walking),
+      .step_i     (step),
+      .position_i (position),
+      .ranked_i   (ranked),
+      .merged_i   (merged),
+      .valid_o    (fetched),
+      .data_tile_o(data_tile),
+      .data_o     (data),
+      .index_o    (index),
+      .other_o    (other),
+      .has_data_o (has_data),
+      .has_other_o(has_other),
+      .target_o   (target),
+      .tile_read_valid_o,
+      .tile_read_ready_i,
+      .tile_read_address_o,
+      .tile_read_data_i
+  );
+
+  pto_arrange_values u_values (
+      .clk_i,
+      .command_i,
+      .start_i     (start),
+      .walking_i   (walking),
+      .step_i      (step),
+      .position_i  (position),
+      .group_i     (group),
+      .next_i      (next),
+      .ranked_o    (ranked),
+      .merged_o    (merged),
+      .valid_i     (fetched),
+      .data_i      (data),
+      .other_i     (other),
+      .has_data_i  (has_data),
+      .has_other_i (has_other),
+      .target_i    (target),
+      .valid_o     (valued),
+      .value_o     (value),
+      .claimed_o   (claimed),
+      .unsorted_o  (unsorted),
+      .signalling_o(signalling)
+  );
+
+  assign flags_o = numeric_flags_t'(signalling) << FLAG_NV;
+  assign address = command_i.scalar[0] + index;
+  assign masked_off =
+      has_other && step.action inside {DO_PROBE, DO_GATHER, DO_SCATTER} && !other[0];
+  assign write = valued && writes(step.action);
+  assign access = valued && accesses(step.action) && !masked_off;
+  assign next = write ? writer_ready : access ? memory_ready : valued;
+
+  pto_arrange_judge u_judge (
+      .clk_i,
+      .memory_last_i,
+      .start_i    (start),
+      .done_i     (done_o && command_i.trial),
+      .valid_i    (valued && !masked_off),
+      .step_i     (step),
+      .position_i (position),
+      .data_tile_i(data_tile),
+      .index_i    (index),
+      .address_i  (address),
+      .claimed_i  (claimed),
+      .unsorted_i (unsorted),
+      .verdict_o
+  );
+
+  // An access is an operation's last step, so the walk has no writes left to compete with these.
+  element_ref_t found_target;
+  word_t found;
+  logic found_valid;
+
+  pto_arrange_memory u_memory (
+      .clk_i,
+      .rst_ni,
+      .valid_i       (access),
+      .ready_o       (memory_ready),
+      .reads_i       (step.action != DO_SCATTER),
+      .writes_i      (step.action != DO_GATHER),
+      .width_i       (Widths[data_tile.data_type]),
+      .access_i      ({addr_t'(address), target.offset, other, data}),
+      .idle_o        (memory_idle),
+      .found_valid_o (found_valid),
+      .found_ready_i (writer_ready),
+      .found_offset_o(found_target.offset),
+      .found_width_o (found_target.width),
+      .found_o       (found),
+      .forget_i      (start),
+      .error_o,
+      .error_address_o,
+      .ar_valid_o,
+      .ar_ready_i,
+      .ar_o,
+      .r_valid_i,
+      .r_ready_o,
+      .r_i,
+      .w_valid_o,
+      .w_ready_i,
+      .w_o,
+      .b_i
+  );
+
+  assign found_target.base = command_i.destination[0].base;
+
+  pto_arrange_writer u_writer (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (write || found_valid),
+      .ready_o  (writer_ready),
+      .element_i(write ? target : found_target),
+      .value_i  (write ? value : found),
+      .fill_i   (write && step.region == OVER_WORDS),
+      .tile_write_valid_o,
+      .tile_write_ready_i,
+      .tile_write_o
+  );
+
+`ifndef SYNTHESIS
+  one_write_at_a_time :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) found_valid |-> !write);
+  read_request_stays :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      ar_valid_o && !ar_ready_i |=> ar_valid_o && $stable(ar_o));
+`endif
+
+endmodule

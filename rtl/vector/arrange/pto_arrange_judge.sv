@@ -1,0 +1,71 @@
+// Makes the checks that need tile contents, and keeps the first that fails. It also finds the span
+// of an indexed transfer, by which the scoreboard orders it among the other accesses to memory.
+module pto_arrange_judge
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_arrange_pkg::*;
+(
+    input logic clk_i,
+
+    input addr_t memory_last_i,
+    input logic  start_i,
+    input logic  done_i,   // of a trial
+
+    // One position of a step that checks
+    input logic         valid_i,
+    input step_t        step_i,
+    input position_t    position_i,
+    input vector_tile_t data_tile_i,
+    input word_t        index_i,
+    input word_t        address_i,
+    input logic         claimed_i,
+    input logic         unsorted_i,
+
+    output verdict_t verdict_o
+);
+
+  verdict_t verdict_q;
+
+  always_comb begin
+    verdict_o = verdict_q;
+    verdict_o.valid = done_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (start_i) begin
+      verdict_q <= '{rule: RULE_NONE, span: '{first: '1, last: '0}, default: '0};
+    end else if (valid_i) begin
+      case (step_i.action)
+        DO_BOUND, DO_CLAIM: begin
+          verdict_q.source <= step_i.index[1:0];
+          verdict_q.value  <= index_i;
+          if (index_i >= word_t'(data_tile_i.rows)) verdict_q.rule <= RULE_INDEX_OUT_OF_RANGE;
+          else if (claimed_i) verdict_q.rule <= RULE_INDEX_REPEATED;
+        end
+
+        DO_ORDER: begin
+          verdict_q.source <= step_i.data[1:0];
+          verdict_q.value  <= word_t'(position_i.column);
+          if (unsorted_i) verdict_q.rule <= RULE_SOURCE_UNSORTED;
+        end
+
+        DO_PROBE: begin
+          automatic addr_t low_bits = within_element(Widths[data_tile_i.data_type]);
+          automatic addr_t first = addr_t'(address_i), last = first | low_bits;
+          verdict_q.source <= step_i.index[1:0];
+          verdict_q.value  <= address_i;
+          if (first < verdict_q.span.first) verdict_q.span.first <= first;
+          if (last > verdict_q.span.last) verdict_q.span.last <= last;
+          if ((first & low_bits) != '0) begin
+            verdict_q.rule <= RULE_INDEXED_MISALIGNED;
+          end else if (address_i >> AddrBits != '0 || last > memory_last_i) begin
+            verdict_q.rule <= RULE_INDEXED_OUT_OF_RANGE;
+          end
+        end
+
+        default: ;
+      endcase
+    end
+  end
+
+endmodule

@@ -1,0 +1,159 @@
+// Reads, writes, or compares and swaps single elements of memory, in order and several at a time.
+//
+// An access keeps a place in a ring until memory has answered it, so read data is never refused
+// and cannot hold up another reader. A swap waits for earlier ones at its address. One that does
+// not find what it expects writes no byte, but still sends its beat, so that the write responses
+// match the ring one for one.
+module pto_arrange_memory
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_arrange_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // The accesses that are under way are all of one kind and width. A swap reads and writes.
+    input  logic    valid_i,
+    output logic    ready_o,
+    input  logic    reads_i,
+    input  logic    writes_i,
+    input  width_t  width_i,
+    input  access_t access_i,
+    output logic    idle_o,
+
+    // What each read found
+    output logic        found_valid_o,
+    input  logic        found_ready_i,
+    output bit_offset_t found_offset_o,
+    output width_t      found_width_o,
+    output word_t       found_o,
+
+    // The first beat since forget_i that memory answered with an error
+    input  logic  forget_i,
+    output logic  error_o,
+    output addr_t error_address_o,
+
+    output logic            ar_valid_o,
+    input  logic            ar_ready_i,
+    output burst_t          ar_o,
+    input  logic            r_valid_i,
+    output logic            r_ready_o,
+    input  read_beat_t      r_i,
+    output logic            w_valid_o,
+    input  logic            w_ready_i,
+    output write_beat_t     w_o,
+    input  write_response_t b_i
+);
+
+  localparam int unsigned Depth = 16;
+  localparam int unsigned BusLog2 = $clog2(BusBytes);
+  localparam int unsigned WordBytes = WordBits / 8;
+
+  typedef logic [$clog2(Depth)-1:0] slot_t;
+
+  access_t accesses_q[Depth];
+  word_t found_q[Depth];
+  logic [Depth-1:0] used_q, filled_q, failed_q;
+
+  // The next access to be taken, to have its read answered, to be served, and to end.
+  slot_t take_q, answer_q, serve_q, end_q;
+  logic delivered_q;  // a swap has passed on what it found, and has yet to write
+  logic reads_q, writes_q;
+  width_t width_q;
+  logic room, take, serve, finish;
+
+  function automatic burst_t beat_of(addr_t address);
+    return '{address: address >> BusLog2 << BusLog2, last_beat: '0};
+  endfunction
+
+  always_comb begin
+    room = !used_q[take_q];
+    if (valid_i && reads_i && writes_i) begin
+      for (int unsigned i = 0; i < Depth; i++) begin
+        if (used_q[i] && accesses_q[i].address == access_i.address) room = 1'b0;
+      end
+    end
+  end
+
+  assign ar_valid_o = valid_i && room && reads_i;
+  assign ar_o = beat_of(access_i.address);
+  assign r_ready_o = 1'b1;
+  assign ready_o = room && (ar_ready_i || !reads_i);
+  assign take = valid_i && ready_o;
+  assign idle_o = used_q == '0;
+
+  assign found_valid_o = filled_q[serve_q] && reads_q && !delivered_q;
+  assign found_offset_o = accesses_q[serve_q].offset;
+  assign found_width_o = width_q;
+  assign found_o = found_q[serve_q];
+  assign w_valid_o = filled_q[serve_q] && writes_q && !found_valid_o;
+  assign serve = writes_q ? w_valid_o && w_ready_i : found_valid_o && found_ready_i;
+  assign finish = writes_q ? b_i.valid : serve;
+
+  always_comb begin
+    w_o = '0;
+    if (w_valid_o) begin
+      w_o.burst = beat_of(accesses_q[serve_q].address);
+      w_o.last  = 1'b1;
+      w_o.data  = {BusBytes / WordBytes{repeated(accesses_q[serve_q].value, width_q)}};
+      if (!reads_q || !failed_q[serve_q] && found_o == accesses_q[serve_q].expected) begin
+        w_o.strobe = bus_strobe_t'(element_mask(width_q - width_t'(3)))
+            << accesses_q[serve_q].address[BusLog2-1:0];
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (take) begin
+      accesses_q[take_q] <= access_i;
+      {reads_q, writes_q, width_q} <= {reads_i, writes_i, width_i};
+    end
+    if (r_valid_i) begin
+      automatic addr_t at = accesses_q[answer_q].address % BusBytes;
+      automatic word_t word = r_i.data[at/WordBytes*WordBits+:WordBits];
+      found_q[answer_q]  <= cut(word, $clog2(WordBits)'(8 * at), width_q);
+      failed_q[answer_q] <= r_i.error;
+    end
+    if (forget_i) begin
+      error_o <= 1'b0;
+    end else if (finish && !error_o) begin
+      error_o <= reads_q && failed_q[end_q] || writes_q && b_i.error;
+      error_address_o <= accesses_q[end_q].address >> BusLog2 << BusLog2;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      {take_q, answer_q, serve_q, end_q} <= '0;
+      {used_q, filled_q, delivered_q} <= '0;
+    end else begin
+      if (take) begin
+        used_q[take_q] <= 1'b1;
+        take_q <= take_q + 1'b1;
+      end
+      if (r_valid_i || take && !reads_i) begin
+        filled_q[answer_q] <= 1'b1;
+        answer_q <= answer_q + 1'b1;
+      end
+      if (found_valid_o && found_ready_i) delivered_q <= 1'b1;
+      if (serve) begin
+        filled_q[serve_q] <= 1'b0;
+        delivered_q <= 1'b0;
+        serve_q <= serve_q + 1'b1;
+      end
+      if (finish) begin
+        used_q[end_q] <= 1'b0;
+        end_q <= end_q + 1'b1;
+      end
+    end
+  end
+
+`ifndef SYNTHESIS
+  read_was_asked_for :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      r_valid_i |-> reads_q && used_q[answer_q] && !filled_q[answer_q]);
+  write_was_sent :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) b_i.valid |-> writes_q && used_q[end_q]);
+`endif
+
+endmodule

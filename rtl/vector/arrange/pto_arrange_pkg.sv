@@ -1,0 +1,287 @@
+// The operations that move elements about, each as a few steps. A step walks a region, and at each
+// position reads up to three elements and does one thing with them.
+package pto_arrange_pkg;
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+
+  localparam int unsigned WordBits = $bits(word_t);
+  localparam int unsigned PortBitsLog2 = $clog2(8 * PortBytes);
+  localparam int unsigned MaxSortWidth = 64;
+  localparam int unsigned Bins = 256;
+
+  // Where an element starts in its tile. It counts bits, because a mask's elements are one wide.
+  typedef logic [$clog2(8*MaxTileBytes)-1:0] bit_offset_t;
+  typedef logic [2:0] width_t;  // log2 of an element's bits
+  typedef logic [$clog2(MaxSortWidth)-1:0] rank_t;
+  typedef logic [$clog2(Bins)-1:0] bin_t;
+  typedef logic [MaxTileBytes/Bins-1:0] tally_t;  // the bins have a bit for each byte of a tile
+
+  ///////////
+  // Steps //
+  ///////////
+
+  typedef enum logic [4:0] {
+    DO_NOTHING,  // after an operation's last step
+    // Checks
+    DO_BOUND,  // the index is a row of the data tile
+    DO_CLAIM,  // the same, and no earlier element of this column has it
+    DO_ORDER,  // the data does not sort before its left neighbour
+    DO_PROBE,  // the address is aligned and in memory
+    // Writes to a destination
+    DO_PAD,
+    DO_FILL,  // with the scalar
+    DO_COPY,
+    DO_COUNT,  // up or down from the scalar
+    DO_TRIANGLE,
+    DO_MERGE,  // the data or the other, whichever sorts first
+    DO_NUMBER,  // the position in the group, to the second destination
+    DO_SUM,  // of the bins so far
+    // Notes for a later step
+    DO_KEY,
+    DO_PREFIX,  // a byte that the histogram's elements must begin with
+    DO_TALLY,
+    // Accesses to memory. The other element is a mask, or the value that a swap expects.
+    DO_GATHER,
+    DO_SCATTER,
+    DO_SWAP
+  } action_e;
+
+  // The last four lie in one row. An operation that has them repeats its steps for each row of the
+  // first source, or for each group of a row.
+  typedef enum logic [3:0] {
+    OVER_SRC0,  // the valid elements
+    OVER_SRC1,
+    OVER_DEST,
+    OVER_WORDS,  // all of the destination, a word of the tile store at a time
+    OVER_GROUP,
+    OVER_ROW,
+    OVER_PREFIX,
+    OVER_BINS
+  } region_e;
+
+  typedef enum logic [2:0] {
+    SRC0,
+    SRC1,
+    SRC2,
+    DEST,
+    NONE
+  } role_e;
+
+  // An element, as seen from the walk's position.
+  typedef enum logic [3:0] {
+    NOWHERE,
+    HERE,
+    OFFSET,  // by the two scalars
+    BESIDE,  // to the right of the first source
+    MIRRORED,
+    INDEXED,  // in the row that the index names
+    RANKED,  // in its group's sorted order
+    LEFT,  // the next of each list in a merge
+    RIGHT,
+    FILTER  // the histogram's next byte of prefix
+  } place_e;
+
+  typedef struct packed {
+    action_e action;
+    region_e region;
+    role_e   data;
+    place_e  from;    // NOWHERE if only the data tile's shape or type matters
+    role_e   index;
+    role_e   other;
+    place_e  to;
+  } step_t;
+
+  typedef logic [1:0] step_number_t;
+
+  function automatic step_t step_of(vector_t command, step_number_t number);
+    step_t [2**$bits(step_number_t)-1:0] s = '0;
+    step_t pad = '{DO_PAD, OVER_WORDS, NONE, NOWHERE, NONE, NONE, HERE};
+    role_e gather_mask = command.source_count == 2 ? SRC1 : NONE;
+    role_e scatter_mask = command.source_count == 3 ? SRC2 : NONE;
+    case (command.pattern)
+      PATTERN_CONCAT: begin
+        s[0] = '{DO_COPY, OVER_SRC0, SRC0, HERE, NONE, NONE, HERE};
+        s[1] = '{DO_COPY, OVER_SRC1, SRC1, HERE, NONE, NONE, BESIDE};
+      end
+      PATTERN_EXTRACT: begin
+        s[0] = pad;
+        s[1] = '{DO_COPY, OVER_DEST, SRC0, OFFSET, NONE, NONE, HERE};
+      end
+      PATTERN_INSERT: begin
+        s[0] = '{DO_COPY, OVER_SRC0, SRC0, HERE, NONE, NONE, HERE};
+        s[1] = '{DO_COPY, OVER_SRC1, SRC1, HERE, NONE, NONE, OFFSET};
+      end
+      PATTERN_FILL_PAD: begin
+        s[0] = '{DO_FILL, OVER_WORDS, NONE, NOWHERE, NONE, NONE, HERE};
+        s[1] = '{DO_COPY, OVER_SRC0, SRC0, HERE, NONE, NONE, HERE};
+      end
+      PATTERN_TRANSPOSE: s[0] = '{DO_COPY, OVER_SRC0, SRC0, HERE, NONE, NONE, MIRRORED};
+      PATTERN_COUNT: s[0] = '{DO_COUNT, OVER_DEST, NONE, NOWHERE, NONE, NONE, HERE};
+      PATTERN_TRIANGLE: s[0] = '{DO_TRIANGLE, OVER_DEST, NONE, NOWHERE, NONE, NONE, HERE};
+      PATTERN_GATHER: begin
+        s[0] = '{DO_BOUND, OVER_SRC1, SRC0, NOWHERE, SRC1, NONE, NOWHERE};
+        s[1] = '{DO_COPY, OVER_SRC1, SRC0, INDEXED, SRC1, NONE, HERE};
+      end
+      PATTERN_SCATTER: begin
+        s[0] = '{DO_CLAIM, OVER_SRC1, DEST, NOWHERE, SRC1, NONE, INDEXED};
+        s[1] = pad;
+        s[2] = '{DO_COPY, OVER_SRC1, SRC0, HERE, SRC1, NONE, INDEXED};
+      end
+      PATTERN_SORT: begin
+        s[0] = '{DO_KEY, OVER_GROUP, SRC0, HERE, NONE, NONE, NOWHERE};
+        s[1] = '{DO_COPY, OVER_GROUP, SRC0, HERE, NONE, NONE, RANKED};
+        s[2] = '{DO_NUMBER, OVER_GROUP, NONE, NOWHERE, NONE, NONE, RANKED};
+      end
+      PATTERN_MERGE: begin
+        s[0] = '{DO_ORDER, OVER_SRC0, SRC0, HERE, NONE, NONE, NOWHERE};
+        s[1] = '{DO_ORDER, OVER_SRC1, SRC1, HERE, NONE, NONE, NOWHERE};
+        s[2] = '{DO_MERGE, OVER_DEST, SRC0, LEFT, NONE, SRC1, HERE};
+      end
+      PATTERN_HISTOGRAM: begin
+        s[0] = '{DO_PREFIX, OVER_PREFIX, SRC1, FILTER, NONE, NONE, NOWHERE};
+        s[1] = '{DO_TALLY, OVER_ROW, SRC0, HERE, NONE, NONE, NOWHERE};
+        s[2] = '{DO_SUM, OVER_BINS, NONE, NOWHERE, NONE, NONE, HERE};
+      end
+      PATTERN_MEMORY_GATHER: begin
+        s[0] = '{DO_PROBE, OVER_SRC0, DEST, NOWHERE, SRC0, gather_mask, NOWHERE};
+        s[1] = pad;
+        s[2] = '{DO_GATHER, OVER_SRC0, DEST, NOWHERE, SRC0, gather_mask, HERE};
+      end
+      PATTERN_MEMORY_SCATTER: begin
+        s[0] = '{DO_PROBE, OVER_SRC1, SRC0, NOWHERE, SRC1, scatter_mask, NOWHERE};
+        s[1] = '{DO_SCATTER, OVER_SRC1, SRC0, HERE, SRC1, scatter_mask, NOWHERE};
+      end
+      PATTERN_MEMORY_SWAP: begin
+        s[0] = '{DO_PROBE, OVER_SRC0, DEST, NOWHERE, SRC0, NONE, NOWHERE};
+        s[1] = pad;
+        s[2] = '{DO_SWAP, OVER_SRC0, SRC2, HERE, SRC0, SRC1, HERE};
+      end
+      default: ;
+    endcase
+    return s[number];
+  endfunction
+
+  function automatic logic checks(action_e action);
+    return action inside {[DO_BOUND : DO_PROBE]};
+  endfunction
+
+  function automatic logic writes(action_e action);
+    return action inside {[DO_PAD : DO_SUM]};
+  endfunction
+
+  function automatic logic accesses(action_e action);
+    return action inside {[DO_GATHER : DO_SWAP]};
+  endfunction
+
+  //////////////
+  // Elements //
+  //////////////
+
+  typedef struct packed {
+    extent_t row;
+    extent_t column;
+  } position_t;
+
+  // An element to read or write.
+  typedef struct packed {
+    tile_addr_t  base;
+    bit_offset_t offset;
+    width_t      width;
+  } element_ref_t;
+
+  // An access to one element of memory.
+  typedef struct packed {
+    addr_t       address;
+    bit_offset_t offset;    // where in the destination a read's result goes
+    word_t       expected;
+    word_t       value;
+  } access_t;
+
+  // One column of the table of types. Verilator would inline all of that table at every use.
+  typedef width_t [2**$bits(data_type_e)-1:0] widths_t;
+
+  function automatic widths_t all_widths();
+    widths_t widths = '0;
+    for (int unsigned code = 0; code < 2 ** $bits(data_type_e); code++) begin
+      data_type_info_t info = data_type_info(data_type_e'(code));
+      widths[code] = info.bits_log2;
+    end
+    return widths;
+  endfunction
+
+  localparam widths_t Widths = all_widths();
+
+  function automatic element_ref_t element_at(vector_tile_t tile, position_t at);
+    width_t width = Widths[tile.data_type];
+    bit_offset_t number = bit_offset_t'(at.row) << tile.pitch_log2 | bit_offset_t'(at.column);
+    return '{base: tile.base, offset: number << width, width: width};
+  endfunction
+
+  function automatic tile_addr_t word_address(element_ref_t element);
+    return element.base + (tile_addr_t'(element.offset) >> PortBitsLog2 << $clog2(PortBytes));
+  endfunction
+
+  function automatic word_t element_mask(width_t width);
+    return ~(word_t'('1) << (1 << width));
+  endfunction
+
+  // The element that starts at the given bit of a word.
+  function automatic word_t cut(word_t word, logic [$clog2(WordBits)-1:0] at, width_t width);
+    return word >> at & element_mask(width);
+  endfunction
+
+  // The element in every place that it could have in a word. A strobe picks one.
+  function automatic word_t repeated(word_t element, width_t width);
+    case (width)
+      2: return {WordBits / 4{element[3:0]}};
+      3: return {WordBits / 8{element[7:0]}};
+      4: return {WordBits / 16{element[15:0]}};
+      5: return {WordBits / 32{element[31:0]}};
+      default: return element;
+    endcase
+  endfunction
+
+  // The address bits within an element.
+  function automatic addr_t within_element(width_t width);
+    return (addr_t'(1) << width >> 3) - 1'b1;
+  endfunction
+
+  // THISTOGRAM counts one byte of each element, of those whose higher bytes match a prefix.
+  function automatic logic [1:0] counted_byte(vector_t command);
+    return command.scalar[1][1:0];
+  endfunction
+
+  function automatic logic [1:0] prefix_bytes(vector_t command);
+    return 2'(within_element(Widths[command.source[0].data_type])) - counted_byte(command);
+  endfunction
+
+  /////////////
+  // Sorting //
+  /////////////
+
+  // Elements sort by increasing key, and those with equal keys keep their order.
+  typedef logic [31:0] key_t;
+
+  typedef struct packed {
+    key_t key;
+    logic signalling;
+  } sorted_t;
+
+  // Of an FP32 or an FP16. The two zeros are equal, and NaNs come last in either direction.
+  function automatic sorted_t sorted(word_t element, data_type_e data_type, logic descending);
+    logic half = data_type == TYPE_FP16;
+    key_t bits = half ? {element[15:0], 16'b0} : key_t'(element);
+    key_t sign = 32'h8000_0000;
+    key_t infinity = half ? 32'h7c00_0000 : 32'h7f80_0000;
+    key_t quiet = half ? 32'h0200_0000 : 32'h0040_0000;
+    key_t magnitude = bits & ~sign;
+    logic nan = magnitude > infinity;
+    logic low = (bits != magnitude) != descending;
+    return '{
+            key: nan ? '1 : low ? sign - magnitude : sign + magnitude,
+            signalling: nan && (bits & quiet) == '0
+        };
+  endfunction
+
+endpackage

@@ -1,0 +1,51 @@
+// Reads elements of tiles through a cache of one word. A miss takes two cycles.
+module pto_arrange_reader
+  import pto_pkg::*;
+  import pto_arrange_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // At the start of each command, since the storage may by then hold another tile.
+    input logic forget_i,
+
+    input  logic         wanted_i,
+    input  element_ref_t element_i,
+    output logic         missing_o,  // it is wanted and not here yet
+    output word_t        value_o,    // zero-extended
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i
+);
+
+  localparam int unsigned WordLog2 = $clog2(WordBits);
+
+  word_t [$bits(port_data_t)/WordBits-1:0] words_q;
+  tile_addr_t address_q;
+  logic held_q, arriving_q, read;
+
+  always_comb begin
+    tile_read_address_o = address_q;
+    missing_o = 1'b0;
+    value_o = '0;
+    if (wanted_i) begin
+      tile_read_address_o = word_address(element_i);
+      missing_o = !held_q || tile_read_address_o != address_q;
+      value_o = cut(words_q[element_i.offset[PortBitsLog2-1:WordLog2]],
+                    element_i.offset[WordLog2-1:0], element_i.width);
+    end
+  end
+
+  assign tile_read_valid_o = missing_o && !arriving_q;
+  assign read = tile_read_valid_o && tile_read_ready_i;
+
+  always_ff @(posedge clk_i) begin
+    if (read) address_q <= tile_read_address_o;
+    if (arriving_q) words_q <= tile_read_data_i;
+    held_q <= (held_q || arriving_q) && !read && !forget_i;
+    arriving_q <= rst_ni && read;
+  end
+
+endmodule

@@ -1,0 +1,47 @@
+// A scratch table that clears in one cycle: a word for each bin of a histogram, or a bit for each
+// element that TSCATTER has claimed. Looking at a word and changing it take two cycles together.
+module pto_arrange_tally
+  import pto_arrange_pkg::*;
+(
+    input logic clk_i,
+
+    input logic clear_i,
+
+    // The index stays until next_i, with which add_i is added to its word.
+    input  logic   wanted_i,
+    input  bin_t   index_i,
+    output logic   missing_o,
+    output tally_t word_o,
+    input  logic   next_i,
+    input  tally_t add_i
+);
+
+  logic [Bins-1:0] written_q;
+  logic fetched_q, write;
+  tally_t stored;
+
+  assign missing_o = wanted_i && !fetched_q;
+  assign word_o = written_q[index_i] ? stored : '0;
+  assign write = wanted_i && next_i;
+
+  pto_ram #(
+      .Width($bits(tally_t)),
+      .Depth(Bins)
+  ) u_ram (
+      .clk_i,
+      .read_i        (missing_o),
+      .read_index_i  (index_i),
+      .read_data_o   (stored),
+      .write_i       (write),
+      .write_index_i (index_i),
+      .write_strobe_i(1'b1),
+      .write_data_i  (word_o + add_i)
+  );
+
+  always_ff @(posedge clk_i) begin
+    fetched_q <= wanted_i && !next_i;
+    if (clear_i) written_q <= '0;
+    else if (write) written_q[index_i] <= 1'b1;
+  end
+
+endmodule
