@@ -1,11 +1,11 @@
 // The cases of the specification's hardware numeric vectors that concern matrices and their
 // conversions.
+#include "tb/tests/support/profile.hpp"
+
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cmath>
-#include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "sw/model/postprocess.hpp"
 #include "sw/model/product.hpp"
@@ -14,44 +14,21 @@ namespace pto::model {
 namespace {
 
 using isa::DataType;
-using nlohmann::json;
+using namespace test::profile;
 
-class Profile : public testing::Test {
+class Profile : public Vectors {
  protected:
-  void SetUp() override {
-    std::ifstream file(PTO_REFERENCE "/spec/pto-isa-0582-hardware-numeric-vectors.json");
-    if (!file) GTEST_SKIP() << "the specification's vectors are not at hand";
-    groups_ = json::parse(file).at("vector_groups");
-  }
-
-  const json& group(const char* name) {
-    EXPECT_FALSE(groups_.at(name).empty());
-    return groups_.at(name);
-  }
-
   const json& matrix_case(std::string_view id) {
     for (const json& vector : group("matrix")) {
       if (vector.at("id") == id) return vector;
     }
     throw std::out_of_range(std::string(id));
   }
-
- private:
-  json groups_;
 };
-
-double number(const json& value) {
-  const std::string text = value;
-  if (text.starts_with("2^")) return std::ldexp(1, std::stoi(text.substr(2)));
-  return std::stod(text == "qNaN" ? "NaN" : text);
-}
 
 uint32_t raw(const json& value) { return static_cast<uint32_t>(number(value)); }
 uint32_t fp32(const json& value) {
   return std::bit_cast<uint32_t>(static_cast<float>(number(value)));
-}
-DataType type_of(const json& value) {
-  return isa::from_name<DataType>(value.get<std::string>()).value();
 }
 
 Encoded convert(DataType type, double value, Control control) {
@@ -90,12 +67,8 @@ TEST_F(Profile, EveryFloatingOutputHasItsCanonicalNan) {
 TEST_F(Profile, ConversionsRoundAndThenSaturate) {
   for (const char* name : {"rounding", "rounding_before_saturation", "saturation"}) {
     for (const json& vector : group(name)) {
-      std::string mode = vector.value("mode", "RNE");
-      if (mode == "RDN") mode = "RTM";
-      if (mode == "RUP") mode = "RTP";
       const DataType type = type_of(vector.at("destination"));
-      const Control control{isa::from_name<isa::Rounding>(mode).value(),
-                            vector.value("sat", false)};
+      const Control control{rounding_of(vector.value("mode", "RNE")), vector.value("sat", false)};
       const uint32_t bits = convert(type, number(vector.at("input")), control).bits;
       EXPECT_EQ(is_float(type) ? bits : decode(type, bits), number(vector.at("expected")))
           << vector;
@@ -127,10 +100,8 @@ TEST_F(Profile, PostprocessingGivesTheListedBitsAndFlags) {
       sum = is_float(mode.sum_type) ? fp32(vector.at("input")) : raw(vector.at("input"));
     }
     const auto offset = static_cast<uint64_t>(std::stoll(vector.value("signed_offset", "0")));
-    Encoded wanted{raw(vector.at("expected_raw"))};
-    for (const json& flag : vector.value("expected_flags", json::array())) {
-      wanted.flags |= 1U << code(isa::from_name<isa::NumericFlag>(flag.get<std::string>()).value());
-    }
+    const Encoded wanted{raw(vector.at("expected_raw")),
+                         flags_of(vector.value("expected_flags", json::array()))};
     EXPECT_EQ(mode.output_type(), type_of(vector.at("destination")));
     EXPECT_EQ(postprocess(mode, sum, (offset & 0x1ff) << 37 | fp32(vector.value("fp19_scale", "1")),
                           fp32(vector.value("fp19_alpha", "0")) >> 13),

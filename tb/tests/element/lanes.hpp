@@ -1,0 +1,54 @@
+// Feeds the Verilated lanes, and holds them and the model to the oracle.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "sw/model/element.hpp"
+
+class Velement_lanes;
+class VerilatedContext;
+
+namespace pto::element {
+
+// A wrong result fails the running test. So does one that comes in the wrong cycle or is not held.
+class Lanes {
+ public:
+  // The registers start with random contents.
+  Lanes();
+  ~Lanes();
+
+  // Takes a cycle, and returns what the result has to be. The 32-bit lane sits out 64-bit types.
+  model::Element feed(const model::ElementOperation& operation, uint64_t a, uint64_t b = 0,
+                      uint64_t c = 0);
+
+  // A cycle without an operation, with `noise` on the operands.
+  void idle(uint64_t noise);
+
+  // The RTL's encoding of 1. Resets the lanes.
+  uint64_t one_of(isa::DataType type);
+
+ private:
+  struct Job {
+    unsigned lanes = 0;  // a bit for each
+    model::ElementOperation operation{};
+    std::array<uint64_t, 3> operands{};
+    model::Element wanted{};
+  };
+
+  void tick();
+  void step(const Job& job);
+  void check(const char* who, const Job& job, model::Element found);
+
+  std::unique_ptr<VerilatedContext> context_;
+  std::unique_ptr<Velement_lanes> rtl_;
+  std::deque<Job> in_flight_;
+  std::array<std::optional<Job>, 2> last_;
+  std::array<std::optional<Job>, 2> last_early_;
+  unsigned failures_ = 0;
+};
+
+}  // namespace pto::element
