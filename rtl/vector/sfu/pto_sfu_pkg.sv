@@ -1,0 +1,43 @@
+// What the special-function units share, and what their users need to know of them.
+package pto_sfu_pkg;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_element_pkg::*;
+
+  // Cycles from an input of pto_exp to its output.
+  localparam int unsigned ExpStages = 5;
+  localparam int unsigned ExpLatency = UnpackLatency + ExpStages + RoundLatency;
+
+  // Whether a special function is pto_exp's. The others are pto_sfu's.
+  function automatic logic is_pipelined(vector_function_e vector_function, data_type_e data_type);
+    return vector_function inside {FUNCTION_EXP, FUNCTION_EXP_DIF} && data_type != TYPE_FP64;
+  endfunction
+
+  localparam int unsigned OperandBits = $bits(word_t);
+
+  // An unpacked element, with the leading one at the top of its significand.
+  typedef struct packed {
+    unpacked_t number;
+    word_t     significand;
+  } operand_t;
+
+  // A result before it is rounded: if finite, magnitude * 2^exponent.
+  typedef struct packed {
+    pto_format_pkg::number_class_e number_class;  // a signalling NaN is an invalid operation
+    logic                          pole;          // an infinity from finite operands
+    logic                          sign;
+    power_t                        exponent;
+    word_t                         magnitude;
+  } outcome_t;
+
+  // The work of pto_sfu_divider. A remainder takes a step for each binade between its operands.
+  typedef logic [$bits(power_t)-2:0] steps_t;
+  typedef struct packed {
+    logic   root;
+    steps_t steps;
+    word_t  remainder;  // below the divisor; zero for a root
+    word_t  stream;     // the dividend's later bits, or the radicand, from the top
+    word_t  divisor;
+  } division_t;
+
+endpackage

@@ -1,0 +1,176 @@
+#include "sw/model/special.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include "sw/model/bits.hpp"
+#include "sw/model/transcendental.hpp"
+
+namespace pto::model {
+namespace {
+
+using isa::DataType;
+using isa::Rounding;
+using isa::VectorFunction;
+using Kind = Exact::Kind;
+
+constexpr Flags kDivideByZero = 1U << code(isa::NumericFlag::kDZ);
+constexpr Exact kOne{.significand = 1};
+constexpr Exact kInvalidResult{Kind::kSignallingNan};
+
+// More than any type keeps, with room below for rounding.
+constexpr int kWideBits = 60;
+
+// A result before it is rounded.
+struct Outcome {
+  Exact value;
+  bool pole = false;  // an infinity from finite operands
+};
+
+Outcome zero(bool negative) { return {{.negative = negative}}; }
+Outcome pole(bool negative) { return {{Kind::kInfinite, negative}, true}; }
+
+// The number after one is 1 + 2^(1 - precision).
+int precision_of(DataType type) {
+  const uint64_t step = uint64_t{1} << std::countr_one(info(type).reserved);
+  const Exact next = unpack(type, one_of(type) + step);
+  return 1 - next.exponent - std::countr_zero(static_cast<uint64_t>(next.significand));
+}
+
+// The same number with its leading one at this bit of the significand.
+Exact lead_at(Exact x, int bit) {
+  const int shift = bit - (x.leading() - x.exponent);
+  x.significand <<= shift;
+  x.exponent -= shift;
+  return x;
+}
+
+Outcome divide(Exact a, Exact b) {
+  const bool negative = a.negative != b.negative;
+  if (a.is_infinite()) return {b.is_infinite() ? kInvalidResult : Exact{Kind::kInfinite, negative}};
+  if (b.is_zero()) return a.is_zero() ? Outcome{kInvalidResult} : pole(negative);
+  if (a.is_zero() || b.is_infinite()) return zero(negative);
+  a = lead_at(a, 2 * kWideBits);
+  b = lead_at(b, kWideBits);
+  const bool inexact = a.significand % b.significand != 0;
+  return {{Kind::kFinite, negative, (a.significand / b.significand) | inexact,
+           a.exponent - b.exponent}};
+}
+
+// a - floor(a / b) * b, which has the sign of b even if it is zero.
+Outcome modulo(Exact a, Exact b) {
+  if (a.is_infinite() || b.is_zero()) return {kInvalidResult};
+  if (a.is_zero()) return zero(b.negative);
+  const bool opposed = a.negative != b.negative;
+  if (b.is_infinite()) return {opposed ? b : a};
+  a = lead_at(a, kWideBits);
+  b = lead_at(b, kWideBits);
+  Uint128 rest = a.significand;
+  if (a.exponent < b.exponent) {
+    if (!opposed) return {a};
+    rest = round_to_units(a, b.exponent, Rounding::kRTO).count;
+  } else {
+    rest %= b.significand;
+    for (int gap = a.exponent - b.exponent; gap > 0; gap -= kWideBits) {
+      rest = (rest << std::min(gap, kWideBits)) % b.significand;
+    }
+  }
+  b.significand = opposed && rest != 0 ? b.significand - rest : rest;
+  return {b};
+}
+
+// The first `bits` bits of the root of a positive number; with `sticky`, the last is set if more
+// follow.
+Exact root(Exact x, int bits, bool sticky) {
+  x = lead_at(x, 2 * (kWideBits - 1) + (x.leading() & 1));
+  const int least = kWideBits - bits;
+  Uint128 value = 0;
+  for (int bit = kWideBits - 1; bit >= least; --bit) {
+    const Uint128 trial = value | Uint128{1} << bit;
+    if (trial * trial <= x.significand) value = trial;
+  }
+  if (sticky && value * value != x.significand) value |= Uint128{1} << least;
+  return {.significand = value, .exponent = x.exponent / 2};
+}
+
+Outcome square_root(const Exact& x) {
+  if (x.is_zero()) return {x};
+  if (x.negative) return {kInvalidResult};
+  return {x.is_infinite() ? x : root(x, kWideBits, true)};
+}
+
+Outcome reciprocal_root(const Exact& x, DataType type) {
+  constexpr int kGuardBits = 7;
+  if (x.is_zero()) return pole(x.negative);
+  if (x.negative) return {kInvalidResult};
+  return divide(kOne, x.is_infinite() ? x : root(x, precision_of(type) + kGuardBits, false));
+}
+
+Outcome exponential(const Exact& x, DataType type) {
+  if (x.is_zero()) return {kOne};
+  if (x.is_infinite()) return x.negative ? zero(false) : Outcome{x};
+  return {type == DataType::kFP64 ? exp_by_factors(x) : exp_by_table(x)};
+}
+
+Outcome logarithm(const Exact& x, DataType type) {
+  if (x.is_zero()) return pole(true);
+  if (x.negative) return {kInvalidResult};
+  if (x.is_infinite()) return {x};
+  if (x.leading() == 0 && (x.significand & (x.significand - 1)) == 0) return zero(false);
+  return {log_by_factors(x, precision_of(type))};
+}
+
+Outcome float_outcome(VectorFunction function, DataType type, const Exact& a, const Exact& b) {
+  if (a.is_signalling() || b.is_signalling()) return {kInvalidResult};
+  if (a.is_nan() || b.is_nan()) return {{Kind::kQuietNan}};
+  switch (function) {
+    case VectorFunction::kDiv:
+      return divide(a, b);
+    case VectorFunction::kRem:
+      return modulo(a, b);
+    case VectorFunction::kRecip:
+      return divide(kOne, a);
+    case VectorFunction::kSqrt:
+      return square_root(a);
+    case VectorFunction::kRsqrt:
+      return reciprocal_root(a, type);
+    case VectorFunction::kLog:
+      return logarithm(a, type);
+    default:
+      return exponential(a, type);
+  }
+}
+
+// The quotient is cut off towards zero, and wraps; the remainder is that of floor division.
+uint64_t integer_result(VectorFunction function, const Exact& a, const Exact& b) {
+  const auto dividend = static_cast<uint64_t>(a.significand);
+  const auto divisor = static_cast<uint64_t>(b.significand);
+  const bool opposed = a.negative != b.negative;
+  if (divisor == 0) return 0;
+  if (function == VectorFunction::kDiv) return opposed ? -(dividend / divisor) : dividend / divisor;
+  const uint64_t rest = dividend % divisor;
+  const uint64_t magnitude = opposed && rest != 0 ? divisor - rest : rest;
+  return b.negative ? -magnitude : magnitude;
+}
+
+}  // namespace
+
+Element special(VectorFunction function, DataType type, uint64_t a, uint64_t b, Rounding rounding) {
+  const bool binary = function == VectorFunction::kDiv || function == VectorFunction::kRem;
+  if (!is_special(function) || !(binary || is_float(type))) {
+    throw std::logic_error("the model has no such special function");
+  }
+  const Exact left = unpack(type, a);
+  const Exact right = binary ? unpack(type, b) : kOne;
+  if (!is_float(type)) return {integer_result(function, left, right) & ones(element_bits(type))};
+
+  const bool correctly_rounded =
+      binary || function == VectorFunction::kRecip || function == VectorFunction::kSqrt;
+  const Outcome outcome = float_outcome(function, type, left, right);
+  Element result = round_to(type, outcome.value, {correctly_rounded ? rounding : Rounding::kRNE});
+  if (outcome.pole) result.flags = kDivideByZero;
+  return result;
+}
+
+}  // namespace pto::model
