@@ -19,6 +19,12 @@ package pto_config_pkg;
   // Elements that the vector unit takes each cycle: a power of two, from 4 to a port's worth of
   // FP32. With 0 the unit is left out, and its operations raise a fault.
   localparam int unsigned VectorLanes = 32;
+  // How many of those lanes also take 64-bit elements, have a pipelined exponential, and have an
+  // iterative unit for division, roots and logarithms. Powers of two, up to VectorLanes and to a
+  // port's worth of FP64.
+  localparam int unsigned WideLanes = 4;
+  localparam int unsigned ExpLanes = 4;
+  localparam int unsigned IterativeLanes = 4;
 
   // Width of the AXI4 data channels, and of each port of the tile store. Powers of two.
   localparam int unsigned BusBytes = 64;

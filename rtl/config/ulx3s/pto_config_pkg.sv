@@ -11,6 +11,9 @@ package pto_config_pkg;
   localparam int unsigned PostLanes = 1;
 
   localparam int unsigned VectorLanes = 0;
+  localparam int unsigned WideLanes = 1;
+  localparam int unsigned ExpLanes = 1;
+  localparam int unsigned IterativeLanes = 1;
 
   localparam int unsigned BusBytes = 8;
   localparam int unsigned PortBytes = 16;

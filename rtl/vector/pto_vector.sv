@@ -1,0 +1,168 @@
+// The vector unit: one command port and one set of tile-store ports for two engines. pto_stream
+// computes, and overlaps its commands. pto_arrange moves elements, and runs a command alone. So
+// commands complete in order.
+module pto_vector
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+
+    input  logic           command_valid_i,
+    output logic           command_ready_o,
+    input  vector_t        command_i,
+    output completion_t    completion_o,
+    output numeric_flags_t flags_o,          // with the completion
+    output verdict_t       verdict_o,
+
+    // Tile store
+    output logic        [VectorReads-1:0] tile_read_valid_o,
+    input  logic        [VectorReads-1:0] tile_read_ready_i,
+    output tile_addr_t                    tile_read_address_o[VectorReads],
+    input  port_data_t                    tile_read_data_i   [VectorReads],
+    output logic                          tile_write_valid_o,
+    input  logic                          tile_write_ready_i,
+    output tile_write_t                   tile_write_o,
+
+    // Memory, for the indexed transfers
+    output logic            ar_valid_o,
+    input  logic            ar_ready_i,
+    output burst_t          ar_o,
+    input  logic            r_valid_i,
+    output logic            r_ready_o,
+    input  read_beat_t      r_i,
+    output logic            w_valid_o,
+    input  logic            w_ready_i,
+    output write_beat_t     w_o,
+    input  write_response_t b_i
+);
+
+  logic clk, running, streaming, stream_ready, arranging_q;
+  vector_pattern_info_t pattern;
+
+  // The clock stops a cycle after the engines do, which is the cycle of the last completion.
+  pto_cube_clock u_clock (
+      .clk_i,
+      .rst_ni,
+      .needed_i (command_valid_i || streaming || arranging_q),
+      .running_o(running),
+      .clk_o    (clk)
+  );
+
+  assign pattern = vector_pattern_info(command_i.pattern);
+  assign command_ready_o = running && !arranging_q &&
+      (pattern.arranged ? !streaming : stream_ready);
+
+  ////////////
+  // Stream //
+  ////////////
+
+  logic [VectorReads-1:0] stream_read_valid;
+  tile_addr_t stream_read_address[VectorReads];
+  logic stream_write_valid, stream_done;
+  tile_write_t stream_write;
+  tag_t stream_tag;
+  numeric_flags_t stream_flags;
+
+  pto_stream u_stream (
+      .clk_i              (clk),
+      .rst_ni,
+      .command_valid_i    (command_valid_i && !pattern.arranged && !arranging_q),
+      .command_ready_o    (stream_ready),
+      .command_i,
+      .busy_o             (streaming),
+      .done_o             (stream_done),
+      .tag_o              (stream_tag),
+      .flags_o            (stream_flags),
+      .tile_read_valid_o  (stream_read_valid),
+      .tile_read_ready_i,
+      .tile_read_address_o(stream_read_address),
+      .tile_read_data_i,
+      .tile_write_valid_o (stream_write_valid),
+      .tile_write_ready_i,
+      .tile_write_o       (stream_write)
+  );
+
+  /////////////
+  // Arrange //
+  /////////////
+
+  vector_t command_q;
+  logic starts_arranging, arrange_read_valid, arrange_write_valid, arrange_done, error;
+  tile_addr_t arrange_read_address;
+  tile_write_t arrange_write;
+  numeric_flags_t arrange_flags;
+  addr_t error_address;
+
+  assign starts_arranging = command_valid_i && command_ready_o && pattern.arranged;
+
+  always_ff @(posedge clk) begin
+    arranging_q <= rst_ni && (starts_arranging || (arranging_q && !arrange_done));
+    if (starts_arranging) command_q <= command_i;
+  end
+
+  pto_arrange u_arrange (
+      .clk_i              (clk),
+      .rst_ni,
+      .memory_last_i,
+      .command_valid_i    (arranging_q),
+      .command_i          (command_q),
+      .done_o             (arrange_done),
+      .flags_o            (arrange_flags),
+      .verdict_o,
+      .error_o            (error),
+      .error_address_o    (error_address),
+      .tile_read_valid_o  (arrange_read_valid),
+      .tile_read_ready_i  (tile_read_ready_i[0]),
+      .tile_read_address_o(arrange_read_address),
+      .tile_read_data_i   (tile_read_data_i[0]),
+      .tile_write_valid_o (arrange_write_valid),
+      .tile_write_ready_i,
+      .tile_write_o       (arrange_write),
+      .ar_valid_o,
+      .ar_ready_i,
+      .ar_o,
+      .r_valid_i,
+      .r_ready_o,
+      .r_i,
+      .w_valid_o,
+      .w_ready_i,
+      .w_o,
+      .b_i
+  );
+
+  //////////////////
+  // Shared ports //
+  //////////////////
+
+  always_comb begin
+    tile_read_valid_o = stream_read_valid | VectorReads'(arrange_read_valid);
+    tile_read_address_o = stream_read_address;
+    if (arranging_q) tile_read_address_o[0] = arrange_read_address;
+  end
+
+  assign tile_write_valid_o = stream_write_valid || arrange_write_valid;
+  assign tile_write_o = arranging_q ? arrange_write : stream_write;
+
+  always_ff @(posedge clk) begin
+    if (arranging_q) begin
+      completion_o <= '{arrange_done && !command_q.trial, command_q.tag, error, error_address};
+      flags_o <= command_q.gives_flags ? arrange_flags : '0;
+    end else begin
+      completion_o <= '{valid: stream_done, tag: stream_tag, default: '0};
+      flags_o <= stream_flags;
+    end
+    if (!rst_ni) completion_o.valid <= 1'b0;
+  end
+
+`ifndef SYNTHESIS
+  OneEngineAtATime :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) !(streaming && arranging_q));
+  StopsOnlyWhenQuiet :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      !running |-> !completion_o.valid && !verdict_o.valid);
+`endif
+
+endmodule

@@ -1,0 +1,220 @@
+// The vector unit's engine for everything that applies a function to elements: element-wise
+// operations, conversions, broadcasts and reductions.
+//
+//   walk and read -> (data arrives) -> issue -> lanes -> pack -> write
+//
+// Up to the issue a beat can wait. From there on nothing stalls: a beat's ticket waits in a queue
+// for its results, and its word has a place in the packer. Commands follow each other without a gap
+// as long as both use the lanes alone.
+module pto_stream
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_element_pkg::*;
+  import pto_stream_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic    command_valid_i,
+    output logic    command_ready_o,
+    input  vector_t command_i,
+    output logic    busy_o,
+
+    // High as the last write of a command is taken
+    output logic           done_o,
+    output tag_t           tag_o,
+    output numeric_flags_t flags_o,
+
+    // Tile store
+    output logic        [Operands-1:0] tile_read_valid_o,
+    input  logic        [Operands-1:0] tile_read_ready_i,
+    output tile_addr_t                 tile_read_address_o[Operands],
+    input  port_data_t                 tile_read_data_i   [Operands],
+    output logic                       tile_write_valid_o,
+    input  logic                       tile_write_ready_i,
+    output tile_write_t                tile_write_o
+);
+
+  // A word's place is reserved from the issue, through the operand registers, the lanes, the packer
+  // and its queue, until the cycle after it is written.
+  localparam int unsigned Words = LaneLatency + 4;
+  localparam int unsigned Tickets = LaneLatency + pto_sfu_pkg::ExpLatency + 2;
+
+  typedef struct packed {
+    beat_t                beat;
+    slot_t [Operands-1:0] slot;
+  } fetched_t;
+
+  ///////////////////
+  // Walk and read //
+  ///////////////////
+
+  fetched_t arriving_q, next_q;
+  beat_t walker_beat, beat;
+  logic walking, walker_moves, arriving_valid_q, arriving_ready, next_valid_q, next_ready, issues;
+  lanes_t issued_lanes;
+  logic [Operands-1:0] reads, settled;
+  slot_t [Operands-1:0] slot;
+  word_t element[Operands][StreamLanes];
+
+  pto_stream_walker u_walker (
+      .clk_i,
+      .rst_ni,
+      .command_valid_i,
+      .command_ready_o,
+      .command_i,
+      .beat_valid_o(walking),
+      .beat_ready_i(walker_moves),
+      .beat_o      (walker_beat),
+      .reads_o     (reads),
+      .address_o   (tile_read_address_o)
+  );
+
+  for (genvar k = 0; k < Operands; k++) begin : gen_operands
+    pto_stream_operand #(
+        .KeepsRows(k == OperandA)
+    ) u_operand (
+        .clk_i,
+        .rst_ni,
+        .reads_i     (reads[k]),
+        .address_i   (tile_read_address_o[k]),
+        .forget_i    (command_ready_o),
+        .settled_o   (settled[k]),
+        .slot_o      (slot[k]),
+        .read_valid_o(tile_read_valid_o[k]),
+        .read_ready_i(tile_read_ready_i[k]),
+        .read_data_i (tile_read_data_i[k]),
+        .lanes_i     (issued_lanes),
+        .fill_i      (beat.fills),
+        .slot_i      (next_q.slot[k]),
+        .pick_i      (beat.pick[k]),
+        .offset_i    (beat.offset[k]),
+        .element_o   (element[k])
+    );
+  end
+
+  assign next_ready = !next_valid_q || issues;
+  assign arriving_ready = !arriving_valid_q || next_ready;
+  assign walker_moves = walking && &settled && arriving_ready;
+  assign beat = next_q.beat;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      arriving_valid_q <= 1'b0;
+      next_valid_q <= 1'b0;
+    end else begin
+      if (arriving_ready) arriving_valid_q <= walker_moves;
+      if (next_ready) next_valid_q <= arriving_valid_q;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (walker_moves) arriving_q <= '{beat: walker_beat, slot: slot};
+    if (arriving_valid_q && next_ready) next_q <= arriving_q;
+  end
+
+  ///////////
+  // Issue //
+  ///////////
+
+  lanes_t lanes_q;
+  work_t work_q;
+  extent_t step_q;
+  logic [$clog2(LaneLatency)-1:0] rest_q;  // cycles until a step may use the last beat's results
+  logic computing, room, starts, overtakes;
+
+  assign overtakes = computing && (beat.work.route == ROUTE_ITERATIVE ||
+      (beat.first && (beat.work.route != ROUTE_LANES || work_q.route != ROUTE_LANES)));
+  assign starts = next_valid_q && !beat.fills && !overtakes && (beat.step == '0 || rest_q == '0) &&
+      (room || !beat.ticket.ends_word);
+  assign issues = starts || (next_valid_q && beat.fills);
+  assign issued_lanes = issues ? beat.lanes : '0;
+
+  always_ff @(posedge clk_i) lanes_q <= rst_ni && starts ? beat.lanes : '0;
+
+  always_ff @(posedge clk_i) begin
+    if (starts) begin
+      work_q <= beat.work;
+      step_q <= beat.step;
+      rest_q <= beat.work.route == ROUTE_EARLY ? '0 : $bits(rest_q)'(LaneLatency - 1);
+    end else if (rest_q != '0) begin
+      rest_q <= rest_q - 1'b1;
+    end
+  end
+
+  ////////////////////////
+  // Compute and retire //
+  ////////////////////////
+
+  ticket_t ticket;
+  word_t result[StreamLanes];
+  numeric_flags_t raised, flags_q;
+  logic ticket_room, computed, retires, packing;
+
+  pto_stream_lanes u_lanes (
+      .clk_i,
+      .rst_ni,
+      .lanes_i (lanes_q),
+      .work_i  (work_q),
+      .step_i  (step_q),
+      .a_i     (element[0]),
+      .b_i     (element[1]),
+      .c_i     (element[2]),
+      .valid_o (computed),
+      .result_o(result),
+      .flags_o (raised)
+  );
+
+  pto_fifo #(
+      .item_t(ticket_t),
+      .Depth (Tickets)
+  ) u_tickets (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (starts),
+      .in_ready_o (ticket_room),
+      .in_i       (beat.ticket),
+      .out_valid_o(computing),
+      .out_ready_i(retires),
+      .out_o      (ticket)
+  );
+
+  // A beat of padding had a cycle of its own at the issue, so no result comes while it retires.
+  assign retires = computing && (computed || !ticket.computes);
+
+  always_ff @(posedge clk_i) begin
+    flags_q <= !rst_ni || (retires && ticket.last) ? '0 : flags_q | raised;
+  end
+
+  pto_stream_packer #(
+      .Words(Words)
+  ) u_packer (
+      .clk_i,
+      .rst_ni,
+      .room_o       (room),
+      .reserve_i    (starts && beat.ticket.ends_word),
+      .valid_i      (retires),
+      .ticket_i     (ticket),
+      .result_i     (result),
+      .flags_i      (ticket.gives_flags ? flags_q | raised : '0),
+      .write_valid_o(tile_write_valid_o),
+      .write_ready_i(tile_write_ready_i),
+      .write_o      (tile_write_o),
+      .done_o,
+      .tag_o,
+      .flags_o,
+      .busy_o       (packing)
+  );
+
+  // A command's last beat holds a place in the packer from its issue on.
+  assign busy_o = walking || arriving_valid_q || next_valid_q || packing;
+
+`ifndef SYNTHESIS
+  EveryTicketHasItsPlace :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) starts |-> ticket_room);
+  EveryResultHasItsTicket :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      computed |-> computing && ticket.computes);
+`endif
+
+endmodule

@@ -1,0 +1,161 @@
+// The arithmetic of the streaming engine: the lanes, the exponentials behind the first of them, and
+// the iterative units beside them.
+//
+// A reduction's accumulators are the lanes' own outputs, which hold. So its next step must come no
+// sooner than its last result, and any other beat that takes a new route must wait for all results.
+module pto_stream_lanes
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_element_pkg::*;
+  import pto_stream_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // One beat. work_i holds until the next.
+    input lanes_t  lanes_i,
+    input work_t   work_i,
+    input extent_t step_i,
+    input word_t   a_i    [StreamLanes],
+    input word_t   b_i    [StreamLanes],
+    input word_t   c_i    [StreamLanes],
+
+    output logic  valid_o,
+    output word_t result_o[StreamLanes],
+
+    // Raised in this cycle, by a beat whose results come now or later
+    output numeric_flags_t flags_o
+);
+
+  logic early, iterates, exponentiates;
+  assign early = work_i.route == ROUTE_EARLY;
+  assign iterates = work_i.route == ROUTE_ITERATIVE;
+  assign exponentiates = work_i.route == ROUTE_EXPONENTIAL;
+
+  // A lane gives every result a second time, late. That of an early beat must not count.
+  logic [LaneLatency:1] late_q;
+  lanes_t early_q, iterating_q, unfinished_q;
+  extent_t early_step_q;
+
+  lanes_t lane_valid, exp_valid, idle, finished;
+  numeric_flags_t flags[StreamLanes];
+  logic iterated;
+
+  // The iterative units finish in any order, and hold their results.
+  assign iterated = unfinished_q != '0 && (unfinished_q & ~finished) == '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      late_q <= '0;
+      early_q <= '0;
+      unfinished_q <= '0;
+    end else begin
+      late_q  <= {late_q[LaneLatency-1:1], lanes_i != '0 && !early && !iterates};
+      early_q <= early ? lanes_i : '0;
+      unfinished_q <= (unfinished_q & ~finished) | (iterates ? lanes_i : '0);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    early_step_q <= step_i;
+    if (lanes_i != '0) iterating_q <= lanes_i;
+  end
+
+  for (genvar i = 0; i < StreamLanes; i++) begin : gen_lanes
+    word_t b, first, last, exponential, iterative;
+    numeric_flags_t first_flags, last_flags, exp_flags, iterative_flags;
+
+    assign b = step_i == '0 ? b_i[i] : early ? first : last;
+
+    pto_vector_lane #(
+        .Bits(i < WideLanes ? ElementBits : NarrowBits)
+    ) u_lane (
+        .clk_i,
+        .rst_ni,
+        .valid_i      (lanes_i[i] && !iterates),
+        .operation_i  (work_i.operation),
+        .a_i          (a_i[i]),
+        .b_i          (b),
+        .c_i          (c_i[i]),
+        .early_o      (first),
+        .early_flags_o(first_flags),
+        .valid_o      (lane_valid[i]),
+        .result_o     (last),
+        .flags_o      (last_flags)
+    );
+
+    // An index moves to a step whose element changes the result into itself.
+    logic [NarrowBits-1:0] element_q, before_q;
+    extent_t index_q, index;
+
+    assign index = early_step_q == '0 ||
+        (NarrowBits'(first) == element_q && element_q != before_q) ? early_step_q : index_q;
+
+    always_ff @(posedge clk_i) begin
+      if (work_i.gives_index) begin
+        element_q <= NarrowBits'(a_i[i]);
+        before_q  <= NarrowBits'(first);
+        if (early_q[i]) index_q <= index;
+      end
+    end
+
+    if (i < ExpLanes) begin : gen_exponential
+      logic [NarrowBits-1:0] result;
+      pto_exp u_exp (
+          .clk_i,
+          .rst_ni,
+          .valid_i    (exponentiates && late_q[LaneLatency] && lane_valid[i]),
+          .data_type_i(work_i.operation.destination),
+          .a_i        (NarrowBits'(last)),
+          .valid_o    (exp_valid[i]),
+          .result_o   (result),
+          .flags_o    (exp_flags)
+      );
+      assign exponential = word_t'(result);
+    end else begin : gen_no_exponential
+      assign {exp_valid[i], exponential, exp_flags} = '0;
+    end
+
+    if (i < IterativeLanes) begin : gen_iterative
+      pto_sfu u_sfu (
+          .clk_i,
+          .rst_ni,
+          .valid_i    (lanes_i[i] && iterates),
+          .ready_o    (idle[i]),
+          .function_i (work_i.operation.vector_function),
+          .data_type_i(work_i.operation.source),
+          .rounding_i (ROUND_RNE),
+          .a_i        (a_i[i]),
+          .b_i        (b_i[i]),
+          .valid_o    (finished[i]),
+          .result_o   (iterative),
+          .flags_o    (iterative_flags)
+      );
+    end else begin : gen_no_iterative
+      assign idle[i] = 1'b1;
+      assign {finished[i], iterative, iterative_flags} = '0;
+    end
+
+    assign result_o[i] = work_i.gives_index ? word_t'(index) :
+        early ? first : iterates ? iterative : exponentiates ? exponential : last;
+    assign flags[i] = (early_q[i] ? first_flags : '0) |
+        (late_q[LaneLatency] && lane_valid[i] ? last_flags : '0) |
+        (exp_valid[i] ? exp_flags : '0) | (iterated && iterating_q[i] ? iterative_flags : '0);
+  end
+
+  assign valid_o = early_q != '0 || iterated || exp_valid != '0 ||
+      (late_q[LaneLatency] && !exponentiates);
+
+  always_comb begin
+    flags_o = '0;
+    for (int unsigned i = 0; i < StreamLanes; i++) flags_o |= flags[i];
+  end
+
+`ifndef SYNTHESIS
+  IteratesOneBeatAtATime :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      lanes_i != '0 |-> unfinished_q == '0 && &idle);
+`endif
+
+endmodule
