@@ -1,0 +1,1 @@
+pto_test(pto_vector_test LIBRARIES pto_test_support)

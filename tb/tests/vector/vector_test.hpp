@@ -1,0 +1,29 @@
+// What the tests of the vector unit have in common.
+#pragma once
+
+#include <cstdlib>
+
+#include "tb/tests/support/kernel.hpp"
+
+namespace pto::test {
+
+inline std::vector<std::string> vector_configs() {
+  std::vector<std::string> names = built_configs();
+  std::erase_if(names, [](const std::string& name) {
+    return sim::built_config(name).setting("VectorLanes") == 0;
+  });
+  return names;
+}
+
+// PTO_SEEDS multiplies the usual number.
+inline uint64_t seeds(uint64_t usual) {
+  const char* const factor = std::getenv("PTO_SEEDS");
+  return usual * (factor != nullptr ? std::stoull(factor) : 1);
+}
+
+}  // namespace pto::test
+
+#define PTO_ON_EVERY_VECTOR_CONFIG(suite)                                           \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(suite);                             \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(pto::test::vector_configs()), \
+                           [](const auto& test) { return test.param; })
