@@ -56,6 +56,7 @@ package pto_element_pkg;
   typedef logic [$clog2($bits(word_t)+1)-1:0] bit_count_t;
 
   typedef struct packed {
+    logic [2:0] unused;         // a record of 64 bits is quick for a simulator to look up
     family_e    family;
     bit_count_t size;           // the bits that an element occupies
     bit_count_t bits;           // of which these hold its value,
@@ -71,6 +72,7 @@ package pto_element_pkg;
                                                    int fraction_bits, int bias, int padding);
     int bits = 1 + exponent_bits + fraction_bits;
     return '{
+        unused: '0,
         family: family,
         size: bit_count_t'(1 << $clog2(bits + padding)),
         bits: bit_count_t'(bits),

@@ -58,7 +58,7 @@ module pto_vector_lane
   typedef logic [WindowBits-1:0] window_t;
   typedef logic [$clog2(WindowBits)-1:0] shift_t;
 
-  // Bit s is high while stage s has an input; rounds is, if that input goes through the rounder.
+  // Bit s is about the operation that entered s cycles ago.
   logic [LaneLatency:1] valid_q;
   logic [LaneLatency-1:1] rounds_q;
   logic rounds;
@@ -297,31 +297,29 @@ module pto_vector_lane
   );
 
   // What does not round keeps step with what does.
+  typedef struct packed {
+    logic  invalid;
+    bits_t bits;
+  } plain_t;
+
   bit_count_t size_q;
-  logic invalid2_q, invalid3_q, invalid4_q, invalid5_q, was_rounded_q;
-  bits_t plain3_q, plain4_q, plain5_q;
+  logic invalid_q, was_rounded_q;
+  plain_t summed_q, waiting_q, finished_q;
 
   always_ff @(posedge clk_i) begin
     if (valid_q[1]) begin
       size_q <= ElementFormats[operation_q.source].size;
-      invalid2_q <= early_flags_o[FLAG_NV];
+      invalid_q <= early_flags_o[FLAG_NV];
     end
-    if (valid_q[2]) begin
-      plain3_q   <= (bits_t'(product_q) + addend_q) & ~('1 << size_q);
-      invalid3_q <= invalid2_q;
-    end
-    if (valid_q[3]) begin
-      plain4_q   <= plain3_q;
-      invalid4_q <= invalid3_q;
-    end
+    if (valid_q[2]) summed_q <= {invalid_q, (bits_t'(product_q) + addend_q) & ~('1 << size_q)};
+    if (valid_q[3]) waiting_q <= summed_q;
     if (valid_q[4]) begin
-      plain5_q <= plain4_q;
-      invalid5_q <= invalid4_q;
+      finished_q <= waiting_q;
       was_rounded_q <= rounds_q[4];
     end
   end
 
-  assign result_o = was_rounded_q ? word_t'(rounded) : word_t'(plain5_q);
-  assign flags_o  = was_rounded_q ? rounded_flags : invalid5_q ? Invalid : '0;
+  assign result_o = was_rounded_q ? word_t'(rounded) : word_t'(finished_q.bits);
+  assign flags_o  = was_rounded_q ? rounded_flags : finished_q.invalid ? Invalid : '0;
 
 endmodule
