@@ -70,6 +70,7 @@ void bind_tiles(Header& header, const Operation& operation) {
   require(header.iot_count < kMaxTileBindings, Rule::kIotCount);
   ++header.iot_count;
   header.iot_last = operation.flag(Field::kLast);
+  if (!header.iot_last && (size != 0 || operation[Field::kSources] < 2)) header.iot_loose = true;
   header.local_mask = mask;
   if (operation[Field::kSources] >= 1) header.sources.push_back(byte(operation, Field::kTile0));
   if (operation[Field::kSources] >= 2) header.sources.push_back(byte(operation, Field::kTile1));

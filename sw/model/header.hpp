@@ -69,6 +69,7 @@ struct Header {
   bool zero_mask = false;
   unsigned iot_count = 0;
   bool iot_last = false;
+  bool iot_loose = false;  // one before the last has a destination, or fewer than two sources
   PeMask local_mask = 0;
   PeMask shared_mask = 0;
   std::vector<uint8_t> sources;  // selectors
@@ -79,6 +80,24 @@ struct Header {
   [[nodiscard]] uint16_t lb_or(unsigned index, uint16_t otherwise) const {
     const uint16_t value = lb.at(index).value_or(0);
     return value != 0 ? value : otherwise;
+  }
+
+  // ResolveBundleEffectiveDataType
+  [[nodiscard]] isa::DataType effective_type() const {
+    return datr.type != isa::DataType::kNone ? datr.type : type;
+  }
+
+  // The layout that B.DATR gives and the type that BSTART does. A dimension that is zero or left
+  // out is that of `like`; without it, 1 x 1 in dense rows.
+  [[nodiscard]] isa::TileShape described_shape(uint8_t size,
+                                               const isa::TileShape* like = nullptr) const {
+    const uint16_t columns = lb_or(0, like ? like->columns : 1);
+    return {.layout = info(datr.layout).to,
+            .type = type,
+            .size = size,
+            .rows = lb_or(1, like ? like->rows : 1),
+            .columns = columns,
+            .pitch = lb_or(2, like ? like->pitch : columns)};
   }
 
   // Whether B.IOT has bound just so many tiles, and has ended.

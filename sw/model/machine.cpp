@@ -25,7 +25,8 @@ isa::Instruction fetch(std::span<const uint8_t> memory, uint64_t pc) {
 
 struct Machine::Core {
   Core(const Config& config, std::span<uint8_t> memory)
-      : shared(config.shared_bytes), pe{memory, shared, Hands(config.hand_bytes)} {}
+      : shared(config.shared_bytes),
+        pe{memory, shared, Hands(config.hand_bytes), config.has_vector_unit} {}
 
   SharedPool shared;
   Pe pe;

@@ -15,6 +15,7 @@ namespace pto::model {
 struct Config {
   uint32_t hand_bytes = 128 * 1024;
   uint32_t shared_bytes = 256 * 1024;
+  bool has_vector_unit = true;
 };
 
 inline constexpr unsigned kGprCount = 24;

@@ -38,6 +38,10 @@ void Source::require(bool condition, Rule rule, const TileShape& wanted, uint64_
 
 void Source::require_not_cube() const { require(!info(shape().layout).cube, Rule::kSourceCube); }
 
+void Source::require_not_predicate() const {
+  require(!tile_->is_predicate(), Rule::kSourcePredicate);
+}
+
 void Source::require_m_layout() const {
   require(shape().layout == isa::Layout::kCUBE_M16 || shape().layout == isa::Layout::kCUBE_M32,
           Rule::kSourceMLayout);

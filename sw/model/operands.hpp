@@ -21,8 +21,10 @@ class Source {
   void require(bool condition, Rule rule, const isa::TileShape& wanted = {},
                uint64_t value = 0) const;
   void require_not_cube() const;
+  void require_not_predicate() const;
   void require_m_layout() const;
   void require_whole() const;
+  void require_layout_and_type(const isa::TileShape& wanted) const;
 
   // The layout, the type, and exactly those rows and columns.
   void require_exactly(const isa::TileShape& wanted) const;
@@ -31,8 +33,6 @@ class Source {
   void require_to_contain(const isa::TileShape& wanted) const;
 
  private:
-  void require_layout_and_type(const isa::TileShape& wanted) const;
-
   isa::Operand operand_;
   isa::TileName name_;
   const Tile* tile_;

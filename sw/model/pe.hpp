@@ -40,6 +40,7 @@ struct Pe {
   SharedPool& shared;
 
   Hands hands;
+  bool has_vector_unit = true;
   unsigned thread_id = 0;
   Registers registers{};
   unsigned t_pushed = 0;  // up to kQueueDepth

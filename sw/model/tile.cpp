@@ -77,9 +77,14 @@ bool has_whole_blocks(const isa::TileShape& shape) {
   return storage.rows % block.rows == 0 && storage.columns % block.columns == 0;
 }
 
-Tile::Tile(const isa::TileShape& shape, PeMask holders)
+uint64_t pad_element(isa::DataType type, isa::Pad pad) {
+  if (pad == isa::Pad::kMax) return type == isa::DataType::kNone ? 1 : info(type).pad_max;
+  return pad == isa::Pad::kMin ? info(type).pad_min : 0;
+}
+
+Tile::Tile(const isa::TileShape& shape, PeMask holders, Extent storage)
     : shape_(shape),
-      storage_(storage_extent(shape)),
+      storage_(storage),
       element_bytes_(ceil_div(element_bits(shape.type), 8)),
       holders_(holders),
       bytes_(storage_.rows * row_bytes()) {
@@ -117,10 +122,12 @@ void Tile::set_element(unsigned row, unsigned column, uint64_t bits) {
 
 // TileWithPadding
 void Tile::pad(isa::Pad pad) {
+  pad_with(pad_element(shape_.type, pad));
   padding_defined_ = pad != isa::Pad::kNull;
-  uint64_t bits = 0;
-  if (pad == isa::Pad::kMax) bits = info(shape_.type).pad_max;
-  if (pad == isa::Pad::kMin) bits = info(shape_.type).pad_min;
+}
+
+void Tile::pad_with(uint64_t bits) {
+  padding_defined_ = true;
   for (unsigned row = 0; row < storage_.rows; ++row) {
     const unsigned first = row < shape_.rows ? shape_.columns : 0;
     for (unsigned column = first; column < storage_.columns; ++column) {

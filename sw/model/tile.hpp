@@ -33,11 +33,18 @@ uint64_t bytes_needed(const isa::TileShape& shape);
 // ZN and NZ are made of blocks of 16 rows by 32 bytes.
 bool has_whole_blocks(const isa::TileShape& shape);
 
+// TilePadValueForDataType. Null gives zero.
+uint64_t pad_element(isa::DataType type, isa::Pad pad);
+
 class Tile {
  public:
   // The valid region is defined, and zero. The shape is legal; a CUBE tile's pitch is derived.
-  Tile(const isa::TileShape& shape, PeMask holders);
+  Tile(const isa::TileShape& shape, PeMask holders) : Tile(shape, holders, storage_extent(shape)) {}
 
+  // A predicate's physical rows do not follow from its size.
+  Tile(const isa::TileShape& shape, PeMask holders, Extent storage);
+
+  [[nodiscard]] bool is_predicate() const { return shape_.type == isa::DataType::kNone; }
   [[nodiscard]] const isa::TileShape& shape() const { return shape_; }
   [[nodiscard]] unsigned storage_rows() const { return storage_.rows; }
   [[nodiscard]] unsigned storage_columns() const { return storage_.columns; }
@@ -54,7 +61,7 @@ class Tile {
   [[nodiscard]] bool defined(unsigned row, unsigned column) const;
   [[nodiscard]] uint64_t element(unsigned row, unsigned column) const;
 
-  // Whatever its layout, a tile is kept row by row, with a byte for each 4-bit element.
+  // Whatever its layout, a tile is kept row by row, with a byte for each element of 1 or 4 bits.
   [[nodiscard]] unsigned element_bytes() const { return element_bytes_; }
   [[nodiscard]] std::span<const uint8_t> row(unsigned row) const {
     return std::span(bytes_).subspan(row * row_bytes(), row_bytes());
@@ -66,6 +73,7 @@ class Tile {
   void set_element(unsigned row, unsigned column, uint64_t bits);
   void set_written_quarters(PeMask quarters) { written_ = quarters; }
   void pad(isa::Pad pad);
+  void pad_with(uint64_t bits);
 
   // From a tile with the same layout, type, size and pitch.
   void copy_quarters(const Tile& source, PeMask quarters);

@@ -5,16 +5,13 @@
 namespace pto::model {
 namespace {
 
-using isa::TileOp;
-
 // ExecuteBundleTileOperationLocally
 void dispatch(Pe& pe) {
   const Header& header = pe.header;
   const auto& layouts = info(header.datr.layout);
   if (info(layouts.from).cube || info(layouts.to).cube) return execute_conversion(pe);
   if (info(header.op).family == isa::OpFamily::kCUBE) return execute_matrix(pe);
-  require(header.op == TileOp::kTLOAD || header.op == TileOp::kTSTORE || header.op == TileOp::kTMOV,
-          Rule::kOperationNotImplemented);
+  if (info(header.op).schema != isa::VectorSchema::kNone) return execute_vector(pe);
   if (!header.shared.empty() || header.variant != isa::Variant::kNone) {
     return execute_shared_transfer(pe);
   }

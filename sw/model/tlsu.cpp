@@ -41,23 +41,13 @@ void check_registers_and_attributes(const Header& header) {
           Rule::kTransferAttributes);
 }
 
-// The layout that B.DATR gives and the type that BSTART does. A dimension that is zero or left out
-// is that of `like`; without it, 1 x 1 in dense rows.
-TileShape described_shape(const Header& header, uint8_t size, const TileShape* like = nullptr) {
-  const uint16_t columns = header.lb_or(0, like ? like->columns : 1);
-  return {.layout = info(header.datr.layout).to,
-          .type = header.type,
-          .size = size,
-          .rows = header.lb_or(1, like ? like->rows : 1),
-          .columns = columns,
-          .pitch = header.lb_or(2, like ? like->pitch : columns)};
-}
-
-// ResolveBundleTileDestinations, with ResolveBundleEffectiveDataType
+// ResolveBundleTileDestinations. The specification gives a predicate the type U8.
 TileShape destination_shape(const Header& header, const TileShape* like = nullptr) {
-  TileShape shape = described_shape(header, header.destinations[0].size, like);
-  if (header.datr.type != DataType::kNone) shape.type = header.datr.type;
-  if (shape.type == DataType::kNone && like != nullptr) shape.type = like->type;
+  TileShape shape = header.described_shape(header.destinations[0].size, like);
+  shape.type = header.effective_type();
+  if (shape.type == DataType::kNone && like != nullptr) {
+    shape.type = like->type == DataType::kNone ? DataType::kU8 : like->type;
+  }
   return shape;
 }
 
@@ -73,6 +63,7 @@ void load_local(Pe& pe, const TileShape& shape, unsigned pitch, isa::Pad pad) {
 void store_local(Pe& pe) {
   const Source source = local_source(pe);
   source.require_not_cube();
+  source.require_not_predicate();
   source.require_whole();
   const unsigned pitch = pe.header.lb_or(2, source.shape().pitch);
   store_tile(pe, source.tile(), bound_transfer(pe, source.shape(), pitch));
@@ -117,7 +108,7 @@ void require_shared_dimensions(const Header& header, bool all_needed) {
 // TLOADShared
 void load_shared(Pe& pe) {
   require_shared_dimensions(pe.header, true);
-  const TileShape shape = described_shape(pe.header, pe.header.shared[0].size);
+  const TileShape shape = pe.header.described_shape(pe.header.shared[0].size);
   Tile tile = open_shared_destination(pe, shape);
   load_tile(pe, tile, bound_transfer(pe, shape, shape.pitch, pe.header.shared_mask));
   write_shared_destination(pe, std::move(tile), true);
@@ -127,7 +118,7 @@ void load_shared(Pe& pe) {
 void store_shared(Pe& pe) {
   require_shared_dimensions(pe.header, false);
   const Source source = shared_source(pe);
-  const TileShape shape = described_shape(pe.header, source.shape().size, &source.shape());
+  const TileShape shape = pe.header.described_shape(source.shape().size, &source.shape());
   source.require_to_contain(shape);
   const Transfer transfer = bound_transfer(pe, shape, shape.pitch, pe.header.shared_mask);
   const PeMask written = source.tile().written_quarters();
@@ -142,6 +133,7 @@ void move_to_shared(Pe& pe) {
   const Source source = local_source(pe);
   const uint8_t size = pe.header.shared[0].size;
   source.require_not_cube();
+  source.require_not_predicate();
   source.require(source.shape().size == size, Rule::kSourceSize, {.size = size});
   source.require_whole();
   Tile tile = open_shared_destination(pe, source.shape());
@@ -154,7 +146,7 @@ void move_from_shared(Pe& pe) {
   const Header& header = pe.header;
   const PeMask mask = header.shared_mask;
   const Source source = shared_source(pe);
-  const TileShape read = described_shape(header, header.destinations[0].size, &source.shape());
+  const TileShape read = header.described_shape(header.destinations[0].size, &source.shape());
   source.require_to_contain(read);
   source.require(source.shape().size == read.size, Rule::kSourceSize, read);
   source.require(

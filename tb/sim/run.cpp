@@ -25,7 +25,9 @@ std::string_view to_string(Status status) {
 }
 
 model::Config model_config(const Config& config) {
-  return {.hand_bytes = config.setting("HandBytes"), .shared_bytes = config.setting("SharedBytes")};
+  return {.hand_bytes = config.setting("HandBytes"),
+          .shared_bytes = config.setting("SharedBytes"),
+          .has_vector_unit = config.setting("VectorLanes") != 0};
 }
 
 std::string limit_reached(uint64_t max_cycles) {

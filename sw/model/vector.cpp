@@ -1,0 +1,31 @@
+#include "sw/model/vector.hpp"
+
+#include "sw/model/tile_ops.hpp"
+
+namespace pto::model {
+
+void execute_vector(Pe& pe) {
+  require(pe.has_vector_unit, Rule::kOperationNotImplemented);
+  VectorBundle bundle(pe.header);
+  check_vector_header(pe, bundle);
+  check_vector_operands(pe, bundle);
+
+  const auto& pattern = info(bundle.schema.pattern);
+  if (pattern.loads || pattern.stores || pattern.id == isa::VectorPattern::kPrefetch) {
+    access_memory(pe, bundle);
+  } else if (pattern.arranged || pattern.id == isa::VectorPattern::kPeer) {
+    arrange(bundle);
+  } else {
+    compute(bundle);
+  }
+
+  if (bundle.schema.flags) pe.flags |= bundle.flags;
+  std::vector<TilePtr> results;
+  results.reserve(bundle.destinations.size());
+  for (Tile& tile : bundle.destinations) {
+    results.push_back(std::make_shared<const Tile>(std::move(tile)));
+  }
+  push_destinations(pe, results);
+}
+
+}  // namespace pto::model
