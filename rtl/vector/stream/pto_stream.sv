@@ -1,7 +1,7 @@
 // The vector unit's engine for everything that applies a function to elements: element-wise
 // operations, conversions, broadcasts and reductions.
 //
-//   walk and read -> (data arrives) -> issue -> lanes -> pack -> write
+//   walk -> read -> issue -> lanes -> pack -> write
 //
 // Up to the issue a beat can wait. From there on nothing stalls: a beat's ticket waits in a queue
 // for its results, and its word has a place in the packer. Commands follow each other without a gap
@@ -43,18 +43,18 @@ module pto_stream
   typedef struct packed {
     beat_t                beat;
     slot_t [Operands-1:0] slot;
-  } fetched_t;
+  } waiting_t;
 
   ///////////////////
   // Walk and read //
   ///////////////////
 
-  fetched_t arriving_q, next_q;
   beat_t walker_beat, beat;
-  logic walking, walker_moves, arriving_valid_q, arriving_ready, next_valid_q, next_ready, issues;
+  slot_t [Operands-1:0] walker_slot, slot;
+  logic walking, beat_room, waiting, issues;
   lanes_t issued_lanes;
-  logic [Operands-1:0] reads, settled;
-  slot_t [Operands-1:0] slot;
+  logic [Operands-1:0] reads, arrived;
+  tile_addr_t address[Operands];
   word_t element[Operands][StreamLanes];
 
   pto_stream_walker u_walker (
@@ -64,10 +64,24 @@ module pto_stream
       .command_ready_o,
       .command_i,
       .beat_valid_o(walking),
-      .beat_ready_i(walker_moves),
+      .beat_ready_i(beat_room),
       .beat_o      (walker_beat),
       .reads_o     (reads),
-      .address_o   (tile_read_address_o)
+      .address_o   (address)
+  );
+
+  pto_fifo #(
+      .item_t(waiting_t),
+      .Depth (Beats)
+  ) u_beats (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (walking),
+      .in_ready_o (beat_room),
+      .in_i       ({walker_beat, walker_slot}),
+      .out_valid_o(waiting),
+      .out_ready_i(issues),
+      .out_o      ({beat, slot})
   );
 
   for (genvar k = 0; k < Operands; k++) begin : gen_operands
@@ -76,41 +90,22 @@ module pto_stream
     ) u_operand (
         .clk_i,
         .rst_ni,
-        .reads_i     (reads[k]),
-        .address_i   (tile_read_address_o[k]),
-        .forget_i    (command_ready_o),
-        .settled_o   (settled[k]),
-        .slot_o      (slot[k]),
-        .read_valid_o(tile_read_valid_o[k]),
-        .read_ready_i(tile_read_ready_i[k]),
-        .read_data_i (tile_read_data_i[k]),
-        .lanes_i     (issued_lanes),
-        .fill_i      (beat.fills),
-        .slot_i      (next_q.slot[k]),
-        .pick_i      (beat.pick[k]),
-        .offset_i    (beat.offset[k]),
-        .element_o   (element[k])
+        .reads_i       (reads[k]),
+        .address_i     (address[k]),
+        .forget_i      (command_ready_o),
+        .slot_o        (walker_slot[k]),
+        .read_valid_o  (tile_read_valid_o[k]),
+        .read_ready_i  (tile_read_ready_i[k]),
+        .read_address_o(tile_read_address_o[k]),
+        .read_data_i   (tile_read_data_i[k]),
+        .slot_i        (slot[k]),
+        .arrived_o     (arrived[k]),
+        .lanes_i       (issued_lanes),
+        .fill_i        (beat.fills),
+        .pick_i        (beat.pick[k]),
+        .offset_i      (beat.offset[k]),
+        .element_o     (element[k])
     );
-  end
-
-  assign next_ready = !next_valid_q || issues;
-  assign arriving_ready = !arriving_valid_q || next_ready;
-  assign walker_moves = walking && &settled && arriving_ready;
-  assign beat = next_q.beat;
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) begin
-      arriving_valid_q <= 1'b0;
-      next_valid_q <= 1'b0;
-    end else begin
-      if (arriving_ready) arriving_valid_q <= walker_moves;
-      if (next_ready) next_valid_q <= arriving_valid_q;
-    end
-  end
-
-  always_ff @(posedge clk_i) begin
-    if (walker_moves) arriving_q <= '{beat: walker_beat, slot: slot};
-    if (arriving_valid_q && next_ready) next_q <= arriving_q;
   end
 
   ///////////
@@ -121,13 +116,14 @@ module pto_stream
   work_t work_q;
   extent_t step_q;
   logic [$clog2(LaneLatency)-1:0] rest_q;  // cycles until a step may use the last beat's results
-  logic computing, room, starts, overtakes;
+  logic fetched, computing, room, starts, overtakes;
 
+  assign fetched = waiting && &arrived;
   assign overtakes = computing && (beat.work.route == ROUTE_ITERATIVE ||
       (beat.first && (beat.work.route != ROUTE_LANES || work_q.route != ROUTE_LANES)));
-  assign starts = next_valid_q && !beat.fills && !overtakes && (beat.step == '0 || rest_q == '0) &&
+  assign starts = fetched && !beat.fills && !overtakes && (beat.step == '0 || rest_q == '0) &&
       (room || !beat.ticket.ends_word);
-  assign issues = starts || (next_valid_q && beat.fills);
+  assign issues = starts || (fetched && beat.fills);
   assign issued_lanes = issues ? beat.lanes : '0;
 
   always_ff @(posedge clk_i) lanes_q <= rst_ni && starts ? beat.lanes : '0;
@@ -207,7 +203,7 @@ module pto_stream
   );
 
   // A command's last beat holds a place in the packer from its issue on.
-  assign busy_o = walking || arriving_valid_q || next_valid_q || packing;
+  assign busy_o = walking || waiting || packing;
 
 `ifndef SYNTHESIS
   EveryTicketHasItsPlace :

@@ -1,8 +1,9 @@
 // Reads the words of one source, each once for as long as beats stay in it, and hands every lane
 // its element.
 //
-// A word is asked for while its beat is in the walker, and used two stages later. The beats between
-// hold at most three words, so the ring of words needs no flow control of its own.
+// A beat that enters a new word takes the next slot of a ring, which is then read at the port's own
+// pace. So one operand can run ahead of another that wants the same bank. The ring has more slots
+// than beats can wait, and needs no flow control of its own.
 module pto_stream_operand
   import pto_pkg::*;
   import pto_stream_pkg::*;
@@ -12,56 +13,67 @@ module pto_stream_operand
     input logic clk_i,
     input logic rst_ni,
 
-    // The walker's beat. It may move on once settled_o is high, and takes slot_o with it.
+    // The beat that leaves the walker, which takes slot_o with it
     input  logic       reads_i,
     input  tile_addr_t address_i,
     input  logic       forget_i,   // the command ends, and its tiles may be overwritten
-    output logic       settled_o,
     output slot_t      slot_o,
 
     // The tile store
     output logic       read_valid_o,
     input  logic       read_ready_i,
+    output tile_addr_t read_address_o,
     input  port_data_t read_data_i,
 
-    // The beat that issues. These lanes take their element, or with fill_i the word.
+    // The oldest beat. As it issues, lanes_i take their element, or with fill_i the word.
+    input  slot_t   slot_i,
+    output logic    arrived_o,
     input  lanes_t  lanes_i,
     input  logic    fill_i,
-    input  slot_t   slot_i,
     input  pick_t   pick_i,
     input  offset_t offset_i,
     output word_t   element_o[StreamLanes]
 );
 
+  tile_addr_t addresses_q[Slots];
   port_data_t words_q[Slots];
-  slot_t slot_q;
-  tile_addr_t address_q;
-  logic held_q, arriving_q, read;
+  logic [Slots-1:0] awaited_q;
+  slot_t newest_q, read_q, next_read;  // the last slots to be taken, and to be read
+  logic held_q, arriving_q, enters, read;
 
-  assign read_valid_o = reads_i && !(held_q && address_q == address_i);
+  assign enters = reads_i && !(held_q && addresses_q[newest_q] == address_i);
+  assign slot_o = newest_q + slot_t'(enters);
+
+  assign next_read = read_q + 1'b1;
+  assign read_valid_o = read_q != newest_q;
+  assign read_address_o = addresses_q[next_read];
   assign read = read_valid_o && read_ready_i;
-  assign settled_o = !read_valid_o || read_ready_i;
-  assign slot_o = slot_q + slot_t'(read_valid_o);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      slot_q <= '0;
+      awaited_q <= '0;
+      newest_q <= '0;
+      read_q <= '0;
       held_q <= 1'b0;
       arriving_q <= 1'b0;
     end else begin
-      if (read) slot_q <= slot_o;
-      held_q <= (held_q || read) && !forget_i;
+      if (enters) awaited_q[slot_o] <= 1'b1;
+      if (arriving_q) awaited_q[read_q] <= 1'b0;
+      newest_q <= slot_o;
+      if (read) read_q <= next_read;
+      held_q <= (held_q || enters) && !forget_i;
       arriving_q <= read;
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (read) address_q <= address_i;
-    if (arriving_q) words_q[slot_q] <= read_data_i;
+    if (enters) addresses_q[slot_o] <= address_i;
+    if (arriving_q) words_q[read_q] <= read_data_i;
   end
 
   port_data_t word;
   assign word = words_q[slot_i];
+  assign arrived_o = !awaited_q[slot_i];
 
   for (genvar lane = 0; lane < StreamLanes; lane++) begin : gen_lanes
     pto_stream_picker #(
@@ -77,5 +89,10 @@ module pto_stream_operand
         .element_o(element_o[lane])
     );
   end
+
+`ifndef SYNTHESIS
+  TakesOnlyFreeSlots :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) enters |-> !awaited_q[slot_o]);
+`endif
 
 endmodule

@@ -16,8 +16,10 @@ package pto_stream_pkg;
   localparam int unsigned OperandA = 0;
   localparam int unsigned OperandB = 1;
 
-  // Words that an operand holds: one for each stage from the walker to the issue, rounded up.
-  localparam int unsigned Slots = 4;
+  // Beats between the walker and the issue: four while a word is asked for and arrives, and two by
+  // which one operand may be ahead of another. An operand has a slot for the word of each.
+  localparam int unsigned Beats = 6;
+  localparam int unsigned Slots = 2 ** $clog2(Beats + 1);
 
   typedef logic [3:0] log2_t;
   typedef logic [StreamLanes-1:0] lanes_t;

@@ -19,7 +19,7 @@ module pto_stream_walker
     input  logic  beat_ready_i,
     output beat_t beat_o,
 
-    // For each operand, whether this beat reads its tile, and which word
+    // For each operand, whether a beat is taken that reads its tile, and which word
     output logic       [Operands-1:0] reads_o,
     output tile_addr_t                address_o[Operands]
 );
@@ -123,6 +123,9 @@ module pto_stream_walker
   // The beat //
   //////////////
 
+  logic taken;
+  assign taken = beat_valid_o && beat_ready_i;
+
   always_comb begin
     automatic extent_t source_row = plan_q.visit == VISIT_DOWN_COLUMNS ? step_q : row | fill_q;
     automatic extent_t source_column = plan_q.visit == VISIT_ALONG_ROWS ? step_q : column;
@@ -154,13 +157,11 @@ module pto_stream_walker
       address_o[k] = place.word;
       beat_o.pick[k] = operand.pick;
       beat_o.offset[k] = place.offset;
-      reads_o[k] = beat_valid_o && valid_lanes[0] && (k == OperandA || !copies) &&
+      reads_o[k] = taken && valid_lanes[0] && (k == OperandA || !copies) &&
           (operand.pick.from == FROM_WORD || (operand.pick.from == FROM_ROWS && fills));
     end
   end
 
-  logic taken;
-  assign taken = beat_valid_o && beat_ready_i;
   assign command_ready_o = !beat_valid_o || (taken && beat_o.ticket.last);
 
   always_ff @(posedge clk_i) begin

@@ -154,9 +154,9 @@ TEST_P(Stream, KeepsItsRates) {
   };
   for (const Rate& rate : std::initializer_list<Rate>{
            {"TADD", "t#1, u#1, last, ->n<8KB>", 32, 64, 64},
-           {"TADD", "t#1, t#2, last, ->n<8KB>", 32, 64, 128},
+           {"TADD", "t#1, t#2, last, ->n<8KB>", 32, 64, 64},
            {"TADD", "t#1, u#1, last, ->t<8KB>", 32, 64, 80},
-           {"TADD", "t#1, t#2, last, ->t<8KB>", 32, 64, 128},
+           {"TADD", "t#1, t#2, last, ->t<8KB>", 32, 64, 82},
            {"TADD", "t#1, u#1, last, ->n<8KB>", 2048, 1, 64},
            {"TROWEXPANDMUL", "t#1, m#1, last, ->n<8KB>", 32, 64, 64},
            {"TROWEXPANDEXPDIF", "t#1, m#1, last, ->n<8KB>", 32, 64, 530},
