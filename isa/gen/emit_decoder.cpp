@@ -83,6 +83,7 @@ class Writer {
     write_fields_in_place();
     write_tepl();
     write_types();
+    write_identify();
     write_decode();
     return out_.str();
   }
@@ -164,20 +165,28 @@ class Writer {
     for (const Route& route : routes_) {
       out_ << "    " << logic(route.select_bits()) << " " << snake_case(route.field) << ";\n";
     }
-    out_ << "  } route_t;\n";
+    out_ << "  } route_t;\n\n  typedef struct packed {\n    logic known;\n    logic legal;\n"
+         << "    form_e form;\n    form_info_t info;\n    route_t route;\n  } identity_t;\n";
   }
 
-  void write_decode() {
-    out_ << "\n  function automatic decoded_t decode(logic [63:0] word);\n"
+  void write_identify() {
+    out_ << "\n  function automatic identity_t identify(logic [63:0] word);\n"
          << "    logic known = 1'b0;\n    logic legal = 1'b1;\n    form_e form = form_e'(0);\n"
-         << "    form_info_t info = '0;\n    route_t route = '0;\n    decoded_t result;\n";
+         << "    form_info_t info = '0;\n    route_t route = '0;\n";
     std::vector<size_t> all(forms_.encodings.size());
     for (size_t i = 0; i < all.size(); ++i) all[i] = i;
     std::ranges::stable_sort(all, std::greater{}, [&](size_t form) {
       return std::popcount(forms_.encodings[form].mask);
     });
     write_choice(all, 0, "    ");
-    out_ << "    result = '{known: known, legal: legal, form: form, info: info, default: '0};\n";
+    out_ << "    return '{known, legal, form, info, route};\n  endfunction\n";
+  }
+
+  void write_decode() {
+    out_ << "\n  function automatic decoded_t decode(logic [63:0] word, identity_t identity);\n"
+         << "    route_t route = identity.route;\n"
+         << "    decoded_t result = '{known: identity.known, legal: identity.legal,\n"
+         << "                         form: identity.form, info: identity.info, default: '0};\n";
     for (const Route& route : routes_) {
       const std::string name = snake_case(route.field);
       out_ << "    case (route." << name << ")\n";

@@ -34,8 +34,8 @@ module pto_cube
     output tile_write_t tile_write_o
 );
 
-  if (!(LoopDepth inside {2, 4}) || PassColumns % RunColumns != 0) begin : g_check_loop
-    $error("LoopDepth must be 2 or 4, and ArrayColumns * LoopDepth a multiple of 16");
+  if (!(LoopDepth inside {2, 8}) || PassColumns % RunColumns != 0) begin : g_check_loop
+    $error("LoopDepth must be 2 or 8, and ArrayColumns * LoopDepth a multiple of 16");
   end
   if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : g_check_rows
     $error("ArrayRows must be 2 to 32, and PostLanes at most ArrayRows and at most 16");
@@ -126,7 +126,8 @@ module pto_cube
   );
 
   pto_fifo #(
-      .item_t(preload_t)
+      .item_t(preload_t),
+      .Depth (FetchesQueued)
   ) u_preloads (
       .clk_i(clk),
       .rst_ni,

@@ -34,10 +34,10 @@ module pto_cube_buffer
 
   typedef logic [$clog2(Entries):0] pointer_t;  // an entry, and the lap
 
-  logic arriving_q, push_q, halved_q, upper_q, ends_chunk;
-  patch_t patch_q;
+  logic arriving_q, arrived, push_q, halved_q, upper_q, ends_chunk;
+  patch_t patch_q, patch;
   deal_t deal_q;
-  port_data_t rotated_q;
+  port_data_t data, rotated_q;
   pointer_t claimed_q, tail_q, head_q, groups;
   chunk_term_t in_chunk, term;
   chunk_offset_t offset;
@@ -80,6 +80,14 @@ module pto_cube_buffer
         : upper_q ? elements[Lower+Edge/2] : elements[Lower];
   end
 
+  pto_cut #(
+      .value_t(logic [$bits(patch_t)+$bits(port_data_t):0])
+  ) u_word_cut (
+      .clk_i,
+      .value_i({rst_ni && arriving_q, patch_q, word_i}),
+      .value_o({arrived, patch, data})
+  );
+
   always_ff @(posedge clk_i) begin
     control_o.valid <= take_i.read;
     if (take_i.read) begin
@@ -92,32 +100,32 @@ module pto_cube_buffer
       upper_q <= take_i.upper;
     end
 
-    deal_q.valid <= rst_ni && arriving_q;
-    if (arriving_q) begin
-      automatic chunk_offset_t fixed = '1 << patch_q.piece_log2;  // bits alike in all the piece
-      automatic port_data_t word = $bits(word_i)'({word_i, word_i} >> {patch_q.rotation, 2'b00});
+    deal_q.valid <= rst_ni && arrived;
+    if (arrived) begin
+      automatic chunk_offset_t fixed = '1 << patch.piece_log2;  // bits alike in all the piece
+      automatic port_data_t word = $bits(data)'({data, data} >> {patch.rotation, 2'b00});
 
-      if (PairRows && patch_q.paired) begin
+      if (PairRows && patch.paired) begin
         automatic logic [8*Edge-1:0] even = (8 * Edge)'(word);
-        automatic logic [8*Edge-1:0] odd = (8 * Edge)'(word >> (4 << patch_q.pitch_log2));
+        automatic logic [8*Edge-1:0] odd = (8 * Edge)'(word >> (4 << patch.pitch_log2));
         for (int line = 0; line < Edge; line++) begin
-          if (patch_q.piece_log2 == 1) word[8*line+:8] = {odd[4*line+:4], even[4*line+:4]};
+          if (patch.piece_log2 == 1) word[8*line+:8] = {odd[4*line+:4], even[4*line+:4]};
           else word[16*line+:16] = {odd[8*line+:8], even[8*line+:8]};
         end
       end
       rotated_q <= word;
 
-      deal_q.is_scale <= patch_q.is_scale;
-      deal_q.closes <= patch_q.closes;
-      deal_q.piece_log2 <= patch_q.piece_log2;
-      deal_q.lines_log2 <= patch_q.lines_log2;
-      deal_q.position <= patch_q.position;
+      deal_q.is_scale <= patch.is_scale;
+      deal_q.closes <= patch.closes;
+      deal_q.piece_log2 <= patch.piece_log2;
+      deal_q.lines_log2 <= patch.lines_log2;
+      deal_q.position <= patch.position;
       for (int i = 0; i < ChunkSlots; i++) begin
         deal_q.slots[i] <=
-            ((chunk_offset_t'(i << SlotLog2) ^ patch_q.offset) & fixed) >> SlotLog2 == '0;
+            ((chunk_offset_t'(i << SlotLog2) ^ patch.offset) & fixed) >> SlotLog2 == '0;
       end
       for (int i = 0; i < 2 ** SlotLog2; i++) begin
-        deal_q.bits[4*i+:4] <= {4{SlotLog2'((chunk_offset_t'(i) ^ patch_q.offset) & fixed) == '0}};
+        deal_q.bits[4*i+:4] <= {4{SlotLog2'((chunk_offset_t'(i) ^ patch.offset) & fixed) == '0}};
       end
     end
     if (read_i) patch_q <= patch_i;

@@ -32,7 +32,8 @@ module pto_cube_feeder
   element_t elements[Edge];
 
   pto_fifo #(
-      .item_t(fetch_t)
+      .item_t(fetch_t),
+      .Depth (FetchesQueued)
   ) u_fetches (
       .clk_i,
       .rst_ni,

@@ -3,6 +3,8 @@
 //
 // The product is exact and made outside the loop. The loop is the addition alone, in LoopDepth
 // stages, so it holds that many running sums and each comes round just as its next product does.
+// Two stages have a register after the addition and after the rounding. At each of the six further
+// places, `if (Deep)` stores what has been worked out, and goes on with what it stored last.
 //
 // In Verilator all lanes share one compiled body, provided that this file has no function call, no
 // assertion and no `unique`. That body is fast provided that no value is wider than 64 bits.
@@ -28,7 +30,7 @@ module pto_cube_lane
   localparam int unsigned ShiftBits = $clog2(WindowBits);
   localparam int unsigned DroppedBits = WindowBits - SignificandBits;
   localparam int unsigned ExponentBits = $bits(exponent_t);
-  localparam bit Deep = LoopDepth == 4;
+  localparam bit Deep = LoopDepth == 8;
 
   localparam sum_t Infinity = 32'h7f80_0000;
   localparam sum_t CanonicalNan = 32'h7fc0_0000;
@@ -58,8 +60,11 @@ module pto_cube_lane
   } frame_t;
 
   product_t product_q;
-  window_t larger_q, smaller_q, magnitude_q, normal_q;
-  frame_t aligned_q, added_q, normalised_q;
+  frame_t ordered_q, aligned_q, totalled_q, added_q, probed_q, counted_q, normalised_q;
+  window_t ordered_larger_q, ordered_smaller_q, aligned_larger_q, aligned_smaller_q;
+  window_t magnitude_q, probed_magnitude_q, probe_q, counted_magnitude_q, normal_q;
+  logic [WindowBits:0] total_q;
+  shift_t ordered_shift_q, probed_shift_q, counted_shift_q;
   sum_t sum_q;
 
   assign sum_o = sum_q;
@@ -73,9 +78,9 @@ module pto_cube_lane
       automatic shift_t shift, skip;
       automatic logic [WindowBits:0] total;
       automatic logic [ExponentBits+FractionBits-1:0] encoded;
-      automatic frame_t aligned, added, normalised, frame;
+      automatic frame_t frame;
 
-      // Align. A subnormal addend stays as it is, which puts a floor under the window: no result
+      // Order. A subnormal addend stays as it is, which puts a floor under the window: no result
       // ever has to move right.
       addend = control_i.start ? addend_i : sum_q;
       addend_top = addend.exponent != '0;
@@ -88,9 +93,8 @@ module pto_cube_lane
       shift = (distance >> ShiftBits) != '0 ? '1 : shift_t'(distance);
       larger = product_leads ? product_window : addend_window;
       smaller = product_leads ? addend_window : product_window;
-      smaller = (smaller >> shift) | window_t'((smaller & ~('1 << shift)) != '0);
 
-      aligned = '{
+      frame = '{
               settled: 1'b0,
               value: Infinity,
               subtract: addend.sign ^ product_q.sign,
@@ -98,61 +102,82 @@ module pto_cube_lane
               exponent: biased_t'(product_leads ? product_q.exponent : addend_exponent)
           };
       if (product_q.is_integer) begin
-        aligned.settled = 1'b1;
-        aligned.value = addend + (SumBits'(product_q.significand) ^ {SumBits{product_q.sign}})
+        frame.settled = 1'b1;
+        frame.value = addend + (SumBits'(product_q.significand) ^ {SumBits{product_q.sign}})
             + SumBits'(product_q.sign);
       end else if (product_q.nan || product_q.infinite || addend.exponent == '1) begin
         addend_infinite = addend.exponent == '1 && addend.fraction == '0;
         addend_nan = addend.exponent == '1 && addend.fraction != '0;
-        aligned.settled = 1'b1;
-        aligned.value.sign = addend_infinite ? addend.sign : product_q.sign;
+        frame.settled = 1'b1;
+        frame.value.sign = addend_infinite ? addend.sign : product_q.sign;
         if (product_q.nan || addend_nan
-            || (product_q.infinite && addend_infinite && aligned.subtract))
-          aligned.value = CanonicalNan;
+            || (product_q.infinite && addend_infinite && frame.subtract))
+          frame.value = CanonicalNan;
+      end
+      if (Deep) begin
+        {ordered_q, ordered_shift_q} <= {frame, shift};
+        {ordered_larger_q, ordered_smaller_q} <= {larger, smaller};
+        {frame, shift} = {ordered_q, ordered_shift_q};
+        {larger, smaller} = {ordered_larger_q, ordered_smaller_q};
+      end
+
+      // Align, and complement what is to be subtracted.
+      smaller = (smaller >> shift) | window_t'((smaller & ~('1 << shift)) != '0);
+      smaller ^= {WindowBits{frame.subtract}};
+      if (Deep) begin
+        {aligned_q, aligned_larger_q, aligned_smaller_q} <= {frame, larger, smaller};
+        {frame, larger, smaller} = {aligned_q, aligned_larger_q, aligned_smaller_q};
       end
 
       // Add. Exact cancellation gives +0.
-      added = Deep ? aligned_q : aligned;
-      total = {1'b0, Deep ? larger_q : larger}
-          + ({1'b0, Deep ? smaller_q : smaller} ^ {(WindowBits + 1) {added.subtract}})
-          + (WindowBits + 1)'(added.subtract);
+      total = {1'b0, larger} + {frame.subtract, smaller} + (WindowBits + 1)'(frame.subtract);
+      if (Deep) begin
+        {totalled_q, total_q} <= {frame, total};
+        {frame, total} = {totalled_q, total_q};
+      end
       negative = total[WindowBits];
-      magnitude = negative ? -window_t'(total) : window_t'(total);
-      added.sign = (added.sign ^ negative) & !(added.subtract & (total == '0));
+      frame.sign = (frame.sign ^ negative) & !(frame.subtract & (total == '0));
+      added_q <= frame;
+      magnitude_q <= (window_t'(total) ^ {WindowBits{negative}}) + window_t'(negative);
+      frame = added_q;
+      magnitude = magnitude_q;
 
-      // Normalise. A planted bit stops the search where the result turns subnormal.
-      normalised = added_q;
-      probe = magnitude_q;
-      if (added_q.exponent < biased_t'(WindowBits))
-        probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(added_q.exponent);
+      // Count the leading zeros. A planted bit stops the search where the result turns subnormal.
+      probe = magnitude;
+      if (frame.exponent >> ShiftBits == '0)
+        probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(frame.exponent);
       shift = '0;
       for (int level = ShiftBits - 1; level >= 0; level--) begin
         skip = shift_t'((probe >> (WindowBits - 2 ** level)) == '0) << level;
         probe <<= skip;
         shift |= skip;
+        if (Deep && level == ShiftBits - 2) begin
+          {probed_q, probed_magnitude_q, probed_shift_q} <= {frame, magnitude, shift};
+          {frame, magnitude, shift} = {probed_q, probed_magnitude_q, probed_shift_q};
+          probe_q <= probe;
+          probe = probe_q;
+        end
       end
-      normal = magnitude_q << shift;
-      normalised.exponent = added_q.exponent - biased_t'(shift);
+      if (Deep) begin
+        {counted_q, counted_magnitude_q, counted_shift_q} <= {frame, magnitude, shift};
+        {frame, magnitude, shift} = {counted_q, counted_magnitude_q, counted_shift_q};
+      end
+
+      // Normalise.
+      normal = magnitude << shift;
+      frame.exponent -= biased_t'(shift);
+      if (Deep) begin
+        {normalised_q, normal_q} <= {frame, normal};
+        {frame, normal} = {normalised_q, normal_q};
+      end
 
       // Round. The leading bit, and then any carry out of the fraction, add to the exponent.
-      frame = Deep ? normalised_q : normalised;
-      probe = Deep ? normal_q : normal;
-      round_up = probe[DroppedBits-1] & (probe[DroppedBits] | (probe[DroppedBits-2:0] != '0));
-      encoded = {probe[WindowBits-1] ? frame.exponent + 1'b1 : '0, probe[DroppedBits+:FractionBits]}
-          + $bits(encoded)'(round_up);
+      round_up = normal[DroppedBits-1] & (normal[DroppedBits] | (normal[DroppedBits-2:0] != '0));
+      frame.exponent = normal[WindowBits-1] ? frame.exponent + 1'b1 : '0;
+      encoded = {frame.exponent, normal[DroppedBits+:FractionBits]} + $bits(encoded)'(round_up);
       rounded = encoded[FractionBits+:ExponentBits] >= biased_t'(Infinity.exponent) ? Infinity
           : encoded;
       rounded.sign = frame.sign;
-
-      if (Deep) begin
-        larger_q <= larger;
-        smaller_q <= smaller;
-        aligned_q <= aligned;
-        normal_q <= normal;
-        normalised_q <= normalised;
-      end
-      magnitude_q <= magnitude;
-      added_q <= added;
       sum_q <= frame.settled ? frame.value : rounded;
     end
 

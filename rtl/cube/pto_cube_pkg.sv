@@ -229,6 +229,9 @@ package pto_cube_pkg;
   // Passes //
   ////////////
 
+  // Passes that each reader of the tile store may be told of. A queue of one is a plain register.
+  localparam int unsigned FetchesQueued = CutPaths ? 1 : 2;
+
   // Passes whose sums the array can put down while post-processing is behind.
   localparam int unsigned ResultPasses = 2;
   typedef logic [$clog2(ResultPasses)-1:0] result_t;

@@ -91,27 +91,24 @@ module pto_cube_stepper
   // A is the same in all phases. B's edge is as wide as a folded array needs, so an unfolded one
   // takes its halves in turn.
   always_comb begin
-    {a_take_o, b_take_o} = '0;
-    if (issue) begin
-      a_take_o = '{
-              read: begins,
-              group: '0,
-              halved: pass_i.block.folded,
-              upper: 1'b0,
-              term: chunk_term_t'(term_q),
-              quad: quad,
-              present: present,
-              ends_step: ends_step,
-              ends_pass: last,
-              format: pass_i.a
-          };
-      b_take_o = a_take_o;
-      b_take_o.read = 1'b1;
-      b_take_o.halved = Folds > 1 && !pass_i.block.folded;
-      b_take_o.group = phase_q >> b_take_o.halved;
-      b_take_o.upper = phase_q[0];
-      b_take_o.format = pass_i.b;
-    end
+    a_take_o = '{
+            read: begins,
+            group: '0,
+            halved: pass_i.block.folded,
+            upper: 1'b0,
+            term: chunk_term_t'(term_q),
+            quad: quad,
+            present: present,
+            ends_step: ends_step,
+            ends_pass: last,
+            format: pass_i.a
+        };
+    b_take_o = a_take_o;
+    b_take_o.read = issue;
+    b_take_o.halved = Folds > 1 && !pass_i.block.folded;
+    b_take_o.group = phase_q >> b_take_o.halved;
+    b_take_o.upper = phase_q[0];
+    b_take_o.format = pass_i.b;
   end
 
   // Between steps the loop stands still with its running sums, unless they are final.

@@ -3,6 +3,7 @@
 // The order is: chunk by chunk along K; in a chunk, a group of Edge lines at a time, which makes
 // one entry of the buffer; in a group, the scales and then piece after piece.
 module pto_cube_walk
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_cube_pkg::*;
@@ -32,12 +33,23 @@ module pto_cube_walk
   typedef logic [$clog2(2*MaxTileBytes)-1:0] nibble_t;
   typedef logic [$clog2(MaxTileBytes/CellBytes)-1:0] cell_t;
 
-  // Where the element with the K index `term` of a line lies in its tile, when it starts a piece.
-  function automatic nibble_t offset_of(view_t view, nibble_t line, nibble_t term, extent_t k);
+  // A read whose address has yet to be worked out.
+  typedef struct packed {
+    view_t         view;
+    nibble_t       line;
+    nibble_t       term;      // the K index that starts the piece
+    cell_t         n8_cells;  // along K
+    logic          is_scale;
+    logic          closes;
+    lines_t        position;
+    chunk_offset_t offset;
+  } request_t;
+
+  // Where the piece lies in its tile.
+  function automatic nibble_t offset_of(view_t view, nibble_t line, nibble_t term, cell_t n8_cells);
     nibble_t along = term << view.width;
     nibble_t row = view.across ? term : line, column = view.across ? line : term;
-    cell_t last_cell = cell_t'((nibble_t'(k - 1'b1) << view.width) >> N8PieceLog2);
-    cell_t column_cell = cell_t'(line >> N8LinesLog2) * (last_cell + 1'b1);
+    cell_t column_cell = cell_t'(line >> N8LinesLog2) * n8_cells;
     unique case (view.layout)
       LAYOUT_CUBE_M32: return along * 32 | line << (CellLog2 - 5);
       LAYOUT_CUBE_M16: return along * 16 | line << (CellLog2 - 4);
@@ -54,11 +66,11 @@ module pto_cube_walk
   logic is_scale, ends_lines, ends_k, ends_chunk, closes, last_group, advance;
   log2_t lines_log2;
   lines_t group_line, next_line;
-  extent_t next_term, in_chunk;
+  extent_t last_term, piece_end, next_term, in_chunk;
 
   always_comb begin
     {is_scale, ends_lines, ends_k, ends_chunk, last_group} = '0;
-    {lines_log2, group_line, next_line, next_term, in_chunk} = '0;
+    {lines_log2, group_line, next_line, last_term, piece_end, next_term, in_chunk} = '0;
     if (fetch_valid_i) begin
       is_scale = fetch_i.scaled && !scales_read_q;
       lines_log2 = is_scale ? fetch_i.scale.lines_log2 : fetch_i.data.lines_log2;
@@ -68,50 +80,70 @@ module pto_cube_walk
       ends_lines = next_line >= fetch_i.lines || next_line % lines_t'(Edge) == '0;
 
       in_chunk = extent_t'(chunk_mask(fetch_i.data.width));
-      next_term = term_q + (extent_t'(1) << fetch_i.data.piece_log2 >> fetch_i.data.width);
-      ends_k = next_term >= fetch_i.k;
-      ends_chunk = ends_k || (next_term & in_chunk) == '0;
+      last_term = fetch_i.k - 1'b1;
+      piece_end = term_q | extent_t'({~(chunk_offset_t'('1) << fetch_i.data.piece_log2)})
+          >> fetch_i.data.width;
+      next_term = piece_end + 1'b1;
+      ends_k = piece_end >= last_term;
+      ends_chunk = ends_k || (~piece_end & in_chunk) == '0;
     end
   end
 
+  request_t request_q;
+  logic requested_q, port_free, sends;
+
+  assign port_free = !read_valid_o || read_ready_i;
   assign closes = ends_lines && ends_chunk && !is_scale;
-  assign advance = fetch_valid_i && (!read_valid_o || read_ready_i) && (room_i || !closes);
+  assign advance = fetch_valid_i && port_free && (room_i || !closes);
+  assign sends = CutPaths ? requested_q && port_free : advance;
   assign claim_o = advance && closes;
   assign fetch_ready_o = claim_o && last_group && ends_k;
 
+  function automatic request_t next_request();
+    return '{
+        view: is_scale ? fetch_i.scale : fetch_i.data,
+        line: nibble_t'(fetch_i.first_line) | nibble_t'(line_q),
+        term: nibble_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
+        n8_cells: cell_t'((nibble_t'(last_term) << fetch_i.data.width) >> N8PieceLog2) + 1'b1,
+        is_scale: is_scale,
+        closes: closes,
+        position: line_q & lines_t'(Edge - 1),
+        offset: is_scale ? '0 : chunk_offset_t'(term_q & in_chunk) << fetch_i.data.width
+    };
+  endfunction
+
   always_ff @(posedge clk_i) begin
-    if (advance) begin
-      automatic view_t view = is_scale ? fetch_i.scale : fetch_i.data;
-      automatic lines_t position = line_q - group_line;
-      automatic nibble_t offset = offset_of(
-          view,
-          nibble_t'(fetch_i.first_line) | nibble_t'(line_q),
-          nibble_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
-          fetch_i.k
-      );
+    if (CutPaths && port_free) request_q <= next_request();
+    if (sends) begin
+      automatic request_t request = CutPaths ? request_q : next_request();
+      automatic view_t view = request.view;
+      automatic nibble_t offset = offset_of(view, request.line, request.term, request.n8_cells);
       read_address_o <= view.base + tile_addr_t'(offset[$bits(offset)-1:1]);
       patch_o <= '{
-          is_scale: is_scale,
-          closes: closes,
-          rotation: WordLog2'(offset) - (WordLog2'(position) << view.piece_log2),
+          is_scale: request.is_scale,
+          closes: request.closes,
+          rotation: WordLog2'(offset) - (WordLog2'(request.position) << view.piece_log2),
           paired: view.paired,
           pitch_log2: view.pitch_log2,
           piece_log2: view.piece_log2,
           lines_log2: view.lines_log2,
-          position: position,
-          offset: is_scale ? '0 : chunk_offset_t'(term_q & in_chunk) << view.width
+          position: request.position,
+          offset: request.offset
       };
     end
   end
 
   always_ff @(posedge clk_i) begin
+    if (!rst_ni) {requested_q, read_valid_o} <= '0;
+    else if (port_free) {requested_q, read_valid_o} <= {advance, sends};
+  end
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      read_valid_o <= 1'b0;
       term_q <= '0;
       line_q <= '0;
       scales_read_q <= 1'b0;
     end else if (advance) begin
-      read_valid_o <= 1'b1;
       if (!ends_lines) begin
         line_q <= next_line;
       end else if (!closes) begin
@@ -123,8 +155,6 @@ module pto_cube_walk
         scales_read_q <= 1'b0;
         term_q <= !last_group ? term_q & ~in_chunk : ends_k ? '0 : next_term;
       end
-    end else if (read_ready_i) begin
-      read_valid_o <= 1'b0;
     end
   end
 

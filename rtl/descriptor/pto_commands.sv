@@ -14,7 +14,7 @@ module pto_commands
     input shape_t    shape_i,              // what a transfer moves
     input quarters_t quarters_i,
 
-    // Zero without enable_i.
+    // Without enable_i the trace is zero, and the commands are anything.
     output transfer_t    transfer_o,
     output move_t        move_o,
     output matmul_t      matmul_o,
@@ -31,9 +31,9 @@ module pto_commands
   endfunction
 
   always_comb begin
-    transfer_o = '0;
-    move_o = '0;
-    matmul_o = '0;
+    transfer_o = 'x;
+    move_o = 'x;
+    matmul_o = 'x;
     trace_o = '0;
     if (enable_i) begin
       transfer_o.tag = tag_i;

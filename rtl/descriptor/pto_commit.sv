@@ -102,7 +102,14 @@ module pto_commit
   assign selector = header_i.source[work_q.operand==OPERAND_C?'0 : local_index_q];
   assign binding = header_i.shared[shared_index_q];
   assign destination = header_i.destination[destination_index_q];
-  assign found = is_shared ? shared_found : local_found;
+
+  pto_cut #(
+      .value_t(lookup_t)
+  ) u_found_cut (
+      .clk_i,
+      .value_i(is_shared ? shared_found : local_found),
+      .value_o(found)
+  );
 
   always_comb begin
     record = '{shape: made, base: '0, mask: plan.mask, whole: 1'b1};
@@ -153,9 +160,9 @@ module pto_commit
   // Rules //
   ///////////
 
-  fault_t header_fault;
-  rule_e source_rule, destination_rule, footprint_rule;
-  shape_t required;
+  fault_t header_verdict, header_fault;
+  rule_e source_verdict, source_rule, destination_verdict, destination_rule, footprint_rule;
+  shape_t required, derived;
   word_t destination_value, illegal_word, footprint_address;
   logic tile_written, scan_done, scan_illegal, storage_fits, transfers, footprint_done;
   span_t span;
@@ -170,17 +177,18 @@ module pto_commit
       .plan_i      (plan),
       .quant_word_i(first_q),
       .slope_word_i(second_q),
-      .fault_o     (header_fault)
+      .fault_o     (header_verdict)
   );
 
   pto_source_rules u_source_rules (
+      .clk_i,
       .enable_i  (state_q == SOURCE),
       .header_i,
       .plan_i    (plan),
       .operand_i (work_q.operand),
       .found_i   (found),
       .a_layout_i(m_layout_q),
-      .rule_o    (source_rule),
+      .rule_o    (source_verdict),
       .wanted_o  (required)
   );
 
@@ -212,9 +220,38 @@ module pto_commit
       .derive_i  (state_q == LOOKUP && !is_source),
       .judge_i   (state_q == DESTINATION),
       .existing_i(shared_found),
-      .rule_o    (destination_rule),
+      .rule_o    (destination_verdict),
       .value_o   (destination_value),
-      .shape_o   (made)
+      .shape_o   (derived)
+  );
+
+  pto_cut #(
+      .value_t(fault_t)
+  ) u_header_cut (
+      .clk_i,
+      .value_i(header_verdict),
+      .value_o(header_fault)
+  );
+
+  pto_cut #(
+      .value_t(logic [2*$bits(rule_e)+$bits(shape_t)-1:0])
+  ) u_verdicts_cut (
+      .clk_i,
+      .value_i({source_verdict, destination_verdict, derived}),
+      .value_o({source_rule, destination_rule, made})
+  );
+
+  // The longest row of cuts is a source's: its record, `found`, two in its rules, and the verdict.
+  logic judging, settled;
+
+  assign judging = state_q inside {HEADER, SOURCE, DESTINATION};
+
+  pto_settle #(
+      .Cuts(5)
+  ) u_settle (
+      .clk_i,
+      .changes_i(!judging || settled),
+      .settled_o(settled)
   );
 
   pto_footprint u_footprint (
@@ -293,7 +330,8 @@ module pto_commit
         state_q <= HEADER;
       end
 
-      HEADER: begin
+      HEADER:
+      if (settled) begin
         work_q <= header_fault;
         work_q.op <= header_i.op;
         if (header_fault.rule != RULE_NONE) state_q <= FAIL;
@@ -307,7 +345,8 @@ module pto_commit
         state_q <= is_source ? SOURCE : DESTINATION;
       end
 
-      SOURCE: begin
+      SOURCE:
+      if (settled) begin
         work_q.found  <= found.tile.shape;
         work_q.wanted <= required;
         take_source();
@@ -325,7 +364,8 @@ module pto_commit
         else fail(RULE_SOURCE_SLOPE_WORD, illegal_word);
       end
 
-      DESTINATION: begin
+      DESTINATION:
+      if (settled) begin
         work_q.wanted <= made;
         tiles_q[work_q.operand] <= ref_of(made, is_shared ? shared_base : local_base);
         destination_index_q <= destination_index_q + 1'b1;

@@ -18,7 +18,7 @@ module pto_destination_rules
     input logic    judge_i,
     input lookup_t existing_i,  // with judge_i, for a Shared destination
 
-    // With judge_i; RULE_NONE otherwise. shape_o stays until the next derive_i.
+    // With judge_i, through two cuts; RULE_NONE otherwise. shape_o stays until the next derive_i.
     output rule_e  rule_o,
     output word_t  value_o,
     output shape_t shape_o
@@ -37,13 +37,20 @@ module pto_destination_rules
   endfunction
 
   // GroupMax is judged after D, whose size keeps N small, and groups are multiples of 8 columns.
+  // A reciprocal of twice the width divides exactly, and is far quicker than a divider.
   function automatic dim_t groups();
     localparam int unsigned Unit = 8;
     typedef logic [$clog2(2*MaxTileBytes/M16Rows/Unit):0] units_t;
-    group_size_info_t group = group_size_info(header_i.fpatr.group_size);
+    localparam int unsigned Point = 2 * $bits(units_t);
     units_t last = units_t'((plan_i.n - 1'b1) / dim_t'(Unit));
-    units_t whole = last / units_t'(32'(group.columns) / Unit);
-    return dim_t'(whole) + 1'b1;
+    logic [Point:0] reciprocal = '0;
+    for (int unsigned size = 0; size < 2 ** $bits(group_size_e); size++) begin
+      group_size_info_t group = group_size_info(group_size_e'(size));
+      if (header_i.fpatr.group_size == group_size_e'(size) && group.columns != '0) begin
+        reciprocal = (Point + 1)'(2 ** Point * Unit / 32'(group.columns) + 1);
+      end
+    end
+    return dim_t'(32'(last) * 32'(reciprocal) >> Point) + 1'b1;
   endfunction
 
   function automatic shape_t matrix_shape();
@@ -96,23 +103,26 @@ module pto_destination_rules
     return ((count - 1'b1) >> (3'(unit_log2) - bits_log2(shape_q.data_type))) + 1'b1;
   endfunction
 
-  function automatic bytes_t needed_bytes();
+  // The CELLs of a CUBE tile, along the side that depends on the type and across it.
+  typedef struct packed {
+    dim_t along;
+    dim_t across;
+  } grid_t;
+
+  function automatic grid_t cell_grid();
     dim_t n8_groups = (shape_q.columns - 1'b1) / dim_t'(N8Columns) + 1'b1;
-    logic [$bits(bytes_t):0] nibbles;
-    bytes_t cells;
-    case (shape_q.layout)
-      LAYOUT_CUBE_M16: cells = bytes_t'(units(shape_q.columns, $clog2(CellBits / M16Rows)));
-      LAYOUT_CUBE_M32: cells = bytes_t'(units(shape_q.columns, $clog2(CellBits / M32Rows)));
-      LAYOUT_CUBE_N8: begin
-        cells = bytes_t'(units(shape_q.rows, $clog2(CellBits / N8Columns))) * bytes_t'(n8_groups);
-      end
-      default: begin
-        nibbles = $bits(nibbles)'(shape_q.rows) << log2(shape_q.pitch);
-        nibbles <<= bits_log2(shape_q.data_type) - 3'd2;
-        return bytes_t'((nibbles + 1) >> 1);
-      end
-    endcase
-    return cells << $clog2(CellBytes);
+    logic n8 = shape_q.layout == LAYOUT_CUBE_N8;
+    int unsigned unit_log2 = $clog2(CellBits / N8Columns);
+    if (shape_q.layout == LAYOUT_CUBE_M16) unit_log2 = $clog2(CellBits / M16Rows);
+    if (shape_q.layout == LAYOUT_CUBE_M32) unit_log2 = $clog2(CellBits / M32Rows);
+    return '{units(n8 ? shape_q.rows : shape_q.columns, unit_log2), n8 ? n8_groups : dim_t'(1)};
+  endfunction
+
+  function automatic bytes_t needed_bytes(grid_t cells);
+    logic [4:0] row_log2 = 5'(log2(shape_q.pitch)) + 5'({bits_log2(shape_q.data_type) - 3'd2});
+    logic [$bits(bytes_t):0] nibbles = ($bits(bytes_t) + 1)'(shape_q.rows) << row_log2;
+    if (!is_cube(shape_q.layout)) return bytes_t'((nibbles + 1) >> 1);
+    return bytes_t'(cells.along) * bytes_t'(cells.across) << $clog2(CellBytes);
   endfunction
 
   // The columns of a CUBE tile with those that pad its last CELLs.
@@ -133,17 +143,43 @@ module pto_destination_rules
         (fields.row_lsb >= BlockNibbleBits && row_bits >= BlockRowBits);
   endfunction
 
-  bytes_t needed, capacity;
+  grid_t counted, grid;
+  bytes_t measured, needed, capacity;
   logic cube, bad_pitch;
   dim_t max_rows;
+
+  always_comb begin
+    counted = '0;
+    if (judge_i) counted = cell_grid();
+  end
+
+  pto_cut #(
+      .value_t(grid_t)
+  ) u_grid_cut (
+      .clk_i,
+      .value_i(counted),
+      .value_o(grid)
+  );
+
+  always_comb begin
+    measured = '0;
+    if (judge_i) measured = needed_bytes(grid);
+  end
+
+  pto_cut #(
+      .value_t(bytes_t)
+  ) u_needed_cut (
+      .clk_i,
+      .value_i(measured),
+      .value_o(needed)
+  );
 
   always_comb begin
     rule_o = RULE_NONE;
     value_o = '0;
     shape_o = shape_q;
-    {needed, capacity, cube, bad_pitch, max_rows} = '0;
+    {capacity, cube, bad_pitch, max_rows} = '0;
     if (judge_i) begin
-      needed = needed_bytes();
       capacity = bytes_t'(cells_of(shape_q.size)) << $clog2(CellBytes);
       cube = is_cube(shape_q.layout);
       bad_pitch = !cube && (!is_power_of_two(shape_q.pitch) || shape_q.pitch < shape_q.columns);

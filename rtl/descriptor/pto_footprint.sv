@@ -1,7 +1,7 @@
 // Checks every address of a transfer before any is touched, and finds the span that it covers.
 //
 // If the first and last rows are aligned and in memory, so is all between. Otherwise the elements
-// are tried one a cycle, in the specification's order, to find the first that faults; there may be
+// are tried one by one, in the specification's order, to find the first that faults; there may be
 // none, when only some quarters of a Shared tile take part.
 module pto_footprint
   import pto_isa_pkg::*;
@@ -63,6 +63,33 @@ module pto_footprint
     return row_start_q + (word_t'(column_q) << bits_log2(shape_i.data_type) >> 3);
   endfunction
 
+  typedef struct packed {
+    logic  is_selected;
+    word_t address;
+  } element_t;
+
+  element_t located, element;
+  logic settled;
+
+  always_comb begin
+    located = '0;
+    if (state_q == WALK) located = '{selected(), element_address()};
+  end
+
+  pto_cut #(
+      .value_t(element_t)
+  ) u_element_cut (
+      .clk_i,
+      .value_i(located),
+      .value_o(element)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(state_q != WALK || settled),
+      .settled_o(settled)
+  );
+
   always_ff @(posedge clk_i) begin
     case (state_q)
       IDLE: if (start_i) state_q <= MEASURE;
@@ -95,8 +122,9 @@ module pto_footprint
         end
       end
 
-      WALK: begin
-        automatic word_t address = element_address();
+      WALK:
+      if (settled) begin
+        automatic word_t address = element.address;
         automatic addr_t last_byte = addr_t'(address) | addr_t'(within_q);
         column_q <= column_q + 1'b1;
         if (column_q + 1'b1 == extent_t'(shape_i.columns)) begin
@@ -106,7 +134,7 @@ module pto_footprint
           if (row_q + 1'b1 == extent_t'(shape_i.rows)) state_q <= DONE;
         end
         address_o <= address;
-        if (selected()) begin
+        if (element.is_selected) begin
           if (addr_t'(address) < span_o.first) span_o.first <= addr_t'(address);
           if (last_byte > span_o.last) span_o.last <= last_byte;
           if ((address[2:0] & within_q) != '0) begin

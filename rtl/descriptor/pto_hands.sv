@@ -16,7 +16,7 @@ module pto_hands
     input  claim_t [Hands-1:0] claim_i,
     output logic               room_o,
 
-    // The answer comes in the next cycle.
+    // The answer comes in the next cycle, through one cut.
     input  logic       lookup_i,
     input  logic [5:0] selector_i,
     output lookup_t    found_o,
@@ -67,32 +67,39 @@ module pto_hands
   hand_t hand_q[Hands];
 
   for (genvar hand = 0; hand < Hands; hand++) begin : gen_hands
-    claim_t claim;
-    slot_t  tiles;
-    assign claim = publish_i ? claim_i[hand] : '0;
-    assign tiles = hand_q[hand].tiles + slot_t'(claim.tiles);
-
     always_ff @(posedge clk_i) begin
-      if (!rst_ni) begin
-        hand_q[hand] <= '0;
-      end else if (publish_i || retire_i) begin
-        hand_q[hand] <= '{
-            next_slot: hand_q[hand].next_slot + slot_t'(claim.tiles),
-            tiles: tiles > slot_t'(TilesPerHand) ? slot_t'(TilesPerHand) : tiles,
-            head: advance(hand_q[hand].head, claim.cells),
-            odometer: hand_q[hand].odometer + depth_t'(claim.cells),
-            pending: hand_q[hand].pending + claim.cells - (retire_i ? retired_i[hand] : '0)
-        };
+      if (publish_i) begin
+        automatic claim_t claim = claim_i[hand];
+        automatic slot_t tiles = hand_q[hand].tiles + slot_t'(claim.tiles);
+        hand_q[hand].next_slot <= hand_q[hand].next_slot + slot_t'(claim.tiles);
+        hand_q[hand].tiles <= tiles > slot_t'(TilesPerHand) ? slot_t'(TilesPerHand) : tiles;
+        hand_q[hand].head <= advance(hand_q[hand].head, claim.cells);
+        hand_q[hand].odometer <= hand_q[hand].odometer + depth_t'(claim.cells);
       end
+      if (publish_i || retire_i) begin
+        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? claim_i[hand].cells : '0) -
+            (retire_i ? retired_i[hand] : '0);
+      end
+      if (!rst_ni) hand_q[hand] <= '0;
     end
   end
+
+  logic room;
 
   always_comb begin
-    room_o = 1'b1;
+    room = 1'b1;
     for (int unsigned hand = 0; hand < Hands; hand++) begin
-      room_o &= 32'(hand_q[hand].pending) + 32'(claim_i[hand].cells) <= SpareCells;
+      room &= 32'(hand_q[hand].pending) + 32'(claim_i[hand].cells) <= SpareCells;
     end
   end
+
+  pto_cut #(
+      .value_t(logic)
+  ) u_room_cut (
+      .clk_i,
+      .value_i(room),
+      .value_o(room_o)
+  );
 
   /////////////
   // Records //
@@ -104,18 +111,27 @@ module pto_hands
   } selector_t;
 
   selector_t selector, selector_q;
-  entry_t staged, entry;
+  entry_t staged, stored, entry;
+  claim_t ahead;
   slot_t read_slot, write_slot;
+
+  pto_cut #(
+      .value_t(claim_t)
+  ) u_ahead_cut (
+      .clk_i,
+      .value_i(ahead_i),
+      .value_o(ahead)
+  );
 
   assign selector = selector_i;
   assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
-  assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead_i.tiles);
+  assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead.tiles);
   assign base_o = {
-    RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead_i.cells), $clog2(CellBytes)'(0)
+    RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead.cells), $clog2(CellBytes)'(0)
   };
 
   always_comb begin
-    staged = '{record_i, hand_q[hand_i].odometer + depth_t'(ahead_i.cells), tag_i};
+    staged = '{record_i, hand_q[hand_i].odometer + depth_t'(ahead.cells), tag_i};
     staged.tile.base = base_o;
   end
 
@@ -126,11 +142,19 @@ module pto_hands
       .clk_i,
       .read_i        (lookup_i),
       .read_index_i  ({selector.hand, read_slot}),
-      .read_data_o   (entry),
+      .read_data_o   (stored),
       .write_i       (stage_i),
       .write_index_i ({hand_i, write_slot}),
       .write_strobe_i(1'b1),
       .write_data_i  (staged)
+  );
+
+  pto_cut #(
+      .value_t(entry_t)
+  ) u_entry_cut (
+      .clk_i,
+      .value_i(stored),
+      .value_o(entry)
   );
 
   always_ff @(posedge clk_i) begin

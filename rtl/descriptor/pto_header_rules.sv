@@ -39,7 +39,11 @@ module pto_header_rules
 
   // B.IOR names no destination, and nothing but zero beyond its first `count` sources.
   function automatic logic registers_within(logic [1:0] count);
-    return header_i.ior_destination == '0 && header_i.ior_source >> (count * $bits(gpr_t)) == '0;
+    logic fits = header_i.ior_destination == '0;
+    for (int unsigned i = 0; i < $size(header_i.ior_source); i++) begin
+      fits &= 2'(i) < count || header_i.ior_source[i] == '0;
+    end
+    return fits;
   endfunction
 
   // B.IOT has bound exactly these Local tiles, and has said that there are no more.

@@ -7,7 +7,7 @@ module pto_shared_names
     input logic clk_i,
     input logic rst_ni,
 
-    // The answer comes in the next cycle, and stays until the next look-up.
+    // The answer comes in the next cycle, through one cut, and stays until the next look-up.
     input  logic       lookup_i,
     input  logic [7:0] id_i,
     output lookup_t    found_o,
@@ -28,7 +28,7 @@ module pto_shared_names
   logic [7:0] id_q;
   logic exists_q;
   pool_cell_t head_q, next_head;
-  record_t old, updated;
+  record_t stored, old, updated;
 
   assign next_head = head_q + pool_cell_t'(cells_of(record_i.shape.size));
   assign room_o = exists_q || next_head <= pool_cell_t'(PoolCells);
@@ -48,11 +48,19 @@ module pto_shared_names
       .clk_i,
       .read_i        (lookup_i),
       .read_index_i  (id_i),
-      .read_data_o   (old),
+      .read_data_o   (stored),
       .write_i,
       .write_index_i (id_q),
       .write_strobe_i(1'b1),
       .write_data_i  (updated)
+  );
+
+  pto_cut #(
+      .value_t(record_t)
+  ) u_record_cut (
+      .clk_i,
+      .value_i(stored),
+      .value_o(old)
   );
 
   always_ff @(posedge clk_i) begin

@@ -5,6 +5,8 @@ module pto_source_rules
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (
+    input logic clk_i,
+
     input logic     enable_i,
     input header_t  header_i,
     input plan_t    plan_i,
@@ -13,6 +15,7 @@ module pto_source_rules
     input layout_e  a_layout_i,  // once A has passed
 
     // RULE_NONE without enable_i. For a transfer that passes, wanted_o is the part that it moves.
+    // The rule comes through two cuts.
     output rule_e  rule_o,
     output shape_t wanted_o
 );
@@ -105,11 +108,13 @@ module pto_source_rules
     return need;
   endfunction
 
+  requirement_t required, requirement;
+  quarters_t located, quarters;
+  offset_fields_t measured, fields;
+
   // A move reads every element of its quarters, and a store only those of `part`. A quarter has one
   // of those if it has its own first element, whose offset has no bits but the quarter's.
   function automatic pe_mask_t quarters_read(shape_t part);
-    quarters_t quarters = quarters_of(part, plan_i.mask);
-    offset_fields_t fields = offset_fields(part);
     pe_mask_t read = plan_i.mask;
     for (int unsigned quarter = 0; quarter < $bits(pe_mask_t); quarter++) begin
       dim_t first = dim_t'(quarter / 2) << quarters.high_bit |
@@ -151,16 +156,41 @@ module pto_source_rules
     return RULE_NONE;
   endfunction
 
-  requirement_t requirement;
+  always_comb begin
+    required = '0;
+    if (enable_i) begin
+      if (plan_i.path == PATH_MATRIX) required = matrix_requirement(found_i.tile.shape);
+      else required = transfer_requirement(found_i.tile.shape);
+    end
+  end
+
+  pto_cut #(
+      .value_t(requirement_t)
+  ) u_requirement_cut (
+      .clk_i,
+      .value_i(required),
+      .value_o(requirement)
+  );
 
   always_comb begin
-    requirement = '0;
-    rule_o = RULE_NONE;
-    if (enable_i) begin
-      if (plan_i.path == PATH_MATRIX) requirement = matrix_requirement(found_i.tile.shape);
-      else requirement = transfer_requirement(found_i.tile.shape);
-      rule_o = first_broken(requirement);
+    {located, measured} = '0;
+    if (requirement.written) begin
+      located  = quarters_of(requirement.shape, plan_i.mask);
+      measured = offset_fields(requirement.shape);
     end
+  end
+
+  pto_cut #(
+      .value_t(logic [$bits(quarters_t)+$bits(offset_fields_t)-1:0])
+  ) u_quarters_cut (
+      .clk_i,
+      .value_i({located, measured}),
+      .value_o({quarters, fields})
+  );
+
+  always_comb begin
+    rule_o = RULE_NONE;
+    if (enable_i) rule_o = first_broken(requirement);
   end
 
   assign wanted_o = requirement.shape;

@@ -113,6 +113,8 @@ module pto_fetch
   word_t window;
   parcels_t parcels, left_in_first;
   logic next_parcel_in_second, fused, needs_second, pop;
+  logic whole, whole_cut, ends_first, settled;
+  fetched_t fetched;
 
   always_comb begin
     window = word_t'({second_q, first_q} >> offset_q * ParcelBits);
@@ -124,14 +126,29 @@ module pto_fetch
     needs_second = parcels > left_in_first ||
         (next_parcel_in_second && may_fuse(window[ParcelBits-1:0]));
 
-    valid_o = held_q > (needs_second && first_rule_q == RULE_NONE ? 2'd1 : 2'd0);
-    fetched_o.rule = first_rule_q == RULE_NONE && parcels > left_in_first ? second_rule_q :
-                                                                            first_rule_q;
-    fetched_o.parcels = parcels;
-    fetched_o.word = window & ~(word_t'('1) << parcels * ParcelBits);
+    whole = held_q > (needs_second && first_rule_q == RULE_NONE ? 2'd1 : 2'd0);
+    fetched.rule = first_rule_q == RULE_NONE && parcels > left_in_first ? second_rule_q :
+                                                                          first_rule_q;
+    fetched.parcels = parcels;
+    fetched.word = window & ~(word_t'('1) << parcels * ParcelBits);
   end
 
-  assign pop  = valid_o && ready_i && parcels >= left_in_first;
+  pto_cut #(
+      .value_t(logic [$bits(fetched_t)+1:0])
+  ) u_fetched_cut (
+      .clk_i,
+      .value_i({whole, parcels >= left_in_first, fetched}),
+      .value_o({whole_cut, ends_first, fetched_o})
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || redirect_i || (valid_o && ready_i)),
+      .settled_o(settled)
+  );
+
+  assign valid_o = whole_cut && settled;
+  assign pop = valid_o && ready_i && ends_first;
   assign kept = held_q - 2'(pop);
   assign take = arrived_q && kept != 2'd2;
 
@@ -148,7 +165,7 @@ module pto_fetch
       second_rule_q <= chunk_rule;
     end
     if (redirect_i) offset_q <= target_i[ChunkShift-1:1];
-    else if (valid_o && ready_i) offset_q <= offset_q + OffsetBitsInChunk'(parcels);
+    else if (valid_o && ready_i) offset_q <= offset_q + OffsetBitsInChunk'(fetched_o.parcels);
   end
 
   always_ff @(posedge clk_i) begin

@@ -89,7 +89,7 @@ module pto_fetch_cache
                     next_q <= line_of(memory_last_i) && (next_q != fence_q || next_q == line);
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
   assign request = in_reach && !next_present && !pending_q[next_q.index] && !blocked_i &&
-                   !stored_i && queue_ready && (!ar_valid_o || ar_ready_i);
+                   !stored_i && queue_ready && (!ar_valid_o || (ar_ready_i && !CutPaths));
 
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
   assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&

@@ -33,13 +33,47 @@ module pto_bit_field
   assign action = decoded.info.action;
   assign counts = action inside {ACTION_COUNT_LEADING, ACTION_COUNT_TRAILING, ACTION_COUNT_ONES};
 
+  // What the instruction alone decides. The field is where it lies in Left, for those that change
+  // it there, and otherwise starts at bit 0.
+  typedef logic [$bits(decoded.shift):0] amount_t;
+
+  typedef struct packed {
+    amount_t    amount;
+    amount_t    upper_amount;  // for the upper half of a concatenation
+    bit_index_t first;
+    bit_index_t last;
+  } bounds_t;
+
+  function automatic bounds_t bounds_of();
+    logic in_place = action inside {ACTION_CLEAR_BITS, ACTION_SET_BITS, ACTION_INSERT};
+    amount_t shift = amount_t'(decoded.shift);
+    bit_index_t first = in_place ? bit_index_t'(shift) : '0;
+    bounds_t found = '{shift, shift, first, first + decoded.width};
+    found.upper_amount += amount_t'(decoded.info.word ? HalfBits : WordBits);
+    if (action == ACTION_INSERT) begin
+      found.amount = -shift;
+      found.last   = field_last_bit(instruction_i.fetched.word);
+    end
+    return found;
+  endfunction
+
+  bounds_t found_bounds, bounds;
+
+  always_comb found_bounds = bounds_of();
+
+  pto_cut #(
+      .value_t(bounds_t)
+  ) u_bounds_cut (
+      .clk_i,
+      .value_i(found_bounds),
+      .value_o(bounds)
+  );
+
   function automatic word_t funnel(logic upper);
     word_t high = action == ACTION_INSERT ? right_i : left_i;
     word_t low = high;
-    logic [$bits(decoded.shift):0] amount = {1'b0, decoded.shift};
-    if (action == ACTION_INSERT) amount = -amount;
+    amount_t amount = upper ? bounds.upper_amount : bounds.amount;
     if (action == ACTION_CONCAT) begin
-      if (upper) amount += $bits(amount)'(decoded.info.word ? HalfBits : WordBits);
       low = decoded.info.word ? {left_i[HalfBits-1:0], right_i[HalfBits-1:0]} : right_i;
       if (decoded.info.word) high = '0;
       if (32'(amount) >= WordBits) begin
@@ -50,15 +84,10 @@ module pto_bit_field
     return word_t'({high, low} >> bit_index_t'(amount));
   endfunction
 
-  // The field where it lies in Left, for those that change it there; otherwise from bit 0.
   function automatic word_t mask();
-    logic in_place = action inside {ACTION_CLEAR_BITS, ACTION_SET_BITS, ACTION_INSERT};
-    bit_index_t first = in_place ? bit_index_t'(decoded.shift) : '0;
-    bit_index_t last = action == ACTION_INSERT ? field_last_bit(instruction_i.fetched.word) :
-                                                 first + decoded.width;
-    word_t from_first = word_t'('1) << first;
-    word_t to_last = word_t'('1) >> ~last;
-    return first <= last ? from_first & to_last : from_first | to_last;
+    word_t from_first = word_t'('1) << bounds.first;
+    word_t to_last = word_t'('1) >> ~bounds.last;
+    return bounds.first <= bounds.last ? from_first & to_last : from_first | to_last;
   endfunction
 
   // A field that is not whole bytes reverses to zero.

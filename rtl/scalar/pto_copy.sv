@@ -45,10 +45,12 @@ module pto_copy
   endfunction
 
   function automatic rule_e range_rule();
-    word_t distance = destination_i - source_i;
-    if (set) return length_i > word_t'(MaxProbeBytes) ? RULE_SET_LENGTH : RULE_NONE;
-    if (length_i > ~destination_i || length_i > ~source_i) return RULE_COPY_WRAPS;
-    return distance < length_i || -distance < length_i ? RULE_COPY_OVERLAPS : RULE_NONE;
+    logic [WordBits:0] destination_end = {1'b0, destination_i} + {1'b0, length_i};
+    logic [WordBits:0] source_end = {1'b0, source_i} + {1'b0, length_i};
+    logic overlaps = destination_i < word_t'(source_end) && source_i < word_t'(destination_end);
+    if (set) return length_i >> $bits(access_bytes_t) != '0 ? RULE_SET_LENGTH : RULE_NONE;
+    if (destination_end[WordBits] || source_end[WordBits]) return RULE_COPY_WRAPS;
+    return overlaps ? RULE_COPY_OVERLAPS : RULE_NONE;
   endfunction
 
   always_ff @(posedge clk_i) begin

@@ -3,7 +3,12 @@
 // A one-cycle instruction goes straight from the registers through the ALU. Any other spends its
 // first cycle on holding its operands, the right one modified and shifted. Its unit then runs until
 // it is done, and so may write a register that the instruction reads.
+//
+// With CutPaths every instruction takes a cycle to read its operands, one to hold them and one in
+// the ALU, and the steps of all units reach step_o a cycle late.
 module pto_datapath
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
   import pto_scalar_pkg::*;
@@ -23,15 +28,17 @@ module pto_datapath
     output selectors_t readable_o,
     output word_t      left_o,
     output word_t      third_o,
+    output word_t      lent_o,
     output word_t      sum_o,
     output logic       holds_o,
     output step_t      step_o,
     output word_t      return_target_o,
 
-    // While lend_i, third_o is that register instead.
+    // While lend_i, lent_o is that register, and third_o means nothing.
     input logic lend_i,
     input gpr_t lent_i,
 
+    input  logic  write_i,
     input  gpr_t  destination_i,
     input  word_t value_i,
     output logic  written_o,
@@ -54,7 +61,7 @@ module pto_datapath
   //////////////
 
   gpr_t third_index, stored_index, saved_index;
-  word_t left_register, right_register, right, left_q, right_q, third_q;
+  word_t left_register, right_register, left, right, third, left_q, right_q, third_q;
 
   assign third_index = lend_i ? lent_i :
                        unit == UNIT_FRAME ? saved_index :
@@ -68,33 +75,42 @@ module pto_datapath
       .third_i(third_index),
       .left_o (left_register),
       .right_o(right_register),
-      .third_o,
+      .third_o(third),
       .readable_o,
+      .write_i,
       .destination_i,
       .value_i,
       .written_o
   );
 
   // A form has register Right or an immediate, and the other is zero.
-  assign right = right_register | instruction_i.immediate;
-  assign left_o = info.base == BASE_REGISTER ? left_register :
-                  info.base == BASE_PC ? pc_i : {pc_i[WordBits-1:2], 2'b0};
+  pto_cut #(
+      .value_t(word_t)
+  ) u_right_cut (
+      .clk_i,
+      .value_i(right_register | instruction_i.immediate),
+      .value_o(right)
+  );
+
+  assign left = info.base == BASE_REGISTER ? left_register :
+                info.base == BASE_PC ? pc_i : {pc_i[WordBits-1:2], 2'b0};
+  assign left_o = CutPaths ? left_q : left;
+  assign third_o = CutPaths ? third_q : third;
+  assign lent_o = third;
 
   function automatic word_t modified(word_t value);
-    case (instruction_i.modifier)
-      MODIFY_SW: return extend_half(value, 1'b1);
-      MODIFY_UW: return extend_half(value, 1'b0);
-      MODIFY_NEG: return -value;
-      MODIFY_NOT: return ~value;
-      default: return value;
-    endcase
+    modifier_e modifier = instruction_i.modifier;
+    word_t operand = value;
+    if (modifier inside {MODIFY_SW, MODIFY_UW}) operand = extend_half(value, modifier == MODIFY_SW);
+    if (modifier inside {MODIFY_NEG, MODIFY_NOT}) operand = ~value;
+    return operand + word_t'(modifier == MODIFY_NEG);
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (hold_i) begin
-      left_q  <= left_o;
+    if (CutPaths ? !run_i : hold_i) begin
+      left_q  <= left;
       right_q <= modified(right) << instruction_i.right_shift;
-      third_q <= third_o;
+      third_q <= third;
     end
   end
 
@@ -102,14 +118,21 @@ module pto_datapath
   // Units //
   ///////////
 
+  logic ended_q, run;
   word_t alu_result;
+  step_t step;
   step_t bit_field_step, multiplier_step, divider_step, load_store_step, frame_step, copy_step;
   access_t load_store_access, frame_access, copy_access;
+
+  // A unit must not run on while its last step is on its way.
+  assign run = run_i && !ended_q;
+
+  always_ff @(posedge clk_i) ended_q <= CutPaths && (step.done || step.rule != RULE_NONE);
 
   pto_alu u_alu (
       .info_i  (info),
       .left_i  (left_o),
-      .right_i (instruction_i.one_cycle ? right : right_q),
+      .right_i (instruction_i.one_cycle && !CutPaths ? right : right_q),
       .third_i (third_o),
       .sum_o,
       .holds_o,
@@ -118,7 +141,7 @@ module pto_datapath
 
   pto_bit_field u_bit_field (
       .clk_i,
-      .run_i  (run_i && unit == UNIT_BIT_FIELD),
+      .run_i  (run && unit == UNIT_BIT_FIELD),
       .instruction_i,
       .left_i (left_q),
       .right_i(right_q),
@@ -127,7 +150,7 @@ module pto_datapath
 
   pto_multiplier u_multiplier (
       .clk_i,
-      .run_i    (run_i && unit == UNIT_MULTIPLIER),
+      .run_i    (run && unit == UNIT_MULTIPLIER),
       .decoded_i(decoded),
       .left_i   (left_q),
       .right_i  (right_q),
@@ -137,7 +160,7 @@ module pto_datapath
 
   pto_divider u_divider (
       .clk_i,
-      .run_i    (run_i && unit == UNIT_DIVIDER),
+      .run_i    (run && unit == UNIT_DIVIDER),
       .decoded_i(decoded),
       .left_i   (left_q),
       .right_i  (right_q),
@@ -146,13 +169,13 @@ module pto_datapath
 
   pto_load_store u_load_store (
       .clk_i,
-      .run_i    (run_i && unit == UNIT_LOAD_STORE),
+      .run_i    (run && unit == UNIT_LOAD_STORE),
       .decoded_i(decoded),
       .left_i   (left_q),
       .sum_i    (sum_o),
       .step_o   (load_store_step),
       .source_o (stored_index),
-      .source_i (third_o),
+      .source_i (third),
       .access_o (load_store_access),
       .access_done_i,
       .loaded_i
@@ -160,14 +183,14 @@ module pto_datapath
 
   pto_frame u_frame (
       .clk_i,
-      .run_i   (run_i && unit == UNIT_FRAME),
+      .run_i   (run && unit == UNIT_FRAME),
       .instruction_i,
       .stack_i (left_q),
       .return_address_i,
       .step_o  (frame_step),
       .target_o(return_target_o),
       .source_o(saved_index),
-      .source_i(third_o),
+      .source_i(third),
       .access_o(frame_access),
       .access_done_i,
       .loaded_i
@@ -175,7 +198,7 @@ module pto_datapath
 
   pto_copy u_copy (
       .clk_i,
-      .run_i        (run_i && unit == UNIT_COPY),
+      .run_i        (run && unit == UNIT_COPY),
       .action_i     (info.action),
       .destination_i(left_q),
       .source_i     (right_q),
@@ -201,9 +224,17 @@ module pto_datapath
   assign access_o = load_store_access | frame_access | copy_access;
 
   always_comb begin
-    step_o = unit == UNIT_ALU ? alu_step() :
+    step = unit == UNIT_ALU ? alu_step() :
         bit_field_step | multiplier_step | divider_step | load_store_step | frame_step | copy_step;
-    if (info.word) step_o.value = extend_half(step_o.value, 1'b1);
+    if (info.word) step.value = extend_half(step.value, 1'b1);
   end
+
+  pto_cut #(
+      .value_t(step_t)
+  ) u_step_cut (
+      .clk_i,
+      .value_i(step),
+      .value_o(step_o)
+  );
 
 endmodule

@@ -1,6 +1,7 @@
 // The decode stage: holds the instruction that is being executed, with all that can be worked out
 // from its bits alone.
 module pto_decode
+  import pto_config_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
   import pto_fetch_pkg::*;
@@ -44,8 +45,7 @@ module pto_decode
     endcase
   endfunction
 
-  function automatic instruction_t prepared(fetched_t fetched);
-    decoded_t decoded = decode(fetched.word);
+  function automatic instruction_t prepared(fetched_t fetched, decoded_t decoded);
     action_info_t action = action_info(decoded.info.action);
     instruction_t result;
     result.fetched = fetched;
@@ -58,20 +58,41 @@ module pto_decode
     result.right_shift = result.unit == UNIT_BIT_FIELD ? '0 : 5'(decoded.shift);
     if (decoded.info.modifiers == MODIFIERS_ADDRESS) result.right_shift |= 5'(decoded.info.scale);
     // Modifying and shifting an operand leaves no time to add it in the same cycle.
-    result.one_cycle = result.unit == UNIT_ALU && result.modifier == MODIFY_NONE &&
-        result.right_shift == '0;
+    result.one_cycle = result.unit == UNIT_ALU &&
+        (CutPaths || (result.modifier == MODIFY_NONE && result.right_shift == '0));
     return result;
   endfunction
 
-  assign fetched_ready_o = !valid_o || ready_i;
+  identity_t identity_q;
+  decoded_t decoded_q;
+  logic room, settled, takes;
 
+  assign room = !valid_o || (ready_i && !CutPaths);
+  assign fetched_ready_o = room && settled;
+  assign takes = fetched_valid_i && fetched_ready_o;
+
+  pto_settle #(
+      .Cuts(2)
+  ) u_settle (
+      .clk_i,
+      .changes_i(!fetched_valid_i || takes),
+      .settled_o(settled)
+  );
+
+  // With a pto_cut in place of each of these registers, a simulator would decode in every cycle.
   always_ff @(posedge clk_i) begin
-    if (fetched_valid_i && fetched_ready_o) instruction_o <= prepared(fetched_i);
+    if (CutPaths) begin
+      identity_q <= identify(fetched_i.word);
+      decoded_q  <= decode(fetched_i.word, identity_q);
+      if (takes) instruction_o <= prepared(fetched_i, decoded_q);
+    end else if (takes) begin
+      instruction_o <= prepared(fetched_i, decode(fetched_i.word, identify(fetched_i.word)));
+    end
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni || flush_i) valid_o <= 1'b0;
-    else if (fetched_ready_o) valid_o <= fetched_valid_i;
+    else if (takes || ready_i) valid_o <= takes;
   end
 
 endmodule

@@ -1,5 +1,5 @@
 // Third plus or minus left * right at twice the width, 16 bits of the right operand a cycle.
-// That is one row of an FPGA's 18-bit multipliers.
+// That is one row of an FPGA's 18-bit multipliers. With CutPaths each count takes two cycles.
 module pto_multiplier
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -31,22 +31,46 @@ module pto_multiplier
 
   assign info = decoded_i.info;
 
-  function automatic partial_t accumulated();
+  function automatic partial_t digit_product();
     logic signed [WordBits:0] factor = {info.is_signed && left_q[WordBits-1], left_q};
     logic negative = info.is_signed && count_q == count_t'(Digits) && low_q[DigitBits-1];
     logic signed [DigitBits:0] digit = {negative, low_q[DigitBits-1:0]};
-    partial_t product = factor * digit;
-    return info.action == ACTION_MUL_SUB ? high_q - product : high_q + product;
+    return factor * digit;
   endfunction
 
+  partial_t multiplied, product;
+  logic settled, steps, subtracts;
+
+  always_comb begin
+    multiplied = 'x;
+    if (run_i) multiplied = digit_product();
+  end
+
+  pto_cut #(
+      .value_t(partial_t)
+  ) u_product_cut (
+      .clk_i,
+      .value_i(multiplied),
+      .value_o(product)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!run_i || settled),
+      .settled_o(settled)
+  );
+
+  assign steps = run_i && settled;
+  assign subtracts = info.action == ACTION_MUL_SUB;
+
   always_ff @(posedge clk_i) begin
-    count_q <= run_i ? count_q + 1'b1 : '0;
-    if (run_i && count_q == '0) begin
+    count_q <= run_i ? count_q + count_t'(steps) : '0;
+    if (steps && count_q == '0) begin
       left_q <= operand_of(info, left_i);
       low_q  <= operand_of(info, right_i);
       high_q <= partial_t'(signed'(operand_of(info, third_i)));
-    end else if (run_i && count_q < WritesFirst) begin
-      automatic partial_t sum = accumulated();
+    end else if (steps && count_q < WritesFirst) begin
+      automatic partial_t sum = high_q + (subtracts ? ~product : product) + partial_t'(subtracts);
       high_q <= sum >>> DigitBits;
       low_q  <= {sum[DigitBits-1:0], low_q[WordBits-1:DigitBits]};
     end
@@ -54,9 +78,9 @@ module pto_multiplier
 
   always_comb begin
     step_o = '0;
-    if (run_i && count_q == WritesFirst) begin
+    if (steps && count_q == WritesFirst) begin
       step_o = writes(decoded_i.dst, low_q, info.action != ACTION_MUL_WIDE);
-    end else if (run_i && count_q > WritesFirst) begin
+    end else if (steps && count_q > WritesFirst) begin
       step_o = writes(decoded_i.dst2, info.word ? low_q >> HalfBits : word_t'(high_q), 1'b1);
     end
   end

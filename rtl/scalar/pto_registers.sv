@@ -17,6 +17,7 @@ module pto_registers
     output selectors_t readable_o,  // all but the queue entries that nothing has pushed yet
 
     // A destination that names neither a register nor a queue discards its value.
+    input  logic  write_i,
     input  gpr_t  destination_i,
     input  word_t value_i,
     output logic  written_o
@@ -51,13 +52,13 @@ module pto_registers
 
   // A push takes the place of the oldest entry.
   always_comb begin
-    written_o = 1'b1;
+    written_o = write_i;
     case (destination_i)
       PushT: write_entry = entry_of(FirstT + gpr_t'(QueueDepth - 1), newest_t_q, newest_u_q);
       PushU: write_entry = entry_of(FirstU + gpr_t'(QueueDepth - 1), newest_t_q, newest_u_q);
       default: begin
         write_entry = destination_i;
-        written_o   = destination_i != '0 && destination_i < FirstT;
+        written_o &= destination_i != '0 && destination_i < FirstT;
       end
     endcase
   end

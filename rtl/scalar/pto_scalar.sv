@@ -2,6 +2,7 @@
 // starts the next. This module decides what happens in each cycle: an instruction is checked, may
 // commit the open bundle, and is then executed, unless that bundle's transfer is taken.
 module pto_scalar
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -84,7 +85,7 @@ module pto_scalar
   activity_e port_activity;
   rule_e early_rule, header_rule, port_rule;
   word_t early_value, port_address, loaded;
-  word_t left, sum, target, return_address, return_target;
+  word_t left, third, sum, target, return_address, return_target;
   logic fetched_valid, fetched_ready, fetch_idle, stale, valid;
   logic holds, trap, reduce, written, access_done, stored;
 
@@ -96,18 +97,26 @@ module pto_scalar
 
   logic halting, refetch, issuing, cleared, closing, commits_tile, closed, diverted, goes_on;
   logic hold, running, stepping, executed, retired, jumps, redirect;
+  logic attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
   gpr_t destination;
   word_t following_pc, next_pc;
 
   assign halting = state_q == STATE_HALT;
   assign refetch = state_q == STATE_ISSUE && stale;
-  assign issuing = valid && !refetch && !stop_i && state_q inside {STATE_ISSUE, STATE_REISSUE};
-  assign cleared = issuing && early_rule == RULE_NONE;
+  assign attempting = valid && state_q inside {STATE_ISSUE, STATE_REISSUE};
+  assign issuing = attempting && settled && !refetch && !stop_i;
+  assign cleared = issuing && lawful;
 
-  assign closing = instruction.commits && bundle.open;
-  assign commits_tile = instruction.commits && header_o.op != OP_NONE;
-  assign commit_valid_o = cleared && commits_tile;
-  assign closed = cleared && closing && (!commits_tile || (commit_ready_i && !commit_failed_i));
+  pto_cut #(
+      .value_t(logic [1:0])
+  ) u_closing_cut (
+      .clk_i,
+      .value_i({2{instruction.commits}} & {bundle.open, header_o.op != OP_NONE}),
+      .value_o({closing, commits_tile})
+  );
+
+  assign commit_valid_o = cleared && commits_tile && !(CutPaths && commit_ready);
+  assign closed = cleared && closing && (!commits_tile || (commit_ready && !commit_failed));
   assign diverted = closed && !trap && bundle.taken;
   assign goes_on = closed && !trap && !bundle.taken;
 
@@ -124,6 +133,22 @@ module pto_scalar
   assign next_pc = closing && bundle.taken ? target :
                    !jumps ? following_pc : action == ACTION_JUMP ? sum : return_target;
 
+  pto_settle #(
+      .Cuts(3)
+  ) u_settle (
+      .clk_i,
+      .changes_i(!attempting || retired || goes_on),
+      .settled_o(settled)
+  );
+
+  pto_cut #(
+      .value_t(logic [2:0])
+  ) u_commit_cut (
+      .clk_i,
+      .value_i({commit_ready_i, commit_failed_i, commit_stores_i}),
+      .value_o({commit_ready, commit_failed, commit_stores})
+  );
+
   task automatic halt(rule_e rule, word_t value);
     state_q <= STATE_HALT;
     rule_o  <= rule;
@@ -135,7 +160,7 @@ module pto_scalar
       state_q <= STATE_BOOT;
       rule_o  <= RULE_NONE;
     end else if (!halting) begin
-      if (stop_i || (commit_valid_o && commit_ready_i && commit_failed_i)) begin
+      if (stop_i || (cleared && commits_tile && commit_ready && commit_failed)) begin
         state_q <= STATE_HALT;
       end else if (state_q == STATE_BOOT && entry_i[0]) begin
         halt(RULE_ENTRY_MISALIGNED, entry_i);
@@ -191,7 +216,7 @@ module pto_scalar
       .valid_o      (fetched_valid),
       .ready_i      (fetched_ready),
       .fetched_o    (fetched),
-      .stored_i     (stored || (closed && commits_tile && commit_stores_i)),
+      .stored_i     (stored || (closed && commits_tile && commit_stores)),
       .stored_span_i(stored ? data_span_o : commit_span_i),
       .stale_o      (stale),
       .span_o       (fetch_span_o),
@@ -217,17 +242,19 @@ module pto_scalar
   );
 
   pto_scalar_rules u_rules (
+      .clk_i,
       .instruction_i   (instruction),
       .pc_i            (pc_o),
       .readable_i      (readable),
       .left_i          (left),
-      .third_i         (gpr_value_o),
+      .third_i         (third),
       .sum_i           (sum),
       .bundle_i        (bundle),
       .target_i        (target),
       .return_address_i(return_address),
       .reduce_i        (reduce),
       .header_rule_i   (header_rule),
+      .lawful_o        (lawful),
       .rule_o          (early_rule),
       .value_o         (early_value)
   );
@@ -244,14 +271,16 @@ module pto_scalar
       .run_i           (state_q == STATE_RUN),
       .readable_o      (readable),
       .left_o          (left),
-      .third_o         (gpr_value_o),
+      .third_o         (third),
+      .lent_o          (gpr_value_o),
       .sum_o           (sum),
       .holds_o         (holds),
       .step_o          (step),
       .return_target_o (return_target),
       .lend_i          (commits_tile),
       .lent_i          (gpr_index_i),
-      .destination_i   (state_q == STATE_BOOT ? GprSp : destination),
+      .write_i         (state_q == STATE_BOOT || stepping),
+      .destination_i   (state_q == STATE_BOOT ? GprSp : step.destination),
       .value_i         (state_q == STATE_BOOT ? stack_i : step.value),
       .written_o       (written),
       .access_o        (access),

@@ -6,6 +6,8 @@ module pto_scalar_rules
   import pto_pkg::*;
   import pto_scalar_pkg::*;
 (
+    input logic clk_i,
+
     input instruction_t instruction_i,
     input word_t        pc_i,
     input selectors_t   readable_i,
@@ -20,6 +22,8 @@ module pto_scalar_rules
 
     input rule_e header_rule_i,
 
+    // Through a cut
+    output logic  lawful_o,  // it breaks none
     output rule_e rule_o,
     output word_t value_o
 );
@@ -109,8 +113,8 @@ module pto_scalar_rules
     return header_rule_i;
   endfunction
 
-  function automatic word_t reported(rule_e rule);
-    case (rule)
+  function automatic word_t reported(rule_e broken_rule);
+    case (broken_rule)
       RULE_FETCH_OUT_OF_RANGE, RULE_BUS_ERROR: return pc_i;
       RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD: return word;
       RULE_INSTRUCTION_NOT_IMPLEMENTED, RULE_MISPLACED_NOT_IMPLEMENTED: return word;
@@ -127,7 +131,17 @@ module pto_scalar_rules
     endcase
   endfunction
 
-  always_comb rule_o = first_rule();
+  rule_e rule;
+
+  always_comb rule = first_rule();
   always_comb value_o = reported(rule_o);
+
+  pto_cut #(
+      .value_t(logic [$bits(rule_e):0])
+  ) u_rule_cut (
+      .clk_i,
+      .value_i({rule == RULE_NONE, rule}),
+      .value_o({lawful_o, rule_o})
+  );
 
 endmodule

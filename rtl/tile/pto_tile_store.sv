@@ -1,7 +1,8 @@
 // The Local tiles, and the crossbar that takes requests to them or to the Shared store.
 //
 // Each bank serves one read and one write a cycle. Of the clients that want a bank, the one with
-// the lowest number gets it. That starves nobody for good, since every command is finite.
+// the lowest number gets it. That starves nobody for good, since every command is finite. A
+// client's ready does not wait for its own valid, so the first writer never sees it low.
 module pto_tile_store
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -34,7 +35,11 @@ module pto_tile_store
   localparam int unsigned Targets = TileBanks + 1;
   localparam int unsigned SharedTarget = TileBanks;
   localparam int unsigned RingWords = RingBytes / PortBytes;
-  localparam int unsigned BankWords = Hands / TileBanks * RingWords;
+  localparam int unsigned BankRings = Hands / TileBanks;
+  localparam int unsigned BankWords = BankRings * RingWords;
+  // Folding an offset leaves alone the bits that are zero at the bottom of RingBytes.
+  localparam int unsigned GrainBits = $clog2(RingBytes & -RingBytes);
+  localparam logic [OffsetBits-1:GrainBits] RingGrains = RingBytes[OffsetBits-1:GrainBits];
   typedef logic [$clog2(Targets)-1:0] target_t;
   typedef logic [$clog2(BankWords)-1:0] index_t;
 
@@ -43,10 +48,12 @@ module pto_tile_store
     return target_t'(region >= SharedRegion ? SharedTarget : region % TileBanks);
   endfunction
 
+  // The rings of a bank are interleaved word by word, which takes no multiplication.
   function automatic index_t index_of(tile_addr_t address);
     int unsigned ring = 32'(address[OffsetBits+:$clog2(Hands)]) / TileBanks;
-    int unsigned word = 32'(address[OffsetBits-1:0]) / PortBytes;
-    return index_t'(ring * RingWords + (word >= RingWords ? word - RingWords : word));
+    logic [OffsetBits-1:0] offset = address[OffsetBits-1:0];
+    if (offset[OffsetBits-1:GrainBits] >= RingGrains) offset[OffsetBits-1:GrainBits] -= RingGrains;
+    return index_t'(32'(offset) / PortBytes * BankRings | ring);
   endfunction
 
   /////////////////
@@ -56,43 +63,39 @@ module pto_tile_store
   logic [Targets-1:0] reading, writing;
   logic [$clog2(ReadPorts)-1:0] reader[Targets];
   logic [$clog2(WritePorts)-1:0] writer[Targets];
-  logic [ReadPorts-1:0] read_won, read_shared;
-  logic [WritePorts-1:0] write_won, write_shared;
+  logic [ReadPorts-1:0] read_free, read_shared;
+  logic [WritePorts-1:0] write_free, write_shared;
 
   always_comb begin
     reading = '0;
-    reader = '{default: '0};
-    read_won = '0;
-    read_shared = '0;
+    reader  = '{default: '0};
     for (int unsigned port = 0; port < ReadPorts; port++) begin
       automatic target_t target = target_of(read_address_i[port]);
-      if (read_valid_i[port] && !reading[target]) begin
+      read_free[port] = port == 0 || !reading[target];
+      read_shared[port] = target == target_t'(SharedTarget);
+      if (read_valid_i[port] && read_free[port]) begin
         reading[target] = 1'b1;
-        reader[target] = $clog2(ReadPorts)'(port);
-        read_won[port] = 1'b1;
-        read_shared[port] = target == target_t'(SharedTarget);
+        reader[target]  = $clog2(ReadPorts)'(port);
       end
     end
   end
 
   always_comb begin
     writing = '0;
-    writer = '{default: '0};
-    write_won = '0;
-    write_shared = '0;
+    writer  = '{default: '0};
     for (int unsigned port = 0; port < WritePorts; port++) begin
       automatic target_t target = target_of(write_i[port].address);
-      if (write_valid_i[port] && !writing[target]) begin
+      write_free[port] = port == 0 || !writing[target];
+      write_shared[port] = target == target_t'(SharedTarget);
+      if (write_valid_i[port] && write_free[port]) begin
         writing[target] = 1'b1;
-        writer[target] = $clog2(WritePorts)'(port);
-        write_won[port] = 1'b1;
-        write_shared[port] = target == target_t'(SharedTarget);
+        writer[target]  = $clog2(WritePorts)'(port);
       end
     end
   end
 
-  assign read_ready_o  = shared_read_ready_i ? read_won : read_won & ~read_shared;
-  assign write_ready_o = shared_write_ready_i ? write_won : write_won & ~write_shared;
+  assign read_ready_o  = shared_read_ready_i ? read_free : read_free & ~read_shared;
+  assign write_ready_o = shared_write_ready_i ? write_free : write_free & ~write_shared;
 
   /////////////
   // Targets //

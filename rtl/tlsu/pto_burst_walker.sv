@@ -1,5 +1,6 @@
 // Walks a transfer in memory, a segment a cycle. A segment is a row, unless something cuts it
-// short: a boundary that no burst may cross, or the edge of a Shared quarter.
+// short: a boundary that no burst may cross, or the edge of a Shared quarter. With CutPaths a
+// cycle passes between two segments.
 module pto_burst_walker
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -34,8 +35,8 @@ module pto_burst_walker
   nibble_t run_q;  // selection does not depend on these bits of an offset
   ring_t band_q;
 
-  logic start, advance, ends_row, ends_band, ends_command;
-  nibble_t last;
+  logic start, advance, ends_row, ends_band, ends_command, settled;
+  nibble_t nearest, last;
 
   function automatic extent_t first_page_last(addr_t row_address);
     return extent_t'({~page_byte_t'(row_address), 1'b1});
@@ -71,16 +72,34 @@ module pto_burst_walker
 
   assign plan_ready_o = !busy_q;
   assign start = plan_valid_i && plan_ready_o;
-  assign advance = busy_q && (!segment_valid_o || segment_ready_i);
+  assign advance = busy_q && settled && (!segment_valid_o || (segment_ready_i && !CutPaths));
 
   always_comb begin
-    last = '0;
+    nearest = SplitOddNibble ? whole_last_q : plan_q.last_nibble;
+    if (busy_q) begin
+      if ((first_q | run_q) < nearest) nearest = first_q | run_q;
+      if (page_last_q < extent_t'(nearest)) nearest = nibble_t'(page_last_q);
+      if (SplitOddNibble && first_q == plan_q.last_nibble) nearest = first_q;
+    end
+  end
+
+  pto_cut #(
+      .value_t(nibble_t)
+  ) u_last_cut (
+      .clk_i,
+      .value_i(nearest),
+      .value_o(last)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!busy_q || advance),
+      .settled_o(settled)
+  );
+
+  always_comb begin
     {ends_row, ends_band, ends_command} = '0;
     if (busy_q) begin
-      last = SplitOddNibble ? whole_last_q : plan_q.last_nibble;
-      if ((first_q | run_q) < last) last = first_q | run_q;
-      if (page_last_q < extent_t'(last)) last = nibble_t'(page_last_q);
-      if (SplitOddNibble && first_q == plan_q.last_nibble) last = first_q;
       ends_row = last == plan_q.last_nibble;
       ends_command = ends_row && row_q == plan_q.last_row;
       ends_band = ends_command || (ends_row && (~row_q & ones(plan_q.band_log2)) == '0);

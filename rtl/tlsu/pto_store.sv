@@ -37,13 +37,13 @@ module pto_store
   ///////////
 
   plan_t plan, staged;
-  piece_t piece, piece_q;
+  piece_t piece, piece_q, word_piece;
   place_t rows_place_q;
-  port_data_t rows, rows_q;
+  port_data_t word, rows, rows_q;
   logic [BankLog2-1:0] kept_nibbles;
   logic [BankBits-1:0] kept;
   logic pieces_ready, staged_room, staged_valid, staged_ready;
-  logic piece_valid, band_room, read, word_valid_q, rows_valid_q;
+  logic piece_valid, band_room, read, word_valid_q, word_valid, rows_valid_q;
 
   always_comb begin
     plan = '0;
@@ -80,24 +80,32 @@ module pto_store
   assign tile_read_address_o = piece.address;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
+  pto_cut #(
+      .value_t(logic [$bits(piece_t)+$bits(port_data_t):0])
+  ) u_word_cut (
+      .clk_i,
+      .value_i({rst_ni && word_valid_q, piece_q, tile_read_data_i}),
+      .value_o({word_valid, word_piece, word})
+  );
+
   pto_shuffle #(
       .ToWord(1'b0)
   ) u_shuffle (
-      .valid_i(word_valid_q),
-      .piece_i(piece_q),
-      .data_i (tile_read_data_i),
+      .valid_i(word_valid),
+      .piece_i(word_piece),
+      .data_i (word),
       .data_o (rows)
   );
 
   // A piece of several steps is staged after each, with the columns of the earlier ones kept.
-  assign kept_nibbles = BankLog2'(piece_q.step * N8WordColumns) << piece_q.element_log2;
+  assign kept_nibbles = BankLog2'(word_piece.step * N8WordColumns) << word_piece.element_log2;
   assign kept = CellWords == 1 ? '0 : ~({BankBits{1'b1}} << 4 * kept_nibbles);
 
   always_ff @(posedge clk_i) begin
     if (read) piece_q <= piece;
-    if (word_valid_q) begin
+    if (word_valid) begin
       rows_q <= rows_q & {StagingBanks{kept}} | rows & ~{StagingBanks{kept}};
-      rows_place_q <= piece_q.place;
+      rows_place_q <= word_piece.place;
     end
   end
 
@@ -243,7 +251,7 @@ module pto_store
 
   always_ff @(posedge clk_i) begin
     word_valid_q <= read;
-    rows_valid_q <= word_valid_q;
+    rows_valid_q <= word_valid;
     merge_q <= merge_d;
     if (data_ready) w_valid_o <= data_valid && !beat_q.skipped;
     if (answered) outcome_q <= sent.ends_command ? '0 : outcome_d;

@@ -4,7 +4,7 @@ package pto_config_pkg;
   // The CUBE's lanes, as they are arranged for a CUBE_M32 operand.
   localparam int unsigned ArrayRows = 32;
   localparam int unsigned ArrayColumns = 8;
-  // Stages of a lane's adder, 2 or 4; a lane works on that many sums in turn. Times ArrayColumns,
+  // Stages of a lane's adder, 2 or 8; a lane works on that many sums in turn. Times ArrayColumns,
   // it must be a multiple of 16.
   localparam int unsigned LoopDepth = 2;
   // Terms a lane takes each cycle when both inputs are integers of at most 8 bits: 1 or 4.
@@ -44,5 +44,8 @@ package pto_config_pkg;
   // Tile bundles that may have committed and not yet completed. A power of two.
   localparam int unsigned InFlight = 16;
   localparam int unsigned FetchCacheBytes = 8 * 1024;
+  // Whether long paths are cut by registers, at a cost in cycles: most of it in the scalar core and
+  // the commit, and none in the array. Set this for an FPGA.
+  localparam bit CutPaths = 0;
 
 endpackage

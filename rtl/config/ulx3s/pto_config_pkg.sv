@@ -3,8 +3,8 @@
 package pto_config_pkg;
 
   localparam int unsigned ArrayRows = 4;
-  localparam int unsigned ArrayColumns = 4;
-  localparam int unsigned LoopDepth = 4;
+  localparam int unsigned ArrayColumns = 2;
+  localparam int unsigned LoopDepth = 8;
   localparam int unsigned ByteTerms = 1;
   localparam bit ForwardSums = 0;
   localparam bit GateCubeClock = 0;
@@ -26,5 +26,6 @@ package pto_config_pkg;
 
   localparam int unsigned InFlight = 4;
   localparam int unsigned FetchCacheBytes = 2 * 1024;
+  localparam bit CutPaths = 1;
 
 endpackage

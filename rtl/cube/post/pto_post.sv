@@ -16,7 +16,8 @@ module pto_post
     input logic clk_i,
     input logic rst_ni,
 
-    // A job comes no later than its first sums. The next is taken with its last.
+    // A job comes no later than its first sums. The next is taken with its last, or with
+    // CutPaths a cycle later.
     input  logic    job_valid_i,
     output logic    job_ready_o,
     input  tag_t    job_tag_i,

@@ -2,6 +2,7 @@
 //
 // Stage s loads when step_i[s] is high.
 module pto_post_bias
+  import pto_config_pkg::*;
   import pto_format_pkg::*;
   import pto_post_pkg::*;
 (
@@ -74,31 +75,39 @@ module pto_post_bias
   end
 
   // Normalise. A marker bit stops the count of leading zeros where the exponent runs out.
-  partial_t normal_q;
-  total_t normal_total_q;
+  // With CutPaths the count is a stage of its own.
+  localparam int unsigned NormalStage = BiasStages - 2;
+
+  partial_t counted_q, normal_q;
+  total_t counted_total_q, normal_total_q;
+  shift_t zeros_q;
 
   always_ff @(posedge clk_i) begin
-    if (step_i[2]) begin
+    if (step_i[2] || step_i[NormalStage]) begin
       automatic partial_t partial = added_q;
-      automatic total_t rest = total_q | (total_t'(1) << TotalBits - 1) >> partial.word.exponent;
+      automatic total_t total = total_q;
+      automatic total_t rest = total | (total_t'(1) << TotalBits - 1) >> partial.word.exponent;
       automatic shift_t zeros = '0;
       for (int level = ShiftBits - 1; level >= 0; level--) begin
         zeros[level] = rest >> TotalBits - 2 ** level == '0;
         rest = (zeros[level] ? rest << 2 ** level : rest) & ~(~total_t'(0) >> 2 ** level);
       end
+      if (CutPaths) begin
+        if (step_i[2]) {counted_q, counted_total_q, zeros_q} <= {partial, total, zeros};
+        {partial, total, zeros} = {counted_q, counted_total_q, zeros_q};
+      end
       if (!partial.settled) begin
         partial.word.exponent -= biased_exponent_t'(zeros);
-        if (total_q == '0) partial.word.exponent = '0;
-        if (total_q == '0 && partial.subtract) partial.word.sign = 1'b0;
+        if (total == '0) partial.word.exponent = '0;
+        if (total == '0 && partial.subtract) partial.word.sign = 1'b0;
       end
-      normal_q <= partial;
-      normal_total_q <= total_q << zeros;
+      if (step_i[NormalStage]) {normal_q, normal_total_q} <= {partial, total << zeros};
     end
   end
 
   // Round. The leading one, and any carry out of the fraction, add to the exponent.
   always_ff @(posedge clk_i) begin
-    if (step_i[3]) begin
+    if (step_i[NormalStage+1]) begin
       automatic logic [SignificandBits-1:0] kept = normal_total_q[TotalBits-1-:SignificandBits];
       automatic logic sticky = normal_total_q[LowBits-1:0] != '0;
       automatic logic up = normal_total_q[LowBits] && (sticky || kept[0]);

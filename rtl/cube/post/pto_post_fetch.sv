@@ -1,6 +1,9 @@
 // Gives each beat its column's quantisation word, slope and bias. There is a stage for each, which
 // keeps the last port word that it read. A beat that needs three words thus asks for them in three
 // successive cycles, and one read port serves all without holding up the beats behind.
+//
+// With CutPaths a stage takes a beat only when it is empty, and requests and words pass through
+// registers, so a beat takes two cycles, or four if it reads.
 module pto_post_fetch
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -35,35 +38,48 @@ module pto_post_fetch
   localparam int unsigned Last = Parameters - 1;
 
   // Parameter p is read as a beat enters stage p, and arrives while the beat is there.
-  logic [Last:0] valid_q, offered, wants, chosen, takes;
+  logic [Last:0] valid_q, arrives_q, complete, offered, wants, oldest, chosen_q, chosen, takes;
+  tile_addr_t address, address_q;
+  logic asks;
   beat_t beat_q[Parameters];
   parameters_t parameters_q[Parameters];
   elements_t sums_q[Parameters];
   parameter_t offered_parameter[Parameters];
   word_t value[Parameters];
 
-  assign offered = {valid_q[Last-1:0], valid_i};
+  assign complete = CutPaths ? valid_q & ~arrives_q : valid_q;
+  assign offered = {complete[Last-1:0], valid_i};
 
   // The port goes to the oldest beat that wants it, once that beat has room to move.
   always_comb begin
     automatic logic room = ready_i;
-    chosen = '0;
-    read_valid_o = 1'b0;
-    read_address_o = offered_parameter[0].address;
+    oldest = '0;
+    asks = 1'b0;
+    address = offered_parameter[0].address;
     for (int p = Last; p >= 0; p--) begin
-      room |= !valid_q[p];
-      if (wants[p] && chosen == '0) begin
-        chosen[p] = 1'b1;
-        read_valid_o = room;
-        read_address_o = offered_parameter[p].address;
+      room = (room && !CutPaths) || !valid_q[p];
+      if (wants[p] && oldest == '0 && (room || !CutPaths)) begin
+        oldest[p] = 1'b1;
+        asks = room;
+        address = offered_parameter[p].address;
       end
     end
   end
 
+  always_ff @(posedge clk_i) begin
+    if (!CutPaths || !rst_ni || (read_valid_o && read_ready_i)) chosen_q <= '0;
+    else if (!read_valid_o) {chosen_q, address_q} <= {oldest, address};
+  end
+
+  assign chosen = CutPaths ? chosen_q : oldest;
+  assign read_valid_o = CutPaths ? chosen_q != '0 : asks;
+  assign read_address_o = CutPaths ? address_q : address;
+
   always_comb begin
     automatic logic ready = ready_i;
     for (int p = Last; p >= 0; p--) begin
-      ready = (ready || !valid_q[p]) && (!wants[p] || (chosen[p] && read_ready_i));
+      ready = (ready && !CutPaths) || !valid_q[p];
+      ready &= !wants[p] || (chosen[p] && read_ready_i);
       takes[p] = ready && offered[p];
     end
     ready_o = ready;
@@ -71,13 +87,13 @@ module pto_post_fetch
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
-    else valid_q <= takes | (valid_q & ~{ready_i, takes[Last:1]});
+    else valid_q <= takes | (valid_q & ~{ready_i && valid_o, takes[Last:1]});
+    arrives_q <= takes & wants;
   end
 
   for (genvar p = 0; p < Parameters; p++) begin : g_stage
     localparam int unsigned Bytes = parameter_bytes(p);
 
-    logic arrives_q;
     port_data_t word_q;
 
     if (p == 0) begin : g_first
@@ -105,20 +121,19 @@ module pto_post_fetch
     assign wants[p] = offered[p] && offered_parameter[p].read;
 
     always_ff @(posedge clk_i) begin
-      arrives_q <= takes[p] && wants[p];
-      if (arrives_q) word_q <= read_data_i;
+      if (arrives_q[p]) word_q <= read_data_i;
     end
 
     always_comb begin
       automatic int unsigned slot = 32'(parameters_q[p][p].address) % PortBytes / Bytes;
       if (!parameters_q[p][p].per_column) value[p] = parameters_q[p][p].value;
-      else if (arrives_q) value[p] = word_t'(read_data_i[slot*8*Bytes+:8*Bytes]);
+      else if (arrives_q[p] && !CutPaths) value[p] = word_t'(read_data_i[slot*8*Bytes+:8*Bytes]);
       else value[p] = word_t'(word_q[slot*8*Bytes+:8*Bytes]);
     end
   end
 
   assign empty_o = valid_q == '0;
-  assign valid_o = valid_q[Last];
+  assign valid_o = complete[Last];
   assign beat_o  = beat_q[Last];
   assign sums_o  = sums_q[Last];
   assign quant_o = parameters_q[Last][PARAMETER_QUANT].value;

@@ -1,6 +1,7 @@
 // Holds the job, and turns each of its beats of sums into a beat that says what is to be done with
 // it and where it goes. Before the first column of any rows whose RowMax has initial values, it
-// reads those and sends them on as a beat of their own, the seed.
+// reads those and sends them on as a beat of their own, the seed. With CutPaths it takes a beat
+// in every other cycle.
 module pto_post_intake
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -62,11 +63,12 @@ module pto_post_intake
   logic [3:0] seeds_pitch_log2_q;
   logic takes_sums;
 
-  assign job_ready_o = !has_job_q || (takes_sums && sums_i.last);
+  assign job_ready_o = !has_job_q || (takes_sums && sums_i.last && !CutPaths);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) has_job_q <= 1'b0;
     else if (job_ready_o) has_job_q <= job_valid_i;
+    else if (takes_sums && sums_i.last) has_job_q <= 1'b0;
   end
 
   always_ff @(posedge clk_i) begin
@@ -161,16 +163,30 @@ module pto_post_intake
   walk_t walk_q;
   logic arrives_q;
   row_t arriving_row_q;
-  logic room, needs_seed, starts_seed;
+  logic room, needs_seed, starts_seed, settled, reads;
 
-  assign room = has_job_q && (!valid_o || ready_i);
+  assign room = has_job_q && (!valid_o || (ready_i && !CutPaths));
   assign needs_seed = common_q.maxima.seeded && sums_i.column == '0 && seed_q != SEED_SENT;
   assign starts_seed = sums_valid_i && room && needs_seed && seed_q == SEED_IDLE;
   assign sums_ready_o = room && !needs_seed;
   assign takes_sums = sums_valid_i && sums_ready_o;
 
-  assign read_valid_o = seed_q == SEED_READING;
-  assign read_address_o = walk_address(walk_q);
+  pto_cut #(
+      .value_t(tile_addr_t)
+  ) u_address_cut (
+      .clk_i,
+      .value_i(walk_address(walk_q)),
+      .value_o(read_address_o)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(seed_q != SEED_READING || reads),
+      .settled_o(settled)
+  );
+
+  assign read_valid_o = seed_q == SEED_READING && settled;
+  assign reads = read_valid_o && read_ready_i;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -179,10 +195,10 @@ module pto_post_intake
       arrives_q <= 1'b0;
     end else begin
       valid_o <= takes_sums || seed_q == SEED_ARRIVING || (valid_o && !ready_i);
-      arrives_q <= read_valid_o && read_ready_i;
+      arrives_q <= reads;
       case (seed_q)
         SEED_IDLE: if (starts_seed) seed_q <= SEED_READING;
-        SEED_READING: if (read_ready_i && walk_ends(walk_q)) seed_q <= SEED_ARRIVING;
+        SEED_READING: if (reads && walk_ends(walk_q)) seed_q <= SEED_ARRIVING;
         SEED_ARRIVING: seed_q <= SEED_SENT;
         default: if (takes_sums) seed_q <= SEED_IDLE;
       endcase
@@ -223,7 +239,7 @@ module pto_post_intake
           row: beat.row,
           last_row: beat.last_row
       };
-    end else if (read_valid_o && read_ready_i) begin
+    end else if (reads) begin
       arriving_row_q <= walk_q.row;
       walk_q.row <= walk_next_row(walk_q);
     end

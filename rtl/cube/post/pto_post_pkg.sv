@@ -122,7 +122,7 @@ package pto_post_pkg;
   // Lanes //
   ///////////
 
-  localparam int unsigned BiasStages = 4;
+  localparam int unsigned BiasStages = CutPaths ? 5 : 4;
   localparam int unsigned ScaleStages = 2;
   localparam int unsigned LaneStages = BiasStages + ScaleStages + RoundStages + 1;
 

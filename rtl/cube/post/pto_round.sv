@@ -123,10 +123,12 @@ module pto_round
   // Round. A float's leading one, and any carry out of its fraction, add to its exponent.
   about_t coded_q;
   code_t code_q;
+  element_t limit_q;
   logic inexact_q, up_q;
 
   always_ff @(posedge clk_i) begin
     if (step_i[3]) begin
+      automatic format_t format = Formats[cut_q.conversion.format];
       automatic logic inexact = guard_q || sticky_q;
       automatic logic up;
       automatic code_t rounded;
@@ -143,6 +145,7 @@ module pto_round
       rounded[Hif8FractionBits+1:0] = rounded[Hif8FractionBits+1:0] << cut_q.taper;
       coded_q <= cut_q;
       code_q <= rounded + code_t'(binade_code_q);
+      limit_q <= cut_q.sign && !format.is_float ? format.sign : format.largest_code;
       inexact_q <= inexact;
       up_q <= up;
     end
@@ -154,15 +157,14 @@ module pto_round
       automatic format_t format = Formats[coded_q.conversion.format];
       automatic logic saturate = coded_q.conversion.saturate;
       automatic logic sign = coded_q.sign;
-      automatic element_t limit = sign && !format.is_float ? format.sign : format.largest_code;
       automatic element_t value = element_t'(code_q);
       automatic logic beyond = 1'b0, nan = 1'b0;
       automatic numeric_flags_t flags = '0;
 
       case (coded_q.number_class)
         NUMBER_FINITE: begin
-          beyond = coded_q.vast || code_q > code_t'(limit) ||
-              (format.strict && value == limit && inexact_q && !up_q);
+          beyond = coded_q.vast || code_q > code_t'(limit_q) ||
+              (format.strict && value == limit_q && inexact_q && !up_q);
           if (beyond) flags = Overflow | Inexact;
           else if (inexact_q) flags = coded_q.tiny ? Underflow | Inexact : Inexact;
           if (!beyond && value == '0) begin

@@ -80,7 +80,7 @@ TEST_P(Pipeline, RaisesAFlagForOneElementAndOnlyInItsJob) {
   expect_as_modelled(GetParam(), jobs, {.stalls = 20});
 }
 
-TEST_P(Pipeline, TakesABeatEveryCycleAcrossRunsAndJobs) {
+TEST_P(Pipeline, TakesBeatsAtItsRateAcrossRunsAndJobs) {
   const bool wide_port = GetParam() == Config::kDefault;
   std::vector<Job> jobs;
   for (unsigned i = 0; i < 24; ++i) {
@@ -97,7 +97,10 @@ TEST_P(Pipeline, TakesABeatEveryCycleAcrossRunsAndJobs) {
     jobs.push_back(job);
   }
   const Report report = expect_as_modelled(GetParam(), jobs);
-  EXPECT_EQ(report.refused_beats, 0);
+  // With CutPaths a beat waits for a cycle, and on average for less than another for its bias.
+  size_t beats = 0;
+  for (const Job& job : jobs) beats += size_t{job.m} / report.lanes * job.n;
+  EXPECT_LE(report.refused_beats, GetParam() == Config::kDefault ? 0 : 2 * beats);
 }
 
 TEST_P(Pipeline, WritesEachStripOfACellOnce) {
@@ -114,7 +117,7 @@ TEST_P(Pipeline, CompletesSoonAfterTheLastBeat) {
   const Job plain = full_job(Prequant::kNone, Relu::kNone, Layout::kCUBE_M32, 32);
   const Job converted = full_job(Prequant::kF322F16, Relu::kReLU, Layout::kCUBE_M32, 32);
   EXPECT_EQ(run(GetParam(), {&plain, 1}).latency, 3);
-  EXPECT_EQ(run(GetParam(), {&converted, 1}).latency, 18);
+  EXPECT_EQ(run(GetParam(), {&converted, 1}).latency, GetParam() == Config::kDefault ? 18 : 19);
 }
 
 }  // namespace

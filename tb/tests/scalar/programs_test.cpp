@@ -45,6 +45,14 @@ class Scalar : public test::CoreTest {
     EXPECT_TRUE(test::ok(outcome));
     return outcome.counters.cycles;
   }
+
+  // The table of cycles in docs/scalar.md.
+  struct Cycles {
+    uint64_t simple, modified, jump, bit_field, multiply, divide, load;
+  };
+  static Cycles manual() {
+    return GetParam() == "ulx3s" ? Cycles{5, 5, 6, 8, 18, 73, 14} : Cycles{1, 2, 3, 3, 7, 68, 9};
+  }
 };
 PTO_ON_EVERY_CONFIG(Scalar);
 
@@ -237,7 +245,7 @@ TEST_P(Scalar, ReadsTheCycleCounterAndItsThread) {
       hl.sdip a1, a2, [s8, 8]
   )",
                              3);
-  EXPECT_THAT(words, ElementsAre(testing::Gt(40), 2, 0));
+  EXPECT_THAT(words, ElementsAre(testing::Gt(40), 2 * manual().simple, 0));
 }
 
 TEST_P(Scalar, ExitsWithTheStatusInA0) {
@@ -364,7 +372,7 @@ TEST_P(Scalar, StoresJustBehindTheCodeCostNoMoreThanOthers) {
   EXPECT_EQ(turn("near"), turn("0x80000"));
 }
 
-TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
+TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneRate) {
   const auto loop = [](int turns) {
     return "addi zero, " + std::to_string(turns) + R"(, ->a0
       1:
@@ -380,8 +388,8 @@ TEST_P(Scalar, RunsSimpleInstructionsHeadersAndScalarCommitsAtOneACycle) {
         setc.ne a0, zero
     )";
   };
-  // 43 instructions, the BSTART that commits the last bundle, and three cycles to fetch its target.
-  EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * (43 + 1 + 3));
+  // 43 instructions, the BSTART that commits the last bundle, and the fetch of its target.
+  EXPECT_EQ(cycles(loop(20)) - cycles(loop(10)), 10 * ((43 + 1) * manual().simple + manual().jump));
 }
 
 TEST_P(Scalar, TakesTheCyclesThatTheManualGives) {
@@ -390,19 +398,20 @@ TEST_P(Scalar, TakesTheCyclesThatTheManualGives) {
       return "addi zero, " + std::to_string(turns) + ", ->s0\n1: BSTART COND, 1b\n" + text +
              "\n subi s0, 1, ->s0\n setc.ne s0, zero\n";
     };
-    constexpr uint64_t kEmptyTurn = 7;
-    return cycles(loop(4)) - cycles(loop(3)) - kEmptyTurn;
+    const uint64_t empty_turn = 4 * manual().simple + manual().jump;
+    return cycles(loop(4)) - cycles(loop(3)) - empty_turn;
   };
-  EXPECT_EQ(cost("add a0, a1.sw<<2, ->a0"), 2);
-  EXPECT_EQ(cost("c.zext.b a0, ->t"), 3);
-  EXPECT_EQ(cost("mul a0, a1, ->a0"), 7);
-  EXPECT_EQ(cost("div a0, a1, ->a0"), 68);
-  EXPECT_EQ(cost("ldi [s8, 0], ->a0"), 9 + 40);
+  EXPECT_EQ(cost("add a0, a1.sw<<2, ->a0"), manual().modified);
+  EXPECT_EQ(cost("c.zext.b a0, ->t"), manual().bit_field);
+  EXPECT_EQ(cost("mul a0, a1, ->a0"), manual().multiply);
+  EXPECT_EQ(cost("div a0, a1, ->a0"), manual().divide);
+  EXPECT_EQ(cost("ldi [s8, 0], ->a0"), manual().load + 40);
 }
 
 TEST_P(Scalar, PrefetchingHidesTheLatencyOfStraightCode) {
   const uint32_t latency = GetParam() == "ulx3s" ? 30 : 200;
-  EXPECT_LT(cycles(".rept 4000\n addi a0, 1, ->a0\n .endr\n", latency), 4000 + 3 * latency);
+  EXPECT_LT(cycles(".rept 4000\n addi a0, 1, ->a0\n .endr\n", latency),
+            4000 * manual().simple + 3 * latency);
 }
 
 }  // namespace

@@ -1,0 +1,23 @@
+// Cuts a long path: a register in a configuration with CutPaths, and a wire in any other. Its user
+// either sends a valid bit through with the value, or holds the value steady and waits with a
+// pto_settle until the output has followed.
+module pto_cut
+  import pto_config_pkg::*;
+#(
+    parameter type value_t = logic
+) (
+    input logic clk_i,
+
+    input  value_t value_i,
+    output value_t value_o
+);
+
+  if (CutPaths) begin : gen_register
+    always_ff @(posedge clk_i) value_o <= value_i;
+  end else begin : gen_wire
+    logic unused_clk;
+    assign unused_clk = clk_i;
+    assign value_o = value_i;
+  end
+
+endmodule
