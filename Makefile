@@ -4,6 +4,7 @@ CONFIG ?= default
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
+SEED ?= 1
 
 known_configs := $(notdir $(wildcard rtl/config/*))
 ifneq ($(filter-out $(known_configs),$(CONFIG)),)
@@ -18,6 +19,7 @@ configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
 build = cmake --build build -j $(JOBS) --target
 
 .PHONY: all run test sweep lint wave bench installable install package clean help
+.PHONY: generated netlist bitstream program xilinx
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -53,6 +55,27 @@ bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
 	build/pto_bench --config $(CONFIG) $(BENCH_FLAGS)
 	$(if $(findstring --only,$(BENCH_FLAGS)),,build/pto_bench_asm)
 
+generated:
+	@scripts/setup fpga
+	@$(call configure,default)
+	@$(build) pto_generated
+
+# A bitstream that is there is always that of the netlist beside it.
+netlist: generated ## Synthesise the ULX3S board's design, and print what each unit takes
+	@rm -f build/ulx3s/pto.bit
+	@scripts/fpga/synthesise ulx3s
+
+bitstream: netlist ## Place and route it into build/ulx3s/pto.bit; SEED=N tries another placement
+	@scripts/fpga/place-and-route $(SEED)
+
+program: ## Load that bitstream into a ULX3S, until it is switched off
+	@test -f build/ulx3s/pto.bit || { echo "There is no bitstream: run make bitstream" >&2; exit 1; }
+	@scripts/setup program
+	openFPGALoader --board ulx3s build/ulx3s/pto.bit
+
+xilinx: generated ## Synthesise pto_core for the Xilinx 7 series, and print what each unit takes
+	@scripts/fpga/synthesise xilinx
+
 installable: all
 	@$(build) pto_installable
 
@@ -69,4 +92,4 @@ clean: ## Remove everything that was built
 	rm -rf build
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1 == "all" ? "" : $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1 == "all" ? "" : $$1, $$2 }' Makefile
