@@ -51,7 +51,7 @@ class Scalar : public test::CoreTest {
     uint64_t simple, modified, jump, bit_field, multiply, divide, load;
   };
   static Cycles manual() {
-    return GetParam() == "ulx3s" ? Cycles{5, 5, 6, 8, 18, 73, 14} : Cycles{1, 2, 3, 3, 7, 68, 9};
+    return GetParam() == "ulx3s" ? Cycles{5, 5, 5, 8, 18, 73, 14} : Cycles{1, 2, 3, 3, 7, 68, 9};
   }
 };
 PTO_ON_EVERY_CONFIG(Scalar);
