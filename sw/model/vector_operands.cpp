@@ -84,7 +84,7 @@ void check_kind(const VectorBundle& bundle, size_t index) {
     source.require(source.shape().size == size, Rule::kSourceSize, {.size = size});
     source.require(source.tile().holders() == kAllPes, Rule::kSourceHolders);
   }
-  source.require_whole();
+  if (role.id != isa::SourceRole::kFilter || filter_rows(bundle) != 0) source.require_whole();
 }
 
 void check_shape(const VectorBundle& bundle, size_t index) {
