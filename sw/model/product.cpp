@@ -75,7 +75,7 @@ void unpack_rows(const Factor& factor, Extent extent, size_t pitch, Lane* lanes,
 
 // In rows of `pitch`, filled up with zeros.
 template <typename Lane>
-std::vector<Lane> unpack(const Factor& factor, Extent extent, size_t pitch) {
+std::vector<Lane> unpack_factor(const Factor& factor, Extent extent, size_t pitch) {
   std::vector<Lane> lanes(extent.rows * pitch);
   const DataType type = factor.tile->shape().type;
 #ifdef __x86_64__
@@ -133,8 +133,8 @@ bool narrow(const std::vector<double>& values, std::vector<float>& lanes) {
 void accumulate_floats(const Product& product, ProductShape shape, std::span<uint32_t> sums) {
   const Extent left{product.m, product.k};
   const Extent right{product.k, product.n};
-  std::vector<float> a = unpack<float>(product.a, left, shape.k);
-  std::vector<float> b = unpack<float>(product.b, right, shape.n);
+  std::vector<float> a = unpack_factor<float>(product.a, left, shape.k);
+  std::vector<float> b = unpack_factor<float>(product.b, right, shape.n);
   if (product.a.scale != nullptr || product.b.scale != nullptr) {
     const auto wide_a = apply_scale(a, product.a.scale, left, shape.k, {1, kScaleBlock});
     const auto wide_b = apply_scale(b, product.b.scale, right, shape.n, {kScaleBlock, 1});
@@ -158,8 +158,8 @@ Sums::Sums(const Product& product)
   if (is_float(type)) {
     accumulate_floats(product, shape, sums_);
   } else {
-    accumulate(shape, unpack<uint32_t>(product.a, {product.m, product.k}, shape.k),
-               unpack<uint32_t>(product.b, {product.k, product.n}, shape.n), sums_);
+    accumulate(shape, unpack_factor<uint32_t>(product.a, {product.m, product.k}, shape.k),
+               unpack_factor<uint32_t>(product.b, {product.k, product.n}, shape.n), sums_);
   }
   for (unsigned column = 0; product.bias != nullptr && column < product.n; ++column) {
     const auto bias = static_cast<uint32_t>(product.bias->element(0, column));

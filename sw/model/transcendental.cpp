@@ -8,7 +8,7 @@ namespace {
 
 using namespace tables;
 
-constexpr Uint128 kOne = Uint128{1} << kLogPoint;
+constexpr Uint128 kFixedOne = Uint128{1} << kLogPoint;
 constexpr Uint128 kLn2 = kFactorLogs[0];
 
 // The magnitude in units of 2^-point, cut off.
@@ -48,7 +48,7 @@ Exact exp_by_factors(const Exact& x) {
   const Uint128 argument = to_fixed(x.leading() < kArgumentBits ? x : limit, kLogPoint);
   const Uint128 sum = kBinadeBias * kLn2 + (x.negative ? -argument : argument);
   Uint128 rest = sum % kLn2;
-  Uint128 product = kOne;
+  Uint128 product = kFixedOne;
   for (size_t k = 1; k <= kFactors; ++k) {
     if (rest < kFactorLogs[k]) continue;
     rest -= kFactorLogs[k];
@@ -66,11 +66,11 @@ Exact log_by_factors(const Exact& x, int precision) {
   Uint128 product = to_fixed(x, kLogPoint - binade);
   Uint128 sum = static_cast<Uint128>(binade) * kLn2;
   for (size_t k = 1; k <= factors; ++k) {
-    if (product + (product >> k) >= kOne) continue;
+    if (product + (product >> k) >= kFixedOne) continue;
     sum -= kFactorLogs[k];
     product += product >> k;
   }
-  sum -= kOne - product;
+  sum -= kFixedOne - product;
   const bool negative = binade <= 0;
   return {.negative = negative, .significand = (negative ? -sum : sum) | 1, .exponent = -kLogPoint};
 }

@@ -11,9 +11,9 @@ using isa::VectorPattern;
 using Arguments = std::array<uint64_t, 3>;
 
 // The bundle's element function. Its flags gather in the bundle.
-class Function {
+class ElementFunction {
  public:
-  Function(VectorBundle& bundle, isa::DataType result)
+  ElementFunction(VectorBundle& bundle, isa::DataType result)
       : flags_(bundle.flags),
         operation_{.function = bundle.op.element,
                    .source = bundle.frame.type,
@@ -64,7 +64,8 @@ Arguments arguments_at(const VectorBundle& bundle, unsigned row, unsigned column
 
 void map(VectorBundle& bundle) {
   Tile& result = bundle.destinations[0];
-  const Function function(bundle, result.is_predicate() ? bundle.frame.type : result.shape().type);
+  const ElementFunction function(bundle,
+                                 result.is_predicate() ? bundle.frame.type : result.shape().type);
   for_each_element(result.shape(), [&](unsigned row, unsigned column) {
     result.set_element(row, column, function(arguments_at(bundle, row, column)));
   });
@@ -75,7 +76,7 @@ void combine_parts(VectorBundle& bundle) {
   Tile& result = bundle.destinations[0];
   const Tile& left = bundle.source(0);
   const Tile& right = bundle.source(1);
-  const Function function(bundle, bundle.frame.type);
+  const ElementFunction function(bundle, bundle.frame.type);
   for_each_element(result.shape(), [&](unsigned row, unsigned column) {
     const auto in = [&](const Tile& tile) {
       return row < tile.shape().rows && column < tile.shape().columns;
@@ -93,7 +94,7 @@ void combine_parts(VectorBundle& bundle) {
 void reduce(VectorBundle& bundle, bool along_rows) {
   const Tile& source = bundle.source(0);
   const isa::DataType type = source.shape().type;
-  const Function function(bundle, type);
+  const ElementFunction function(bundle, type);
   const bool sum = bundle.op.element == VectorFunction::kAdd;
   const bool product = bundle.op.element == VectorFunction::kMul;
   const unsigned length = along_rows ? source.shape().columns : source.shape().rows;
