@@ -16,6 +16,8 @@
 
 namespace pto::test {
 
+inline constexpr unsigned kMostBits = 8 * isa::kMaxTileBytes;  // of a tile
+
 unsigned bits_of(isa::DataType type);
 
 // The physical elements of a tile, padding included.

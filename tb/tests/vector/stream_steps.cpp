@@ -37,7 +37,6 @@ constexpr auto kEveryType = [] {
   return types;
 }();
 
-constexpr unsigned kMostBits = 8 * isa::kMaxTileBytes;
 constexpr unsigned kMostElements = kMostBits / 4;
 // For the operations that take many cycles an element.
 constexpr unsigned kFewElements = 128;

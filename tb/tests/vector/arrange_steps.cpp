@@ -1,0 +1,409 @@
+#include "tb/tests/vector/arrange_steps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace pto::test {
+namespace {
+
+using isa::DataType;
+using isa::Layout;
+using isa::Rule;
+using isa::TileOp;
+using isa::TileShape;
+using enum isa::TileOp;
+using Tile = ProgramBuilder::Tile;
+using Elements = std::vector<uint64_t>;  // row-major, without padding
+
+constexpr std::array kUnchecked{kTCONCAT, kTEXTRACT, kTINSERT, kTFILLPAD,  kTTRANS,
+                                kTCI,     kTTRI,     kTSORT,   kTHISTOGRAM};
+constexpr std::array kChecked{kTGATHER,  kTSCATTER,     kTMRGSORT,      kMGATHER,
+                              kMSCATTER, kMGATHER_MASK, kMSCATTER_MASK, kMGATHER_CAS};
+constexpr std::array kCounted{DataType::kS32, DataType::kS16, DataType::kU32, DataType::kU16};
+constexpr std::array kSorted{DataType::kFP32, DataType::kFP16};
+
+bool integer(DataType type) { return info(type).kind != isa::NumberKind::kFloat; }
+bool whole(DataType type) { return bits_of(type) >= 8; }
+bool movable(DataType type) { return type != DataType::kHiF4X2; }
+bool row_number(DataType type) { return integer(type) && bits_of(type) >= 16; }
+DataType wider(DataType a, DataType b) { return bits_of(a) > bits_of(b) ? a : b; }
+unsigned count(const TileShape& shape) { return unsigned{shape.rows} * shape.columns; }
+
+// Increases along a sorted list.
+int64_t place_in_order(uint64_t value, DataType type, bool descending) {
+  const uint64_t sign = uint64_t{1} << (bits_of(type) - 1);
+  const auto magnitude = static_cast<int64_t>(value & (sign - 1));
+  if (magnitude > (type == DataType::kFP16 ? 0x7c00 : 0x7f800000)) return INT64_MAX;
+  return ((value & sign) != 0) != descending ? -magnitude : magnitude;
+}
+
+class Arrangement {
+ public:
+  Arrangement(ProgramBuilder& program, TileOp op, bool spoil) : program_(program), spoil_(spoil) {
+    bundle_.op = op;
+  }
+
+  std::optional<Rule> run() {
+    switch (bundle_.op) {
+      case kTCONCAT:
+        concatenate();
+        break;
+      case kTEXTRACT:
+      case kTINSERT:
+        window();
+        break;
+      case kTFILLPAD:
+        fill();
+        break;
+      case kTTRANS:
+        transpose();
+        break;
+      case kTCI:
+      case kTTRI:
+        generate();
+        break;
+      case kTSORT:
+        sort();
+        break;
+      case kTMRGSORT:
+        merge();
+        break;
+      case kTHISTOGRAM:
+        histogram();
+        break;
+      case kTGATHER:
+      case kTSCATTER:
+        permute();
+        break;
+      default:
+        transfer();
+        return broken_;
+    }
+    store_some(program_.emit(bundle_));
+    return broken_;
+  }
+
+ private:
+  unsigned below(size_t bound) { return program_.below(bound); }
+
+  DataType type_that(bool (*wanted)(DataType)) {
+    for (;;) {
+      const DataType type = program_.pick(isa::rows<DataType>()).id;
+      if (type != DataType::kNone && wanted(type)) return type;
+    }
+  }
+
+  // Some pitch and size that hold these elements.
+  TileShape fit(DataType type, unsigned rows, unsigned columns) {
+    const unsigned column_bits = rows * bits_of(type);
+    unsigned pitch = std::bit_ceil(columns);
+    while (2 * pitch * column_bits <= kMostBits && below(3) == 0) pitch *= 2;
+    const unsigned size = std::min(7U, size_for(pitch * column_bits) + below(2));
+    return {Layout::kRowMajor,
+            type,
+            static_cast<uint8_t>(size),
+            static_cast<uint16_t>(rows),
+            static_cast<uint16_t>(columns),
+            static_cast<uint16_t>(pitch)};
+  }
+
+  TileShape like(DataType type, const TileShape& shape) {
+    return fit(type, shape.rows, shape.columns);
+  }
+
+  TileShape any_layout(TileShape shape) {
+    const bool blocks =
+        capacity(shape) / shape.pitch >= 16 && shape.pitch * bits_of(shape.type) >= 256;
+    shape.layout = static_cast<Layout>(below(blocks ? 4 : 2));
+    return shape;
+  }
+
+  // Drawn from so few values that some are equal.
+  Elements with_ties(DataType type, unsigned size) {
+    const auto values = program_.values(type);
+    Elements pool(program_.up_to(size));
+    for (uint64_t& value : pool) value = values(0, 0);
+    Elements elements(size);
+    for (uint64_t& value : elements) value = program_.pick(pool);
+    return elements;
+  }
+
+  Tile load(const TileShape& shape, const Elements& elements) {
+    return program_.load(shape, [&](unsigned row, unsigned column) {
+      return elements[row * shape.columns + column];
+    });
+  }
+
+  // The bundle's type, dimensions and layout are those of this tile.
+  void describe(const TileShape& shape) {
+    bundle_.type = shape.type;
+    bundle_.dimensions = dimensions_of(shape);
+    if (info(bundle_.op).destinations != 0) bundle_.destinations = {shape};
+    if (shape.layout == Layout::kRowMajor) return;
+    const auto to = [](const auto& code) { return code.to; };
+    bundle_.attributes = std::ranges::find(isa::rows<isa::LayoutCode>(), shape.layout, to)->name;
+  }
+
+  void store_some(const std::vector<Tile>& tiles) {
+    for (const Tile& tile : tiles) {
+      if (below(3) == 0) program_.store(tile);
+    }
+  }
+
+  void concatenate() {
+    const DataType type = type_that(movable);
+    TileShape both;
+    do both = program_.shape(type);
+    while (both.columns < 2);
+    const unsigned left = 1 + below(both.columns - 1U);
+    describe(any_layout(both));
+    bundle_.sources = {program_.operand(any_layout(fit(type, both.rows, left))),
+                       program_.operand(any_layout(fit(type, both.rows, both.columns - left)))};
+  }
+
+  void window() {
+    const TileShape all = any_layout(program_.shape(type_that(movable)));
+    const TileShape part =
+        any_layout(fit(all.type, program_.up_to(all.rows), program_.up_to(all.columns)));
+    describe(bundle_.op == kTINSERT ? all : part);
+    bundle_.sources = {program_.operand(all)};
+    if (bundle_.op == kTINSERT) bundle_.sources.push_back(program_.operand(part));
+    bundle_.scalars = {below(all.rows - part.rows + 1U), below(all.columns - part.columns + 1U)};
+  }
+
+  void fill() {
+    const TileShape all =
+        program_.shape(type_that([](DataType type) { return whole(type) && bits_of(type) <= 32; }));
+    TileShape part = fit(all.type, program_.up_to(all.rows), program_.up_to(all.columns));
+    if (part.pitch > all.pitch || capacity(part) / part.pitch > capacity(all) / all.pitch) {
+      part.pitch = all.pitch;
+      part.size = all.size;
+    }
+    describe(any_layout(all));
+    bundle_.sources = {program_.operand(any_layout(part))};
+    bundle_.scalars = {program_.word()};
+  }
+
+  void transpose() {
+    const TileShape shape = any_layout(program_.shape(type_that(movable)));
+    describe(any_layout(fit(shape.type, shape.columns, shape.rows)));
+    bundle_.sources = {program_.operand(shape)};
+  }
+
+  void generate() {
+    const bool counts = bundle_.op == kTCI;
+    TileShape shape =
+        program_.shape(counts || below(2) == 0 ? program_.pick(kCounted) : program_.pick(kSorted));
+    if (counts) shape.rows = 1;
+    describe(shape);
+    const uint64_t diagonal = below(8) == 0
+                                  ? uint64_t{below(2 * 65535 + 1)} - 65535
+                                  : uint64_t{below(shape.rows + shape.columns + 1U)} - shape.rows;
+    const uint64_t start = below(2) == 0 ? program_.word() : diagonal;
+    bundle_.scalars = {counts ? start : diagonal, below(2)};
+  }
+
+  void sort() {
+    const TileShape shape = program_.shape(program_.pick(kSorted), kMostBits / 32);
+    TileShape numbers = shape;
+    numbers.type = DataType::kU32;
+    numbers.size = size_for(32 * capacity(shape));
+    bundle_ = {kTSORT, shape.type, "", {}, {}, {shape, numbers}, {below(2)}};
+    if (below(4) != 0) bundle_.dimensions = {program_.up_to(64)};
+    bundle_.sources = {load(shape, with_ties(shape.type, count(shape)))};
+  }
+
+  void merge() {
+    const DataType type = program_.pick(kSorted);
+    const unsigned columns = 1U + program_.up_to((kMostBits / bits_of(type) >> below(10)) - 1);
+    const bool descending = below(2) == 0;
+    const auto order = [&](uint64_t value) { return place_in_order(value, type, descending); };
+    const Elements both = with_ties(type, columns);
+    const auto middle = both.begin() + 1 + below(columns - 1);
+    TileShape merged = fit(type, 1, columns);
+    merged.pitch = std::bit_ceil(merged.columns);
+    bundle_ = {kTMRGSORT, type, "", {}, {}, {merged}, {descending ? 1U : 0U}};
+    std::array lists{Elements(both.begin(), middle), Elements(middle, both.end())};
+    for (Elements& list : lists) std::ranges::stable_sort(list, {}, order);
+    if (spoil_) {
+      Elements& list = lists.at(below(2));
+      std::swap(list[below(list.size())], list[below(list.size())]);
+      if (!std::ranges::is_sorted(list, {}, order)) broken_ = Rule::kSourceUnsorted;
+    }
+    for (const Elements& list : lists) {
+      bundle_.sources.push_back(load(fit(type, 1, static_cast<unsigned>(list.size())), list));
+    }
+  }
+
+  void histogram() {
+    const DataType type = below(2) == 0 ? DataType::kU16 : DataType::kU32;
+    TileShape shape = program_.shape(type);
+    shape.rows = std::min(shape.rows, program_.up_to(8));
+    const unsigned byte = below(bits_of(type) / 8);
+    const unsigned prefix = bits_of(type) / 8 - 1 - byte;
+    const unsigned rows = type == DataType::kU16 ? prefix * shape.rows : prefix;
+    const std::array likely{below(256), below(256)};
+    const auto bytes = [&](unsigned, unsigned) {
+      uint64_t value = 0;
+      for (int i = 0; i < 4; ++i) {
+        value = value << 8 | (below(4) == 0 ? below(256) : program_.pick(likely));
+      }
+      return value;
+    };
+    TileShape bins = fit(DataType::kU32, shape.rows, 256);
+    bins.pitch = bins.columns;
+    const TileShape filter = fit(DataType::kU8, std::max(1U, rows + below(2)), 1 + below(200));
+    bundle_ = {kTHISTOGRAM, type, fmt::format("U32, byte{}", byte), {}, {}, {bins}};
+    bundle_.sources = {program_.load(shape, bytes), program_.load(any_layout(filter), bytes)};
+  }
+
+  // `all` is the tile whose rows the indices name.
+  void permute() {
+    const bool gathers = bundle_.op == kTGATHER;
+    const DataType type = type_that(whole);
+    const DataType index_type = type_that(row_number);
+    const TileShape all = any_layout(like(type, program_.shape(wider(type, index_type))));
+    const unsigned columns = gathers ? program_.up_to(all.columns) : all.columns;
+    const unsigned rows = program_.up_to(gathers ? std::bit_ceil(all.rows) : all.rows);
+    const TileShape part = any_layout(fit(type, rows, columns));
+    Elements indices(count(part));
+    Elements unused(all.rows);
+    std::iota(unused.begin(), unused.end(), 0);
+    for (unsigned column = 0; column < columns; ++column) {
+      for (unsigned row = 0; row < part.rows; ++row) {
+        if (!gathers) std::swap(unused[row], unused[row + below(all.rows - row)]);
+        indices[row * columns + column] = gathers ? below(all.rows) : unused[row];
+      }
+    }
+    if (spoil_) {
+      const unsigned at = below(indices.size());
+      const uint64_t top = uint64_t{1} << (bits_of(index_type) - 1 - below(2));
+      const bool repeats = !gathers && at >= columns && below(2) == 0;
+      indices[at] = repeats ? indices[at % columns + below(at / columns) * columns]
+                            : program_.pick(std::array<uint64_t, 3>{all.rows, top, ~uint64_t{0}});
+      broken_ = repeats ? Rule::kIndexRepeated : Rule::kIndexOutOfRange;
+    }
+    describe(gathers ? part : all);
+    bundle_.sources = {program_.operand(gathers ? all : part),
+                       load(any_layout(like(index_type, part)), indices)};
+  }
+
+  // A predicate that is set where `enabled` has a 1.
+  Tile mask(const TileShape& shape, const Elements& enabled) {
+    const TileShape bytes = like(DataType::kU8, shape);
+    return program_.emit({kTCMPS,
+                          bytes.type,
+                          "EQ",
+                          dimensions_of(bytes),
+                          {load(bytes, enabled)},
+                          {bytes},
+                          {1},
+                          size_for(capacity(bytes))})[0];
+  }
+
+  // Indices from `lowest` on lead into a window of memory, whose contents are `present`.
+  void transfer() {
+    const TileOp op = bundle_.op;
+    const bool masked = op == kMGATHER_MASK || op == kMSCATTER_MASK;
+    const DataType type = type_that(whole);
+    const DataType index_type = type_that(integer);
+    const unsigned bytes = bits_of(type) / 8;
+    const unsigned index_bits = bits_of(index_type);
+    const TileShape shape = like(type, program_.shape(wider(type, index_type), 4096));
+    const unsigned reach = 1U << std::min(index_bits, 3 + below(11));
+    const bool is_signed = info(index_type).kind == isa::NumberKind::kSigned;
+    const uint64_t lowest = (program_.word() >> (64 - index_bits)) / reach * reach -
+                            (is_signed ? uint64_t{1} << (index_bits - 1) : 0);
+    const Elements present = with_ties(type, reach / bytes);
+
+    Elements indices(count(shape));
+    Elements enabled(count(shape));
+    Elements expected(count(shape));
+    for (size_t i = 0; i < indices.size(); ++i) {
+      const unsigned element = below(present.size());
+      enabled[i] = masked ? below(2) : 1;
+      indices[i] = enabled[i] != 0 ? lowest + uint64_t{element} * bytes : program_.word();
+      expected[i] = below(2) == 0 ? present[element] : program_.pick(present);
+    }
+    if (spoil_) {
+      const unsigned at = below(indices.size());
+      enabled[at] = 1;
+      indices[at] = lowest;
+      if (index_bits >= 32 && below(2) == 0) {
+        indices[at] ^= uint64_t{1} << (index_bits - 1 - below(index_bits - 28));
+        broken_ = Rule::kIndexedOutOfRange;
+      } else if (bytes > 1) {
+        indices[at] += 1 + below(bytes - 1);
+        broken_ = Rule::kIndexedMisaligned;
+      }
+    }
+
+    describe(shape);
+    if (!bundle_.destinations.empty() && below(4) != 0) {
+      bundle_.attributes = program_.pick(isa::rows<isa::Pad>()).name;
+    }
+    std::vector<Tile>& sources = bundle_.sources;
+    if (bundle_.destinations.empty()) sources.push_back(program_.operand(shape));
+    sources.push_back(load(like(index_type, shape), indices));
+    if (masked) sources.push_back(mask(shape, enabled));
+    if (op == kMGATHER_CAS) {
+      sources.push_back(load(like(type, shape), expected));
+      sources.push_back(program_.load(like(type, shape),
+                                      [&](unsigned, unsigned) { return program_.pick(present); }));
+    }
+    share_memory(fit(type, 1, reach / bytes), present, lowest);
+  }
+
+  // The window is the memory of a load or a store before the bundle, or of one after it.
+  void share_memory(const TileShape& shape, const Elements& present, uint64_t lowest) {
+    const size_t constant = program_.place(std::bit_cast<std::array<uint8_t, 8>>(lowest));
+    std::optional<Tile> stored;
+    if (below(2) == 0) stored = load(shape, present);
+    const size_t window = program_.place({});
+    const auto neighbour = [&] { stored ? program_.store(*stored) : void(load(shape, present)); };
+    const auto scalar_access = [&] {
+      if (below(2) == 0) return;
+      program_.append(fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->t\nadd s0, t#1, ->a3\n{}\n",
+                                  window + 8 * below(shape.columns * bits_of(shape.type) / 64),
+                                  below(2) == 0 ? "ldi [a3, 0], ->s1" : "sdi a3, [a3, 0]"));
+    };
+    const bool before = below(3) != 0;
+    program_.append(
+        fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->t\nadd s0, t#1, ->t\nldi [t#1, 0], ->a3\n"
+                    "hl.lis {}, ->t\nadd s0, t#1, ->t\nsub t#1, a3, ->a2\n",
+                    constant, window));
+    if (before) neighbour();
+    scalar_access();
+    const std::vector<Tile> made = program_.emit(bundle_);
+    program_.append("B.IOR [a2], []\n");
+    scalar_access();
+    if (!before) neighbour();
+    store_some(made);
+  }
+
+  ProgramBuilder& program_;
+  bool spoil_;
+  ProgramBuilder::Bundle bundle_;
+  std::optional<Rule> broken_;
+};
+
+}  // namespace
+
+std::span<const TileOp> checked_arrange_operations() { return kChecked; }
+
+std::vector<TileOp> arrange_operations() {
+  std::vector<TileOp> all(kUnchecked.begin(), kUnchecked.end());
+  all.insert(all.end(), kChecked.begin(), kChecked.end());
+  return all;
+}
+
+void arrange_step(ProgramBuilder& program, TileOp op) { Arrangement(program, op, false).run(); }
+
+std::optional<Rule> spoilt_arrange_step(ProgramBuilder& program, TileOp op) {
+  return Arrangement(program, op, true).run();
+}
+
+}  // namespace pto::test
