@@ -11,10 +11,6 @@ namespace {
 
 using isa::Register;
 
-Register after(Register first, unsigned words) {
-  return static_cast<Register>(isa::code(first) + words * sizeof(uint32_t));
-}
-
 uint32_t state_seed(const Options& options) {
   return options.random_state ? static_cast<uint32_t>(options.seed % UINT32_MAX) + 1 : 0;
 }
@@ -101,70 +97,10 @@ uint32_t Testbench::read(Register source) {
   return reply.data;
 }
 
-uint64_t Testbench::read64(Register low) {
-  const uint64_t value = read(low);
-  return value | uint64_t{read(after(low, 1))} << 32;
-}
-
 void Testbench::write(Register target, uint32_t value) {
   if (write_at(isa::code(target), value).error) {
     throw Mismatch(fmt::format("on AXI4-Lite: {} cannot be written", isa::name(target)));
   }
-}
-
-void Testbench::write64(Register low, uint64_t value) {
-  write(low, static_cast<uint32_t>(value));
-  write(after(low, 1), static_cast<uint32_t>(value >> 32));
-}
-
-void Testbench::start(uint64_t entry, uint64_t stack) {
-  write(Register::kMemoryLast, static_cast<uint32_t>(memory_bytes_ - 1));
-  write64(Register::kEntryLow, entry);
-  write64(Register::kStackLow, stack);
-  write(Register::kStart, 1);
-}
-
-// A field that the rule does not name may hold any code, and then reads as the table's first row.
-template <typename Id>
-Id Testbench::read_code(Register source) {
-  return isa::from_code<Id>(read(source)).value_or(isa::rows<Id>().front().id);
-}
-
-isa::TileShape Testbench::read_shape(Register layout) {
-  return {.layout = read_code<isa::Layout>(layout),
-          .type = read_code<isa::DataType>(after(layout, 1)),
-          .size = static_cast<uint8_t>(read(after(layout, 2))),
-          .rows = static_cast<uint16_t>(read(after(layout, 3))),
-          .columns = static_cast<uint16_t>(read(after(layout, 4))),
-          .pitch = static_cast<uint16_t>(read(after(layout, 5)))};
-}
-
-isa::Fault Testbench::read_fault() {
-  const isa::Fault fault{.rule = read_code<isa::Rule>(Register::kFaultRule),
-                         .pc = read64(Register::kPcLow),
-                         .value = read64(Register::kFaultValueLow),
-                         .op = read_code<isa::TileOp>(Register::kFaultOp),
-                         .operand = read_code<isa::Operand>(Register::kFaultOperand),
-                         .name = {.shared = read(Register::kFaultShared) != 0,
-                                  .id = static_cast<uint8_t>(read(Register::kFaultTile))},
-                         .found = read_shape(Register::kFoundLayout),
-                         .wanted = read_shape(Register::kWantedLayout)};
-  if (read(Register::kFaultClass) != isa::code(fault.fault_class())) {
-    throw Mismatch(fmt::format("at the halt: fault-class is not the class of the rule {}",
-                               isa::name(fault.rule)));
-  }
-  return fault;
-}
-
-Counters Testbench::read_counters() {
-  Counters counters{.cycles = read64(Register::kCyclesLow),
-                    .instructions = read64(Register::kInstructionsLow),
-                    .bundles = read64(Register::kBundlesLow),
-                    .macs = read64(Register::kMacsLow)};
-  for (unsigned use = 0; use < counters.account.size(); ++use) {
-    counters.account[use] = read64(after(Register::kBusyLow, 2 * use));
-  }
-  return counters;
 }
 
 }  // namespace pto::sim

@@ -1,0 +1,92 @@
+#include "tb/sim/board.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sw/base/error.hpp"
+#include "tb/sim/board_registers.hpp"
+
+namespace pto::sim {
+namespace {
+
+// Each of these registers has the name of its setting for a title.
+bool shows_setting(const isa::RegisterInfo& row) {
+  return row.id >= isa::Register::kArrayRows && row.id < isa::Register::kStart;
+}
+
+// Empty if the board has that configuration.
+std::string differences(RegisterFile& registers, const Config& config) {
+  std::string text;
+  for (const isa::RegisterInfo& row : isa::rows<isa::Register>()) {
+    if (!shows_setting(row) || registers.read(row.id) == config.setting(row.title)) continue;
+    text += fmt::format("{}{} is {}, not {}", text.empty() ? "" : "; ", row.title,
+                        registers.read(row.id), config.setting(row.title));
+  }
+  return text;
+}
+
+}  // namespace
+
+Board::Board(const link::Settings& settings, const std::optional<std::string>& config)
+    : device_(settings.device), link_(settings) {
+  check_identity();
+  config_ = &identify_config(config);
+}
+
+void Board::check_identity() {
+  const std::vector<uint32_t> system = link_.read(link::kSystemBase, 2);
+  if (system[0] != link::kVersion) {
+    link_.fail(fmt::format("the board's link has the version {:#010x}, and this program's {:#010x}",
+                           system[0], link::kVersion));
+  }
+  memory_bytes_ = system[1];
+  if (memory_bytes_ == 0 || memory_bytes_ % kMemoryPageBytes != 0 ||
+      memory_bytes_ > kMaxMemoryBytes) {
+    link_.fail(fmt::format("the board's memory of {} bytes is not a multiple of {} up to {}",
+                           memory_bytes_, kMemoryPageBytes, kMaxMemoryBytes));
+  }
+  if (const uint32_t id = BoardRegisters(link_).read(isa::Register::kId); id != isa::kCoreId) {
+    link_.fail(fmt::format("the board holds no PTO core: its id is {:#010x}, not {:#010x}", id,
+                           isa::kCoreId));
+  }
+  constexpr size_t kDigits = 2 * link::kWordBytes;
+  std::string projection;
+  for (const uint32_t word : link_.read(link::kRegistersBase + code(isa::Register::kProjection),
+                                        isa::kEncodingProjectionSha256.size() / kDigits)) {
+    projection.insert(0, fmt::format("{:0{}x}", word, kDigits));
+  }
+  if (projection != isa::kEncodingProjectionSha256) {
+    link_.fail(fmt::format("the board holds another ISA: its projection is {}, not {}", projection,
+                           isa::kEncodingProjectionSha256));
+  }
+}
+
+const Config& Board::identify_config(const std::optional<std::string>& wanted) {
+  BoardRegisters registers(link_);
+  if (wanted && differences(registers, find_config(*wanted)).empty()) return find_config(*wanted);
+  std::string report;
+  for (const Config& config : configs()) {
+    const std::string text = differences(registers, config);
+    if (text.empty() && !wanted) return config;
+    if (text.empty()) {
+      link_.fail(fmt::format("the board has the configuration '{}', and --config asks for '{}'",
+                             config.name, *wanted));
+    }
+    report += fmt::format("\n  against '{}': {}", config.name, text);
+  }
+  link_.fail("the board's configuration is none of those in rtl/config" + report);
+}
+
+void Board::require_room(uint64_t bytes) const {
+  if (bytes <= memory_bytes_) return;
+  throw InputError(fmt::format("{}: the run needs {} bytes of memory, and the board has {}",
+                               device_, bytes, memory_bytes_));
+}
+
+Program Board::load(elf::Image image, uint64_t memory_bytes) const {
+  require_room(std::max(memory_needed(image), memory_bytes));
+  return sim::load(std::move(image), memory_bytes != 0 ? memory_bytes : memory_bytes_);
+}
+
+}  // namespace pto::sim

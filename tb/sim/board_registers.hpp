@@ -1,0 +1,37 @@
+// The registers of a core on a board. A request takes far longer than a word, so a read fetches
+// the registers that follow too, and keeps them: make a new object to see newer values.
+#pragma once
+
+#include <map>
+
+#include "sw/link/link.hpp"
+#include "tb/sim/register_file.hpp"
+
+namespace pto::sim {
+
+class BoardRegisters final : public RegisterFile {
+ public:
+  explicit BoardRegisters(link::Link& link) : link_(link) {}
+
+  uint32_t read(isa::Register source) override {
+    const unsigned first = isa::code(source);
+    if (!known_.contains(first)) {
+      unsigned count = 1;
+      while (isa::from_code<isa::Register>(first + count * link::kWordBytes)) ++count;
+      const std::vector<uint32_t> words = link_.read(link::kRegistersBase + first, count);
+      for (unsigned i = 0; i < count; ++i) known_[first + i * link::kWordBytes] = words[i];
+    }
+    return known_[first];
+  }
+
+  void write(isa::Register target, uint32_t value) override {
+    known_.clear();
+    link_.write(link::kRegistersBase + isa::code(target), {&value, 1});
+  }
+
+ private:
+  link::Link& link_;
+  std::map<unsigned, uint32_t> known_;  // by offset
+};
+
+}  // namespace pto::sim

@@ -1,0 +1,38 @@
+// What a host does with the core's registers, however it reaches them.
+#pragma once
+
+#include "sw/isa/fault.hpp"
+#include "tb/sim/run.hpp"
+
+namespace pto::sim {
+
+class RegisterFile {
+ public:
+  virtual ~RegisterFile() = default;
+
+  virtual uint32_t read(isa::Register source) = 0;
+  virtual void write(isa::Register target, uint32_t value) = 0;
+
+  // These name the low half.
+  uint64_t read64(isa::Register low);
+  void write64(isa::Register low, uint64_t value);
+
+  void launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes);
+
+  // Registers that contradict each other are a Mismatch.
+  isa::Fault read_fault();
+  Counters read_counters();
+  Outcome read_halt();
+
+  // The PC and what each unit is doing, as lines that each follow a line break. `explain` may have
+  // more to say of a unit that is at work, and otherwise returns nothing.
+  using Explain = std::function<std::string_view(isa::Register unit)>;
+  std::string describe_units(const Program& program, const Explain& explain = {});
+
+ private:
+  template <typename Id>
+  Id read_code(isa::Register source);
+  isa::TileShape read_shape(isa::Register layout);
+};
+
+}  // namespace pto::sim
