@@ -20,6 +20,7 @@ build = cmake --build build -j $(JOBS) --target
 
 .PHONY: all run test sweep lint wave bench installable install package clean help
 .PHONY: generated netlist bitstream program xilinx
+.PHONY: board gatesim
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -75,6 +76,14 @@ program: ## Load that bitstream into a ULX3S, until it is switched off
 
 xilinx: generated ## Synthesise pto_core for the Xilinx 7 series, and print what each unit takes
 	@scripts/fpga/synthesise xilinx
+
+board: all ## Simulate the ULX3S behind a pseudo-terminal, for pto's --port; BOARD_FLAGS are passed on
+	@$(build) pto_board
+	build/pto_board $(BOARD_FLAGS)
+
+gatesim: all netlist ## Run a matmul on the ULX3S's synthesised netlist, and check it against the model
+	@$(build) pto_netlist
+	build/pto_netlist build/ulx3s/pto.json -- build/pto run sw/kernels/quantise.s --port-timeout 600
 
 installable: all
 	@$(build) pto_installable

@@ -3,7 +3,8 @@
 module pto_link
   import pto_link_pkg::*;
 #(
-    parameter int unsigned BitCycles = 25
+    parameter int unsigned ClockHz = 50_000_000,
+    parameter int unsigned Baud = 2_000_000
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -21,6 +22,14 @@ module pto_link
     output logic         opened_o,
     output logic         reset_o
 );
+
+  localparam int unsigned BitCycles = (ClockHz + Baud / 2) / Baud;
+  localparam int unsigned ExactHz = BitCycles * Baud;
+  localparam int unsigned ErrorHz = ExactHz > ClockHz ? ExactHz - ClockHz : ClockHz - ExactHz;
+
+  if (BitCycles < 4 || ErrorHz > ClockHz / 50) begin : g_bad_baud
+    $error("ClockHz must be within 2 percent of a multiple of Baud, and at least four times it");
+  end
 
   logic rx_valid, tx_valid, tx_ready;
   octet_t rx_octet, tx_octet;

@@ -23,14 +23,6 @@ module pto_system
     output logic halted_o
 );
 
-  localparam int unsigned BitCycles = (ClockHz + Baud / 2) / Baud;
-  localparam int unsigned BitError = BitCycles * Baud > ClockHz ? BitCycles * Baud - ClockHz :
-                                                                  ClockHz - BitCycles * Baud;
-
-  if (BitCycles < 4 || BitError > ClockHz / 50) begin : g_bad_baud
-    $error("ClockHz must be within 2 percent of a multiple of Baud, and at least four times it");
-  end
-
   //////////
   // Link //
   //////////
@@ -44,7 +36,8 @@ module pto_system
   logic [1:0] lite_r_response, lite_b_response;
 
   pto_link #(
-      .BitCycles(BitCycles)
+      .ClockHz(ClockHz),
+      .Baud   (Baud)
   ) u_link (
       .clk_i,
       .rst_ni,

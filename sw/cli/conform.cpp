@@ -50,7 +50,8 @@ int conform_command(const ConformArguments& arguments, const sim::Options& optio
   unrecorded.wave.clear();
   const Vector* recorded = &vectors.back();
   size_t failed = 0;
-  const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : std::thread::hardware_concurrency();
+  const unsigned cores = options.board != nullptr ? 1 : std::thread::hardware_concurrency();
+  const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : cores;
   const auto results = conformance::check_all(vectors, unrecorded, jobs, [&](const Result& result) {
     if (!result.failure) return;
     if (failed++ == 0) recorded = result.vector;

@@ -13,6 +13,7 @@
 #include "sw/cli/observe.hpp"
 #include "sw/cli/run.hpp"
 #include "sw/cli/terminal.hpp"
+#include "tb/sim/board.hpp"
 #include "tb/sim/config.hpp"
 
 namespace pto::cli {
@@ -60,6 +61,38 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
   number("--stalls", options.memory.stalls, 0, 90, "The percentage of cycles in which it stalls");
   command.add_flag("--random-state", options.random_state, "Start registers and RAMs at random");
   number("--seed", options.seed, 0, UINT64_MAX, "The seed of the stalls and the random state");
+}
+
+void add_board_options(CLI::App& command, link::Settings& settings) {
+  CLI::Option* port =
+      command.add_option("--port", settings.device, "Run on the board at this serial port")
+          ->type_name("DEVICE");
+  const auto number = [&](const char* flag, uint32_t& value, uint64_t most, const char* help) {
+    command.add_option(flag, value, help)
+        ->transform(between(1, most))
+        ->capture_default_str()
+        ->needs(port);
+  };
+  number("--baud", settings.baud, UINT32_MAX, "The baud rate of its bitstream");
+  number("--port-timeout", settings.timeout_seconds, 86'400, "Seconds to wait for each reply");
+}
+
+// The board's configuration replaces the default one.
+std::unique_ptr<sim::Board> connect(const CLI::App& command, const link::Settings& settings,
+                                    sim::Options& options) {
+  for (const char* flag :
+       {"--model", "--wave", "--latency", "--bandwidth", "--stalls", "--random-state", "--seed",
+        "--trace", "--dump", "--timeline", "--window", "--jobs"}) {
+    const CLI::Option* option = command.get_option_no_throw(flag);
+    if (option == nullptr || option->count() == 0) continue;
+    throw InputError(fmt::format("{} is for a simulation, and --port runs on a board", flag));
+  }
+  std::optional<std::string> wanted;
+  if (command.count("--config") > 0) wanted = sim::find_config(options.config).name;
+  auto board = std::make_unique<sim::Board>(settings, wanted);
+  options.board = board.get();
+  options.config = board->config().name;
+  return board;
 }
 
 void add_expect_options(CLI::App& command, ExpectArguments& arguments, const char* form) {
@@ -155,7 +188,7 @@ CLI::App* add_conform(CLI::App& app, ConformArguments& arguments) {
 }
 
 void check(const sim::Options& options) {
-  if (options.mode == sim::Mode::kModel) {
+  if (options.mode == sim::Mode::kModel || options.board != nullptr) {
     sim::find_config(options.config);
   } else {
     sim::built_config(options.config);
@@ -175,9 +208,11 @@ int dispatch(int argc, char** argv) {
   CLI::App* run = add_run(app, run_arguments);
   CLI::App* matmul = add_matmul(app, matmul_arguments);
   CLI::App* conform = add_conform(app, conform_arguments);
-  add_simulation_options(*run, options);
-  add_simulation_options(*matmul, options);
-  add_simulation_options(*conform, options);
+  link::Settings port;
+  for (CLI::App* command : {run, matmul, conform}) {
+    add_simulation_options(*command, options);
+    add_board_options(*command, port);
+  }
   ObserveArguments watch;
   watch.command.assign(argv, argv + argc);
   add_observe_options(*run, watch);
@@ -192,6 +227,8 @@ int dispatch(int argc, char** argv) {
     return kExitBadInput;
   }
   if (!run->parsed() && !matmul->parsed() && !conform->parsed()) return kExitSuccess;
+  const CLI::App& command = *app.get_subcommands().front();
+  const auto board = command.count("--port") > 0 ? connect(command, port, options) : nullptr;
   check(options);
   if (conform->parsed()) return conform_command(conform_arguments, options);
   watch.subject =

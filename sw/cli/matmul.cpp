@@ -243,7 +243,7 @@ int matmul_command(const MatmulArguments& arguments, sim::Options options) {
   kernels::matmul(kernel, problem);
   if (!arguments.emit.empty()) kernel.write(arguments.emit);
 
-  sim::Program program = sim::load(elf::load(kernel.elf(), "the kernel"));
+  sim::Program program = load_for(options, elf::load(kernel.elf(), "the kernel"));
   for (const auto& [symbol, bytes] : std::exchange(request.symbols, {})) {
     std::ranges::copy(bytes, program.symbol(symbol).begin());
   }

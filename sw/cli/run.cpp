@@ -8,6 +8,7 @@
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
 #include "sw/cli/observe.hpp"
+#include "tb/sim/board.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/report.hpp"
 
@@ -50,6 +51,7 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
               {"bundles", counters.bundles},
               {"macs", counters.macs},
               {"flags", outcome.flags}};
+  if (options.board != nullptr) object["port"] = options.board->device();
   if (options.mode != sim::Mode::kModel) {
     object["cycles"] = counters.cycles;
     object["lanes"] = lanes;
@@ -69,9 +71,12 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
   fmt::print("{}\n", object.dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
-std::string_view verdict(sim::Mode mode) {
-  if (mode == sim::Mode::kLockstep) return "the RTL matches the model bit for bit";
-  return mode == sim::Mode::kRtl ? "ran on the RTL alone" : "ran on the model alone";
+std::string verdict(const sim::Options& options) {
+  if (options.mode == sim::Mode::kModel) return "ran on the model alone";
+  const std::string core =
+      options.board != nullptr ? "the board at " + options.board->device() : "the RTL";
+  return options.mode == sim::Mode::kRtl ? fmt::format("ran on {} alone", core)
+                                         : core + " matches the model bit for bit";
 }
 
 void print_summary(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
@@ -80,7 +85,7 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
     fmt::print("  {:<14}{}\n", title, value);
   };
   const sim::Counters& counters = outcome.counters;
-  fmt::print("PASS: {}\n", verdict(options.mode));
+  fmt::print("PASS: {}\n", verdict(options));
   for (const json& each : compared) {
     row("expected",
         fmt::format("{} matches {}; the largest error is {:.3g}", each["symbol"].get<std::string>(),
@@ -97,8 +102,14 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
 
 }  // namespace
 
+sim::Program load_for(const sim::Options& options, elf::Image image, uint64_t memory_bytes) {
+  return options.board != nullptr ? options.board->load(std::move(image), memory_bytes)
+                                  : sim::load(std::move(image), memory_bytes);
+}
+
 int run_command(const RunArguments& arguments, const sim::Options& options) {
-  sim::Program program = sim::load(as::load_program(arguments.file), arguments.memory_bytes);
+  sim::Program program =
+      load_for(options, as::load_program(arguments.file), arguments.memory_bytes);
   const Bindings bindings = bind_symbols(arguments, program);
   return run_program(program, bindings.outputs, options, arguments.json, bindings.expectations);
 }

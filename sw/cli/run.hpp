@@ -48,6 +48,9 @@ struct Expectation {
   npy::Tolerance tolerance;
 };
 
+// A size of 0 gives the simulator's default, or all of a board's memory.
+sim::Program load_for(const sim::Options& options, elf::Image image, uint64_t memory_bytes = 0);
+
 // Writes the outputs if the kernel succeeds, compares with the golden files, and prints the
 // verdict.
 int run_program(sim::Program& program, const std::vector<Output>& outputs,

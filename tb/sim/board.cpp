@@ -46,9 +46,9 @@ void Board::check_identity() {
     link_.fail(fmt::format("the board's memory of {} bytes is not a multiple of {} up to {}",
                            memory_bytes_, kMemoryPageBytes, kMaxMemoryBytes));
   }
-  if (const uint32_t id = BoardRegisters(link_).read(isa::Register::kId); id != isa::kCoreId) {
-    link_.fail(fmt::format("the board holds no PTO core: its id is {:#010x}, not {:#010x}", id,
-                           isa::kCoreId));
+  const std::string id = fmt::format("{:08x}", BoardRegisters(link_).read(isa::Register::kId));
+  if (id != isa::kCoreId) {
+    link_.fail(fmt::format("the board holds no PTO core: its id is {}, not {}", id, isa::kCoreId));
   }
   constexpr size_t kDigits = 2 * link::kWordBytes;
   std::string projection;

@@ -32,7 +32,41 @@ std::string both_counts(std::string_view what, uint64_t rtl, uint64_t model) {
   return fmt::format("the count of {} is {} in the RTL and {} in the model", what, rtl, model);
 }
 
+Mismatch difference(const Program& program, std::string_view where, uint64_t pc,
+                    const std::string& what) {
+  return Mismatch{fmt::format("in {} at {}: {}", where, describe_instruction(program, pc), what)};
+}
+
 }  // namespace
+
+void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected) {
+  const auto words = [&](const isa::Fault& fault) {
+    return fmt::format("{} [{}]", summarise_fault(program, fault), isa::name(fault.rule));
+  };
+  const bool halted = expected.rule != isa::Rule::kNone;
+  if (halted && words(found) == words(expected)) return;
+  throw difference(program, kHalt, found.pc,
+                   fmt::format("the two end differently\n  RTL    {}\n  model  {}", words(found),
+                               halted ? words(expected) : "goes on"));
+}
+
+void compare_results(const Program& program, const Outcome& found,
+                     const std::vector<uint8_t>& memory, unsigned flags, const Counters& counters) {
+  const auto differ = [&](const std::string& what) {
+    throw difference(program, kHalt, found.fault.pc, what);
+  };
+  if (found.flags != flags) differ(both("the numeric status", found.flags, flags));
+  if (program.memory != memory) {
+    const auto [rtl, ours] = std::ranges::mismatch(program.memory, memory);
+    differ(both_bytes(program, static_cast<uint64_t>(ours - memory.begin()), *rtl, *ours));
+  }
+  if (found.counters.instructions != counters.instructions) {
+    differ(both_counts("instructions", found.counters.instructions, counters.instructions));
+  }
+  if (found.counters.macs != counters.macs) {
+    differ(both_counts("MACs", found.counters.macs, counters.macs));
+  }
+}
 
 Lockstep::Lockstep(const model::Config& config, const Program& program)
     : program_(program),
@@ -40,7 +74,7 @@ Lockstep::Lockstep(const model::Config& config, const Program& program)
       machine_(config, memory_, program.entry, program.stack) {}
 
 void Lockstep::differ(std::string_view where, uint64_t pc, const std::string& what) const {
-  throw Mismatch(fmt::format("in {} at {}: {}", where, describe_instruction(program_, pc), what));
+  throw difference(program_, where, pc, what);
 }
 
 void Lockstep::follow(const TracePins& trace) {
@@ -189,36 +223,14 @@ void Lockstep::finish(const Outcome& outcome, const model::Registers& registers)
   if (bus_failed_) differ(kHalt, found.pc, "the RTL does not report a transfer's bus error");
 
   const model::Step& step = current_step();
-  const isa::Fault& expected = machine_.fault();
-  const auto words = [&](const isa::Fault& fault) {
-    return fmt::format("{} [{}]", summarise_fault(program_, fault), isa::name(fault.rule));
-  };
-  if (!machine_.halted() || words(found) != words(expected)) {
-    differ(kHalt, found.pc,
-           fmt::format("the two end differently\n  RTL    {}\n  model  {}", words(found),
-                       machine_.halted() ? words(expected) : "goes on"));
-  }
+  compare_halts(program_, found, machine_.fault());
   check_issued(step);
   if (!in_flight_.empty()) {
     differ(kBundle, in_flight_.begin()->second.pc, "the RTL halts before it has completed");
   }
   check_registers(registers, found.pc);
-  if (outcome.flags != machine_.flags()) {
-    differ(kHalt, found.pc, both("the numeric status", outcome.flags, machine_.flags()));
-  }
-  if (program_.memory != memory_) {
-    const auto [rtl, ours] = std::ranges::mismatch(program_.memory, memory_);
-    const auto address = static_cast<uint64_t>(ours - memory_.begin());
-    differ(kHalt, found.pc, both_bytes(program_, address, *rtl, *ours));
-  }
-  const Counters& counters = outcome.counters;
-  if (counters.instructions != machine_.instructions()) {
-    differ(kHalt, found.pc,
-           both_counts("instructions", counters.instructions, machine_.instructions()));
-  }
-  if (counters.macs != machine_.macs()) {
-    differ(kHalt, found.pc, both_counts("MACs", counters.macs, machine_.macs()));
-  }
+  compare_results(program_, outcome, memory_, machine_.flags(),
+                  {.instructions = machine_.instructions(), .macs = machine_.macs()});
 }
 
 }  // namespace pto::sim

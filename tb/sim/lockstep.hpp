@@ -12,6 +12,11 @@
 
 namespace pto::sim {
 
+// The end of the RTL's run, with its memory in `program`, against the end of the model's.
+void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected);
+void compare_results(const Program& program, const Outcome& found,
+                     const std::vector<uint8_t>& memory, unsigned flags, const Counters& counters);
+
 class Lockstep {
  public:
   // `program` holds the RTL's memory; the model runs on a copy of it as it is now.

@@ -51,13 +51,17 @@ std::span<uint8_t> Program::symbol(std::string_view name) {
   return std::span(memory).subspan(found->address, found->size);
 }
 
-Program load(elf::Image image, uint64_t memory_bytes) {
+uint64_t memory_needed(const elf::Image& image) {
   uint64_t needed = image.memory_end;
   for (const auto& segment : image.segments) {
     needed = std::max({needed, segment.address, segment.address + segment.bytes.size()});
   }
+  return needed;
+}
+
+Program load(elf::Image image, uint64_t memory_bytes) {
   Program program;
-  program.memory.resize(memory_size(needed, memory_bytes));
+  program.memory.resize(memory_size(memory_needed(image), memory_bytes));
   for (auto& segment : image.segments) {
     std::ranges::copy(segment.bytes, program.memory.data() + segment.address);
     segment.bytes = std::string();

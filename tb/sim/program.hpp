@@ -25,6 +25,9 @@ struct Program {
   [[nodiscard]] std::span<uint8_t> symbol(std::string_view name);
 };
 
+// The end of the image and its stack.
+uint64_t memory_needed(const elf::Image& image);
+
 // A size of 0 gives the default size, or more if the image needs it. A size that is not whole
 // pages, too small or too large is an InputError.
 Program load(elf::Image image, uint64_t memory_bytes = 0);

@@ -38,8 +38,8 @@ std::string limit_reached(uint64_t max_cycles) {
 Outcome run(Program& program, const Options& options) {
   std::for_each(options.observers.rbegin(), options.observers.rend(),
                 [&](Observer* observer) { observer->begin(program, options); });
-  Outcome outcome =
-      options.mode == Mode::kModel ? run_model(program, options) : run_rtl(program, options);
+  const auto run_core = options.board != nullptr ? run_board : run_rtl;
+  Outcome outcome = (options.mode == Mode::kModel ? run_model : run_core)(program, options);
   if (outcome.status == Status::kOk && !is_normal_end(outcome.fault)) {
     outcome.status = Status::kFault;
     outcome.report = describe_fault(program, outcome.fault);

@@ -15,6 +15,7 @@
 
 namespace pto::sim {
 
+class Board;
 class Core;
 class Observer;
 
@@ -41,7 +42,10 @@ struct Options {
   std::vector<Observer*> observers;  // the last begins first and ends last
   Window window;                     // what a waveform, a trace or a timeline records
 
-  // The rest concerns the RTL.
+  // If set, it takes the simulated RTL's place, and the model is compared with it after the halt.
+  Board* board = nullptr;
+
+  // The rest concerns the simulated RTL.
   MemoryOptions memory;
   bool random_state = false;  // of every register and RAM, before reset
   uint64_t seed = 1;          // of that state and of the stalls

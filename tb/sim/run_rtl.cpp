@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "tb/sim/audience.hpp"
@@ -133,14 +132,8 @@ class RtlRun {
   Outcome halt() {
     followed_ = false;
     if (!bench_.memory().idle()) throw Mismatch("at the halt: an AXI burst is still outstanding");
-    Outcome outcome;
-    outcome.fault = bench_.read_fault();
+    Outcome outcome = bench_.read_halt();
     outcome.bundle_pc = history_.start_of(outcome.fault.op, program_);
-    outcome.flags = bench_.read(Register::kFlags);
-    const Counters& counters = outcome.counters = bench_.read_counters();
-    if (std::reduce(counters.account.begin(), counters.account.end()) != counters.cycles) {
-      throw Mismatch("at the halt: the cycle account does not add up to the cycles");
-    }
     if (lockstep_) lockstep_->finish(outcome, registers_);
     return outcome;
   }
@@ -173,13 +166,8 @@ class RtlRun {
     const std::string bundles = lockstep_ ? lockstep_->describe_in_flight() : "";
     Outcome outcome;
     outcome.status = status;
-    outcome.report = fmt::format("{}\n  the PC is {}", headline,
-                                 describe_instruction(program_, bench_.read64(Register::kPcLow)));
-    for (const isa::RegisterInfo& unit : isa::rows<Register>()) {
-      if (!unit.name.ends_with("-activity")) continue;
-      outcome.report += fmt::format("\n  {} {}", unit.title, activity(unit.id));
-    }
-    outcome.report += bundles;
+    const auto explain = [this](Register unit) { return hindrance(unit); };
+    outcome.report = std::string(headline) + bench_.describe_units(program_, explain) + bundles;
     outcome.counters = bench_.read_counters();
     outcome.counters.cycles = seen.cycles;
     outcome.counters.account = seen.account;
@@ -187,25 +175,21 @@ class RtlRun {
   }
 
   // An engine knows only that it has a command. What holds it up shows on the bus and the trace.
-  std::string_view activity(Register unit) {
+  [[nodiscard]] std::string_view hindrance(Register unit) const {
     constexpr unsigned kLoadReadId = 2;
     constexpr unsigned kStoreReadId = 3;
     constexpr unsigned kStoreWriteId = 1;
-    auto found = isa::from_code<isa::Activity>(bench_.read(unit));
-    if (!found) return "is in no known state";
-    if (found == isa::Activity::kRunning) {
-      const AxiMemory& memory = bench_.memory();
-      if ((unit == Register::kLoadActivity && memory.owes_read(kLoadReadId)) ||
-          (unit == Register::kStoreActivity &&
-           (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId)))) {
-        found = isa::Activity::kMemory;
-      } else if (unit == Register::kCubeActivity) {
-        const auto use = static_cast<isa::CubeUse>(trace_.cube_use);
-        if (use == isa::CubeUse::kOperands) return "waits for operands";
-        if (use == isa::CubeUse::kDraining) return "waits for its results to be written";
-      }
+    const AxiMemory& memory = bench_.memory();
+    if ((unit == Register::kLoadActivity && memory.owes_read(kLoadReadId)) ||
+        (unit == Register::kStoreActivity &&
+         (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId)))) {
+      return isa::info(isa::Activity::kMemory).title;
     }
-    return isa::info(*found).title;
+    if (unit != Register::kCubeActivity) return {};
+    const auto use = static_cast<isa::CubeUse>(trace_.cube_use);
+    if (use == isa::CubeUse::kOperands) return "waits for operands";
+    if (use == isa::CubeUse::kDraining) return "waits for its results to be written";
+    return {};
   }
 
   Program& program_;

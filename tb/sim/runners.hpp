@@ -1,4 +1,4 @@
-// The two ways in which run() proceeds, and what they have in common.
+// The ways in which run() proceeds, and what they have in common.
 #pragma once
 
 #include "sw/model/machine.hpp"
@@ -10,6 +10,7 @@ namespace pto::sim {
 // Each gives kOk for any halt, and leaves it to run() to judge the fault.
 Outcome run_model(Program& program, const Options& options);
 Outcome run_rtl(Program& program, const Options& options);
+Outcome run_board(Program& program, const Options& options);
 
 model::Config model_config(const Config& config);
 

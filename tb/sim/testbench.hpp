@@ -7,11 +7,11 @@
 #include "sw/isa/fault.hpp"
 #include "tb/sim/axi_memory.hpp"
 #include "tb/sim/core.hpp"
-#include "tb/sim/run.hpp"
+#include "tb/sim/register_file.hpp"
 
 namespace pto::sim {
 
-class Testbench {
+class Testbench final : public RegisterFile {
  public:
   struct Reply {
     uint32_t data = 0;
@@ -34,22 +34,14 @@ class Testbench {
   Reply read_at(unsigned offset);
   Reply write_at(unsigned offset, uint32_t value, uint8_t strobe = 0xf);
 
-  // As those, but an error response is a Mismatch. The 64-bit forms name the low half.
-  uint32_t read(isa::Register source);
-  uint64_t read64(isa::Register low);
-  void write(isa::Register target, uint32_t value);
-  void write64(isa::Register low, uint64_t value);
+  // As those, but an error response is a Mismatch.
+  uint32_t read(isa::Register source) override;
+  void write(isa::Register target, uint32_t value) override;
 
   // Returns at the PE's first cycle out of reset.
-  void start(uint64_t entry, uint64_t stack);
-
-  isa::Fault read_fault();
-  Counters read_counters();
+  void start(uint64_t entry, uint64_t stack) { launch(entry, stack, memory_bytes_); }
 
  private:
-  template <typename Id>
-  Id read_code(isa::Register source);
-  isa::TileShape read_shape(isa::Register layout);
   void wait_for_register(unsigned offset, uint64_t since);
 
   std::unique_ptr<Core> core_;
