@@ -13,6 +13,9 @@ namespace {
 // Longer than a USB converter holds bytes back.
 constexpr std::chrono::milliseconds kShortestWait{25};
 
+// If the wait doubled at every attempt, a line that loses half its frames would all but stop.
+constexpr size_t kAttemptsAtOnePace = 3;
+
 Clock::duration time_on_wire(size_t bytes, uint32_t baud) {
   constexpr uint64_t kBitsPerByte = 10;
   return std::chrono::microseconds(bytes * kBitsPerByte * 1'000'000 / baud);
@@ -44,7 +47,9 @@ Frame Link::exchange(Frame request) {
   size_t heard = 0;
   for (Clock::duration spent{}; spent < timeout;) {
     if (now >= due) {
-      if (!sent.empty()) wait = std::max(wait, std::min(2 * wait, timeout / 8));
+      if (sent.size() % kAttemptsAtOnePace == kAttemptsAtOnePace - 1) {
+        wait = std::max(wait, std::min(2 * wait, timeout / 8));
+      }
       if (sent.size() < kAttempts) {
         request.attempt = static_cast<uint8_t>(sent.size());
         sent.push_back(now);

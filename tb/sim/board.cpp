@@ -10,7 +10,7 @@
 namespace pto::sim {
 namespace {
 
-// Each of these registers has the name of its setting for a title.
+// The title of each of these registers begins with the name of its setting.
 bool shows_setting(const isa::RegisterInfo& row) {
   return row.id >= isa::Register::kArrayRows && row.id < isa::Register::kStart;
 }
@@ -19,9 +19,11 @@ bool shows_setting(const isa::RegisterInfo& row) {
 std::string differences(RegisterFile& registers, const Config& config) {
   std::string text;
   for (const isa::RegisterInfo& row : isa::rows<isa::Register>()) {
-    if (!shows_setting(row) || registers.read(row.id) == config.setting(row.title)) continue;
-    text += fmt::format("{}{} is {}, not {}", text.empty() ? "" : "; ", row.title,
-                        registers.read(row.id), config.setting(row.title));
+    if (!shows_setting(row)) continue;
+    const std::string_view setting = row.title.substr(0, row.title.find(';'));
+    if (registers.read(row.id) == config.setting(setting)) continue;
+    text += fmt::format("{}{} is {}, not {}", text.empty() ? "" : "; ", setting,
+                        registers.read(row.id), config.setting(setting));
   }
   return text;
 }

@@ -141,7 +141,7 @@ TEST_F(Failure, AResetInMidRunIsReported) {
 
 TEST_F(Failure, AResetWhileResultsAreReadGivesNoOutput) {
   rig_.to_board = by_frame([&](const Frame& request) {
-    if (request.code == Code::kScan) rig_.wire().press_button();
+    if (request.code == Code::kScan && request.attempt == 0) rig_.wire().press_button();
     return encode(request);
   });
   expect_error(kSmallRun, "the board was reset");

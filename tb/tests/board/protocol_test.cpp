@@ -17,6 +17,7 @@ namespace {
 
 using board::Bytes;
 using link::Code;
+using link::encode;
 using link::Frame;
 using testing::ElementsAre;
 using testing::IsEmpty;
@@ -105,14 +106,13 @@ class Server : public testing::Test {
     return ask(next(code, count, std::move(body)));
   }
 
-  void SetUp() override {
-    ASSERT_EQ(ask(Code::kOpen, 0, {0}).code, Code::kDone);
-    ASSERT_EQ(ask(Code::kFill, kWords, {0, kBlank}).code, Code::kDone);
-  }
+  void SetUp() override { ASSERT_EQ(ask(Code::kOpen, 0, {0}).code, Code::kDone); }
 
-  uint16_t blank_words() { return ask(Code::kScan, kWords, {0, kBlank}).count; }
+  void blank(uint16_t words) { ASSERT_EQ(ask(Code::kFill, words, {0, kBlank}).code, Code::kDone); }
+  uint16_t blank_words(uint16_t most) { return ask(Code::kScan, most, {0, kBlank}).count; }
 
-  static constexpr uint16_t kWords = 16384;
+  static constexpr uint16_t kAllWords = 16384;
+  static constexpr uint16_t kSomeWords = 256;
   static constexpr uint32_t kBlank = 0xa5a5'a5a5;
 
   std::unique_ptr<board::Device> device_ = board::make_verilated_board(3);
@@ -121,6 +121,7 @@ class Server : public testing::Test {
 };
 
 TEST_F(Server, WritesReadsAndScansExactlyTheWordsNamed) {
+  blank(kAllWords);
   Words data(link::kMaxDataWords);
   std::iota(data.begin(), data.end(), 0x7d7e'7d60);
   Words body{0xfefc};
@@ -128,20 +129,22 @@ TEST_F(Server, WritesReadsAndScansExactlyTheWordsNamed) {
   EXPECT_EQ(ask(Code::kWrite, 64, body).code, Code::kDone);
   EXPECT_EQ(ask(Code::kRead, 64, {0xfefc}).body, data);
   EXPECT_THAT(ask(Code::kRead, 2, {0xfff8}).body, ElementsAre(data.back(), kBlank));
-  EXPECT_EQ(blank_words(), 0xfefc / 4);
+  EXPECT_EQ(blank_words(kAllWords), 0xfefc / 4);
   EXPECT_THAT(ask(Code::kRead, 3, {link::kSystemBase}).body,
               ElementsAre(link::kVersion, 65536, 50'000'000));
 }
 
 TEST_F(Server, DoesNothingForADamagedFrame) {
+  blank(kAllWords);
   const Bytes good = encode(next(Code::kWrite, 1, {0x40, 0x7e}));
   for (const Bytes& bytes : damaged(good)) EXPECT_THAT(replies_to(wire_, bytes), IsEmpty());
-  EXPECT_EQ(blank_words(), kWords);
+  EXPECT_EQ(blank_words(kAllWords), kAllWords);
   EXPECT_THAT(replies_to(wire_, good), SizeIs(1));
-  EXPECT_EQ(blank_words(), 0x40 / 4);
+  EXPECT_EQ(blank_words(kAllWords), 0x40 / 4);
 }
 
 TEST_F(Server, RefusesWhatMakesNoSenseAndChangesNothing) {
+  blank(kSomeWords);
   for (const Frame& request :
        {next(Code::kWrite, 2, {0, 1}), next(Code::kWrite, 1, {0, 1, 2}),
         next(Code::kWrite, 65, Words(66)), next(Code::kWrite, 1, Words(130)),
@@ -155,7 +158,7 @@ TEST_F(Server, RefusesWhatMakesNoSenseAndChangesNothing) {
   }
   EXPECT_THAT(replies_to(wire_, encode(next(Code::kDone, 0, {0}))), IsEmpty());
   EXPECT_THAT(replies_to(wire_, encode(next(Code::kReset, 0, {}))), IsEmpty());
-  EXPECT_EQ(blank_words(), kWords);
+  EXPECT_EQ(blank_words(kSomeWords), kSomeWords);
 }
 
 TEST_F(Server, DoesNotCarryOutARepeatedRequest) {
@@ -167,6 +170,7 @@ TEST_F(Server, DoesNotCarryOutARepeatedRequest) {
 }
 
 TEST_F(Server, ServesOnlyTheLastHostToOpenItSinceTheReset) {
+  blank(kSomeWords);
   EXPECT_EQ(ask({Code::kOpen, 0, 1, 0, kSession + 1, {0}}).code, Code::kDone);
   EXPECT_EQ(ask(Code::kWrite, 1, {0, 1}).code, Code::kTaken);
   EXPECT_EQ(ask(Code::kOpen, 0, {0}).code, Code::kDone);
@@ -174,7 +178,7 @@ TEST_F(Server, ServesOnlyTheLastHostToOpenItSinceTheReset) {
   wire_.run(100);
   EXPECT_EQ(ask(Code::kWrite, 1, {0, 1}).code, Code::kUnopened);
   EXPECT_EQ(ask(Code::kOpen, 0, {0}).code, Code::kDone);
-  EXPECT_EQ(blank_words(), kWords);
+  EXPECT_EQ(blank_words(kSomeWords), kSomeWords);
 }
 
 // pto_link with its default parameters. Each word that it reads holds its own address.

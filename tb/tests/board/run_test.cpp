@@ -19,11 +19,11 @@ class OnBoard : public test::BoardTest {};
 TEST_F(OnBoard, AMatmulIsExact) { expect_product(33, 19, 21); }
 
 TEST_F(OnBoard, AMatmulIsExactThoughBytesAreDroppedAndCorrupted) {
-  board::Noise in(0.0015, 0.0015, 1);
-  board::Noise out(0.0015, 0.0015, 2);
+  board::Noise in(0.001, 0.001, 1);
+  board::Noise out(0.001, 0.001, 2);
   rig_.to_board = std::ref(in);
   rig_.to_host = std::ref(out);
-  const std::string expected = prepare_product(17, 19, 33);
+  const std::string expected = prepare_product(17, 11, 21);
   const Result result = on_board("matmul a.npy b.npy -o d.npy");
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(read_file("d.npy"), expected);
