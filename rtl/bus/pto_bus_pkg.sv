@@ -4,7 +4,7 @@ package pto_bus_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  // The ID of a burst is its reader_e or its writer_e.
+  // The ID of a burst is the number of its reader or its writer.
   typedef logic [$clog2(Readers > Writers ? Readers : Writers)-1:0] axi_id_t;
 
   typedef enum logic [1:0] {

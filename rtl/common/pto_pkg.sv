@@ -52,19 +52,21 @@ package pto_pkg;
     logic error;
   } write_response_t;
 
-  typedef enum logic [1:0] {
+  // The vector unit, in a core that has one, is the last reader and the last writer.
+  localparam int unsigned VectorReader = 4, Readers = VectorReader + int'(HasVector);
+  localparam int unsigned VectorWriter = 2, Writers = VectorWriter + int'(HasVector);
+
+  typedef enum logic [$clog2(Readers)-1:0] {
     READER_FETCH,
     READER_SCALAR,
     READER_LOAD,
     READER_STORE  // for the bytes of which it writes only a nibble
   } reader_e;
-  localparam int unsigned Readers = 4;
 
-  typedef enum logic [0:0] {
+  typedef enum logic [$clog2(Writers)-1:0] {
     WRITER_SCALAR,
     WRITER_STORE
   } writer_e;
-  localparam int unsigned Writers = 2;
 
   // The bytes from first to last, which hold all that an access touches.
   typedef struct packed {
@@ -197,6 +199,7 @@ package pto_pkg;
     pe_mask_t                                shared_mask;
     logic [4:0]                              iot_count;
     logic                                    iot_last;
+    logic                                    iot_opens_with_pair;  // and no destination
     logic [5:0]                              source_count;
     logic [MaxSources-1:0][5:0]              source;     // selectors
     logic [4:0]                              destination_count;
@@ -427,20 +430,23 @@ package pto_pkg;
     tile_addr_t [MaxDestinations-1:0] destination;
   } issue_trace_t;
 
-  typedef enum logic [1:0] {
+  // Without the vector unit, its place here and among the tile writers is tied off.
+  typedef enum logic [2:0] {
     ENGINE_LOAD,
     ENGINE_STORE,
     ENGINE_MOVE,
-    ENGINE_CUBE
+    ENGINE_CUBE,
+    ENGINE_VECTOR
   } engine_e;
-  localparam int unsigned Engines = 4;
+  localparam int unsigned Engines = 5;
 
   // Those who write the tile store.
   typedef enum logic [1:0] {
     TILE_WRITER_CUBE,
     TILE_WRITER_LOAD,
-    TILE_WRITER_MOVE
+    TILE_WRITER_MOVE,
+    TILE_WRITER_VECTOR
   } tile_writer_e;
-  localparam int unsigned TileWriters = 3;
+  localparam int unsigned TileWriters = 4;
 
 endpackage

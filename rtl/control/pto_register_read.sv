@@ -99,7 +99,7 @@ module pto_register_read
         REG_STORE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_STORE]);
         REG_MOVE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_MOVE]);
         REG_CUBE_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_CUBE]);
-        REG_VECTOR_ACTIVITY: data_o = Bits'(ACTIVITY_IDLE);
+        REG_VECTOR_ACTIVITY: data_o = Bits'(engine_activity_i[ENGINE_VECTOR]);
 
         default: error_o = 1'b1;
       endcase

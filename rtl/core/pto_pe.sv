@@ -60,7 +60,8 @@ module pto_pe
   // Those who read the tile store, in order of priority. The CUBE's ports come first.
   localparam int unsigned StoreRead = CubeReads;
   localparam int unsigned MoveRead = StoreRead + 1;
-  localparam int unsigned DescriptorRead = MoveRead + 1;
+  localparam int unsigned VectorRead = MoveRead + 1;
+  localparam int unsigned DescriptorRead = VectorRead + (HasVector ? VectorReads : 0);
   localparam int unsigned TileReaders = DescriptorRead + 1;
 
   logic [TileReaders-1:0] read_valid, read_ready;
@@ -133,6 +134,8 @@ module pto_pe
   transfer_t load, store;
   move_t move;
   matmul_t matmul;
+  vector_t vector;
+  verdict_t verdict;
   fault_t commit_fault;
   addr_t bus_error_address, bus_error_pc;
 
@@ -161,7 +164,9 @@ module pto_pe
       .store_o            (store),
       .move_o             (move),
       .matmul_o           (matmul),
+      .vector_o           (vector),
       .completion_i       (completion_o),
+      .verdict_i          (verdict),
       .bus_error_o        (bus_error),
       .bus_error_address_o(bus_error_address),
       .bus_error_pc_o     (bus_error_pc),
@@ -265,6 +270,55 @@ module pto_pe
       .tile_write_o       (tile_write_o[TILE_WRITER_CUBE])
   );
 
+  numeric_flags_t vector_flags;
+  logic vector_done;
+
+  assign vector_done = completion_o[ENGINE_VECTOR].valid;
+
+  if (HasVector) begin : gen_vector
+    tile_addr_t address[VectorReads];
+    port_data_t data[VectorReads];
+
+    for (genvar port = 0; port < VectorReads; port++) begin : gen_reads
+      assign read_address[VectorRead+port] = address[port];
+      assign data[port] = read_data[VectorRead+port];
+    end
+
+    pto_vector u_vector (
+        .clk_i,
+        .rst_ni,
+        .memory_last_i,
+        .command_valid_i    (command_valid[ENGINE_VECTOR]),
+        .command_ready_o    (command_ready[ENGINE_VECTOR]),
+        .command_i          (vector),
+        .completion_o       (completion_o[ENGINE_VECTOR]),
+        .flags_o            (vector_flags),
+        .verdict_o          (verdict),
+        .ar_valid_o         (ar_valid_o[VectorReader]),
+        .ar_ready_i         (ar_ready_i[VectorReader]),
+        .ar_o               (ar_o[VectorReader]),
+        .r_valid_i          (r_valid_i[VectorReader]),
+        .r_ready_o          (r_ready_o[VectorReader]),
+        .r_i,
+        .w_valid_o          (w_valid_o[VectorWriter]),
+        .w_ready_i          (w_ready_i[VectorWriter]),
+        .w_o                (w_o[VectorWriter]),
+        .b_i                (b_i[VectorWriter]),
+        .tile_read_valid_o  (read_valid[VectorRead+:VectorReads]),
+        .tile_read_ready_i  (read_ready[VectorRead+:VectorReads]),
+        .tile_read_address_o(address),
+        .tile_read_data_i   (data),
+        .tile_write_valid_o (write_valid[TILE_WRITER_VECTOR]),
+        .tile_write_ready_i (write_ready[TILE_WRITER_VECTOR]),
+        .tile_write_o       (tile_write_o[TILE_WRITER_VECTOR])
+    );
+  end else begin : gen_no_vector
+    assign {command_ready[ENGINE_VECTOR], write_valid[TILE_WRITER_VECTOR]} = '0;
+    assign {vector_flags, verdict} = '0;
+    assign completion_o[ENGINE_VECTOR] = '0;
+    assign tile_write_o[TILE_WRITER_VECTOR] = '0;
+  end
+
   pto_tile_store #(
       .ReadPorts (TileReaders),
       .WritePorts(TileWriters)
@@ -302,7 +356,11 @@ module pto_pe
       .use_o            (cube_use_o)
   );
 
-  assign started_o = command_valid & command_ready;
+  // A trial is part of its bundle's commit.
+  always_comb begin
+    started_o = command_valid & command_ready;
+    started_o[ENGINE_VECTOR] &= !vector.trial;
+  end
 
   logic engines_quiet;
 
@@ -320,7 +378,8 @@ module pto_pe
       flags_o  <= '0;
     end else begin
       halted_o <= scalar_halted && engines_quiet;
-      if (completion_o[ENGINE_CUBE].valid) flags_o <= flags_o | cube_flags;
+      flags_o <= flags_o | (completion_o[ENGINE_CUBE].valid ? cube_flags : '0) |
+          (vector_done ? vector_flags : '0);
     end
   end
 

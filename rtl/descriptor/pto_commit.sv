@@ -1,5 +1,5 @@
-// Commits a tile bundle: checks its header, each source, each destination and its memory, in that
-// order, and then issues it. Nothing that a program can see changes before the last cycle, and
+// Commits a transfer or a matrix operation: checks its header, each source, each destination and
+// its memory, and then issues it. Nothing that a program can see changes before the last cycle, and
 // nothing can fault after it, so faults are precise however far the engines lag behind.
 module pto_commit
   import pto_config_pkg::*;
@@ -21,17 +21,21 @@ module pto_commit
     output gpr_t    gpr_index_o,
     input  word_t   gpr_value_i,
 
+    // The hands
+    output naming_t    naming_o,
+    input  lookup_t    found_i,
+    input  tile_addr_t base_i,
+    input  logic       hands_room_i,
+
     // The scoreboard and the queues
-    input  tag_t                 tag_i,
-    input  logic                 room_i,        // for bundle_o
-    input  tag_set_t             unfinished_i,
-    input  logic                 retire_i,
-    input  cells_t   [Hands-1:0] retired_i,
-    output logic                 issue_o,
-    output bundle_t              bundle_o,
-    output transfer_t            transfer_o,
-    output move_t                move_o,
-    output matmul_t              matmul_o,
+    input  tag_t      tag_i,
+    input  logic      room_i,        // for bundle_o
+    input  tag_set_t  unfinished_i,
+    output logic      issue_o,
+    output bundle_t   bundle_o,
+    output transfer_t transfer_o,
+    output move_t     move_o,
+    output matmul_t   matmul_o,
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -86,14 +90,14 @@ module pto_commit
   // Names //
   ///////////
 
-  logic is_shared, is_source, hands_room, pool_room, writes_shared;
+  logic is_shared, is_source, pool_room, writes_shared;
   logic [5:0] selector;
   shared_binding_t binding;
   destination_t destination;
-  lookup_t local_found, shared_found, found;
+  lookup_t shared_found, found;
   shape_t made;
   record_t record;
-  tile_addr_t local_base, shared_base;
+  tile_addr_t shared_base;
 
   assign is_shared = plan.shared[work_q.operand];
   assign is_source = work_q.operand < OPERAND_DESTINATION;
@@ -107,12 +111,12 @@ module pto_commit
       .value_t(lookup_t)
   ) u_found_cut (
       .clk_i,
-      .value_i(is_shared ? shared_found : local_found),
+      .value_i(is_shared ? shared_found : found_i),
       .value_o(found)
   );
 
   always_comb begin
-    record = '{shape: made, base: '0, mask: plan.mask, whole: 1'b1};
+    record = '{shape: made, base: '0, mask: plan.mask, whole: 1'b1, predicate_log2: '0};
     if (writes_shared) record.whole = header_i.variant != VARIANT_L2S_INSERT;
     else if (plan.shared[OPERAND_SOURCE]) record.whole = plan.mask == AllPes;
     else if (plan.engine == ENGINE_MOVE) record.whole = source_whole_q;
@@ -125,24 +129,15 @@ module pto_commit
       .plan_o  (plan)
   );
 
-  pto_hands u_hands (
-      .clk_i,
-      .rst_ni,
-      .claim_i   (plan.claim),
-      .room_o    (hands_room),
-      .lookup_i  (state_q == LOOKUP && !is_shared),
-      .selector_i(selector),
-      .found_o   (local_found),
-      .stage_i   (state_q == DESTINATION && !is_shared),
-      .hand_i    (destination.hand),
-      .ahead_i   (claim_of(header_i.destination, destination.hand, destination_index_q)),
-      .record_i  (record),
-      .tag_i,
-      .base_o    (local_base),
-      .publish_i (issue_o),
-      .retire_i,
-      .retired_i
-  );
+  assign naming_o = '{
+          claim: plan.claim,
+          lookup: state_q == LOOKUP && !is_shared,
+          selector: selector,
+          stage: state_q == DESTINATION && !is_shared,
+          hand: destination.hand,
+          ahead: claim_of(header_i.destination, destination.hand, destination_index_q),
+          record: record
+      };
 
   pto_shared_names u_shared_names (
       .clk_i,
@@ -167,7 +162,7 @@ module pto_commit
   logic tile_written, scan_done, scan_illegal, storage_fits, transfers, footprint_done;
   span_t span;
 
-  assign tile_written = !(local_found.pending && unfinished_i[local_found.producer]);
+  assign tile_written = !(found_i.pending && unfinished_i[found_i.producer]);
   assign storage_fits = !threatened_q && (pool_room || !writes_shared);
   assign transfers = plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
 
@@ -196,7 +191,7 @@ module pto_commit
       .clk_i,
       .rst_ni,
       .start_i   (state_q == AWAIT && tile_written),
-      .base_i    (local_found.tile.base),
+      .base_i    (found_i.tile.base),
       .count_i   (plan.n),
       .slopes_i  (work_q.operand == OPERAND_SLOPE),
       .prequant_i(header_i.fpatr.prequant),
@@ -367,7 +362,7 @@ module pto_commit
       DESTINATION:
       if (settled) begin
         work_q.wanted <= made;
-        tiles_q[work_q.operand] <= ref_of(made, is_shared ? shared_base : local_base);
+        tiles_q[work_q.operand] <= ref_of(made, is_shared ? shared_base : base_i);
         destination_index_q <= destination_index_q + 1'b1;
         if (is_shared) begin
           work_q.found <= shared_found.tile.shape;
@@ -407,14 +402,19 @@ module pto_commit
   // Issue //
   ///////////
 
-  assign issue_o  = state_q == ISSUE && room_i && hands_room;
+  assign issue_o  = state_q == ISSUE && room_i && hands_room_i;
   assign failed_o = state_q == FAIL;
   assign ready_o  = issue_o || failed_o || state_q == SKIP;
   assign fault_o  = work_q;
 
   always_comb begin
-    bundle_o = '{plan.engine, producers_q, c_producer_q, shared_reads_q, shared_writes_q, span, '0};
-    for (int unsigned hand = 0; hand < Hands; hand++) bundle_o.cells[hand] = plan.claim[hand].cells;
+    bundle_o.engine = plan.engine;
+    {bundle_o.producers, bundle_o.c_producer} = {producers_q, c_producer_q};
+    {bundle_o.shared_reads, bundle_o.shared_writes} = {shared_reads_q, shared_writes_q};
+    bundle_o.loads = plan.engine == ENGINE_LOAD;
+    bundle_o.stores = plan.engine == ENGINE_STORE;
+    bundle_o.span = span;
+    bundle_o.cells = cells_claimed(plan.claim);
   end
 
   pto_commands u_commands (
@@ -437,7 +437,7 @@ module pto_commit
     if (state_q == IDLE) activity_o = ACTIVITY_IDLE;
     else if (state_q == AWAIT) activity_o = ACTIVITY_DEPENDENCY;
     else if (state_q == ISSUE && !room_i) activity_o = ACTIVITY_SLOT;
-    else if (state_q == ISSUE && !hands_room) activity_o = ACTIVITY_STORAGE;
+    else if (state_q == ISSUE && !hands_room_i) activity_o = ACTIVITY_STORAGE;
     else activity_o = ACTIVITY_RUNNING;
   end
 

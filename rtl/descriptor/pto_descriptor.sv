@@ -37,7 +37,9 @@ module pto_descriptor
     output transfer_t                 store_o,
     output move_t                     move_o,
     output matmul_t                   matmul_o,
+    output vector_t                   vector_o,
     input  completion_t               completion_i   [Engines],
+    input  verdict_t                  verdict_i,
 
     // A transfer has met a bus error. No bundle commits after that.
     output logic  bus_error_o,
@@ -61,15 +63,19 @@ module pto_descriptor
 
   tag_t tag;
   tag_set_t unfinished, waiting;
-  logic issue, tag_free, retire;
+  logic issue, trial, tag_free, retire;
   logic [Engines-1:0] queue_ready;
   cells_t [Hands-1:0] retired;
   bundle_t bundle;
   transfer_t transfer;
   move_t move;
   matmul_t matmul;
+  vector_t vector;
+  activity_e vector_activity;
 
-  pto_commit u_commit (
+  assign vector_activity = engine_activity_o[ENGINE_VECTOR];
+
+  pto_commits u_commits (
       .clk_i,
       .rst_ni      (rst_ni && !bus_error_o),
       .memory_last_i,
@@ -90,6 +96,10 @@ module pto_descriptor
       .transfer_o  (transfer),
       .move_o      (move),
       .matmul_o    (matmul),
+      .vector_o    (vector),
+      .unit_idle_i (vector_activity == ACTIVITY_IDLE),
+      .try_o       (trial),
+      .verdict_i,
       .tile_read_valid_o,
       .tile_read_ready_i,
       .tile_read_address_o,
@@ -98,7 +108,7 @@ module pto_descriptor
       .trace_o
   );
 
-  assign commit_stores_o = issue && bundle.engine == ENGINE_STORE;
+  assign commit_stores_o = issue && bundle.stores;
   assign commit_span_o   = bundle.span;
 
   pto_scoreboard u_scoreboard (
@@ -195,5 +205,39 @@ module pto_descriptor
       .blocked_o  (blocked_o[ENGINE_CUBE]),
       .activity_o (engine_activity_o[ENGINE_CUBE])
   );
+
+  // A trial carries the tag that its bundle will get, which is free and so waits for nothing.
+  if (HasVector) begin : gen_vector_queue
+    vector_t command;
+
+    always_comb begin
+      command = vector;
+      command.trial = trial;
+    end
+
+    pto_command_queue #(
+        .command_t(vector_t),
+        .Depth(InFlight)
+    ) u_vector_queue (
+        .clk_i,
+        .rst_ni,
+        .in_valid_i (trial || (issue && bundle.engine == ENGINE_VECTOR)),
+        .in_ready_o (queue_ready[ENGINE_VECTOR]),
+        .in_i       (command),
+        .waiting_i  (waiting & unfinished),
+        .out_valid_o(command_valid_o[ENGINE_VECTOR]),
+        .out_ready_i(command_ready_i[ENGINE_VECTOR]),
+        .out_o      (vector_o),
+        .completed_i(completion_i[ENGINE_VECTOR].valid || verdict_i.valid),
+        .blocked_o  (blocked_o[ENGINE_VECTOR]),
+        .activity_o (engine_activity_o[ENGINE_VECTOR])
+    );
+  end else begin : gen_no_vector_queue
+    logic unused;
+    assign unused = ^{vector, trial, command_ready_i[ENGINE_VECTOR]};
+    assign {queue_ready[ENGINE_VECTOR], command_valid_o[ENGINE_VECTOR]} = '0;
+    assign {vector_o, blocked_o[ENGINE_VECTOR]} = '0;
+    assign engine_activity_o[ENGINE_VECTOR] = ACTIVITY_IDLE;
+  end
 
 endmodule

@@ -26,7 +26,8 @@ package pto_descriptor_pkg;
     PATH_CONVERSION,
     PATH_MATRIX,
     PATH_SHARED,
-    PATH_LOCAL
+    PATH_LOCAL,
+    PATH_VECTOR    // only with the vector unit
   } path_e;
 
   localparam int unsigned Operands = 32'(OPERAND_GROUP_MAX) + 1;
@@ -50,13 +51,28 @@ package pto_descriptor_pkg;
     claim_t [Hands-1:0] claim;
   } plan_t;
 
+  // A predicate's physical elements, which its size does not tell. Only the vector unit makes one.
+  typedef logic [(HasVector ? 4 : 1)-1:0] predicate_log2_t;
+
   // All that is known about a tile.
   typedef struct packed {
-    shape_t     shape;
-    tile_addr_t base;
-    pe_mask_t   mask;   // Local: the PEs that hold it. Shared: the quarters that are written.
-    logic       whole;  // Local: every valid element is defined. Shared: it is published.
+    shape_t          shape;
+    tile_addr_t      base;
+    pe_mask_t        mask;   // Local: the PEs that hold it. Shared: the quarters that are written.
+    logic            whole;  // Local: every valid element is defined. Shared: it is published.
+    predicate_log2_t predicate_log2;
   } record_t;
+
+  // What the committing bundle asks of the hands.
+  typedef struct packed {
+    claim_t [Hands-1:0] claim;     // what it adds to each
+    logic               lookup;    // answered in the next cycle
+    logic [5:0]         selector;
+    logic               stage;     // writes the record of a destination, which has no name yet
+    hand_e              hand;
+    claim_t             ahead;     // of the head, where it lies
+    record_t            record;    // but for its base
+  } naming_t;
 
   // The answer to a name.
   typedef struct packed {
@@ -83,7 +99,9 @@ package pto_descriptor_pkg;
     tag_set_t           c_producer;     // of C, which the CUBE need not wait for if it is its own
     shared_set_t        shared_reads;
     shared_set_t        shared_writes;
-    span_t              span;           // of a load or store
+    logic               loads;
+    logic               stores;
+    span_t              span;           // that it loads or stores
     cells_t [Hands-1:0] cells;
   } bundle_t;
 
@@ -91,9 +109,31 @@ package pto_descriptor_pkg;
   // Shapes //
   ////////////
 
+  typedef logic [2**$bits(data_type_e)-1:0][2:0] widths_t;
+
+  function automatic widths_t widths();
+    data_type_info_t info;
+    widths_t all = '0;
+    for (int unsigned code = 0; code < 2 ** $bits(data_type_e); code++) begin
+      info = data_type_info(data_type_e'(code));
+      all |= widths_t'(info.bits_log2) << code * $bits(info.bits_log2);
+    end
+    return all;
+  endfunction
+
+  // A constant, since a simulator copies the whole table of types for each call of its function.
+  localparam widths_t Widths = widths();
+
   function automatic logic [2:0] bits_log2(data_type_e data_type);
-    data_type_info_t info = data_type_info(data_type);
-    return info.bits_log2;
+    return Widths[data_type];
+  endfunction
+
+  function automatic logic is_predicate(shape_t shape);
+    return HasVector && shape.data_type == TYPE_NONE;
+  endfunction
+
+  function automatic dim_t given_or(dim_t value, dim_t fallback);
+    return value != '0 ? value : fallback;
   endfunction
 
   function automatic logic is_cube(layout_e layout);
@@ -160,6 +200,13 @@ package pto_descriptor_pkg;
   localparam logic [3:0] BlockRowBits = 4'($clog2(16));
   localparam logic [3:0] BlockNibbleBits = 4'($clog2(2 * 32));
 
+  function automatic logic blocks_are_whole(shape_t shape);
+    offset_fields_t fields = offset_fields(shape);
+    logic [3:0] row_bits = fields.row_msb + 1'b1 - fields.row_lsb;
+    return !(shape.layout inside {LAYOUT_ZN, LAYOUT_NZ}) ||
+        (fields.row_lsb >= BlockNibbleBits && row_bits >= BlockRowBits);
+  endfunction
+
   // A quarter is named by the top two bits of an element's index in the tile's own layout. That
   // index begins with some bits of one coordinate, and goes on with the top bits of the other.
   function automatic quarters_t quarters_of(shape_t shape, pe_mask_t mask);
@@ -179,6 +226,63 @@ package pto_descriptor_pkg;
       4'd1:    return {mask, first, second};
       default: return {mask, first, first - 1'b1};
     endcase
+  endfunction
+
+  /////////////
+  // Headers //
+  /////////////
+
+  typedef logic [2**$bits(tile_op_e)-1:0] op_set_t;
+
+  function automatic op_set_t ops_where(logic matrix);
+    tile_op_info_t op;
+    op_set_t ops = '0;
+    for (int unsigned id = 0; id < $bits(op_set_t); id++) begin
+      op = tile_op_info(tile_op_e'(id));
+      if (matrix ? op.family == FAMILY_CUBE : op.schema != SCHEMA_NONE) ops |= op_set_t'(1) << id;
+    end
+    return ops;
+  endfunction
+
+  localparam op_set_t MatrixOps = ops_where(1'b1);
+  localparam op_set_t VectorOps = ops_where(1'b0);
+
+  function automatic path_e path_of(header_t header);
+    layout_code_info_t code = layout_code_info(header.datr.layout);
+    if (header.zero_mask && header.iot_count == '0 && header.shared_count == '0) begin
+      return PATH_NOTHING;
+    end
+    if (is_cube(code.from) || is_cube(code.to)) return PATH_CONVERSION;
+    if (MatrixOps[header.op]) return PATH_MATRIX;
+    if (HasVector && VectorOps[header.op]) return PATH_VECTOR;
+    return header.shared_count != '0 || header.variant != VARIANT_NONE ? PATH_SHARED : PATH_LOCAL;
+  endfunction
+
+  typedef claim_t [Hands-1:0] claims_t;
+
+  function automatic claims_t claims_of(header_t header);
+    claims_t claims;
+    for (int unsigned hand = 0; hand < Hands; hand++) begin
+      claims[hand] = claim_of(header.destination, hand_e'(hand), 2'(header.destination_count));
+    end
+    return claims;
+  endfunction
+
+  typedef cells_t [Hands-1:0] hand_cells_t;
+
+  function automatic hand_cells_t cells_claimed(claims_t claims);
+    hand_cells_t cells;
+    for (int unsigned hand = 0; hand < Hands; hand++) cells[hand] = claims[hand].cells;
+    return cells;
+  endfunction
+
+  // B.IOR names no destination, and nothing but zero beyond its first `count` sources.
+  function automatic logic names_at_most(header_t header, logic [1:0] count);
+    logic fits = header.ior_destination == '0;
+    for (int unsigned i = 0; i < $size(header.ior_source); i++) begin
+      fits &= 2'(i) < count || header.ior_source[i] == '0;
+    end
+    return fits;
   endfunction
 
   ////////////////////////////////

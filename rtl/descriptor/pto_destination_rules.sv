@@ -32,10 +32,6 @@ module pto_destination_rules
   // Wide enough for the largest dimensions with the widest type.
   typedef logic [2*$bits(dim_t)+2:0] bytes_t;
 
-  function automatic dim_t given_or(dim_t value, dim_t fallback);
-    return value != '0 ? value : fallback;
-  endfunction
-
   // GroupMax is judged after D, whose size keeps N small, and groups are multiples of 8 columns.
   // A reciprocal of twice the width divides exactly, and is far quicker than a divider.
   function automatic dim_t groups();
@@ -81,7 +77,7 @@ module pto_destination_rules
     shape.layout = plan_i.layout;
     if (!shared && header_i.datr.data_type != TYPE_NONE) shape.data_type = header_i.datr.data_type;
     else if (header_i.data_type != TYPE_NONE) shape.data_type = header_i.data_type;
-    else shape.data_type = source_i.data_type;
+    else shape.data_type = is_predicate(source_i) ? TYPE_U8 : source_i.data_type;
     shape.columns = given_or(header_i.dim[0], inherits ? source_i.columns : dim_t'(1));
     shape.rows = given_or(header_i.dim[1], inherits ? source_i.rows : dim_t'(1));
     shape.pitch = given_or(header_i.dim[2], inherits ? source_i.pitch : shape.columns);
@@ -136,13 +132,6 @@ module pto_destination_rules
     return ((shape_q.columns - 1'b1) | (per_cell - 1'b1)) + 1'b1;
   endfunction
 
-  function automatic logic blocks_are_whole();
-    offset_fields_t fields = offset_fields(shape_q);
-    logic [3:0] row_bits = fields.row_msb + 1'b1 - fields.row_lsb;
-    return !(shape_q.layout inside {LAYOUT_ZN, LAYOUT_NZ}) ||
-        (fields.row_lsb >= BlockNibbleBits && row_bits >= BlockRowBits);
-  endfunction
-
   grid_t counted, grid;
   bytes_t measured, needed, capacity;
   logic cube, bad_pitch;
@@ -192,7 +181,7 @@ module pto_destination_rules
 
       if (plan_i.shared[operand_i]) begin
         if (bad_pitch || needed > capacity) rule_o = RULE_SHARED_SHAPE;
-        else if (!blocks_are_whole()) rule_o = RULE_DESTINATION_FRACTAL;
+        else if (!blocks_are_whole(shape_q)) rule_o = RULE_DESTINATION_FRACTAL;
         else if (!existing_i.exists) rule_o = RULE_NONE;
         else if (existing_i.tile.shape != shape_q) rule_o = RULE_SHARED_RESHAPED;
         else if ((plan_i.mask & ~existing_i.tile.mask) != '0) rule_o = RULE_SHARED_MASK_GROWN;
@@ -204,7 +193,7 @@ module pto_destination_rules
       end else if (needed > capacity) begin
         rule_o  = RULE_DESTINATION_SIZE;
         value_o = word_t'(needed);
-      end else if (!blocks_are_whole()) begin
+      end else if (!blocks_are_whole(shape_q)) begin
         rule_o = RULE_DESTINATION_FRACTAL;
       end else if (header_i.op == OP_TMOV) begin
         // From a Shared tile, fewer rows and columns may be taken, and the rest has been checked.

@@ -146,6 +146,9 @@ module pto_header
         result.destination[i] = '{hand: hand_e'(field_hand(word)), size: decoded.size};
       end
     end
+    if (header.iot_count == '0) begin
+      result.iot_opens_with_pair = decoded.sources == 2 && decoded.size == '0;
+    end
     result.source_count += $bits(result.source_count)'(decoded.sources);
     result.destination_count += $bits(result.destination_count)'(decoded.size != '0);
     result.iot_count += 1'b1;

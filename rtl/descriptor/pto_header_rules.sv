@@ -37,15 +37,6 @@ module pto_header_rules
     return fault;
   endfunction
 
-  // B.IOR names no destination, and nothing but zero beyond its first `count` sources.
-  function automatic logic registers_within(logic [1:0] count);
-    logic fits = header_i.ior_destination == '0;
-    for (int unsigned i = 0; i < $size(header_i.ior_source); i++) begin
-      fits &= 2'(i) < count || header_i.ior_source[i] == '0;
-    end
-    return fits;
-  endfunction
-
   // B.IOT has bound exactly these Local tiles, and has said that there are no more.
   function automatic logic binds(operand_set_t sources, operand_set_t destinations);
     return header_i.iot_last && header_i.source_count == 6'($countones(sources)) &&
@@ -79,7 +70,7 @@ module pto_header_rules
       fault.rule = RULE_CONVERSION_ATTRIBUTES;
     end else if (header_i.shared_count != '0 || !binds(plan_i.sources, plan_i.destinations)) begin
       fault.rule = RULE_CONVERSION_OPERANDS;
-    end else if (!registers_within(op.registers)) begin
+    end else if (!names_at_most(header_i, op.registers)) begin
       fault.rule = RULE_CONVERSION_REGISTERS;
     end else if (!element.cube) begin
       fault.rule = RULE_CONVERSION_TYPE;
@@ -103,7 +94,9 @@ module pto_header_rules
       return broken(RULE_MATRIX_DESTINATION_COUNT, word_t'(destinations));
     end
     if (!header_i.iot_last) return broken(RULE_MATRIX_LAST);
-    if (!registers_within(registers)) return broken(RULE_MATRIX_REGISTERS, word_t'(registers));
+    if (!names_at_most(header_i, registers)) begin
+      return broken(RULE_MATRIX_REGISTERS, word_t'(registers));
+    end
     // Without a B.IOR the parameters are zero, and the specification does not check them.
     if (header_i.has_ior && prequant.source == SOURCE_SCALAR) begin
       if (!quant_word_legal(prequant, quant_word_i)) begin
@@ -213,7 +206,7 @@ module pto_header_rules
     if (!shared && !binds(plan_i.sources, plan_i.destinations)) begin
       return broken(RULE_TRANSFER_OPERANDS);
     end
-    if (!registers_within(op.registers)) begin
+    if (!names_at_most(header_i, op.registers)) begin
       return broken(RULE_TRANSFER_REGISTERS, word_t'(op.registers));
     end
     // The specification asks for a type field of zero, which happens to be the code of FP64.

@@ -1,5 +1,5 @@
-// The one check that needs a tile's contents: every element of a quantisation or PReLU tile must be
-// a legal parameter. Reads the tile a port word at a time.
+// The one check of a matrix operation that needs a tile's contents: every element of a quantisation
+// or PReLU tile must be a legal parameter. Reads the tile a port word at a time.
 module pto_parameter_scan
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -53,11 +53,11 @@ module pto_parameter_scan
   typedef struct packed {
     logic  illegal;
     word_t word;
-  } verdict_t;
+  } outcome_t;
 
-  function automatic verdict_t first_illegal();
+  function automatic outcome_t first_illegal();
     prequant_info_t mode = prequant_info(prequant_i);
-    verdict_t verdict = '0;
+    outcome_t verdict = '0;
     for (int i = PortWords - 1; i >= 0; i--) begin
       word_t word = data[i*$bits(word_t)+:$bits(word_t)];
       logic  legal = slopes_i ? slope_word_legal(word) : quant_word_legal(mode, word);
@@ -75,7 +75,7 @@ module pto_parameter_scan
       READ: if (tile_read_ready_i) state_q <= CutPaths ? CUT : CHECK;
       CUT: state_q <= CHECK;
       CHECK: begin
-        automatic verdict_t verdict = first_illegal();
+        automatic outcome_t verdict = first_illegal();
         illegal_o <= verdict.illegal;
         word_o <= verdict.word;
         index_q <= index_q + dim_t'(PortWords);

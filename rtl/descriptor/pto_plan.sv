@@ -12,17 +12,6 @@ module pto_plan
     output plan_t   plan_o
 );
 
-  function automatic path_e path_of(header_t header);
-    tile_op_info_t op = tile_op_info(header.op);
-    layout_code_info_t code = layout_code_info(header.datr.layout);
-    if (header.zero_mask && header.iot_count == '0 && header.shared_count == '0) begin
-      return PATH_NOTHING;
-    end
-    if (is_cube(code.from) || is_cube(code.to)) return PATH_CONVERSION;
-    if (op.family == FAMILY_CUBE) return PATH_MATRIX;
-    return header.shared_count != '0 || header.variant != VARIANT_NONE ? PATH_SHARED : PATH_LOCAL;
-  endfunction
-
   function automatic plan_t matrix_plan(header_t header);
     plan_t plan = '0;
     tile_op_info_t op = tile_op_info(header.op);
@@ -91,9 +80,7 @@ module pto_plan
     else plan = transfer_plan(header);
     plan.path = path;
     plan.mask = header.shared_count != '0 ? header.shared_mask : header.local_mask;
-    for (int unsigned hand = 0; hand < Hands; hand++) begin
-      plan.claim[hand] = claim_of(header.destination, hand_e'(hand), 2'(header.destination_count));
-    end
+    plan.claim = claims_of(header);
     return plan;
   endfunction
 

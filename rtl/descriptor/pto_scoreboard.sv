@@ -63,8 +63,8 @@ module pto_scoreboard
   function automatic tag_set_t dependencies(bundle_t bundle);
     tag_set_t waits = bundle.producers | (bundle.c_producer & ~products_q);
     tag_set_t rivals = '0;
-    if (bundle.engine == ENGINE_LOAD) rivals = stores_q;
-    if (bundle.engine == ENGINE_STORE) rivals = loads_q;
+    if (bundle.loads) rivals |= stores_q;
+    if (bundle.stores) rivals |= loads_q;
     for (int unsigned tag = 0; tag < InFlight; tag++) begin
       waits[tag] |= (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0;
       waits[tag] |= (bundle.shared_reads & shared_writes_q[tag]) != '0;
@@ -116,8 +116,8 @@ module pto_scoreboard
       automatic tag_set_t waits = dependencies(bundle_i) & ~completed;
       waits_q[next_q] <= waits;
       waiting_o[next_q] <= waits != '0;
-      loads_q[next_q] <= bundle_i.engine == ENGINE_LOAD;
-      stores_q[next_q] <= bundle_i.engine == ENGINE_STORE;
+      loads_q[next_q] <= bundle_i.loads;
+      stores_q[next_q] <= bundle_i.stores;
       products_q[next_q] <= bundle_i.engine == ENGINE_CUBE;
       shared_reads_q[next_q] <= bundle_i.shared_reads;
       shared_writes_q[next_q] <= bundle_i.shared_writes;

@@ -38,7 +38,8 @@ module pto_shared_names
           shape: record_i.shape,
           base: base_o,
           mask: exists_q ? old.mask : record_i.mask,
-          whole: record_i.whole || (exists_q && old.whole)
+          whole: record_i.whole || (exists_q && old.whole),
+          predicate_log2: '0
       };
 
   pto_ram #(

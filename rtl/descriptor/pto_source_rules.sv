@@ -23,7 +23,7 @@ module pto_source_rules
   // The tile must be `shape`, in which a field is the tile's own where anything will do.
   typedef struct packed {
     shape_t shape;
-    logic   ordinary;  // not a CUBE tile
+    logic   ordinary;  // neither a CUBE tile nor a predicate
     logic   m_layout;
     logic   at_least;  // more rows and columns will do
     logic   held;      // by every PE of the mask
@@ -136,6 +136,7 @@ module pto_source_rules
     if (!found_i.exists) return RULE_SOURCE_MISSING;
     if (found_i.displaced) return RULE_SOURCE_DISPLACED;
     if (need.ordinary && is_cube(found.layout)) return RULE_SOURCE_CUBE;
+    if (need.ordinary && is_predicate(found)) return RULE_SOURCE_PREDICATE;
     if (need.m_layout && !(found.layout inside {LAYOUT_CUBE_M16, LAYOUT_CUBE_M32})) begin
       return RULE_SOURCE_M_LAYOUT;
     end

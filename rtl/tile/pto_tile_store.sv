@@ -35,25 +35,29 @@ module pto_tile_store
   localparam int unsigned Targets = TileBanks + 1;
   localparam int unsigned SharedTarget = TileBanks;
   localparam int unsigned RingWords = RingBytes / PortBytes;
-  localparam int unsigned BankRings = Hands / TileBanks;
-  localparam int unsigned BankWords = BankRings * RingWords;
+  localparam int unsigned BankWords = Hands * RingWords / TileBanks;
   // Folding an offset leaves alone the bits that are zero at the bottom of RingBytes.
   localparam int unsigned GrainBits = $clog2(RingBytes & -RingBytes);
   localparam logic [OffsetBits-1:GrainBits] RingGrains = RingBytes[OffsetBits-1:GrainBits];
   typedef logic [$clog2(Targets)-1:0] target_t;
   typedef logic [$clog2(BankWords)-1:0] index_t;
 
-  function automatic target_t target_of(tile_addr_t address);
-    int unsigned region = 32'(address[OffsetBits+:RegionBits]);
-    return target_t'(region >= SharedRegion ? SharedTarget : region % TileBanks);
+  // The rings are interleaved word by word, which takes no multiplication, and that sequence is
+  // dealt out to the banks. Folding an offset does not change its bank.
+  function automatic int unsigned place_of(tile_addr_t address);
+    return 32'(address[OffsetBits-1:0]) / PortBytes * Hands |
+        32'(address[OffsetBits+:$clog2(Hands)]);
   endfunction
 
-  // The rings of a bank are interleaved word by word, which takes no multiplication.
+  function automatic target_t target_of(tile_addr_t address);
+    int unsigned region = 32'(address[OffsetBits+:RegionBits]);
+    return target_t'(region >= SharedRegion ? SharedTarget : place_of(address) % TileBanks);
+  endfunction
+
   function automatic index_t index_of(tile_addr_t address);
-    int unsigned ring = 32'(address[OffsetBits+:$clog2(Hands)]) / TileBanks;
     logic [OffsetBits-1:0] offset = address[OffsetBits-1:0];
     if (offset[OffsetBits-1:GrainBits] >= RingGrains) offset[OffsetBits-1:GrainBits] -= RingGrains;
-    return index_t'(32'(offset) / PortBytes * BankRings | ring);
+    return index_t'(place_of({address[OffsetBits+:RegionBits], offset}) / TileBanks);
   endfunction
 
   /////////////////

@@ -187,8 +187,10 @@ CLI::App* add_conform(CLI::App& app, ConformArguments& arguments) {
   return conform;
 }
 
-void check(const sim::Options& options) {
-  if (options.mode == sim::Mode::kModel || options.board != nullptr) {
+// The model needs no RTL, but a configuration that is asked for by name must be built all the same.
+void check(const sim::Options& options, const CLI::App& command) {
+  const bool any_model = options.mode == sim::Mode::kModel && command.count("--config") == 0;
+  if (any_model || options.board != nullptr) {
     sim::find_config(options.config);
   } else {
     sim::built_config(options.config);
@@ -229,7 +231,7 @@ int dispatch(int argc, char** argv) {
   if (!run->parsed() && !matmul->parsed() && !conform->parsed()) return kExitSuccess;
   const CLI::App& command = *app.get_subcommands().front();
   const auto board = command.count("--port") > 0 ? connect(command, port, options) : nullptr;
-  check(options);
+  check(options, command);
   if (conform->parsed()) return conform_command(conform_arguments, options);
   watch.subject =
       run->parsed() ? run_arguments.file : matmul_arguments.a + " x " + matmul_arguments.b;

@@ -5,7 +5,12 @@ set(mode_model --model)
 set(mode_rtl --rtl)
 set(mode_lockstep --stalls 30 --random-state)
 foreach(config ${PTO_CONFIGS})
-  foreach(suite scalar control transport matmul postprocess shared faults)
+  set(suites scalar control transport matmul postprocess shared faults)
+  file(STRINGS ${PTO_ROOT}/rtl/config/${config}/pto_config_pkg.sv lanes REGEX "VectorLanes *= *[1-9]")
+  if(lanes)
+    list(APPEND suites vector reports)
+  endif()
+  foreach(suite ${suites})
     foreach(mode model rtl lockstep)
       add_test(NAME conform.${suite}.${config}.${mode}
                COMMAND pto conform --jobs 1 --config ${config} ${mode_${mode}}

@@ -71,6 +71,7 @@ class Timeline final : public sim::Observer {
                                               {"store"},
                                               {"move"},
                                               {"CUBE"},
+                                              {"vector"},
                                               {"CUBE cycles"}}};
   std::map<isa::Activity, Label> activities_;
   std::map<isa::CubeUse, Label> uses_;

@@ -12,8 +12,8 @@
 namespace pto::sim {
 
 // In the order of the bits of the trace pins.
-enum class Engine { kLoad, kStore, kMove, kCube };
-inline constexpr unsigned kEngines = 4;
+enum class Engine { kLoad, kStore, kMove, kCube, kVector };
+inline constexpr unsigned kEngines = 5;
 
 struct Retirement {
   uint64_t pc = 0;

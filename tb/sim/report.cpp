@@ -29,7 +29,8 @@ std::string disassembly(const Program& program, uint64_t pc) {
 std::string element_number(isa::DataType type, uint64_t bits) {
   const isa::NumberKind kind = isa::info(type).kind;
   const unsigned spare = 64 - model::element_bits(type);
-  if (kind == isa::NumberKind::kUnsigned) return std::to_string(bits);
+  const bool predicate = type == isa::DataType::kNone;
+  if (predicate || kind == isa::NumberKind::kUnsigned) return std::to_string(bits);
   if (kind == isa::NumberKind::kSigned) {
     return std::to_string(static_cast<int64_t>(bits << spare) >> spare);
   }
@@ -39,7 +40,7 @@ std::string element_number(isa::DataType type, uint64_t bits) {
 }
 
 std::string element_bits(isa::DataType type, uint64_t bits) {
-  return fmt::format("0x{:0{}x}", bits, model::element_bits(type) / 4);
+  return fmt::format("0x{:0{}x}", bits, (model::element_bits(type) + 3) / 4);
 }
 
 std::string describe_instruction(const Program& program, uint64_t pc) {

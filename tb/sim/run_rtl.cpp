@@ -178,11 +178,15 @@ class RtlRun {
   [[nodiscard]] std::string_view hindrance(Register unit) const {
     constexpr unsigned kLoadReadId = 2;
     constexpr unsigned kStoreReadId = 3;
+    constexpr unsigned kVectorReadId = 4;
     constexpr unsigned kStoreWriteId = 1;
+    constexpr unsigned kVectorWriteId = 2;
     const AxiMemory& memory = bench_.memory();
     if ((unit == Register::kLoadActivity && memory.owes_read(kLoadReadId)) ||
         (unit == Register::kStoreActivity &&
-         (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId)))) {
+         (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId))) ||
+        (unit == Register::kVectorActivity &&
+         (memory.owes_read(kVectorReadId) || memory.owes_response(kVectorWriteId)))) {
       return isa::info(isa::Activity::kMemory).title;
     }
     if (unit != Register::kCubeActivity) return {};

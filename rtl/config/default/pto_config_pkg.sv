@@ -29,8 +29,9 @@ package pto_config_pkg;
   // Width of the AXI4 data channels, and of each port of the tile store. Powers of two.
   localparam int unsigned BusBytes = 64;
   localparam int unsigned PortBytes = 128;
-  // RAMs that the four hands are spread over: 1, 2 or 4. Each serves a read and a write a cycle.
-  localparam int unsigned TileBanks = 4;
+  // RAMs that the four hands are spread over: 1, 2, 4, or 8 to part each hand's even and odd words.
+  // Each serves a read and a write a cycle.
+  localparam int unsigned TileBanks = 8;
   // Loads and stores each convert layouts in a ring of this size: a power of two from 8 KiB.
   // From 16 KiB on, the bus need not wait while a whole CUBE_M32 tile changes layout.
   localparam int unsigned StagingBytes = 16 * 1024;

@@ -80,7 +80,8 @@ TEST_P(Registers, ShowTheSettings) {
        offset += 4) {
     const auto setting = isa::from_code<Register>(offset);
     if (!setting) continue;
-    EXPECT_EQ(bench.read(*setting), config().setting(isa::info(*setting).title)) << offset;
+    const std::string_view title = isa::info(*setting).title;
+    EXPECT_EQ(bench.read(*setting), config().setting(title.substr(0, title.find(';')))) << offset;
   }
 }
 

@@ -7,6 +7,7 @@
 //   config NAME     the only configuration that it runs in
 //   legal RULE      how the legal program halts, if not at the ebreak
 //   bus-error ADDR  where the memory answers the broken program with an error
+// The cases of a file whose name starts with "vector" run only where there is a vector unit.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -32,6 +33,12 @@ struct Case {
   std::string says;
   std::string config;
   std::optional<uint64_t> bus_error;
+
+  [[nodiscard]] bool runs_on(const sim::Config& target) const {
+    const bool vector = std::filesystem::path(file).filename().string().starts_with("vector");
+    return (config.empty() || config == target.name) &&
+           (!vector || target.setting("VectorLanes") != 0);
+  }
 
   [[nodiscard]] Kernel kernel(bool broken) const {
     const std::string text = fmt::format(
@@ -102,7 +109,7 @@ class Rules : public CoreTest {
   template <typename Check>
   static void for_each_case(Check check) {
     for (const Case& each : read_cases()) {
-      if (!each.config.empty() && each.config != GetParam()) continue;
+      if (!each.runs_on(config())) continue;
       SCOPED_TRACE(each.place);
       EXPECT_NO_THROW(check(each));
     }

@@ -56,9 +56,10 @@
   either "load t, U64, 4, 8, layout=ND2N8", "load t, U32, 4, 8, layout=ND2N8"
 
 #@ rule operation-not-implemented
-#@ says TIMG2COL is not implemented
+#@ config ulx3s
+#@ says TABS is not implemented in this build, which has no vector unit
   load t, FP16, 4, 8
-  either "BSTART.SFU TIMG2COL, FP16", "BSTART.TMOV FP16"
+  either "BSTART.TABS FP16", "BSTART.TMOV FP16"
   B.IOT t#1, mask=1111, last, ->u<512B>
 
 #@ rule source-mask

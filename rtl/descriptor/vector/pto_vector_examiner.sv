@@ -1,0 +1,171 @@
+// The rules of isa/rules_vector.tbl that need more than descriptors. It scans the sources for
+// reserved encodings or divisors of zero, has the vector unit try the command, or probes the
+// addresses of a TPREFETCH. No operation needs more than one of the three.
+module pto_vector_examiner
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+  import pto_vector_commit_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input addr_t memory_last_i,
+
+    input header_t      header_i,
+    input vector_plan_t plan_i,
+    input shape_t       frame_i,
+
+    // From the cycle after decide_i: whether there is anything to examine, and whether it is one of
+    // the CONTENTS rules.
+    input  logic decide_i,
+    output logic needed_o,
+    output logic contents_o,
+
+    // start_i comes once the sources are written. The command is constant from then until done_o.
+    input  logic    start_i,
+    input  vector_t command_i,
+    output logic    done_o,
+    output fault_t  fault_o,    // with done_o
+    output span_t   span_o,     // from then on
+
+    // The vector unit
+    output logic     trial_valid_o,
+    input  logic     trial_ready_i,
+    input  verdict_t verdict_i,
+
+    output logic       tile_read_valid_o,
+    input  logic       tile_read_ready_i,
+    output tile_addr_t tile_read_address_o,
+    input  port_data_t tile_read_data_i
+);
+
+  typedef logic [VectorSources-1:0] source_set_t;
+
+  typedef enum logic [2:0] {
+    IDLE,
+    CHOOSE,   // the next source to scan
+    START,
+    SCAN,
+    TRY,
+    VERDICT,
+    PROBE,
+    DONE
+  } state_e;
+
+  state_e state_q;
+  source_set_t unscanned_q;
+  source_index_t source_q;
+  vector_tile_t tile_q;
+  logic divisors_q, prefetches, scan_done, scan_found, probe_done;
+  dim_t row, column;
+  word_t element;
+  finding_t probed;
+
+  assign prefetches = plan_i.schema.pattern == PATTERN_PREFETCH;
+
+  pto_element_scan u_scan (
+      .clk_i,
+      .rst_ni,
+      .start_i   (state_q == START),
+      .tile_i    (tile_q),
+      .divisors_i(divisors_q),
+      .done_o    (scan_done),
+      .found_o   (scan_found),
+      .row_o     (row),
+      .column_o  (column),
+      .element_o (element),
+      .tile_read_valid_o,
+      .tile_read_ready_i,
+      .tile_read_address_o,
+      .tile_read_data_i
+  );
+
+  pto_prefetch_probe u_probe (
+      .clk_i,
+      .rst_ni,
+      .memory_last_i,
+      .start_i  (start_i && prefetches),
+      .base_i   (command_i.scalar[0]),
+      .stride_i (command_i.scalar[1]),
+      .shape_i  (frame_i),
+      .done_o   (probe_done),
+      .finding_o(probed)
+  );
+
+  // A scalar divisor has been checked with the header, and a predicate has nothing reserved.
+  function automatic source_set_t to_scan();
+    localparam source_set_t Divisor = 3'b010;
+    data_type_info_t info = data_type_info(frame_i.data_type);
+    source_set_t sources = ~(~source_set_t'(0) << plan_i.op.sources);
+    if (plan_i.schema.first == ROLE_CHOICE) sources[0] = 1'b0;
+    if (divides_integers(plan_i, frame_i.data_type)) return sources & Divisor;
+    return plan_i.schema.encodings && info.reserved != '0 ? sources : '0;
+  endfunction
+
+  task automatic conclude(rule_e rule, word_t value, source_index_t source, dim_t rows,
+                          dim_t columns);
+    automatic fault_t fault = '0;
+    fault.rule = rule;
+    fault.value = value;
+    fault.operand = source_operand(source);
+    fault.name.id = 8'(header_i.source[3'(source)]);
+    fault.found.data_type = frame_i.data_type;
+    fault.wanted.data_type = frame_i.data_type;
+    fault.wanted.rows = rows;
+    fault.wanted.columns = columns;
+    fault_o <= fault;
+    state_q <= DONE;
+  endtask
+
+  always_ff @(posedge clk_i) begin
+    case (state_q)
+      IDLE:
+      if (decide_i) begin
+        automatic source_set_t sources = to_scan();
+        unscanned_q <= sources;
+        divisors_q <= divides_integers(plan_i, frame_i.data_type);
+        contents_o <= sources != '0 || plan_i.schema.pattern == PATTERN_MERGE;
+        needed_o <= sources != '0 || plan_i.pattern.trial || prefetches;
+      end else if (start_i) begin
+        state_q <= prefetches ? PROBE : plan_i.pattern.trial ? TRY : CHOOSE;
+      end
+
+      CHOOSE: begin
+        for (int i = VectorSources - 1; i >= 0; i--) begin
+          if (unscanned_q[i]) {source_q, tile_q} <= {source_index_t'(i), command_i.source[i]};
+        end
+        unscanned_q <= unscanned_q & (unscanned_q - 1'b1);
+        state_q <= START;
+      end
+
+      START: state_q <= SCAN;
+
+      SCAN:
+      if (scan_done) begin
+        automatic rule_e rule = divisors_q ? RULE_SOURCE_ZERO : RULE_SOURCE_ENCODING;
+        if (!scan_found && unscanned_q != '0) state_q <= CHOOSE;
+        else conclude(scan_found ? rule : RULE_NONE, element, source_q, row, column);
+      end
+
+      TRY: if (trial_ready_i) state_q <= VERDICT;
+
+      VERDICT:
+      if (verdict_i.valid) begin
+        automatic logic gathers = plan_i.schema.pattern == PATTERN_GATHER;
+        automatic vector_tile_t indexed = gathers ? command_i.source[0] : command_i.destination[0];
+        span_o <= verdict_i.span;
+        conclude(verdict_i.rule, verdict_i.value, verdict_i.source, dim_t'(indexed.rows), '0);
+      end
+
+      PROBE: if (probe_done) conclude(probed.rule, probed.value, '0, '0, '0);
+
+      default: state_q <= IDLE;
+    endcase
+    if (!rst_ni) state_q <= IDLE;
+  end
+
+  assign trial_valid_o = state_q == TRY;
+  assign done_o = state_q == DONE;
+
+endmodule

@@ -1,0 +1,1 @@
+pto_test(pto_commit_test LIBRARIES pto_test_support)

@@ -1,0 +1,200 @@
+#include "tb/tests/commit/sloppy_bundle.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <random>
+#include <vector>
+
+namespace pto::test {
+namespace {
+
+using isa::DataType;
+using isa::Fit;
+
+struct Shape {
+  unsigned rows;
+  unsigned columns;
+  unsigned pitch;
+  DataType type;
+};
+
+class Writer {
+ public:
+  Writer(isa::TileOp op, uint64_t seed)
+      : op_(info(op)), schema_(info(op_.schema)), random_(seed), care_(pick({8U, 20U, 100U})) {
+    const unsigned pitch = pick({1U, 4U, 8U, 32U});
+    const bool one_row = schema_.dimensions == isa::DimensionUse::kRow;
+    frame_ = {one_row ? 1 : 1 + below(4), 1 + below(pitch), pitch, type_of(op_.types)};
+  }
+
+  std::string program() {
+    const std::array roles{schema_.first, schema_.second, schema_.third};
+    for (unsigned i = 0; i < op_.sources; ++i) source(kHands.at(i), info(roles.at(i)));
+    text_ += fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->a0\nhl.lis {}, ->a1\n", first_register(),
+                         scalar());
+    text_ += fmt::format("BSTART.{} {}\n", op_.name, name(slips() ? any_type() : frame_.type));
+    const DataType result = attributes();
+    dimensions();
+    bindings(result);
+    registers();
+    return ".text\n.globl _start\n_start:\n" + text_ +
+           "C.BSTART.SYS FALL\nebreak 0\n.bss\n.balign 8\ndata: .zero 8192\n";
+  }
+
+ private:
+  static constexpr std::array kHands{'t', 'u', 'm'};
+  static constexpr unsigned kPhysicalRows = 32;
+
+  unsigned below(size_t limit) { return static_cast<unsigned>(random_() % limit); }
+  bool slips() { return below(care_) == 0; }
+  unsigned about(unsigned value) { return slips() ? value + 2 * below(2) - 1 : value; }
+
+  template <typename T>
+  T pick(std::initializer_list<T> choices) {
+    return *(choices.begin() + below(choices.size()));
+  }
+
+  DataType any_type() { return type_of(isa::TypeSet::kAny); }
+
+  DataType type_of(isa::TypeSet set) {
+    std::vector<DataType> members;
+    for (const isa::DataTypeInfo& type : isa::rows<DataType>()) {
+      if ((info(set).members >> code(type.id) & 1) != 0) members.push_back(type.id);
+    }
+    return members.at(below(members.size()));
+  }
+
+  static unsigned bytes(const Shape& shape) {
+    return std::clamp((kPhysicalRows * shape.pitch << info(shape.type).bits_log2) / 8, 128U, 8192U);
+  }
+
+  unsigned extent(Fit fit, unsigned same, unsigned swapped) {
+    if (fit == Fit::kOne) return 1;
+    if (fit == Fit::kAtLeast) return same + below(3);
+    if (fit == Fit::kAtMost && below(2) == 0) return 1 + below(same);
+    return fit == Fit::kSwapped ? swapped : same;
+  }
+
+  void shape_as(const Shape& shape) {
+    text_ += fmt::format("B.DIM zero, {}, ->lb0\nB.DIM zero, {}, ->lb1\nB.DIM zero, {}, ->lb2\n",
+                         shape.columns, shape.rows, shape.pitch);
+  }
+
+  void source(char hand, const isa::SourceRoleInfo& role) {
+    if (slips() && slips()) return;
+    const bool predicate = (role.types == isa::TypeSet::kPredicate) != (slips() && slips());
+    const bool own_type =
+        role.types != isa::TypeSet::kSame && role.types != isa::TypeSet::kPredicate;
+    Shape shape{std::max(1U, about(extent(role.rows, frame_.rows, frame_.columns))),
+                std::max(1U, about(extent(role.columns, frame_.columns, frame_.rows))),
+                role.pitch == Fit::kOne ? 1 : frame_.pitch,
+                own_type ? type_of(role.types) : frame_.type};
+    shape.pitch = std::max(std::bit_ceil(shape.columns), slips() ? 2 * shape.pitch : shape.pitch);
+    if (slips()) shape.type = any_type();
+    text_ += fmt::format("C.BSTART.STD FALL\nhl.liu data + {}, ->a0\nBSTART.TLOAD {}\n",
+                         8 * below(64), name(shape.type));
+    if (slips()) text_ += "B.DATR ND2DN\n";
+    shape_as(shape);
+    text_ += fmt::format("B.IOT last, ->{}<{}>\nB.IOR [a0, s0]\n", hand,
+                         std::min(8192U, bytes(shape) << (slips() ? 1 : 0)));
+    if (!predicate) return;
+    text_ += fmt::format("BSTART.TCMPS {}\n", name(shape.type));
+    shape_as(shape);
+    text_ += fmt::format("B.IOT {0}#1, last, ->{0}<256>\n", hand);
+  }
+
+  std::string scalar() {
+    return std::to_string(slips() ? pick({-1, 4, 256, 70000, 0x7f800000}) : pick({0, 0, 1}));
+  }
+
+  std::string first_register() {
+    if (slips()) return scalar();
+    switch (schema_.registers) {
+      case isa::RegisterUse::kBase:
+      case isa::RegisterUse::kStride:
+        return "data + 4096";
+      case isa::RegisterUse::kScale:
+      case isa::RegisterUse::kElement:
+        return "0x3f802000";
+      default:
+        return scalar();
+    }
+  }
+
+  // Returns the type that the destination is likely to have.
+  DataType attributes() {
+    if (slips()) {
+      text_ += fmt::format("B.DATR {}\n", pick({"FP64", "S8", "Max", "RTZ", "ND2DN", "ND2NZ",
+                                                "DN2ND", "canonicalize", "GE", "Zero"}));
+    } else if (schema_.result == isa::ResultType::kTarget) {
+      const DataType type = op_.element == isa::VectorFunction::kConvert ? any_type()
+                            : op_.element == isa::VectorFunction::kQuant ? DataType::kS8
+                            : op_.element == isa::VectorFunction::kCopy  ? DataType::kU32
+                                                                         : DataType::kFP32;
+      const bool has_pad = schema_.padded || schema_.pattern == isa::VectorPattern::kHistogram;
+      text_ += fmt::format("B.DATR {}, byte{}\n", name(type), has_pad ? below(4) : 0);
+      return type;
+    } else if (schema_.padded && below(2) == 0) {
+      text_ += op_.id == isa::TileOp::kTEXTRACT ? "B.DATR Zero\n" : "B.DATR Min\n";
+    }
+    return frame_.type;
+  }
+
+  void dimensions() {
+    const isa::DimensionUse use = schema_.dimensions;
+    const bool shaped = use != isa::DimensionUse::kNone && use != isa::DimensionUse::kWidth;
+    const unsigned halves = schema_.pattern == isa::VectorPattern::kConcat ? 2 : 1;
+    const std::array values{halves * frame_.columns, frame_.rows, halves * frame_.pitch};
+    for (size_t i = 0; i < values.size(); ++i) {
+      const bool wanted = shaped || (i == 0 && use == isa::DimensionUse::kWidth);
+      if (wanted == slips()) continue;
+      text_ += fmt::format("B.DIM zero, {}, ->lb{}\n", about(values.at(i)), i);
+    }
+  }
+
+  void bindings(DataType result) {
+    const bool histogram = schema_.pattern == isa::VectorPattern::kHistogram;
+    const auto destination = [&](DataType type) {
+      const unsigned right = histogram ? 4096 : bytes({0, 0, frame_.pitch, type});
+      return fmt::format(", ->n<{}>", slips() ? 128U << below(7) : right);
+    };
+    std::vector<std::string> lines{""};
+    const unsigned sources = std::min(3U, slips() && slips() ? op_.sources + 1U : op_.sources);
+    for (unsigned i = 0; i < sources; ++i) {
+      if (i == 2 || (i == 1 && slips())) lines.emplace_back();
+      lines.back() += fmt::format("{}#1, ", kHands.at(i));
+    }
+    if (sources + op_.destinations == 0 && !slips()) return;
+    for (std::string& line : lines) line += "mask=1111";
+    if (op_.destinations == 2) {
+      lines.back() += destination(result);
+      lines.emplace_back("mask=1111");
+      result = DataType::kU32;
+    }
+    if (!slips() || !slips()) lines.back() += ", last";
+    if (op_.destinations != 0 || sources == 0) lines.back() += destination(result);
+    for (const std::string& line : lines) text_ += "B.IOT " + line + "\n";
+  }
+
+  void registers() {
+    const unsigned count = slips() ? below(3) : op_.registers;
+    if ((count != 0) == slips()) return;
+    text_ += std::array{"B.IOR [zero]\n", "B.IOR [a0]\n", "B.IOR [a0, a1]\n"}.at(count);
+  }
+
+  const isa::TileOpInfo& op_;
+  const isa::VectorSchemaInfo& schema_;
+  std::mt19937_64 random_;
+  unsigned care_;  // one choice in this many is wrong
+  Shape frame_{};
+  std::string text_ = "C.BSTART.STD FALL\naddi zero, 264, ->s0\n";
+};
+
+}  // namespace
+
+std::string sloppy_bundle(isa::TileOp op, uint64_t seed) { return Writer(op, seed).program(); }
+
+}  // namespace pto::test
