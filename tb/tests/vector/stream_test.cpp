@@ -155,16 +155,16 @@ TEST_P(Stream, KeepsItsRates) {
   for (const Rate& rate : std::initializer_list<Rate>{
            {"TADD", "t#1, u#1, last, ->n<8KB>", 32, 64, 64},
            {"TADD", "t#1, t#2, last, ->n<8KB>", 32, 64, 64},
-           {"TADD", "t#1, u#1, last, ->t<8KB>", 32, 64, 80},
-           {"TADD", "t#1, t#2, last, ->t<8KB>", 32, 64, 82},
+           {"TADD", "t#1, u#1, last, ->t<8KB>", 32, 64, 78},
+           {"TADD", "t#1, t#2, last, ->t<8KB>", 32, 64, 79},
            {"TADD", "t#1, u#1, last, ->n<8KB>", 2048, 1, 64},
            {"TROWEXPANDMUL", "t#1, m#1, last, ->n<8KB>", 32, 64, 64},
-           {"TROWEXPANDEXPDIF", "t#1, m#1, last, ->n<8KB>", 32, 64, 530},
-           {"TROWMAX", "t#1, last, ->n<128B>", 32, 64, 132},
-           {"TROWSUM", "t#1, last, ->n<128B>", 32, 64, 384},
-           {"TCOLMAX", "t#1, last, ->n<256B>", 32, 64, 68},
-           {"TCOLSUM", "t#1, last, ->n<256B>", 32, 64, 320},
-           {"TRECIP", "t#1, last, ->n<8KB>", 2, 64, 800},
+           {"TROWEXPANDEXPDIF", "t#1, m#1, last, ->n<8KB>", 32, 64, 526},
+           {"TROWMAX", "t#1, last, ->n<128B>", 32, 64, 128},
+           {"TROWSUM", "t#1, last, ->n<128B>", 32, 64, 376},
+           {"TCOLMAX", "t#1, last, ->n<256B>", 32, 64, 66},
+           {"TCOLSUM", "t#1, last, ->n<256B>", 32, 64, 312},
+           {"TRECIP", "t#1, last, ->n<8KB>", 2, 64, 672},
        }) {
     EXPECT_LE(cycles_each(rate.op, rate.operands, rate.rows, rate.columns), rate.cycles)
         << rate.op << ' ' << rate.operands;
