@@ -50,7 +50,7 @@ module pto_axi_read
       .rst_ni,
       .request_i(ar_valid_i),
       .winner_o (winner),
-      .served_i (|ar_valid_i && has_room),
+      .served_i (ar_valid_i[winner] && has_room),
       .keep_i   (1'b0)
   );
 
@@ -61,7 +61,7 @@ module pto_axi_read
   ) u_requests (
       .clk_i,
       .rst_ni,
-      .in_valid_i (|ar_valid_i),
+      .in_valid_i (ar_valid_i[winner]),
       .in_ready_o (has_room),
       .in_i       ({axi_id_t'(winner), ar_i[winner]}),
       .out_valid_o(axi_ar_valid_o),

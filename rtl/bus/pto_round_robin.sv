@@ -1,5 +1,8 @@
-// Chooses among requests so that none waits for more than one turn of each of the others.
-module pto_round_robin #(
+// Chooses among requests so that none waits for more than one turn of each of the others. With
+// CutPaths the choice takes a cycle, so the winner may be one that does not ask.
+module pto_round_robin
+  import pto_config_pkg::*;
+#(
     parameter  int unsigned Clients   = 2,
     localparam int unsigned IndexBits = $clog2(Clients)
 ) (
@@ -13,29 +16,31 @@ module pto_round_robin #(
     input logic keep_i     // with served_i: it stays the winner, asking or not, until served again
 );
 
-  logic [IndexBits-1:0] previous_q;
+  logic [IndexBits-1:0] previous_q, next;
   logic kept_q;
 
   // The first request after the previous winner, or failing that the first of all.
   always_comb begin
-    winner_o = previous_q;
-    if (!kept_q) begin
-      for (int i = Clients - 1; i >= 0; i--) begin
-        if (request_i[i]) winner_o = IndexBits'(i);
-      end
-      for (int i = Clients - 1; i > 0; i--) begin
-        if (request_i[i] && IndexBits'(i) > previous_q) winner_o = IndexBits'(i);
-      end
+    next = previous_q;
+    for (int i = Clients - 1; i >= 0; i--) begin
+      if (request_i[i]) next = IndexBits'(i);
+    end
+    for (int i = Clients - 1; i > 0; i--) begin
+      if (request_i[i] && IndexBits'(i) > previous_q) next = IndexBits'(i);
     end
   end
+
+  assign winner_o = kept_q || CutPaths ? previous_q : next;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       previous_q <= '0;
       kept_q <= 1'b0;
     end else if (served_i) begin
-      previous_q <= winner_o;
+      previous_q <= CutPaths && !keep_i ? next : winner_o;
       kept_q <= keep_i;
+    end else if (CutPaths && !kept_q && !request_i[winner_o]) begin
+      previous_q <= next;
     end
   end
 

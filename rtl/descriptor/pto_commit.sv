@@ -167,6 +167,7 @@ module pto_commit
   assign transfers = plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
 
   pto_header_rules u_header_rules (
+      .clk_i,
       .enable_i    (state_q == HEADER),
       .header_i,
       .plan_i      (plan),
@@ -239,7 +240,7 @@ module pto_commit
   // The longest row of cuts is a source's: its record, `found`, two in its rules, and the verdict.
   logic judging, settled;
 
-  assign judging = state_q inside {HEADER, SOURCE, DESTINATION};
+  assign judging = state_q inside {REGISTER, HEADER, SOURCE, DESTINATION};
 
   pto_settle #(
       .Cuts(5)
@@ -317,7 +318,8 @@ module pto_commit
         state_q <= REGISTER;
       end
 
-      REGISTER: begin
+      REGISTER:
+      if (settled) begin
         second_q <= gpr_value_i;
         local_index_q <= $bits(local_index_q)'(plan.sources[OPERAND_C]);
         {shared_index_q, destination_index_q, threatened_q} <= '0;

@@ -4,6 +4,8 @@ module pto_header_rules
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (
+    input logic clk_i,
+
     input logic    enable_i,
     input header_t header_i,
     input plan_t   plan_i,
@@ -11,6 +13,7 @@ module pto_header_rules
     input word_t   slope_word_i,
 
     // The first rule that is broken, with the fields of its message. RULE_NONE without enable_i.
+    // It comes through one cut.
     output fault_t fault_o
 );
 
@@ -109,6 +112,21 @@ module pto_header_rules
     return '0;
   endfunction
 
+  fault_t binding_verdict, binding_fault;
+
+  always_comb begin
+    binding_verdict = '0;
+    if (enable_i) binding_verdict = matrix_binding_fault(tile_op_info(header_i.op));
+  end
+
+  pto_cut #(
+      .value_t(fault_t)
+  ) u_binding_cut (
+      .clk_i,
+      .value_i(binding_verdict),
+      .value_o(binding_fault)
+  );
+
   function automatic fault_t matrix_fault(tile_op_info_t op);
     data_type_info_t a = data_type_info(header_i.data_type);
     data_type_info_t b = data_type_info(plan_i.b_type);
@@ -118,7 +136,7 @@ module pto_header_rules
     logic powers = is_power_of_two(plan_i.m) && is_power_of_two(plan_i.n) &&
         is_power_of_two(plan_i.k);
     logic writes_shared = 1'b0;
-    fault_t fault = matrix_binding_fault(op);
+    fault_t fault = binding_fault;
 
     for (int unsigned i = 0; i < MaxSharedBindings; i++) begin
       writes_shared |= header_i.shared[i].size != '0;

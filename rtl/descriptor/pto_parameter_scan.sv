@@ -41,6 +41,7 @@ module pto_parameter_scan
   state_e state_q;
   dim_t   index_q;  // of the first element in the port word
   port_data_t data;
+  logic settled;
 
   pto_cut #(
       .value_t(port_data_t)
@@ -72,7 +73,7 @@ module pto_parameter_scan
         index_q <= '0;
         if (start_i) state_q <= READ;
       end
-      READ: if (tile_read_ready_i) state_q <= CutPaths ? CUT : CHECK;
+      READ: if (settled && tile_read_ready_i) state_q <= CutPaths ? CUT : CHECK;
       CUT: state_q <= CHECK;
       CHECK: begin
         automatic outcome_t verdict = first_illegal();
@@ -87,7 +88,20 @@ module pto_parameter_scan
   end
 
   assign done_o = state_q == DONE;
-  assign tile_read_valid_o = state_q == READ;
-  assign tile_read_address_o = base_i + tile_addr_t'(index_q * WordBytes);
+  assign tile_read_valid_o = state_q == READ && settled;
+
+  pto_cut #(
+      .value_t(tile_addr_t)
+  ) u_address_cut (
+      .clk_i,
+      .value_i(base_i + tile_addr_t'(index_q * WordBytes)),
+      .value_o(tile_read_address_o)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(state_q != READ),
+      .settled_o(settled)
+  );
 
 endmodule

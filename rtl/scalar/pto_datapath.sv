@@ -34,7 +34,7 @@ module pto_datapath
     output step_t      step_o,
     output word_t      return_target_o,
 
-    // While lend_i, lent_o is that register, and third_o means nothing.
+    // While lend_i, lent_o is that register, through two cuts, and third_o means nothing.
     input logic lend_i,
     input gpr_t lent_i,
 
@@ -60,10 +60,18 @@ module pto_datapath
   // Operands //
   //////////////
 
-  gpr_t third_index, stored_index, saved_index;
+  gpr_t third_index, lent_index, stored_index, saved_index;
   word_t left_register, right_register, left, right, third, left_q, right_q, third_q;
 
-  assign third_index = lend_i ? lent_i :
+  pto_cut #(
+      .value_t(gpr_t)
+  ) u_lent_index_cut (
+      .clk_i,
+      .value_i(lent_i),
+      .value_o(lent_index)
+  );
+
+  assign third_index = lend_i ? lent_index :
                        unit == UNIT_FRAME ? saved_index :
                        unit == UNIT_LOAD_STORE ? stored_index : decoded.third;
 
@@ -96,7 +104,14 @@ module pto_datapath
                 info.base == BASE_PC ? pc_i : {pc_i[WordBits-1:2], 2'b0};
   assign left_o = CutPaths ? left_q : left;
   assign third_o = CutPaths ? third_q : third;
-  assign lent_o = third;
+
+  pto_cut #(
+      .value_t(word_t)
+  ) u_lent_cut (
+      .clk_i,
+      .value_i(third),
+      .value_o(lent_o)
+  );
 
   function automatic word_t modified(word_t value);
     modifier_e modifier = instruction_i.modifier;

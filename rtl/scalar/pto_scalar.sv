@@ -45,7 +45,8 @@ module pto_scalar
     input  logic  fetch_blocked_i,
 
     // The commit of a tile bundle. With commit_ready_i come whether it faulted, and whether it will
-    // store within commit_span_i. Until then, gpr_value_o is register gpr_index_i.
+    // store within commit_span_i. Until then, gpr_value_o is register gpr_index_i,
+    // through two cuts.
     output header_t header_o,
     output logic    commit_valid_o,
     input  logic    commit_ready_i,

@@ -21,6 +21,17 @@ module pto_shared_store
   assign read_ready_o  = 1'b1;
   assign write_ready_o = 1'b1;
 
+  logic writes;
+  tile_write_t write;
+
+  pto_cut #(
+      .value_t(logic [$bits(tile_write_t):0])
+  ) u_write_cut (
+      .clk_i,
+      .value_i({write_valid_i, write_i}),
+      .value_o({writes, write})
+  );
+
   pto_ram #(
       .Width($bits(port_data_t)),
       .Depth(Words),
@@ -30,10 +41,10 @@ module pto_shared_store
       .read_i        (read_valid_i),
       .read_index_i  (read_address_i[$clog2(PortBytes)+:$clog2(Words)]),
       .read_data_o,
-      .write_i       (write_valid_i),
-      .write_index_i (write_i.address[$clog2(PortBytes)+:$clog2(Words)]),
-      .write_strobe_i(write_i.strobe),
-      .write_data_i  (write_i.data)
+      .write_i       (writes),
+      .write_index_i (write.address[$clog2(PortBytes)+:$clog2(Words)]),
+      .write_strobe_i(write.strobe),
+      .write_data_i  (write.data)
   );
 
 endmodule

@@ -108,6 +108,17 @@ module pto_tile_store
   port_data_t data[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
+    logic writes;
+    tile_write_t write;
+
+    pto_cut #(
+        .value_t(logic [$bits(tile_write_t):0])
+    ) u_write_cut (
+        .clk_i,
+        .value_i({writing[bank], write_i[writer[bank]]}),
+        .value_o({writes, write})
+    );
+
     pto_ram #(
         .Width($bits(port_data_t)),
         .Depth(BankWords),
@@ -117,10 +128,10 @@ module pto_tile_store
         .read_i        (reading[bank]),
         .read_index_i  (index_of(read_address_i[reader[bank]])),
         .read_data_o   (data[bank]),
-        .write_i       (writing[bank]),
-        .write_index_i (index_of(write_i[writer[bank]].address)),
-        .write_strobe_i(write_i[writer[bank]].strobe),
-        .write_data_i  (write_i[writer[bank]].data)
+        .write_i       (writes),
+        .write_index_i (index_of(write.address)),
+        .write_strobe_i(write.strobe),
+        .write_data_i  (write.data)
     );
   end
 

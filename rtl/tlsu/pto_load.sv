@@ -34,17 +34,35 @@ module pto_load
   segment_t segment;
   logic bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
 
+  plan_t command_plan;
+  logic settled, planned;
+
   always_comb begin
-    plan = '0;
-    if (command_valid_i) plan = plan_of(command_i);
+    command_plan = '0;
+    if (command_valid_i) command_plan = plan_of(command_i);
   end
 
-  assign command_ready_o = bursts_ready && asked_room;
+  pto_cut #(
+      .value_t(plan_t)
+  ) u_plan_cut (
+      .clk_i,
+      .value_i(command_plan),
+      .value_o(plan)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || !command_valid_i || command_ready_o),
+      .settled_o(settled)
+  );
+
+  assign planned = command_valid_i && settled;
+  assign command_ready_o = settled && bursts_ready && asked_room;
 
   pto_burst_walker u_bursts (
       .clk_i,
       .rst_ni,
-      .plan_valid_i   (command_valid_i && asked_room),
+      .plan_valid_i   (planned && asked_room),
       .plan_ready_o   (bursts_ready),
       .plan_i         (plan),
       .segment_valid_o(segment_valid),
@@ -61,7 +79,7 @@ module pto_load
   ) u_asked (
       .clk_i,
       .rst_ni,
-      .in_valid_i (command_valid_i && bursts_ready),
+      .in_valid_i (planned && bursts_ready),
       .in_ready_o (asked_room),
       .in_i       (plan),
       .out_valid_o(asked_valid),

@@ -1,4 +1,4 @@
-// TMOV. Copies the selected quarters of a tile, a word a cycle.
+// TMOV. Copies the selected quarters of a tile, a word a cycle, or with CutPaths every other cycle.
 module pto_move
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -35,8 +35,21 @@ module pto_move
   assign command_ready_o = !busy_q;
   assign start = command_valid_i && command_ready_o;
 
-  assign tile_read_valid_o = busy_q && read_q != words_q && read_q - written_q != count_t'(Depth);
-  assign tile_read_address_o = command_q.source + (tile_addr_t'(read_q) << PortLog2);
+  logic asks, asks_q;
+
+  assign asks = busy_q && read_q != words_q && read_q - written_q != count_t'(Depth);
+
+  always_ff @(posedge clk_i) asks_q <= CutPaths && rst_ni && asks && !read;
+
+  pto_cut #(
+      .value_t(tile_addr_t)
+  ) u_address_cut (
+      .clk_i,
+      .value_i(command_q.source + (tile_addr_t'(read_q) << PortLog2)),
+      .value_o(tile_read_address_o)
+  );
+
+  assign tile_read_valid_o = CutPaths ? asks_q : asks;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
   pto_fifo #(

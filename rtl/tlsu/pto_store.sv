@@ -45,17 +45,35 @@ module pto_store
   logic pieces_ready, staged_room, staged_valid, staged_ready;
   logic piece_valid, band_room, read, word_valid_q, word_valid, rows_valid_q;
 
+  plan_t command_plan;
+  logic settled, planned;
+
   always_comb begin
-    plan = '0;
-    if (command_valid_i) plan = plan_of(command_i);
+    command_plan = '0;
+    if (command_valid_i) command_plan = plan_of(command_i);
   end
 
-  assign command_ready_o = pieces_ready && staged_room;
+  pto_cut #(
+      .value_t(plan_t)
+  ) u_plan_cut (
+      .clk_i,
+      .value_i(command_plan),
+      .value_o(plan)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || !command_valid_i || command_ready_o),
+      .settled_o(settled)
+  );
+
+  assign planned = command_valid_i && settled;
+  assign command_ready_o = settled && pieces_ready && staged_room;
 
   pto_piece_walker u_pieces (
       .clk_i,
       .rst_ni,
-      .plan_valid_i (command_valid_i && staged_room),
+      .plan_valid_i (planned && staged_room),
       .plan_ready_o (pieces_ready),
       .plan_i       (plan),
       .piece_valid_o(piece_valid),
@@ -68,7 +86,7 @@ module pto_store
   ) u_staged (
       .clk_i,
       .rst_ni,
-      .in_valid_i (command_valid_i && pieces_ready),
+      .in_valid_i (planned && pieces_ready),
       .in_ready_o (staged_room),
       .in_i       (plan),
       .out_valid_o(staged_valid),
@@ -76,7 +94,12 @@ module pto_store
       .out_o      (staged)
   );
 
-  assign tile_read_valid_o = piece_valid && band_room;
+  // With CutPaths a word is read in every other cycle, which keeps up with the bus.
+  logic asks_q;
+
+  always_ff @(posedge clk_i) asks_q <= CutPaths && rst_ni && piece_valid && band_room && !read;
+
+  assign tile_read_valid_o = CutPaths ? asks_q : piece_valid && band_room;
   assign tile_read_address_o = piece.address;
   assign read = tile_read_valid_o && tile_read_ready_i;
 

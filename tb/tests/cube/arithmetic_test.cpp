@@ -114,7 +114,7 @@ class Bench : public testing::Test {
   // Sends `count` unrelated terms down the lane, one each cycle.
   void check_terms(Arithmetic arithmetic, size_t count, auto make) {
     const size_t latency = rtl_.loop_depth_o;
-    std::array<Term, 8> recent{};
+    std::array<Term, 16> recent{};
     const auto term = [&](size_t i) -> Term& { return recent.at(i % recent.size()); };
     rtl_.multiply_i = rtl_.add_i = rtl_.start_i = 1;
     rtl_.arithmetic_i = arithmetic;

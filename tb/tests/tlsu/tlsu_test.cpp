@@ -195,7 +195,9 @@ TYPED_TEST(Tlsu, UnalignedRowIsOneBurstOfTheBeatsItTouches) {
     const Result result = check(this->bench_, engine, {command}, {});
     EXPECT_EQ(result.bursts, 12U);
     EXPECT_EQ(result.beats, 12 * (128 / this->kBusBytes + 1));
-    EXPECT_EQ(result.last_beat - result.first_beat + 1, result.beats);
+    // With CutPaths the bus rests for a cycle between two bursts.
+    const unsigned rests = std::is_same_v<TypeParam, Vtlsu_ulx3s> ? 11 : 0;
+    EXPECT_EQ(result.last_beat - result.first_beat + 1, result.beats + rests);
   }
 }
 
