@@ -130,16 +130,23 @@ class Writer {
   void write_fields_in_place() {
     for (const Row& row : all_.table("field").rows) {
       std::vector<std::vector<Piece>> places;
-      unsigned width = 0;
       for (const Placement& placement : forms_.placements) {
         if (placement.field != row.name || std::ranges::count(places, placement.pieces)) continue;
         places.push_back(placement.pieces);
-        width = placement.width();
       }
-      if (places.size() != 1 || std::ranges::count(routes_, row.name, &Route::field)) continue;
-      out_ << "\n  function automatic " << logic(width) << " field_" << snake_case(row.name)
-           << "(logic [63:0] word);\n    return " << slices(places.front()) << ";\n  endfunction\n";
+      if (std::ranges::count(routes_, row.name, &Route::field)) continue;
+      for (const Placement& placement : forms_.placements) {
+        if (placement.field != row.name || placement.pieces.empty()) continue;
+        write_reader(places.size() == 1 ? "field_" + snake_case(row.name) : "place_" + placement.name, placement);
+        if (places.size() == 1) break;
+      }
     }
+  }
+
+  void write_reader(std::string name, const Placement& placement) {
+    std::ranges::replace_if(name, [](char c) { return c == '-' || c == '.'; }, '_');
+    out_ << "\n  function automatic " << logic(placement.width()) << " " << name
+         << "(logic [63:0] word);\n    return " << slices(placement.pieces) << ";\n  endfunction\n";
   }
 
   void write_tepl() {

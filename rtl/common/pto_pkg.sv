@@ -15,6 +15,11 @@ package pto_pkg;
   typedef logic [3:0] pe_mask_t;
   typedef logic [4:0] numeric_flags_t;  // indexed by numeric_flag_e
 
+  typedef struct packed {
+    logic           clear;  // first
+    numeric_flags_t raised;
+  } flags_update_t;
+
   ////////////
   // Memory //
   ////////////

@@ -80,6 +80,8 @@ module pto_pe
   gpr_t gpr_index;
   word_t gpr_value, pc, scalar_value;
   rule_e scalar_rule;
+  logic drained;
+  flags_update_t scalar_flags;
 
   pto_scalar u_scalar (
       .clk_i,
@@ -117,6 +119,11 @@ module pto_pe
       .commit_span_i   (commit_span),
       .gpr_index_i     (gpr_index),
       .gpr_value_o     (gpr_value),
+      .drained_i       (drained),
+      .flags_i         (flags_o),
+      .flags_o         (scalar_flags),
+      .taken_i         (w_valid_o & w_ready_i),
+      .beats_i         (w_o),
       .stop_i          (bus_error),
       .halted_o        (scalar_halted),
       .rule_o          (scalar_rule),
@@ -158,6 +165,7 @@ module pto_pe
       .data_blocked_o     (data_blocked),
       .fetch_span_i       (fetch_span),
       .fetch_blocked_o    (fetch_blocked),
+      .drained_o          (drained),
       .command_valid_o    (command_valid),
       .command_ready_i    (command_ready),
       .load_o             (load),
@@ -378,8 +386,8 @@ module pto_pe
       flags_o  <= '0;
     end else begin
       halted_o <= scalar_halted && engines_quiet;
-      flags_o <= flags_o | (completion_o[ENGINE_CUBE].valid ? cube_flags : '0) |
-          (vector_done ? vector_flags : '0);
+      flags_o <= (scalar_flags.clear ? '0 : flags_o) | scalar_flags.raised |
+          (completion_o[ENGINE_CUBE].valid ? cube_flags : '0) | (vector_done ? vector_flags : '0);
     end
   end
 

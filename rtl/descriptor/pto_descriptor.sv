@@ -29,6 +29,7 @@ module pto_descriptor
     output logic  data_blocked_o,
     input  span_t fetch_span_i,
     output logic  fetch_blocked_o,
+    output logic  drained_o,  // no bundle is in flight
 
     // The engines, by engine_e
     output logic        [Engines-1:0] command_valid_o,
@@ -73,6 +74,7 @@ module pto_descriptor
   vector_t vector;
   activity_e vector_activity;
 
+  assign drained_o = unfinished == '0;
   assign vector_activity = engine_activity_o[ENGINE_VECTOR];
 
   pto_commits u_commits (

@@ -88,12 +88,13 @@ module pto_data_port
 
   always_ff @(posedge clk_i) begin
     if (state_q == STATE_IDLE && access_i.valid) begin
+      automatic access_bytes_t last_offset = access_i.bytes - 1'b1;
       probe_q <= access_i.probe;
       write_o <= access_i.write;
       aligned_q <= access_i.aligned;
       bytes_q <= access_i.bytes;
       address_o <= access_i.address;
-      last_q <= {1'b0, addr_t'(access_i.address)} + $bits(last_q)'(access_i.bytes) - 1'b1;
+      last_q <= {1'b0, addr_t'(access_i.address)} + $bits(last_q)'(last_offset);
       data_q <= access_i.data;
     end else if (state_q == STATE_CHECK) begin
       rule_q <= address_rule();

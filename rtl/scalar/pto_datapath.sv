@@ -16,9 +16,6 @@ module pto_datapath
     input logic clk_i,
     input logic rst_ni,
 
-    input logic [1:0] thread_id_i,
-    input word_t      cycle_i,
-
     input instruction_t instruction_i,
     input word_t        pc_i,
     input word_t        return_address_i,
@@ -42,6 +39,14 @@ module pto_datapath
     input  gpr_t  destination_i,
     input  word_t value_i,
     output logic  written_o,
+
+    // The units of pto_extensions
+    output logic    extension_run_o,
+    output word_t   held_left_o,
+    output word_t   held_right_o,
+    output word_t   held_third_o,
+    input  step_t   extension_step_i,
+    input  access_t extension_access_i,
 
     output access_t access_o,
     input  logic    access_done_i,
@@ -224,23 +229,27 @@ module pto_datapath
       .loaded_i
   );
 
+  assign extension_run_o = run;
+  assign held_left_o = left_q;
+  assign held_right_o = right_q;
+  assign held_third_o = third_q;
+
   function automatic step_t alu_step();
     word_t parcels_on = word_t'(field_return_offset(instruction_i.fetched.word)) + 1'b1;
-    word_t system = readable_ssr_e'(decoded.imm) == SSR_THREAD_ID ? word_t'(thread_id_i) : cycle_i;
     case (info.action)
       ACTION_START: return writes(decoded.dst, pc_i + (parcels_on << 1), 1'b1);
-      ACTION_READ_SYSTEM: return writes(decoded.dst, system, 1'b1);
       ACTION_BIND_REGISTERS: return writes('0, alu_result, 1'b1);  // only names its Dst
       default: return writes(decoded.dst, alu_result, 1'b1);
     endcase
   endfunction
 
   // A unit that does not run gives zeros.
-  assign access_o = load_store_access | frame_access | copy_access;
+  assign access_o = load_store_access | frame_access | copy_access | extension_access_i;
 
   always_comb begin
     step = unit == UNIT_ALU ? alu_step() :
-        bit_field_step | multiplier_step | divider_step | load_store_step | frame_step | copy_step;
+        bit_field_step | multiplier_step | divider_step | load_store_step | frame_step | copy_step |
+        extension_step_i;
     if (info.word) step.value = extend_half(step.value, 1'b1);
   end
 

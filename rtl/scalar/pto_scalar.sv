@@ -56,6 +56,14 @@ module pto_scalar
     input  gpr_t    gpr_index_i,
     output word_t   gpr_value_o,
 
+    // The rest of the PE: whether no tile bundle is in flight, from the cycle after a commit; the
+    // numeric status; and the beats that memory takes from each writer.
+    input  logic                         drained_i,
+    input  numeric_flags_t               flags_i,
+    output flags_update_t                flags_o,
+    input  logic           [Writers-1:0] taken_i,
+    input  write_beat_t                  beats_i  [Writers],
+
     // halted_o waits for this unit's bus transactions. After stop_i or a failed commit, the rule is
     // RULE_NONE. pc_o is always the instruction being attempted.
     input  logic          stop_i,
@@ -66,6 +74,8 @@ module pto_scalar
     output activity_e     activity_o,
     output scalar_trace_t trace_o
 );
+
+  localparam span_t Everywhere = '{first: '0, last: '1};
 
   typedef enum logic [2:0] {
     STATE_BOOT,
@@ -89,6 +99,10 @@ module pto_scalar
   word_t left, third, sum, target, return_address, return_target;
   logic fetched_valid, fetched_ready, fetch_idle, stale, valid;
   logic holds, trap, reduce, written, access_done, stored;
+  logic extension_run, empties;
+  word_t held_left, held_right, held_third;
+  step_t extension_step;
+  access_t extension_access;
 
   assign action = instruction.decoded.info.action;
 
@@ -217,8 +231,8 @@ module pto_scalar
       .valid_o      (fetched_valid),
       .ready_i      (fetched_ready),
       .fetched_o    (fetched),
-      .stored_i     (stored || (closed && commits_tile && commit_stores)),
-      .stored_span_i(stored ? data_span_o : commit_span_i),
+      .stored_i     (empties || stored || (closed && commits_tile && commit_stores)),
+      .stored_span_i(empties ? Everywhere : stored ? data_span_o : commit_span_i),
       .stale_o      (stale),
       .span_o       (fetch_span_o),
       .blocked_i    (fetch_blocked_i),
@@ -263,8 +277,6 @@ module pto_scalar
   pto_datapath u_datapath (
       .clk_i,
       .rst_ni,
-      .thread_id_i,
-      .cycle_i,
       .instruction_i   (instruction),
       .pc_i            (pc_o),
       .return_address_i(return_address),
@@ -286,7 +298,41 @@ module pto_scalar
       .written_o       (written),
       .access_o        (access),
       .access_done_i   (access_done),
-      .loaded_i        (loaded)
+      .loaded_i        (loaded),
+
+      .extension_run_o   (extension_run),
+      .held_left_o       (held_left),
+      .held_right_o      (held_right),
+      .held_third_o      (held_third),
+      .extension_step_i  (extension_step),
+      .extension_access_i(extension_access)
+  );
+
+  pto_extensions u_extensions (
+      .clk_i,
+      .rst_ni,
+      .run_i        (extension_run),
+      .instruction_i(instruction),
+      .left_i       (held_left),
+      .right_i      (held_right),
+      .third_i      (held_third),
+      .holds_i      (holds),
+      .step_o       (extension_step),
+      .access_o     (extension_access),
+      .access_done_i(access_done),
+      .loaded_i     (loaded),
+      .bundle_i     (bundle),
+      .target_i     (target),
+      .pc_i         (pc_o),
+      .execute_i    (executed),
+      .refetch_o    (empties),
+      .thread_id_i,
+      .cycle_i,
+      .drained_i,
+      .flags_i,
+      .flags_o,
+      .taken_i,
+      .beats_i
   );
 
   pto_bundle u_bundle (

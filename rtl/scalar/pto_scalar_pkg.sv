@@ -20,14 +20,17 @@ package pto_scalar_pkg;
   typedef logic [2**$bits(gpr_t)-1:0] selectors_t;  // a bit for each
 
   // Who executes an instruction. All but the ALU take several cycles.
-  typedef enum logic [2:0] {
+  typedef enum logic [3:0] {
     UNIT_ALU,
     UNIT_BIT_FIELD,
     UNIT_MULTIPLIER,
     UNIT_DIVIDER,
     UNIT_LOAD_STORE,
     UNIT_FRAME,
-    UNIT_COPY
+    UNIT_COPY,
+    UNIT_SYSTEM,
+    UNIT_ATOMIC,
+    UNIT_FLOAT
   } unit_e;
 
   typedef struct packed {
@@ -69,7 +72,7 @@ package pto_scalar_pkg;
   endfunction
 
   // A request to the data port, held until it is done. A probe is only checked, and may be longer
-  // than a word.
+  // than a word; one of 0 bytes stands for MaxProbeBytes + 1.
   localparam int unsigned MaxProbeBytes = 63;
   typedef logic [$clog2(MaxProbeBytes+1)-1:0] access_bytes_t;
 

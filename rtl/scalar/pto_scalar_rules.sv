@@ -1,6 +1,7 @@
 // The first rule of isa/rules_scalar.tbl that an instruction breaks before it has done anything.
 // The units that take several cycles check the later ones.
 module pto_scalar_rules
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -49,7 +50,7 @@ module pto_scalar_rules
     logic in_system = bundle_i.open && bundle_i.kind == BUNDLE_SYSTEM;
     logic in_standard = bundle_i.open && bundle_i.kind == BUNDLE_STANDARD;
     if (action == ACTION_REQUEST) return !in_system && !in_standard;
-    if (decoded.form == FORM_LSRGET) return !bundle_i.open;
+    if (action == ACTION_READ_BUNDLE) return 1'b0;
     return decoded.info.form_class == CLASS_SYS && action != ACTION_SET_TARGET && !in_system;
   endfunction
 
@@ -70,12 +71,6 @@ module pto_scalar_rules
     if (action == ACTION_SET_TARGET_ONCE && bundle_i.target_set) return RULE_TARGET_REPEATED;
     if (reads_empty_queue()) return RULE_QUEUE_EMPTY;
     case (action)
-      ACTION_READ_SYSTEM: begin
-        if (immediate inside {word_t'(SSR_TIME), word_t'(SSR_THREAD_ID), word_t'(SSR_CYCLE)}) begin
-          return RULE_NONE;
-        end
-        return RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED;
-      end
       ACTION_BREAKPOINT: return RULE_BREAKPOINT;
       ACTION_REQUEST: begin
         if (immediate != ServiceRequest) return RULE_REQUEST_TYPE;
@@ -108,6 +103,8 @@ module pto_scalar_rules
     end
     if (!decoded.legal) return RULE_RESERVED_FIELD;
     if (action == ACTION_UNIMPLEMENTED) return RULE_INSTRUCTION_NOT_IMPLEMENTED;
+    if (action == ACTION_FLOAT && ScalarFloat == 0) return RULE_FLOAT_LEFT_OUT;
+    if (action == ACTION_ATOMIC && ScalarAtomics == 0) return RULE_ATOMICS_LEFT_OUT;
     if (decoded.info.form_class != CLASS_COMMAND) return scalar_rule();
     if (instruction_i.commits) return commit_rule();
     return header_rule_i;
@@ -118,7 +115,8 @@ module pto_scalar_rules
       RULE_FETCH_OUT_OF_RANGE, RULE_BUS_ERROR: return pc_i;
       RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD: return word;
       RULE_INSTRUCTION_NOT_IMPLEMENTED, RULE_MISPLACED_NOT_IMPLEMENTED: return word;
-      RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, RULE_BREAKPOINT, RULE_REQUEST_TYPE: return immediate;
+      RULE_FLOAT_LEFT_OUT, RULE_ATOMICS_LEFT_OUT: return word;
+      RULE_BREAKPOINT, RULE_REQUEST_TYPE: return immediate;
       RULE_REQUEST_NUMBER: return left_i;
       RULE_EXIT: return third_i;
       RULE_DIMENSION_REPEATED: return word_t'(decoded.dim);

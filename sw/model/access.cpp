@@ -1,6 +1,8 @@
-// The scalar core's use of memory: loads and stores, stack frames, MCOPY and MSET.
+// The scalar core's use of memory: loads and stores, stack frames, MCOPY, MSET and atomics.
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "sw/model/bits.hpp"
 #include "sw/model/execute.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 constexpr unsigned kWordBytes = 8;
 constexpr uint64_t kMaxSetBytes = 63;
+constexpr unsigned kDmaBytes = 64;
+constexpr uint64_t kGranuleBytes = 64;
 constexpr unsigned kFirstFrameRegister = 2;
 constexpr unsigned kFrameRegisters = kGprCount - kFirstFrameRegister;
 
@@ -37,6 +41,41 @@ void store(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
     writes.push_back({.address = address});
   }
   writes.back().size += size;
+}
+
+// ExecuteScalarDMACopy64
+void copy_block(Pe& pe, uint64_t from, uint64_t to) {
+  check_range(pe, from, kDmaBytes);
+  check_range(pe, to, kDmaBytes);
+  std::memmove(&pe.memory[to], &pe.memory[from], kDmaBytes);
+  pe.step.writes.push_back({to, kDmaBytes});
+}
+
+// StoreConditional. Gives the status.
+uint64_t store_conditional(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
+  if (std::exchange(pe.reservation, std::nullopt) != address - address % kGranuleBytes) return 1;
+  check_aligned(pe, address, size);
+  store(pe, address, size, value);
+  return 0;
+}
+
+// AtomicValueSized
+uint64_t combined(isa::AtomicOp op, uint64_t old, uint64_t operand, unsigned bits) {
+  using enum isa::AtomicOp;
+  const bool less = sign_extend(old, bits) < sign_extend(operand, bits);
+  // clang-format off
+  switch (op) {
+    case kAdd:  return old + operand;
+    case kAnd:  return old & operand;
+    case kOr:   return old | operand;
+    case kXor:  return old ^ operand;
+    case kSMax: return less ? operand : old;
+    case kSMin: return less ? old : operand;
+    case kUMax: return std::max(old, operand);
+    case kUMin: return std::min(old, operand);
+    default:    return operand;
+  }
+  // clang-format on
 }
 
 }  // namespace
@@ -121,6 +160,39 @@ void execute_memory_set(Pe& pe, const Operation& operation) {
   if (length != 0) check_range(pe, operation.left, length);
   for (uint64_t done = 0; done < length; ++done)
     store(pe, operation.left + done, 1, operation.right);
+}
+
+// ExecuteDecodedAMOForm
+void execute_atomic(Pe& pe, const Operation& operation) {
+  using isa::AtomicOp;
+  const AtomicOp op = operation.form.atomic_op;
+  const unsigned size = 1U << operation.form.size_log2;
+  const unsigned destination = operation[Field::kDst];
+  if (op == AtomicOp::kCopy) return copy_block(pe, operation.left, operation.right);
+  if (op == AtomicOp::kConditional) {
+    return pe.write(destination, store_conditional(pe, operation.right, size, operation.left));
+  }
+
+  const uint64_t address = operation.left;
+  check_aligned(pe, address, size);
+  const uint64_t old = load(pe, address, size);
+  const uint64_t operand = field(operation.right, 0, 8 * size);
+  if (op == AtomicOp::kReserve) {
+    pe.reservation = address - address % kGranuleBytes;
+  } else if (op != AtomicOp::kCompareSwap) {
+    store(pe, address, size, combined(op, old, operand, 8 * size));
+  } else if (old == operand) {
+    store(pe, address, size, operation.third);
+  }
+  pe.write(destination, size == 4 ? static_cast<uint64_t>(sign_extend(old, 32)) : old);
+}
+
+void lose_written_reservation(Pe& pe) {
+  if (!pe.reservation) return;
+  const auto overlaps = [granule = *pe.reservation](const ByteRange& write) {
+    return write.address < granule + kGranuleBytes && granule < write.address + write.size;
+  };
+  if (std::ranges::any_of(pe.step.writes, overlaps)) pe.reservation.reset();
 }
 
 }  // namespace pto::model

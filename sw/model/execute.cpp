@@ -2,8 +2,6 @@
 // instructions that steer a bundle or call on the system.
 #include "sw/model/execute.hpp"
 
-#include <utility>
-
 #include "sw/model/bits.hpp"
 
 namespace pto::model {
@@ -34,7 +32,7 @@ uint64_t modified(uint64_t value, isa::Modifier modifier) {
 bool system_placement_legal(const Pe& pe, const isa::FormInfo& form) {
   const Action action = form.action;
   if (form.form_class != isa::FormClass::kSYS || action == Action::kSetTarget) return true;
-  if (form.id == isa::Form::kLSRGET) return pe.bundle.has_value();
+  if (action == Action::kReadBundle) return true;
   return pe.bundle && (pe.bundle->kind == BundleKind::kSystem ||
                        (pe.bundle->kind == BundleKind::kStandard && action == Action::kRequest));
 }
@@ -56,13 +54,6 @@ void check_queues(const Pe& pe, const Operation& operation) {
   for (const Field source : {Field::kLeft, Field::kRight, Field::kThird, Field::kFourth}) {
     require(pe.readable(operation[source]), Rule::kQueueEmpty);
   }
-}
-
-uint64_t read_system_register(Pe& pe, uint64_t address) {
-  const auto known = isa::from_code<isa::ReadableSsr>(address);
-  require(known.has_value(), Rule::kSystemRegisterNotImplemented, address);
-  if (known == isa::ReadableSsr::kTHREAD_ID) return pe.thread_id;
-  return std::exchange(pe.next_cycle, std::nullopt).value_or(pe.instructions);
 }
 
 [[noreturn]] void request_service(const Operation& operation) {
@@ -94,7 +85,20 @@ void execute_scalar(Pe& pe, const Operation& operation) {
       pe.step.next_pc = checked_target(operation.left + operation.right);
       return;
     case Action::kReadSystem:
-      return pe.write(operation[Field::kDst], read_system_register(pe, operation.right));
+    case Action::kWriteSystem:
+      return execute_system_register(pe, operation);
+    case Action::kReadBundle:
+      return execute_read_bundle(pe, operation);
+    case Action::kAssert:
+      return require(operation.left != 0, Rule::kAssertion);
+    case Action::kFence:
+      return pe.reservation.reset();
+    case Action::kAdvise:
+      return;
+    case Action::kAtomic:
+      return execute_atomic(pe, operation);
+    case Action::kFloat:
+      return execute_float(pe, operation);
     case Action::kRequest:
       request_service(operation);
     case Action::kBreakpoint:
@@ -128,6 +132,9 @@ void execute(Pe& pe, const isa::Instruction& instruction) {
           instruction.word);
   require(instruction.legal(), Rule::kReservedField, instruction.word);
   require(form.action != Action::kUnimplemented, Rule::kInstructionNotImplemented,
+          instruction.word);
+  require(form.action != Action::kFloat || pe.scalar.floats, Rule::kFloatLeftOut, instruction.word);
+  require(form.action != Action::kAtomic || pe.scalar.atomics, Rule::kAtomicsLeftOut,
           instruction.word);
   const Operation operation(pe, instruction);
   if (form.form_class != isa::FormClass::kCommand) return execute_scalar(pe, operation);

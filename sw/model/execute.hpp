@@ -43,8 +43,16 @@ void execute_between_bundles(Pe& pe, const Operation& operation);
 void execute_frame(Pe& pe, const Operation& operation);
 void execute_memory_copy(Pe& pe, const Operation& operation);
 void execute_memory_set(Pe& pe, const Operation& operation);
+void execute_atomic(Pe& pe, const Operation& operation);
+void execute_float(Pe& pe, const Operation& operation);
+void execute_system_register(Pe& pe, const Operation& operation);
+void execute_read_bundle(Pe& pe, const Operation& operation);
+
+// After every instruction, for its own writes and those of the bundle that it committed.
+void lose_written_reservation(Pe& pe);
 
 bool condition_holds(const Operation& operation);
+isa::Rounding active_rounding(const Pe& pe);
 
 inline uint64_t checked_target(uint64_t target) {
   require(target % 2 == 0, Rule::kTargetMisaligned, target);

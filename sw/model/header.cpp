@@ -106,6 +106,10 @@ void execute_header(Pe& pe, const Operation& operation) {
       only_once(bundle.has_catr);
       bundle.trap = operation.flag(Field::kTrap);
       bundle.reduce = operation.flag(Field::kReduce);
+      bundle.atomic = operation.flag(Field::kAtomic);
+      bundle.acquire = operation.flag(Field::kAcquire);
+      bundle.release = operation.flag(Field::kRelease);
+      bundle.far = operation.flag(Field::kFar);
       return;
     case Action::kDataAttributes:
       return set_data_attributes(header, operation);

@@ -35,6 +35,7 @@ struct Machine::Core {
 
 Machine::Machine(const Config& config, std::span<uint8_t> memory, uint64_t entry, uint64_t stack)
     : core_(std::make_unique<Core>(config, memory)) {
+  core_->pe.scalar = config.scalar;
   core_->pe.step.next_pc = entry;
   core_->pe.write(kSp, stack);
 }
@@ -56,6 +57,7 @@ const Step& Machine::step() {
     const isa::Instruction instruction = fetch(pe.memory, step.pc);
     step.next_pc = step.pc + instruction.bytes;
     execute(pe, instruction);
+    lose_written_reservation(pe);
     step.retired = true;
     ++pe.instructions;
   } catch (const Halt& halt) {

@@ -12,10 +12,18 @@
 
 namespace pto::model {
 
+// The parts of the scalar core that a configuration may leave out.
+struct ScalarParts {
+  bool floats = true;
+  bool atomics = true;
+  bool system_registers = true;
+};
+
 struct Config {
   uint32_t hand_bytes = 128 * 1024;
   uint32_t shared_bytes = 256 * 1024;
   bool has_vector_unit = true;
+  ScalarParts scalar{};
 };
 
 inline constexpr unsigned kGprCount = 24;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -32,6 +33,11 @@ struct Bundle {
   bool has_catr = false;
   bool trap = false;
   bool reduce = false;
+  // Only LSRGET shows these attributes.
+  bool atomic = false;
+  bool acquire = false;
+  bool release = false;
+  bool far = false;
 };
 
 struct Pe {
@@ -49,6 +55,9 @@ struct Pe {
   std::optional<Bundle> bundle{};
   Header header{};
   Flags flags = 0;
+  ScalarParts scalar{};
+  std::map<isa::ReadableSsr, uint64_t> system{};  // the writable registers, apart from the flags
+  std::optional<uint64_t> reservation{};          // the first address of its granule
 
   uint64_t instructions = 0;
   uint64_t macs = 0;

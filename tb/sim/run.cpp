@@ -27,7 +27,10 @@ std::string_view to_string(Status status) {
 model::Config model_config(const Config& config) {
   return {.hand_bytes = config.setting("HandBytes"),
           .shared_bytes = config.setting("SharedBytes"),
-          .has_vector_unit = config.setting("VectorLanes") != 0};
+          .has_vector_unit = config.setting("VectorLanes") != 0,
+          .scalar = {.floats = config.setting("ScalarFloat") != 0,
+                     .atomics = config.setting("ScalarAtomics") != 0,
+                     .system_registers = config.setting("SystemRegisters") != 0}};
 }
 
 std::string limit_reached(uint64_t max_cycles) {

@@ -49,4 +49,10 @@ package pto_config_pkg;
   // the commit, and none in the array. Set this for an FPGA.
   localparam bit CutPaths = 0;
 
+  // Parts of the scalar core, each 1 or 0. The forms of one that is left out raise a fault.
+  localparam int unsigned ScalarFloat = 1;
+  localparam int unsigned ScalarAtomics = 1;
+  // LSRGET, and the system registers other than CYCLE, TIME and THREAD_ID.
+  localparam int unsigned SystemRegisters = 1;
+
 endpackage

@@ -28,4 +28,8 @@ package pto_config_pkg;
   localparam int unsigned FetchCacheBytes = 2 * 1024;
   localparam bit CutPaths = 1;
 
+  localparam int unsigned ScalarFloat = 0;
+  localparam int unsigned ScalarAtomics = 0;
+  localparam int unsigned SystemRegisters = 0;
+
 endpackage

@@ -38,8 +38,8 @@ module pto_element_round
   localparam power_t Hif8MinNormal = -15;
   localparam int Hif8MinNormalCode = (Hif8Bias + int'(Hif8MinNormal)) << Hif8FractionBits;
 
-  // The square root of two, rounded down to the precision of E8M0's widest source.
-  localparam logic [Fp32FractionBits:0] RootTwo = 24'hb5_04f3;
+  // The square root of two, rounded down to the precision of the widest source.
+  localparam logic [Bits-1:0] RootTwo = Bits'(64'hb504_f333_f9de_6484 >> ($bits(word_t) - Bits));
 
   typedef logic [Bits-1:0] bits_t;
   typedef logic [Bits:0] code_t;  // rounding may carry out of an integer

@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "tb/tests/support/kernel.hpp"
+#include "tb/tests/scalar/short_program.hpp"
 
 namespace pto {
 namespace {
@@ -13,45 +13,15 @@ namespace {
 using isa::Rule;
 using testing::ElementsAre;
 
-// The text ends in a breakpoint, and has 64 zero bytes at `out`, whose address is in s8.
-test::Kernel program(const std::string& text) {
-  return test::Kernel("_start:\n hl.liu out, ->s8\n" + text + R"(
-      C.BSTART.SYS FALL
-      ebreak 0
-      .data
-      .balign 8
-    out:
-      .zero 64
-      .size out, 64
-  )");
-}
-
-class Scalar : public test::CoreTest {
+class Scalar : public ShortProgram {
  protected:
-  // Runs on both kinds of memory, and gives the first words of `out`.
-  static std::vector<uint64_t> results(const std::string& text, size_t count) {
-    test::Kernel kernel = program(text);
-    EXPECT_TRUE(test::ok(test::Kernel(kernel).run(stalled(1))));
-    EXPECT_TRUE(test::ok(kernel.run(steady())));
-    std::vector<uint64_t> words = kernel.read<uint64_t>("out");
-    words.resize(count);
-    return words;
-  }
-
-  static uint64_t cycles(const std::string& text, uint32_t latency = 40) {
-    sim::Options options = steady();
-    options.memory.latency = latency;
-    const sim::Outcome outcome = program(text).run(options);
-    EXPECT_TRUE(test::ok(outcome));
-    return outcome.counters.cycles;
-  }
-
   // The table of cycles in docs/scalar.md.
   struct Cycles {
-    uint64_t simple, modified, jump, bit_field, multiply, divide, load;
+    uint64_t simple, modified, jump, bit_field, multiply, divide, load, system;
   };
   static Cycles manual() {
-    return GetParam() == "ulx3s" ? Cycles{5, 5, 5, 8, 18, 73, 14} : Cycles{1, 2, 3, 3, 7, 68, 9};
+    return GetParam() == "ulx3s" ? Cycles{5, 5, 5, 8, 18, 73, 14, 7}
+                                 : Cycles{1, 2, 3, 3, 7, 68, 9, 3};
   }
 };
 PTO_ON_EVERY_CONFIG(Scalar);
@@ -205,7 +175,7 @@ TEST_P(Scalar, CopiesAndSetsBytesAtAnyAlignment) {
         MCOPY [a0, a1, a2]
         MSET [a1, a3, a2]
     )");
-    std::vector<uint8_t> bytes(64);
+    std::vector<uint8_t> bytes(256);
     std::iota(bytes.begin(), bytes.end(), 0);
     kernel.write("out", bytes);
     std::copy_n(bytes.begin() + from, length, bytes.begin() + to);
@@ -245,7 +215,7 @@ TEST_P(Scalar, ReadsTheCycleCounterAndItsThread) {
       hl.sdip a1, a2, [s8, 8]
   )",
                              3);
-  EXPECT_THAT(words, ElementsAre(testing::Gt(40), 2 * manual().simple, 0));
+  EXPECT_THAT(words, ElementsAre(testing::Gt(40), 2 * manual().system, 0));
 }
 
 TEST_P(Scalar, ExitsWithTheStatusInA0) {

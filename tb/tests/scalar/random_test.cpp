@@ -123,7 +123,8 @@ TEST_P(Random, ArithmeticAgreesOnAwkwardOperands) {
 TEST_P(Random, ShortSequencesOfCommandsEndByTheSameRule) {
   const auto starts = forms_where([](const auto& row) { return row.action == Action::kStart; });
   const auto others = forms_where([](const isa::FormInfo& row) {
-    return row.action >= Action::kSetTarget && row.action != Action::kStart &&
+    return row.action >= Action::kSetTarget && row.action <= Action::kFence &&
+           row.action != Action::kStart &&
            (row.form_class != isa::FormClass::kAGU || row.id == Form::kSDI);
   });
   std::set<isa::Rule> met;
@@ -151,6 +152,25 @@ TEST_P(Random, EveryFormThatIsNotImplementedSaysSo) {
     writer.add(Form::kC_BSTART_SYS);
     writer.add(form);
     EXPECT_TRUE(test::breaks(run(writer, 0), isa::Rule::kInstructionNotImplemented)) << name(form);
+  }
+}
+
+TEST_P(Random, FloatsAndAtomicsRunOrSayThatTheyAreLeftOut) {
+  for (const Form form :
+       forms_where([](const auto& row) { return row.action >= Action::kAtomic; })) {
+    const bool floats = info(form).action == Action::kFloat;
+    Writer writer(isa::code(form));
+    for (const int64_t gpr : {2, 3, 4}) writer.load_awkward(gpr);
+    writer.add(form, {{Field::kLeft, floats ? 2 : 1},
+                      {Field::kRight, form == Form::kDMA ? 1 : 3},
+                      {Field::kThird, 4}});
+    const sim::Outcome outcome = run(writer, 0);
+    if (config().setting(floats ? "ScalarFloat" : "ScalarAtomics") != 0) {
+      EXPECT_TRUE(test::ok(outcome)) << name(form);
+    } else {
+      const auto rule = floats ? isa::Rule::kFloatLeftOut : isa::Rule::kAtomicsLeftOut;
+      EXPECT_TRUE(test::breaks(outcome, rule)) << name(form);
+    }
   }
 }
 

@@ -58,25 +58,32 @@
     .4byte 0x1023 + ((14 + BROKEN) << 20)   # B.DATR with HiF4X2, or the code after it
 
 #@ rule instruction-not-implemented
-#@ says the instruction 0x605b
-    .4byte 0x405b + (BROKEN << 13)      # max, or fmax
+#@ says the instruction 0x30702b
+    C.BSTART.SYS FALL
+    .4byte 0x30602b + (BROKEN << 12)    # dc.civa, or tlb.iall
 
 #@ rule misplaced-not-implemented
-#@ says the instruction 0x202b
+#@ says the instruction 0x30702b
 #@ legal instruction-not-implemented
     .if BROKEN
     BSTART.STD FALL
     .else
     BSTART.SYS FALL
     .endif
-    .4byte 0x202b                       # fence.d
+    tlb.iall
 
-#@ rule misplaced-not-implemented
-#@ legal instruction-not-implemented
-    .if !BROKEN
-    BSTART.STD FALL
+#@ rule float-left-out
+#@ config ulx3s
+#@ says the instruction 0x605b
+    .4byte 0x405b + (BROKEN << 13)      # max, or fmax
+
+#@ rule atomics-left-out
+#@ config ulx3s
+    .if BROKEN
+    lr.d [zero], ->a0
+    .else
+    ldi [zero, 0], ->a0
     .endif
-    .4byte 0x303b                       # lsrget
 
 #@ rule condition-placement
     .if BROKEN
@@ -130,10 +137,39 @@
     c.cmp.eqi t#1, 0, ->t
     .endif
 
-#@ rule system-register-not-implemented
-#@ says system register 0x27 is
+#@ rule system-registers-left-out
+#@ config ulx3s
     C.BSTART.SYS FALL
     ssrget 0x26 + BROKEN, ->a0
+
+#@ rule system-registers-left-out
+#@ config ulx3s
+    C.BSTART.SYS FALL
+    .4byte 0x0100003b + BROKEN * 0x3000     # ssrget TIME, or lsrget
+
+#@ rule system-register-not-implemented
+#@ config default
+#@ says system register 0x28 is
+    C.BSTART.SYS FALL
+    ssrget 0x27 + BROKEN, ->a0
+
+#@ rule system-register-read-only
+#@ config default
+#@ says system register 0x21 cannot
+    C.BSTART.SYS FALL
+    ssrset a0, 0x20 + BROKEN
+
+#@ rule bundle-word-missing
+#@ config default
+    .if !BROKEN
+    BSTART.STD FALL
+    .endif
+    lsrget 0, ->a0
+
+#@ rule assertion
+    C.BSTART.SYS FALL
+    hl.lui 1 - BROKEN, ->a0
+    assert a0
 
 #@ rule breakpoint
 #@ says ebreak 9

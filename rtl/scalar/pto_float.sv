@@ -1,0 +1,210 @@
+// The FSU forms, one at a time, on a copy of each of the vector unit's arithmetic blocks. What this
+// module adds is where a scalar form differs from a tile operation.
+//
+//              +-> lane ------+
+//   operands --+-> exp -------+-> fit to the destination
+//              +-> iterative -+
+//
+// Its clock runs only for its own instructions.
+module pto_float
+  import pto_isa_pkg::*;
+  import pto_form_pkg::*;
+  import pto_pkg::*;
+  import pto_format_pkg::*;
+  import pto_scalar_pkg::*;
+  import pto_element_pkg::*;
+  import pto_sfu_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic         run_i,
+    input  instruction_t instruction_i,
+    input  word_t        left_i,
+    input  word_t        right_i,
+    input  word_t        third_i,
+    input  rounding_e    rounding_i,
+    output step_t        step_o,
+
+    output numeric_flags_t flags_o  // with the step that is done
+);
+
+  logic clk, clocked;
+
+  pto_cube_clock u_clock (
+      .clk_i,
+      .rst_ni,
+      .needed_i (run_i),
+      .running_o(clocked),
+      .clk_o    (clk)
+  );
+
+  typedef enum logic [1:0] {
+    PHASE_IDLE,
+    PHASE_START,
+    PHASE_WAIT,
+    PHASE_END
+  } phase_e;
+
+  typedef struct packed {
+    lane_operation_t    operation;
+    logic               exponential;  // pto_exp's
+    logic               iterative;    // pto_sfu's
+    logic               unordered;    // Left or Right is a NaN
+    logic               signals;
+    logic               to_integer;
+    integer_type_info_t integer_type;
+  } job_t;
+
+  phase_e phase_q;
+  job_t job_q;
+  word_t a_q, b_q, c_q, result_q;
+  numeric_flags_t flags_q;
+
+  //////////////
+  // Operands //
+  //////////////
+
+  function automatic word_t sign_of(logic narrow);
+    return word_t'(1) << (narrow ? HalfBits - 1 : WordBits - 1);
+  endfunction
+
+  function automatic logic is_nan(word_t value, logic narrow);
+    bit_count_t fraction_bits = narrow ? ElementFormats[TYPE_FP32].fraction_bits :
+                                         ElementFormats[TYPE_FP64].fraction_bits;
+    word_t magnitude = sign_of(narrow) - 1'b1;
+    return (value & magnitude) > (magnitude & ('1 << fraction_bits));
+  endfunction
+
+  // An integer is first converted to 64 bits, since some of its types are not a tile's.
+  always_ff @(posedge clk) begin
+    if (run_i && phase_q == PHASE_IDLE) begin
+      automatic float_op_info_t op = float_op_info(instruction_i.decoded.info.float_op);
+      automatic logic narrow = field_src_type(instruction_i.fetched.word) != '0;
+      automatic data_type_e named = data_type_e'(field_dst_type(instruction_i.fetched.word));
+      automatic data_type_e source = narrow ? op.narrow : op.wide;
+      automatic vector_function_info_t computes = vector_function_info(op.computes);
+      automatic job_t job = '0;
+
+      job.operation.vector_function = op.computes;
+      job.operation.source = source;
+      job.operation.destination = op.computes == FUNCTION_CONVERT ? named : source;
+      job.operation.rounding = rounding_i;
+      job.operation.comparison = op.comparison;
+      job.exponential = is_pipelined(op.computes, source);
+      job.iterative = !job.exponential && computes.engine != COMPUTED_BY_LANE;
+      job.unordered = is_nan(left_i, narrow) || is_nan(right_i, narrow);
+      job.signals = op.signals;
+      job.to_integer = op.to_integer != ROUND_RNONE;
+      job.integer_type = integer_type_info(integer_type_e'(named));
+      if (job.to_integer) begin
+        job.operation.destination = job.integer_type.is_signed ? TYPE_S64 : TYPE_U64;
+        job.operation.rounding = op.to_integer;
+      end
+
+      job_q <= job;
+      a_q   <= op.negates_product ? left_i ^ sign_of(narrow) : left_i;
+      b_q   <= right_i;
+      c_q   <= op.negates_addend ? third_i ^ sign_of(narrow) : third_i;
+      // The lane would hold an infinite addend against the product of an infinity and a quiet NaN.
+      if (job.unordered && !is_nan(third_i, narrow)) c_q <= '0;
+    end
+  end
+
+  ////////////////
+  // Arithmetic //
+  ////////////////
+
+  logic starts, lane_valid, exp_valid, sfu_ready, sfu_valid;
+  word_t lane_result, sfu_result, unused_early;
+  element_t exp_result;
+  numeric_flags_t lane_flags, exp_flags, sfu_flags, unused_early_flags;
+
+  assign starts = phase_q == PHASE_START && sfu_ready;
+
+  pto_vector_lane #(
+      .Bits(WordBits)
+  ) u_lane (
+      .clk_i        (clk),
+      .rst_ni,
+      .valid_i      (starts && !job_q.exponential && !job_q.iterative),
+      .operation_i  (job_q.operation),
+      .a_i          (a_q),
+      .b_i          (b_q),
+      .c_i          (c_q),
+      .early_o      (unused_early),
+      .early_flags_o(unused_early_flags),
+      .valid_o      (lane_valid),
+      .result_o     (lane_result),
+      .flags_o      (lane_flags)
+  );
+
+  pto_exp u_exp (
+      .clk_i      (clk),
+      .rst_ni,
+      .valid_i    (starts && job_q.exponential),
+      .data_type_i(job_q.operation.source),
+      .a_i        (element_t'(a_q)),
+      .valid_o    (exp_valid),
+      .result_o   (exp_result),
+      .flags_o    (exp_flags)
+  );
+
+  pto_sfu u_sfu (
+      .clk_i      (clk),
+      .rst_ni,
+      .valid_i    (starts && job_q.iterative),
+      .ready_o    (sfu_ready),
+      .function_i (job_q.operation.vector_function),
+      .data_type_i(job_q.operation.source),
+      .rounding_i (job_q.operation.rounding),
+      .a_i        (a_q),
+      .b_i        (b_q),
+      .valid_o    (sfu_valid),
+      .result_o   (sfu_result),
+      .flags_o    (sfu_flags)
+  );
+
+  ////////////
+  // Result //
+  ////////////
+
+  always_ff @(posedge clk) begin
+    if (exp_valid) {result_q, flags_q} <= {word_t'(exp_result), exp_flags};
+    if (sfu_valid) {result_q, flags_q} <= {sfu_result, sfu_flags};
+    if (lane_valid) begin
+      automatic logic is_signed = job_q.integer_type.is_signed;
+      automatic word_t beyond = '1 << (job_q.integer_type.bits - bit_count_t'(is_signed));
+      automatic word_t excess = lane_result & beyond;
+
+      {result_q, flags_q} <= {lane_result, lane_flags};
+      if (job_q.to_integer) begin
+        if (excess != '0 && !(is_signed && excess == beyond)) begin
+          {result_q, flags_q} <= {is_signed ? beyond : ~beyond, Invalid};
+        end
+      end else if (job_q.operation.destination == TYPE_TF32) begin
+        result_q <= lane_result >> ElementFormats[TYPE_TF32].padding;
+      end else if (job_q.operation.vector_function == FUNCTION_COMPARE && job_q.unordered) begin
+        result_q <= '0;
+        if (job_q.signals) flags_q <= Invalid;
+      end
+    end
+  end
+
+  always_ff @(posedge clk) begin
+    if (!rst_ni || !run_i) phase_q <= PHASE_IDLE;
+    else if (phase_q == PHASE_IDLE) phase_q <= PHASE_START;
+    else if (starts) phase_q <= PHASE_WAIT;
+    else if (lane_valid || exp_valid || sfu_valid) phase_q <= PHASE_END;
+  end
+
+  always_comb begin
+    step_o  = '0;
+    flags_o = '0;
+    if (run_i && clocked && phase_q == PHASE_END) begin
+      step_o  = writes(instruction_i.decoded.dst, result_q, 1'b1);
+      flags_o = flags_q;
+    end
+  end
+
+endmodule
