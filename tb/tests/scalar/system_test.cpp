@@ -61,14 +61,18 @@ TEST_P(System, AdviceChangesNothing) {
 
 TEST_P(System, AFenceWaitsForTileBundles) {
   const auto time_of = [](const std::string& form) {
-    return results(kOverflowingProduct + "ssrget CYCLE, ->a0\n" + form + R"(
+    test::Kernel kernel = program(kOverflowingProduct + "ssrget CYCLE, ->a0\n" + form + R"(
         ssrget CYCLE, ->a1
         sub a1, a0, ->a0
         sdi a0, [s8, 0]
-    )",
-                   1)[0];
+    )");
+    sim::Options options = steady();
+    options.memory.latency = 1000;
+    EXPECT_TRUE(test::ok(kernel.run(options)));
+    return kernel.read<uint64_t>("out")[0];
   };
-  EXPECT_GT(time_of("fence.d 3, 3"), time_of("bse zero") + 10);
+  EXPECT_GT(time_of("fence.d 3, 3"), 500);
+  EXPECT_LT(time_of("bse zero"), 50);
 }
 
 TEST_P(System, SomeFormsMakeTheCoreFetchAgain) {
