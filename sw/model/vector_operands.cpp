@@ -243,7 +243,8 @@ void check_vector_operands(const Pe& pe, VectorBundle& bundle) {
                                 isa::TileName{.id = header.sources[index]});
   }
   const Precedence before = bundle.schema.precedence;
-  if (before == Precedence::kNone) bundle.frame = destination_shape(bundle, 0);
+  const bool generates = header.sources.empty() && !header.destinations.empty();
+  if (before == Precedence::kNone || generates) bundle.frame = destination_shape(bundle, 0);
 
   if (before != Precedence::kNone) check_kinds(bundle);
   if (before == Precedence::kAll) check_shapes(bundle);
