@@ -16,6 +16,7 @@ namespace {
 
 constexpr unsigned kAttempts = 48;
 constexpr unsigned kNoHand = kHands;
+constexpr int64_t kNear = 12;  // writes, which is about what 16 bundles in flight have
 using HandOrder = std::array<unsigned, kHands>;
 
 // A write made while another's tile is still needed.
@@ -111,7 +112,7 @@ class Survey final : public Walk {
 struct Web {
   Ids writes;
   uint64_t demand = 0;
-  HandOrder spread{};
+  std::optional<HandOrder> spread;  // of the CUBE's tiles; the others go where there is most room
   std::bitset<kHands> barred;
   std::bitset<kHands> tried;
 };
@@ -133,16 +134,22 @@ class Chooser {
   void choose(bool spread) {
     loads_.assign(flow_.writes.size(), {});
     for (const Write& write : flow_.writes) write.use->hand = kNoHand;
+    likely_.assign(flow_.writes.size(), kNoHand);
+    for (const Web& web : webs_) {
+      for (const uint32_t write : web.writes)
+        likely_[write] = web.spread ? (*web.spread)[0] : kNoHand;
+    }
     for (const Web& web : webs_) {
       unsigned best = 0;
       int64_t least = INT64_MAX;
-      for (const unsigned hand : spread ? web.spread : HandOrder{0, 1, 2, 3}) {
+      for (const unsigned hand : spread ? preference(web) : HandOrder{0, 1, 2, 3}) {
         if (web.barred[hand] || web.tried[hand] || least == 0) continue;
         const int64_t overload = place(web, hand);
         remove(web);
         if (overload < least) std::tie(best, least) = std::pair(hand, overload);
       }
       place(web, best);
+      for (const uint32_t write : web.writes) likely_[write] = best;
     }
   }
 
@@ -180,17 +187,31 @@ class Chooser {
     // Only a C in hand T can have a selector that equals the code of D's hand.
     if (survey_.accumulator[write]) web.barred.set(code(isa::Hand::kT));
     if (survey_.accumulator[write] || (product && info(layout).cube)) {
-      web.spread = {2, 3, 1, 0};
+      web.spread = HandOrder{2, 3, 1, 0};
     } else if (!first) {
       return;
     } else if (info(layout).cube) {
       web.spread = layout == isa::Layout::kCUBE_N8 ? HandOrder{1, 3, 0, 2} : HandOrder{0, 3, 1, 2};
-    } else {
-      web.spread = {3, 0, 1, 2};
-      const bool rotates = !product && !survey_.matrix_operand[write];
-      if (rotates)
-        std::rotate(web.spread.begin(), web.spread.begin() + write % kHands, web.spread.end());
+    } else if (product || survey_.matrix_operand[write]) {
+      web.spread = HandOrder{3, 0, 1, 2};
     }
+  }
+
+  // A commit waits while the bundles in flight hold 24 KiB of its hand, so writes that are near
+  // each other should go to different ones.
+  [[nodiscard]] HandOrder preference(const Web& web) const {
+    if (web.spread) return *web.spread;
+    std::array<int64_t, kHands + 1> crowd{};
+    for (const int64_t write : web.writes) {
+      const int64_t end = std::min(write + kNear, std::ssize(likely_));
+      for (int64_t other = std::max<int64_t>(write - kNear, 0); other < end; ++other) {
+        const auto at = static_cast<uint32_t>(other);
+        crowd[likely_[at]] += use(at).bytes * (kNear - std::abs(other - write));
+      }
+    }
+    HandOrder order{0, 1, 2, 3};
+    std::ranges::stable_sort(order, {}, [&](unsigned hand) { return crowd[hand]; });
+    return order;
   }
 
   // How far a tile is beyond reach, in tiles.
@@ -238,7 +259,8 @@ class Chooser {
   const Target& target_;
   Survey survey_;
   std::vector<Web> webs_;
-  std::vector<Load> loads_;  // what is pushed on each write's tile
+  std::vector<Load> loads_;       // what is pushed on each write's tile
+  std::vector<unsigned> likely_;  // each write's hand, or the one that it will ask for
 };
 
 std::optional<OutOfReach> try_hands(Recording& recording, const Target& target) {
