@@ -10,7 +10,24 @@
 
 namespace pto {
 
-enum class RoundMode { RNONE, RNE, RTZ, RTM, RTP, RNA, RTO, RHB };
+// In the order of B.DATR's codes, and then under the names of the public conversion interface.
+enum class RoundMode {
+  RNONE,
+  RNE,
+  RTZ,
+  RTM,
+  RTP,
+  RNA,
+  RTO,
+  RHB,
+  CAST_NONE = RNONE,
+  CAST_RINT = RNE,
+  CAST_ROUND = RNA,
+  CAST_FLOOR = RTM,
+  CAST_CEIL = RTP,
+  CAST_TRUNC = RTZ,
+  CAST_ODD = RTO,
+};
 
 namespace tileop {
 

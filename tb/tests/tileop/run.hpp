@@ -25,6 +25,15 @@ inline sim::Options on_model(const std::string& config = "default") {
   return options;
 }
 
+// In lockstep from random state. With a seed, on a memory that takes every liberty.
+inline sim::Options with_vector_unit(std::optional<uint64_t> stall_seed = {}) {
+  sim::Options options;
+  options.random_state = true;
+  options.memory.stalls = stall_seed ? 30 : 0;
+  options.seed = stall_seed.value_or(1);
+  return options;
+}
+
 // The message with which a kernel is refused, or nothing.
 inline std::string refusal(const std::function<void(pto::Kernel&)>& body,
                            const Target& target = {}) {

@@ -98,20 +98,32 @@ TEST(Sweep, WritesVectorBundlesAsTheConformanceVectorsDo) {
 class SweepOnRtl : public test::CoreTest {};
 PTO_ON_EVERY_CONFIG(SweepOnRtl);
 
+// The rule that keeps an interface from running, or None.
+isa::Rule obstacle(const Interface& interface, const sim::Config& config) {
+  const TileOp op = own_bundles(interface).at(0).header[0].op();
+  if (info(op).schema != isa::VectorSchema::kNone && config.setting("VectorLanes") == 0) {
+    return isa::Rule::kOperationNotImplemented;
+  }
+  return op == TileOp::kTIMG2COL ? isa::Rule::kImageDescriptor : isa::Rule::kNone;
+}
+
 TEST_P(SweepOnRtl, GivesTheSameResultsInAllFourCases) {
+  const std::vector<Interface> all = interfaces();
   size_t executed = 0;
-  for (const Interface& interface : interfaces()) {
+  for (const Interface& interface : all) {
     SCOPED_TRACE(interface.name);
     const auto start = [&](size_t which) {
       return test::Kernel(sim::load(interface.build(which).image, 64 * 1024));
     };
-    if (start(0).run(test::on_model()).fault.rule == isa::Rule::kOperationNotImplemented) continue;
-    if (interface.name == "TIMG2COL") continue;
+    if (const isa::Rule rule = obstacle(interface, config()); rule != isa::Rule::kNone) {
+      EXPECT_TRUE(test::breaks(start(0).run(steady()), rule));
+      continue;
+    }
     ++executed;
     std::array<std::vector<uint8_t>, kCases.size()> results;
     for (size_t which = 0; which < kCases.size(); ++which) {
       test::Kernel program = start(which);
-      ASSERT_TRUE(test::ok(program.run(steady()))) << kCases[which];
+      EXPECT_TRUE(test::ok(program.run(steady()))) << kCases[which];
       for (const auto& symbol : program.program().image.symbols) {
         if (!symbol.name.starts_with("out")) continue;
         const auto bytes = program.read<uint8_t>(symbol.name);
@@ -121,7 +133,8 @@ TEST_P(SweepOnRtl, GivesTheSameResultsInAllFourCases) {
       EXPECT_EQ(results[which], results[0]) << kCases[which];
     }
   }
-  EXPECT_GE(executed, 47U);
+  constexpr size_t kVectorOperations = 94;
+  EXPECT_EQ(all.size() - executed, config().setting("VectorLanes") != 0 ? 1 : kVectorOperations);
 }
 
 // Each check fails on a program that breaks its rule, and on no other. The sound one is a TADDS of
