@@ -1,0 +1,1 @@
+pto_test(layers_test LIBRARIES pto_test_support pto_kernels)
