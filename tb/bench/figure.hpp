@@ -8,7 +8,7 @@ namespace pto::bench {
 
 struct Figure {
   std::string name;
-  std::string unit;  // "%", "x" or "MB"
+  std::string unit;  // "%", "x", "MB", or nothing for a count
   double value = 0;
   std::optional<double> ideal;
   double target = 0;

@@ -97,6 +97,35 @@ Figure stream(const sim::Config& config, bool stores) {
   return std::ranges::min(figures, {}, &Figure::value);
 }
 
+// Each token meets each other twice, in Q K^T and in the product with V.
+Figure attention(const sim::Config& config, int64_t tokens) {
+  sim::Program program = attention_program(config, {.queries = tokens, .keys = tokens});
+  const double useful =
+      static_cast<double>(2 * tokens * tokens * kernels::Attention::kHeadSize) / config.lanes();
+  return share(useful, useful, cycles_of(program, config, kUsualLatency), kUsualLatency);
+}
+
+// Elements a cycle. Each sum is of the last sum and another resident tile, both of 8 KiB.
+Figure additions(const sim::Config& config) {
+  constexpr unsigned kSums = 400;
+  constexpr double kElements = 32 * 64;
+  const std::string shape = "B.DIM zero, 64, ->lb0\nB.DIM zero, 32, ->lb1\n";
+  const auto load = [&](char hand) {
+    return fmt::format(
+        "BSTART.TLOAD FP32\n{}B.IOT mask=1111, last, ->{}<8KB>\nB.IOR [a0, a1], []\n", shape, hand);
+  };
+  sim::Program program =
+      loop_program("addi zero, 256, ->a1\n" + load('t') + load('u'),
+                   "BSTART.VEC TADD, FP32\n" + shape + "B.IOT t#1, u#1, mask=1111, last, ->t<8KB>",
+                   kSums, isa::kMaxTileBytes);
+  const double cycles = cycles_of(program, config, kUsualLatency);
+  Figure figure;
+  figure.value = kSums * kElements / cycles;
+  figure.ideal = config.setting("VectorLanes");
+  figure.basis = fmt::format("{} cycles", cycles);
+  return figure;
+}
+
 }  // namespace
 
 Figure utilisation(const sim::Config& config, const Matmul& problem, uint32_t latency) {
@@ -126,7 +155,7 @@ std::vector<Figure> utilisation_table(const sim::Config& config) {
   fused.prequant = isa::Prequant::kF322F16;
 
   const Figure plain = fp16(256, 256, 256, 97);
-  return {
+  std::vector<Figure> figures{
       plain,
       named(utilisation(config, cube(DataType::kBF16)), "BF16, 256x256x256", 97),
       fp16(512, 512, 512, 99),
@@ -145,6 +174,11 @@ std::vector<Figure> utilisation_table(const sim::Config& config) {
       named(utilisation(config, cube(DataType::kFP16), 200),
             "FP16, 256x256x256, 200 cycles of latency", 93),
   };
+  if (config.setting("VectorLanes") != 0) {
+    figures.push_back(named(attention(config, 256), "Attention, 256 tokens, head size 128", 50));
+    figures.push_back(named(additions(config), "FP32 TADD, elements a cycle", 16));
+  }
+  return figures;
 }
 
 }  // namespace pto::bench

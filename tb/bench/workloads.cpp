@@ -23,12 +23,18 @@ void fill(std::span<uint8_t> bytes, isa::DataType type, std::mt19937& random) {
   }
 }
 
+template <typename Problem>
+sim::Program recorded(const sim::Config& config, void (*generator)(Kernel&, const Problem&),
+                      const Problem& problem) {
+  Kernel kernel({config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()});
+  generator(kernel, problem);
+  return sim::load(elf::load(kernel.elf(), "the kernel"));
+}
+
 }  // namespace
 
 sim::Program matmul_program(const sim::Config& config, const kernels::Matmul& problem) {
-  Kernel kernel({config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()});
-  kernels::matmul(kernel, problem);
-  sim::Program program = sim::load(elf::load(kernel.elf(), "the kernel"));
+  sim::Program program = recorded(config, kernels::matmul, problem);
   std::mt19937 random(1);
   fill(program.symbol("A"), problem.a, random);
   fill(program.symbol("B"), problem.b, random);
@@ -40,6 +46,15 @@ sim::Program matmul_program(const sim::Config& config, const kernels::Matmul& pr
     for (const char* scales : {"A_scale", "B_scale"}) {
       for (uint8_t& scale : program.symbol(scales)) scale = kNearOne + random() % 8;
     }
+  }
+  return program;
+}
+
+sim::Program attention_program(const sim::Config& config, const kernels::Attention& problem) {
+  sim::Program program = recorded(config, kernels::attention, problem);
+  std::mt19937 random(1);
+  for (const char* symbol : {"Q", "K", "V"}) {
+    fill(program.symbol(symbol), isa::DataType::kFP16, random);
   }
   return program;
 }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "sw/kernels/attention.hpp"
 #include "sw/kernels/matmul.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/run.hpp"
@@ -11,6 +12,7 @@ namespace pto::bench {
 
 // With seeded inputs that keep every sum finite.
 sim::Program matmul_program(const sim::Config& config, const kernels::Matmul& problem);
+sim::Program attention_program(const sim::Config& config, const kernels::Attention& problem);
 
 // `body` runs `count` times after `setup`. It may use a0 and a1, which start at address `data`,
 // of `data_bytes`, and at 0.

@@ -14,8 +14,8 @@ const sim::Config& config() { return sim::built_config("default"); }
 
 TEST(Utilisation, MeetsEveryTargetAndKeepsWhatItHasReached) {
   // The figures of docs/performance.md, in the table's order. Raise them with it.
-  constexpr std::array kReached{99.05, 99.05, 99.88, 92.87, 99.05, 98.98, 99.92,
-                                81.03, 97.06, 3.89,  99.78, 98.49, 97.44, 98.33};
+  constexpr std::array kReached{99.05, 99.05, 99.88, 92.87, 99.05, 98.98, 99.92, 81.03,
+                                97.06, 3.89,  99.78, 98.49, 97.44, 98.33, 90.71, 25.94};
   constexpr double kSlack = 0.995;
   const std::vector<Figure> figures = utilisation_table(config());
   ASSERT_EQ(figures.size(), kReached.size());
