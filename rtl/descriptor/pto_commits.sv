@@ -75,6 +75,19 @@ module pto_commits
       .retired_i
   );
 
+  // TSTORE sees a predicate as a U8 tile of the same shape, if its bits fill every byte of that.
+  lookup_t seen;
+
+  always_comb begin
+    seen = found;
+    if (is_predicate(found.tile.shape) && header_i.op == OP_TSTORE) begin
+      automatic shape_t shape = found.tile.shape;
+      automatic dim_t bytes = ((shape.rows - 1'b1) << log2(shape.pitch)) + shape.columns;
+      automatic logic filled = 8 * 32'(bytes) <= 32'(1) << found.tile.predicate_log2;
+      if (filled && path_of(header_i) == PATH_LOCAL) seen.tile.shape.data_type = TYPE_U8;
+    end
+  end
+
   // Each of these is driven by pto_commit, and with the prefix by pto_vector_commit.
   logic ready, failed, issue, read_valid;
   logic vector_ready, vector_failed, vector_issue, vector_read_valid;
@@ -99,7 +112,7 @@ module pto_commits
       .gpr_index_o        (gpr_index),
       .gpr_value_i,
       .naming_o           (names),
-      .found_i            (found),
+      .found_i            (seen),
       .base_i             (base),
       .hands_room_i       (hands_room),
       .tag_i,

@@ -59,14 +59,35 @@ void load_local(Pe& pe, const TileShape& shape, unsigned pitch, isa::Pad pad) {
   push(pe, std::move(tile));
 }
 
+// TSTORE sees a predicate as a U8 tile of the same shape, whose elements are the bytes that hold
+// its bits. Those are only the first eighth of the elements; the specification writes no others.
+Tile bytes_of_predicate(const Source& source) {
+  const Tile& bits = source.tile();
+  TileShape shape = source.shape();
+  const unsigned bytes = (shape.rows - 1U) * shape.pitch + shape.columns;
+  source.require(8 * bytes <= bits.storage_rows() * shape.pitch, Rule::kSourcePredicate);
+  shape.type = DataType::kU8;
+  Tile tile(shape, bits.holders(), {shape.rows, shape.pitch});
+  for (unsigned i = 0; i < 8 * bytes; ++i) {
+    const uint64_t bit = bits.element(i / shape.pitch, i % shape.pitch);
+    tile.row(i / 8 / shape.pitch)[i / 8 % shape.pitch] |= static_cast<uint8_t>(bit << i % 8);
+  }
+  return tile;
+}
+
 // The whole valid region is stored, in the tile's own type, whatever the header says.
 void store_local(Pe& pe) {
   const Source source = local_source(pe);
   source.require_not_cube();
-  source.require_not_predicate();
   source.require_whole();
-  const unsigned pitch = pe.header.lb_or(2, source.shape().pitch);
-  store_tile(pe, source.tile(), bound_transfer(pe, source.shape(), pitch));
+  const auto store = [&](const Tile& tile) {
+    store_tile(pe, tile, bound_transfer(pe, tile.shape(), pe.header.lb_or(2, tile.shape().pitch)));
+  };
+  if (source.tile().is_predicate()) {
+    store(bytes_of_predicate(source));
+  } else {
+    store(source.tile());
+  }
 }
 
 void move_local(Pe& pe) {

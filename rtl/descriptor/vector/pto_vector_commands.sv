@@ -84,6 +84,8 @@ module pto_vector_commands
     command.scalar = scalars();
     command.pad = plan_i.schema.padded && header_i.has_datr ? header_i.datr.pad : PAD_NULL;
     if (plan_i.schema.pattern == PATTERN_SCATTER) command.pad = PAD_ZERO;
+    // TSTORE can show a predicate's padding, which the specification clears for Null.
+    if (plan_i.result_type == TYPE_NONE && command.pad == PAD_NULL) command.pad = PAD_ZERO;
     command.comparison = header_i.datr.comparison;
     command.rounding = rounding();
     command.saturate = header_i.datr.saturate;

@@ -134,6 +134,23 @@ TEST_P(VectorCommit, AScatterOrASwapKeepsItsPlaceAmongLoadsAndStores) {
   expect_words(store_ + swap_, "shared", {1, 4, 8, 12, 16, 20, 24, 28});
 }
 
+// The values are 1 to 8, and bit 0 is for the first.
+TEST_P(VectorCommit, AStoredPredicateShowsItsBitsAndThenZeros) {
+  Kernel kernel = on_shared_words(R"(
+    row TLOAD, "last, ->m<256B>", a2
+    row TLOAD, "last, ->n<256B>", a3
+    BSTART.TCMP U32
+    B.DATR GT, Null
+    C.B.DIMI 8, ->lb0
+    B.IOT m#1, n#1, last, ->m<128B>
+  )" + show_);
+  kernel.write("offsets", std::vector<uint32_t>{0, 2, 9, 0, 0, 9, 0, 0});
+  kernel.write("seen", std::vector<uint32_t>{7, 7, 7});
+  ASSERT_TRUE(ok(kernel.run(stalled(1))));
+  EXPECT_EQ(kernel.read<uint32_t>("seen"),
+            std::vector<uint32_t>({0b1101'1001, 0, 7, 0, 0, 0, 0, 0}));
+}
+
 // The last offset is made to leave memory.
 TEST_P(VectorCommit, AScatterThatFaultsWritesNothing) {
   Kernel kernel = on_shared_words(scatter_);

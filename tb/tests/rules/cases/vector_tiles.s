@@ -26,10 +26,12 @@
   vector TABS
   either "unary n#1", unary
 
+# Its 128 bits fill two rows of eight bytes.
 #@ rule source-predicate
-  fill t
-  predicate
-  either "store n#1", "store t#1"
+  fill t, rows=2+BROKEN
+  vector TCMPS, FP32, 2+BROKEN
+  B.IOT t#1, mask=1111, last, ->n<128B>
+  store n#1
 
 #@ rule move-mismatch
   fill t
