@@ -4,7 +4,8 @@
 module pto_cut
   import pto_config_pkg::*;
 #(
-    parameter type value_t = logic
+    parameter type value_t = logic,
+    parameter int unsigned Cuts = 1  // in a row
 ) (
     input logic clk_i,
 
@@ -13,7 +14,9 @@ module pto_cut
 );
 
   if (CutPaths) begin : gen_register
-    always_ff @(posedge clk_i) value_o <= value_i;
+    value_t [Cuts-1:0] values_q;
+    always_ff @(posedge clk_i) values_q <= $bits(values_q)'({values_q, value_i});
+    assign value_o = values_q[Cuts-1];
   end else begin : gen_wire
     logic unused_clk;
     assign unused_clk = clk_i;

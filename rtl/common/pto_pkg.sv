@@ -117,9 +117,12 @@ package pto_pkg;
   typedef logic [TileAddrBits-1:0] tile_addr_t;
 
   // A port moves the aligned word that holds its address. Read data is there for the one cycle
-  // after the request is taken. A write is seen by every read taken in a later cycle, or with
-  // CutPaths two cycles later, which is the soonest that a completion can lead to one. Unlike
+  // after the request is taken. A write is seen by every read taken in a later cycle. Unlike
   // other boundaries, a request that has not been taken may be changed or withdrawn.
+  //
+  // An FPGA's RAMs lie all over the chip, so with CutPaths there is a cut on the way to them and
+  // one on the way back, and read data is that much later.
+  localparam int unsigned ReadCuts = 2;
   typedef logic [8*PortBytes-1:0] port_data_t;
   typedef logic [2*PortBytes-1:0] port_strobe_t;  // one bit a nibble
 

@@ -15,7 +15,7 @@ module pto_cube_buffer
     output logic room_o,
     input  logic claim_i,
 
-    // word_i follows a cycle after the read and its patch.
+    // word_i follows the read and its patch, as the tile store gives it.
     input logic       read_i,
     input patch_t     patch_i,
     input port_data_t word_i,
@@ -37,7 +37,7 @@ module pto_cube_buffer
   logic arriving_q, arrived, push_q, halved_q, upper_q, ends_chunk;
   patch_t patch_q, patch;
   deal_t deal_q;
-  port_data_t data, rotated_q;
+  port_data_t rotated_q;
   pointer_t claimed_q, tail_q, head_q, groups;
   chunk_term_t in_chunk, term;
   chunk_offset_t offset;
@@ -81,11 +81,12 @@ module pto_cube_buffer
   end
 
   pto_cut #(
-      .value_t(logic [$bits(patch_t)+$bits(port_data_t):0])
-  ) u_word_cut (
+      .value_t(logic [$bits(patch_t):0]),
+      .Cuts   (ReadCuts)
+  ) u_patch_cut (
       .clk_i,
-      .value_i({rst_ni && arriving_q, patch_q, word_i}),
-      .value_o({arrived, patch, data})
+      .value_i({arriving_q, patch_q}),
+      .value_o({arrived, patch})
   );
 
   always_ff @(posedge clk_i) begin
@@ -103,7 +104,7 @@ module pto_cube_buffer
     deal_q.valid <= rst_ni && arrived;
     if (arrived) begin
       automatic chunk_offset_t fixed = '1 << patch.piece_log2;  // bits alike in all the piece
-      automatic port_data_t word = $bits(data)'({data, data} >> {patch.rotation, 2'b00});
+      automatic port_data_t word = $bits(word_i)'({word_i, word_i} >> {patch.rotation, 2'b00});
 
       if (PairRows && patch.paired) begin
         automatic logic [8*Edge-1:0] even = (8 * Edge)'(word);

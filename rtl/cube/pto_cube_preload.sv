@@ -39,8 +39,8 @@ module pto_cube_preload
     logic  folded;
   } word_tag_t;
 
-  word_tag_t requested_q, arriving_q;
-  logic arriving_valid_q;
+  word_tag_t requested_q, arriving_q, arrived_word;
+  logic arriving_valid_q, arrived, ends_block;
   run_count_t written_q, lead;
   lines_t row_q, column_q;  // within the block
   logic occupied_q, last_read_q, advance, ends_rows, ends_columns;
@@ -57,10 +57,28 @@ module pto_cube_preload
       && (!preload_i.dependent || signed'(lead) >= 0);
   assign preload_ready_o = advance && ends_rows && ends_columns;
 
+  pto_cut #(
+      .value_t(logic [$bits(word_tag_t):0]),
+      .Cuts   (ReadCuts)
+  ) u_word_cut (
+      .clk_i,
+      .value_i({arriving_valid_q, arriving_q}),
+      .value_o({arrived, arrived_word})
+  );
+
+  pto_cut #(
+      .value_t(logic),
+      .Cuts   (ReadCuts)
+  ) u_end_cut (
+      .clk_i,
+      .value_i(rst_ni && read_valid_o && read_ready_i && last_read_q),
+      .value_o(ends_block)
+  );
+
   always_ff @(posedge clk_i) begin
     fill_o.slabs <= '0;
-    if (arriving_valid_q) begin
-      automatic word_tag_t word = arriving_q;
+    if (arrived) begin
+      automatic word_tag_t word = arrived_word;
       automatic sum_t [WordSlots-1:0] data = read_data_i;
 
       for (int slab = 0; slab < Slabs; slab++) begin
@@ -112,7 +130,7 @@ module pto_cube_preload
       read_valid_o <= advance || (read_valid_o && !read_ready_i);
       arriving_valid_q <= read_valid_o && read_ready_i;
       occupied_q <= preload_ready_o || (occupied_q && !free_i);
-      loaded_o <= (read_valid_o && read_ready_i && last_read_q) || (loaded_o && !claim_i);
+      loaded_o <= ends_block || (loaded_o && !claim_i);
     end
   end
 

@@ -404,10 +404,15 @@ module pto_commit
   // Issue //
   ///////////
 
-  assign issue_o  = state_q == ISSUE && room_i && hands_room_i;
+  logic may_issue, issue_q;
+
+  always_ff @(posedge clk_i) issue_q <= CutPaths && rst_ni && may_issue && !issue_q;
+
+  assign may_issue = state_q == ISSUE && room_i && hands_room_i;
+  assign issue_o = CutPaths ? issue_q : may_issue;
   assign failed_o = state_q == FAIL;
-  assign ready_o  = issue_o || failed_o || state_q == SKIP;
-  assign fault_o  = work_q;
+  assign ready_o = issue_o || failed_o || state_q == SKIP;
+  assign fault_o = work_q;
 
   always_comb begin
     bundle_o.engine = plan.engine;

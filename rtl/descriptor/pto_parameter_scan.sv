@@ -30,25 +30,23 @@ module pto_parameter_scan
   localparam int unsigned WordBytes = $bits(word_t) / 8;
   localparam int unsigned PortWords = PortBytes / WordBytes;
 
-  typedef enum logic [2:0] {
+  typedef enum logic [1:0] {
     IDLE,
     READ,
-    CUT,
     CHECK,
     DONE
   } state_e;
 
   state_e state_q;
   dim_t   index_q;  // of the first element in the port word
-  port_data_t data;
-  logic settled;
+  logic settled, arrived;
 
-  pto_cut #(
-      .value_t(port_data_t)
-  ) u_data_cut (
+  pto_settle #(
+      .Cuts(ReadCuts)
+  ) u_arrival (
       .clk_i,
-      .value_i(tile_read_data_i),
-      .value_o(data)
+      .changes_i(state_q != CHECK),
+      .settled_o(arrived)
   );
 
   typedef struct packed {
@@ -60,7 +58,7 @@ module pto_parameter_scan
     prequant_info_t mode = prequant_info(prequant_i);
     outcome_t verdict = '0;
     for (int i = PortWords - 1; i >= 0; i--) begin
-      word_t word = data[i*$bits(word_t)+:$bits(word_t)];
+      word_t word = tile_read_data_i[i*$bits(word_t)+:$bits(word_t)];
       logic  legal = slopes_i ? slope_word_legal(word) : quant_word_legal(mode, word);
       if (index_q + dim_t'(i) < count_i && !legal) verdict = {1'b1, word};
     end
@@ -73,9 +71,9 @@ module pto_parameter_scan
         index_q <= '0;
         if (start_i) state_q <= READ;
       end
-      READ: if (settled && tile_read_ready_i) state_q <= CutPaths ? CUT : CHECK;
-      CUT: state_q <= CHECK;
-      CHECK: begin
+      READ: if (settled && tile_read_ready_i) state_q <= CHECK;
+      CHECK:
+      if (arrived) begin
         automatic outcome_t verdict = first_illegal();
         illegal_o <= verdict.illegal;
         word_o <= verdict.word;

@@ -82,14 +82,30 @@ module pto_fetch_cache
   // The fence is where the last store that emptied the cache began. Prefetching stops there, so
   // that data just behind the code empties it once, and not at every store.
   line_t next_q, fence_q, lowest_q, highest_q;
-  logic restart, in_reach, next_present, request, queue_ready;
+  logic restart, in_reach, next_present, request, queue_ready, moves_on, blocked, settled;
 
   assign restart = wanted_i && !line_present && next_q != line;
   assign in_reach = wanted_i && !halt_i && !restart && next_q - line < line_t'(LinesAhead) &&
                     next_q <= line_of(memory_last_i) && (next_q != fence_q || next_q == line);
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
-  assign request = in_reach && !next_present && !pending_q[next_q.index] && !blocked_i &&
+  assign request = in_reach && !next_present && !pending_q[next_q.index] && settled && !blocked &&
                    !stored_i && queue_ready && (!ar_valid_o || (ar_ready_i && !CutPaths));
+  assign moves_on = request || (in_reach && next_present);
+
+  // A new tile store comes with stored_i, which covers the cycle that it takes through this cut.
+  pto_cut #(
+      .value_t(logic)
+  ) u_blocked_cut (
+      .clk_i,
+      .value_i(blocked_i),
+      .value_o(blocked)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || restart || moves_on),
+      .settled_o(settled)
+  );
 
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
   assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
@@ -110,7 +126,7 @@ module pto_fetch_cache
     end else begin
       ar_valid_o <= request || (ar_valid_o && !ar_ready_i);
       if (restart) next_q <= line;
-      else if (request || (in_reach && next_present)) next_q <= next_q + 1'b1;
+      else if (moves_on) next_q <= next_q + 1'b1;
       if (emptied_o) fence_q <= line_of(stored_span_i.first);
     end
   end

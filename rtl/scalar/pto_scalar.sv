@@ -112,14 +112,22 @@ module pto_scalar
 
   logic halting, refetch, issuing, cleared, closing, commits_tile, closed, diverted, goes_on;
   logic hold, running, stepping, executed, retired, jumps, redirect;
-  logic attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
+  logic stop, attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
   gpr_t destination;
   word_t following_pc, next_pc;
+
+  pto_cut #(
+      .value_t(logic)
+  ) u_stop_cut (
+      .clk_i,
+      .value_i(rst_ni && stop_i),
+      .value_o(stop)
+  );
 
   assign halting = state_q == STATE_HALT;
   assign refetch = state_q == STATE_ISSUE && stale;
   assign attempting = valid && state_q inside {STATE_ISSUE, STATE_REISSUE};
-  assign issuing = attempting && settled && !refetch && !stop_i;
+  assign issuing = attempting && settled && !refetch && !stop;
   assign cleared = issuing && lawful;
 
   pto_cut #(
@@ -136,7 +144,7 @@ module pto_scalar
   assign goes_on = closed && !trap && !bundle.taken;
 
   assign hold = cleared && !closing && !instruction.one_cycle;
-  assign running = state_q == STATE_RUN && !stop_i;
+  assign running = state_q == STATE_RUN && !stop;
   assign stepping = running || (instruction.one_cycle && (closing ? goes_on : cleared));
   assign destination = stepping ? step.destination : '0;
   assign executed = stepping && step.done;
@@ -175,7 +183,7 @@ module pto_scalar
       state_q <= STATE_BOOT;
       rule_o  <= RULE_NONE;
     end else if (!halting) begin
-      if (stop_i || (cleared && commits_tile && commit_ready && commit_failed)) begin
+      if (stop || (cleared && commits_tile && commit_ready && commit_failed)) begin
         state_q <= STATE_HALT;
       end else if (state_q == STATE_BOOT && entry_i[0]) begin
         halt(RULE_ENTRY_MISALIGNED, entry_i);
@@ -369,7 +377,7 @@ module pto_scalar
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .halt_i    (halting || stop_i),
+      .halt_i    (halting || stop),
       .activity_o(port_activity),
       .access_i  (access),
       .done_o    (access_done),
@@ -395,7 +403,7 @@ module pto_scalar
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) halted_o |=> halted_o);
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   commit_valid_o && !commit_ready_i |=> commit_valid_o || stop_i);
+                   commit_valid_o && !commit_ready_i |=> commit_valid_o || stop);
   assert property (@(posedge clk_i) disable iff (!rst_ni) retired |-> !next_pc[0]);
 `endif
 

@@ -21,8 +21,17 @@ module pto_shared_store
   assign read_ready_o  = 1'b1;
   assign write_ready_o = 1'b1;
 
-  logic writes;
+  logic reads, writes;
+  tile_addr_t read_address;
   tile_write_t write;
+
+  pto_cut #(
+      .value_t(logic [$bits(tile_addr_t):0])
+  ) u_read_cut (
+      .clk_i,
+      .value_i({read_valid_i, read_address_i}),
+      .value_o({reads, read_address})
+  );
 
   pto_cut #(
       .value_t(logic [$bits(tile_write_t):0])
@@ -38,8 +47,8 @@ module pto_shared_store
       .StrobeBits($bits(port_data_t) / $bits(port_strobe_t))
   ) u_ram (
       .clk_i,
-      .read_i        (read_valid_i),
-      .read_index_i  (read_address_i[$clog2(PortBytes)+:$clog2(Words)]),
+      .read_i        (reads),
+      .read_index_i  (read_address[$clog2(PortBytes)+:$clog2(Words)]),
       .read_data_o,
       .write_i       (writes),
       .write_index_i (write.address[$clog2(PortBytes)+:$clog2(Words)]),

@@ -105,11 +105,20 @@ module pto_tile_store
   // Targets //
   /////////////
 
-  port_data_t data[Targets];
+  port_data_t stored[Targets], data[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
-    logic writes;
+    logic reads, writes;
+    index_t read_index;
     tile_write_t write;
+
+    pto_cut #(
+        .value_t(logic [$bits(index_t):0])
+    ) u_read_cut (
+        .clk_i,
+        .value_i({reading[bank], index_of(read_address_i[reader[bank]])}),
+        .value_o({reads, read_index})
+    );
 
     pto_cut #(
         .value_t(logic [$bits(tile_write_t):0])
@@ -125,9 +134,9 @@ module pto_tile_store
         .StrobeBits($bits(port_data_t) / $bits(port_strobe_t))
     ) u_ram (
         .clk_i,
-        .read_i        (reading[bank]),
-        .read_index_i  (index_of(read_address_i[reader[bank]])),
-        .read_data_o   (data[bank]),
+        .read_i        (reads),
+        .read_index_i  (read_index),
+        .read_data_o   (stored[bank]),
         .write_i       (writes),
         .write_index_i (index_of(write.address)),
         .write_strobe_i(write.strobe),
@@ -137,16 +146,37 @@ module pto_tile_store
 
   assign shared_read_valid_o = reading[SharedTarget];
   assign shared_read_address_o = read_address_i[reader[SharedTarget]];
-  assign data[SharedTarget] = shared_read_data_i;
+  assign stored[SharedTarget] = shared_read_data_i;
   assign shared_write_valid_o = writing[SharedTarget];
   assign shared_write_o = write_i[writer[SharedTarget]];
 
+  for (genvar target = 0; target < Targets; target++) begin : gen_targets
+    pto_cut #(
+        .value_t(port_data_t)
+    ) u_data_cut (
+        .clk_i,
+        .value_i(stored[target]),
+        .value_o(data[target])
+    );
+  end
+
   for (genvar port = 0; port < ReadPorts; port++) begin : gen_read_data
-    target_t target_q;
+    target_t target_q, source;
+
     always_ff @(posedge clk_i) begin
       if (read_valid_i[port]) target_q <= target_of(read_address_i[port]);
     end
-    assign read_data_o[port] = data[target_q];
+
+    pto_cut #(
+        .value_t(target_t),
+        .Cuts   (ReadCuts)
+    ) u_target_cut (
+        .clk_i,
+        .value_i(target_q),
+        .value_o(source)
+    );
+
+    assign read_data_o[port] = data[source];
   end
 
 endmodule

@@ -1,4 +1,4 @@
-// TMOV. Copies the selected quarters of a tile, a word a cycle, or with CutPaths every other cycle.
+// TMOV. Copies the selected quarters of a tile, a word a cycle, or with CutPaths half that.
 module pto_move
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -30,7 +30,7 @@ module pto_move
   move_t command_q;
   count_t words_q, read_q, written_q;
   port_data_t data;
-  logic busy_q, data_valid_q, start, read, write, finish, room;
+  logic busy_q, asked_q, data_valid, start, read, write, finish, room;
 
   assign command_ready_o = !busy_q;
   assign start = command_valid_i && command_ready_o;
@@ -52,13 +52,22 @@ module pto_move
   assign tile_read_valid_o = CutPaths ? asks_q : asks;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
+  pto_cut #(
+      .value_t(logic),
+      .Cuts   (ReadCuts)
+  ) u_data_cut (
+      .clk_i,
+      .value_i(asked_q),
+      .value_o(data_valid)
+  );
+
   pto_fifo #(
       .item_t(port_data_t),
       .Depth (Depth)
   ) u_words (
       .clk_i,
       .rst_ni,
-      .in_valid_i (data_valid_q),
+      .in_valid_i (data_valid),
       .in_ready_o (room),
       .in_i       (tile_read_data_i),
       .out_valid_o(tile_write_valid_o),
@@ -92,11 +101,11 @@ module pto_move
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
-      data_valid_q <= 1'b0;
+      asked_q <= 1'b0;
       completion_o <= '0;
     end else begin
       if (start || finish) busy_q <= start;
-      data_valid_q <= read;
+      asked_q <= read;
       completion_o <= '{valid: finish, tag: command_q.tag, default: '0};
     end
   end
@@ -105,7 +114,7 @@ module pto_move
   tile_has_a_size :
   assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |-> command_i.size != '0);
   read_data_has_a_place :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) data_valid_q |-> room);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) data_valid |-> room);
 `endif
 
 endmodule

@@ -39,7 +39,7 @@ module pto_store
   plan_t plan, staged;
   piece_t piece, piece_q, word_piece;
   place_t rows_place_q;
-  port_data_t word, rows, rows_q;
+  port_data_t rows, rows_q;
   logic [BankLog2-1:0] kept_nibbles;
   logic [BankBits-1:0] kept;
   logic pieces_ready, staged_room, staged_valid, staged_ready;
@@ -104,11 +104,12 @@ module pto_store
   assign read = tile_read_valid_o && tile_read_ready_i;
 
   pto_cut #(
-      .value_t(logic [$bits(piece_t)+$bits(port_data_t):0])
-  ) u_word_cut (
+      .value_t(logic [$bits(piece_t):0]),
+      .Cuts   (ReadCuts)
+  ) u_piece_cut (
       .clk_i,
-      .value_i({rst_ni && word_valid_q, piece_q, tile_read_data_i}),
-      .value_o({word_valid, word_piece, word})
+      .value_i({word_valid_q, piece_q}),
+      .value_o({word_valid, word_piece})
   );
 
   pto_shuffle #(
@@ -116,7 +117,7 @@ module pto_store
   ) u_shuffle (
       .valid_i(word_valid),
       .piece_i(word_piece),
-      .data_i (word),
+      .data_i (tile_read_data_i),
       .data_o (rows)
   );
 

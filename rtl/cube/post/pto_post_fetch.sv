@@ -3,7 +3,7 @@
 // successive cycles, and one read port serves all without holding up the beats behind.
 //
 // With CutPaths a stage takes a beat only when it is empty, and requests and words pass through
-// registers, so a beat takes two cycles, or four if it reads.
+// registers, so a beat takes two cycles, or six if it reads.
 module pto_post_fetch
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -38,7 +38,8 @@ module pto_post_fetch
   localparam int unsigned Last = Parameters - 1;
 
   // Parameter p is read as a beat enters stage p, and arrives while the beat is there.
-  logic [Last:0] valid_q, arrives_q, complete, offered, wants, oldest, chosen_q, chosen, takes;
+  logic [Last:0] valid_q, asked_q, arrives, awaits_q, complete;
+  logic [Last:0] offered, wants, oldest, chosen_q, chosen, takes;
   tile_addr_t address, address_q;
   logic asks;
   beat_t beat_q[Parameters];
@@ -47,7 +48,16 @@ module pto_post_fetch
   parameter_t offered_parameter[Parameters];
   word_t value[Parameters];
 
-  assign complete = CutPaths ? valid_q & ~arrives_q : valid_q;
+  pto_cut #(
+      .value_t(logic [Last:0]),
+      .Cuts   (ReadCuts)
+  ) u_arrival_cut (
+      .clk_i,
+      .value_i(asked_q),
+      .value_o(arrives)
+  );
+
+  assign complete = CutPaths ? valid_q & ~awaits_q : valid_q;
   assign offered = {complete[Last-1:0], valid_i};
 
   // The port goes to the oldest beat that wants it, once that beat has room to move.
@@ -88,7 +98,8 @@ module pto_post_fetch
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
     else valid_q <= takes | (valid_q & ~{ready_i && valid_o, takes[Last:1]});
-    arrives_q <= takes & wants;
+    asked_q  <= takes & wants;
+    awaits_q <= (takes & wants) | (valid_q & awaits_q & ~arrives);
   end
 
   for (genvar p = 0; p < Parameters; p++) begin : g_stage
@@ -121,13 +132,13 @@ module pto_post_fetch
     assign wants[p] = offered[p] && offered_parameter[p].read;
 
     always_ff @(posedge clk_i) begin
-      if (arrives_q[p]) word_q <= read_data_i;
+      if (arrives[p]) word_q <= read_data_i;
     end
 
     always_comb begin
       automatic int unsigned slot = 32'(parameters_q[p][p].address) % PortBytes / Bytes;
       if (!parameters_q[p][p].per_column) value[p] = parameters_q[p][p].value;
-      else if (arrives_q[p] && !CutPaths) value[p] = word_t'(read_data_i[slot*8*Bytes+:8*Bytes]);
+      else if (arrives[p] && !CutPaths) value[p] = word_t'(read_data_i[slot*8*Bytes+:8*Bytes]);
       else value[p] = word_t'(word_q[slot*8*Bytes+:8*Bytes]);
     end
   end

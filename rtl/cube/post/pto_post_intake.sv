@@ -161,7 +161,7 @@ module pto_post_intake
 
   seed_state_e seed_q;
   walk_t walk_q;
-  logic arrives_q;
+  logic asked_q, arrives, seeded;
   row_t arriving_row_q;
   logic room, needs_seed, starts_seed, settled, reads;
 
@@ -179,27 +179,40 @@ module pto_post_intake
       .value_o(read_address_o)
   );
 
-  pto_settle u_settle (
+  // One word has arrived before the next is read.
+  pto_settle #(
+      .Cuts(ReadCuts)
+  ) u_settle (
       .clk_i,
       .changes_i(seed_q != SEED_READING || reads),
       .settled_o(settled)
   );
 
+  pto_cut #(
+      .value_t(logic),
+      .Cuts   (ReadCuts)
+  ) u_arrival_cut (
+      .clk_i,
+      .value_i(asked_q),
+      .value_o(arrives)
+  );
+
   assign read_valid_o = seed_q == SEED_READING && settled;
   assign reads = read_valid_o && read_ready_i;
+  assign seeded = seed_q == SEED_ARRIVING && arrives;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       valid_o <= 1'b0;
       seed_q <= SEED_IDLE;
-      arrives_q <= 1'b0;
+      asked_q <= 1'b0;
     end else begin
-      valid_o <= takes_sums || seed_q == SEED_ARRIVING || (valid_o && !ready_i);
-      arrives_q <= reads;
+      valid_o <= takes_sums || seeded || (valid_o && !ready_i);
+      asked_q <= reads;
       case (seed_q)
         SEED_IDLE: if (starts_seed) seed_q <= SEED_READING;
         SEED_READING: if (reads && walk_ends(walk_q)) seed_q <= SEED_ARRIVING;
-        SEED_ARRIVING: seed_q <= SEED_SENT;
+        SEED_ARRIVING: if (seeded) seed_q <= SEED_SENT;
         default: if (takes_sums) seed_q <= SEED_IDLE;
       endcase
     end
@@ -249,7 +262,7 @@ module pto_post_intake
   always_ff @(posedge clk_i) begin
     if (takes_sums) begin
       sums_o <= sums_i.sum;
-    end else if (arrives_q) begin
+    end else if (arrives) begin
       for (int unsigned lane = 0; lane < PostLanes; lane++) begin
         automatic row_t row = beat_o.row | row_t'(lane);
         automatic int unsigned slot = (32'(row) << walk_q.pitch_log2) % PortElements;
