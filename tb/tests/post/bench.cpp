@@ -57,8 +57,10 @@ class Bench {
   Bench(std::span<const Job> jobs, Timing timing)
       : jobs_(jobs), timing_(timing), random_(timing.seed), unit_(scrambled(context_, timing)) {
     unit_.rst_ni = unit_.job_valid_i = unit_.sums_valid_i = 0;
-    settle();
-    clock();
+    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the cuts as well
+      settle();
+      clock();
+    }
     unit_.rst_ni = 1;
     report_.lanes = unit_.lanes_o;
     report_.outcomes.resize(jobs.size());

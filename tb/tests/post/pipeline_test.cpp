@@ -97,10 +97,10 @@ TEST_P(Pipeline, TakesBeatsAtItsRateAcrossRunsAndJobs) {
     jobs.push_back(job);
   }
   const Report report = expect_as_modelled(GetParam(), jobs);
-  // With CutPaths a beat waits for a cycle, and on average for less than another for its bias.
+  // With CutPaths a beat waits for a cycle, and on average for less than two more for its bias.
   size_t beats = 0;
   for (const Job& job : jobs) beats += size_t{job.m} / report.lanes * job.n;
-  EXPECT_LE(report.refused_beats, GetParam() == Config::kDefault ? 0 : 2 * beats);
+  EXPECT_LE(report.refused_beats, GetParam() == Config::kDefault ? 0 : 3 * beats);
 }
 
 TEST_P(Pipeline, WritesEachStripOfACellOnce) {

@@ -84,6 +84,18 @@ module post_bench
     sums.sum = sums_i[32*PostLanes-1:0];
   end
 
+  // The tile store's data is this much later in a configuration with CutPaths.
+  port_data_t read_data;
+
+  pto_cut #(
+      .value_t(port_data_t),
+      .Cuts   (ReadCuts)
+  ) u_read_cut (
+      .clk_i,
+      .value_i(port_data_t'(read_data_i)),
+      .value_o(read_data)
+  );
+
   pto_post u_post (
       .clk_i,
       .rst_ni,
@@ -102,7 +114,7 @@ module post_bench
       .tile_read_valid_o  (read_valid_o),
       .tile_read_ready_i  (read_ready_i),
       .tile_read_address_o(read_address),
-      .tile_read_data_i   (port_data_t'(read_data_i)),
+      .tile_read_data_i   (read_data),
       .tile_write_valid_o (write_valid_o),
       .tile_write_ready_i (write_ready_i),
       .tile_write_o       (write)

@@ -62,8 +62,10 @@ class Bench {
     fill(tiles.data(), tiles.size());
     rtl_.rst_ni = 0;
     rtl_.clk_i = 0;
-    rtl_.eval();
-    edge();
+    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the cuts as well
+      rtl_.eval();
+      edge();
+    }
     rtl_.rst_ni = 1;
   }
 

@@ -73,6 +73,18 @@ module pto_tlsu_bench
   tile_addr_t read_address[Engines];
   tile_write_t write[Engines];
 
+  // The tile store's data is this much later in a configuration with CutPaths.
+  port_data_t read_data;
+
+  pto_cut #(
+      .value_t(port_data_t),
+      .Cuts   (ReadCuts)
+  ) u_read_cut (
+      .clk_i,
+      .value_i(read_data_i),
+      .value_o(read_data)
+  );
+
   assign load = engine_i == ENGINE_LOAD;
   assign store = engine_i == ENGINE_STORE;
   assign move = engine_i == ENGINE_MOVE;
@@ -133,7 +145,7 @@ module pto_tlsu_bench
       .tile_read_valid_o  (read_valid[ENGINE_STORE]),
       .tile_read_ready_i  (read_ready_i),
       .tile_read_address_o(read_address[ENGINE_STORE]),
-      .tile_read_data_i   (read_data_i)
+      .tile_read_data_i   (read_data)
   );
 
   pto_move u_move (
@@ -146,7 +158,7 @@ module pto_tlsu_bench
       .tile_read_valid_o  (read_valid[ENGINE_MOVE]),
       .tile_read_ready_i  (read_ready_i),
       .tile_read_address_o(read_address[ENGINE_MOVE]),
-      .tile_read_data_i   (read_data_i),
+      .tile_read_data_i   (read_data),
       .tile_write_valid_o (write_valid[ENGINE_MOVE]),
       .tile_write_ready_i (write_ready_i),
       .tile_write_o       (write[ENGINE_MOVE])
