@@ -17,7 +17,9 @@ module pto_cube_clock
   always_ff @(posedge clk_i) stopped_q <= rst_ni && !needed_i;
 
   // The clock stops high, and stopped_q changes only while it is high, so no latch is needed.
-  assign running_o = !(GateCubeClock && stopped_q && rst_ni);
-  assign clk_o = clk_i || !running_o;
+  // Reset stays out of running_o, or the simulator would work through all that follows from it at
+  // each change of an input.
+  assign running_o = !(GateCubeClock && stopped_q);
+  assign clk_o = clk_i || (!running_o && rst_ni);
 
 endmodule

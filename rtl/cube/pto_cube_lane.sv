@@ -78,7 +78,7 @@ module pto_cube_lane
       automatic shift_t shift, skip;
       automatic logic [WindowBits:0] total;
       automatic logic [ExponentBits+FractionBits-1:0] encoded;
-      automatic frame_t frame;
+      automatic frame_t frame, added;
 
       // Order. A subnormal addend stays as it is, which puts a floor under the window: no result
       // ever has to move right.
@@ -121,26 +121,31 @@ module pto_cube_lane
         {larger, smaller} = {ordered_larger_q, ordered_smaller_q};
       end
 
-      // Align, and complement what is to be subtracted.
+      // Align. A deep lane complements what is to be subtracted ahead of its register.
       smaller = (smaller >> shift) | window_t'((smaller & ~('1 << shift)) != '0);
-      smaller ^= {WindowBits{frame.subtract}};
       if (Deep) begin
+        smaller ^= {WindowBits{frame.subtract}};
         {aligned_q, aligned_larger_q, aligned_smaller_q} <= {frame, larger, smaller};
         {frame, larger, smaller} = {aligned_q, aligned_larger_q, aligned_smaller_q};
       end
 
       // Add. Exact cancellation gives +0.
-      total = {1'b0, larger} + {frame.subtract, smaller} + (WindowBits + 1)'(frame.subtract);
+      total = {1'b0, larger} + (Deep ? {frame.subtract, smaller}
+          : {1'b0, smaller} ^ {(WindowBits + 1) {frame.subtract}})
+          + (WindowBits + 1)'(frame.subtract);
       if (Deep) begin
         {totalled_q, total_q} <= {frame, total};
         {frame, total} = {totalled_q, total_q};
       end
       negative = total[WindowBits];
       frame.sign = (frame.sign ^ negative) & !(frame.subtract & (total == '0));
-      added_q <= frame;
-      magnitude_q <= (window_t'(total) ^ {WindowBits{negative}}) + window_t'(negative);
+      added = frame;
       frame = added_q;
       magnitude = magnitude_q;
+      added_q <= added;
+      // The first form needs no multiplexer, and the second is quicker to simulate.
+      magnitude_q <= Deep ? (window_t'(total) ^ {WindowBits{negative}}) + window_t'(negative) :
+                     negative ? -window_t'(total) : window_t'(total);
 
       // Count the leading zeros. A planted bit stops the search where the result turns subnormal.
       probe = magnitude;

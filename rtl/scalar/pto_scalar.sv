@@ -116,11 +116,12 @@ module pto_scalar
   gpr_t destination;
   word_t following_pc, next_pc;
 
+  // Only a register needs the reset, and the simulator is slower for all that follows an input.
   pto_cut #(
       .value_t(logic)
   ) u_stop_cut (
       .clk_i,
-      .value_i(rst_ni && stop_i),
+      .value_i(stop_i && (rst_ni || !CutPaths)),
       .value_o(stop)
   );
 

@@ -105,7 +105,7 @@ module pto_tile_store
   // Targets //
   /////////////
 
-  port_data_t stored[Targets], data[Targets];
+  port_data_t stored[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
     logic reads, writes;
@@ -150,18 +150,10 @@ module pto_tile_store
   assign shared_write_valid_o = writing[SharedTarget];
   assign shared_write_o = write_i[writer[SharedTarget]];
 
-  for (genvar target = 0; target < Targets; target++) begin : gen_targets
-    pto_cut #(
-        .value_t(port_data_t)
-    ) u_data_cut (
-        .clk_i,
-        .value_i(stored[target]),
-        .value_o(data[target])
-    );
-  end
+  target_t source[ReadPorts];
 
-  for (genvar port = 0; port < ReadPorts; port++) begin : gen_read_data
-    target_t target_q, source;
+  for (genvar port = 0; port < ReadPorts; port++) begin : gen_sources
+    target_t target_q;
 
     always_ff @(posedge clk_i) begin
       if (read_valid_i[port]) target_q <= target_of(read_address_i[port]);
@@ -173,10 +165,21 @@ module pto_tile_store
     ) u_target_cut (
         .clk_i,
         .value_i(target_q),
-        .value_o(source)
+        .value_o(source[port])
     );
+  end
 
-    assign read_data_o[port] = data[source];
+  // Not a pto_cut, which even as a wire would cost the simulator a copy of every word each cycle.
+  if (CutPaths) begin : gen_data_cut
+    port_data_t stored_q[Targets];
+    always_ff @(posedge clk_i) stored_q <= stored;
+    for (genvar port = 0; port < ReadPorts; port++) begin : gen_ports
+      assign read_data_o[port] = stored_q[source[port]];
+    end
+  end else begin : gen_data_wires
+    for (genvar port = 0; port < ReadPorts; port++) begin : gen_ports
+      assign read_data_o[port] = stored[source[port]];
+    end
   end
 
 endmodule
