@@ -16,6 +16,12 @@ constexpr std::chrono::milliseconds kShortestWait{25};
 // If the wait doubled at every attempt, a line that loses half its frames would all but stop.
 constexpr size_t kAttemptsAtOnePace = 3;
 
+// Every later attempt has this number too, so a reply to it says nothing of the round trip.
+constexpr size_t kLastAttempt = kAttempts - 1;
+
+// Bytes on the line put a repeat off, but stray ones must not do so for ever.
+constexpr int kWaitsThroughNoise = 8;
+
 Clock::duration time_on_wire(size_t bytes, uint32_t baud) {
   constexpr uint64_t kBitsPerByte = 10;
   return std::chrono::microseconds(bytes * kBitsPerByte * 1'000'000 / baud);
@@ -41,6 +47,7 @@ Frame Link::exchange(Frame request) {
   Clock::duration wait =
       std::min(timeout, kShortestWait + time_on_wire(encode(request).size(), settings_.baud) +
                             2 * round_trip_);
+  const Clock::duration reply_time = time_on_wire(request.count * kWordBytes, settings_.baud);
   std::vector<Clock::time_point> sent;
   Clock::time_point now = Clock::now();
   Clock::time_point due = now;
@@ -50,24 +57,25 @@ Frame Link::exchange(Frame request) {
       if (sent.size() % kAttemptsAtOnePace == kAttemptsAtOnePace - 1) {
         wait = std::max(wait, std::min(2 * wait, timeout / 8));
       }
-      if (sent.size() < kAttempts) {
-        request.attempt = static_cast<uint8_t>(sent.size());
-        sent.push_back(now);
-        port_.write(encode(request), wait);
-      }
+      request.attempt = static_cast<uint8_t>(std::min(sent.size(), kLastAttempt));
+      sent.push_back(now);
+      port_.write(encode(request), wait);
       due = Clock::now() + wait;
     }
     const std::vector<uint8_t> bytes = port_.read(std::min(due - now, timeout - spent));
     const Clock::time_point before = std::exchange(now, Clock::now());
     // Time in which this process was suspended is not the board's fault.
     spent += std::min(now - before, 2 * wait);
-    if (!bytes.empty()) due = now + wait;
+    if (!bytes.empty())
+      due = std::min(now, sent.back() + kWaitsThroughNoise * wait + reply_time) + wait;
     heard += bytes.size();
     for (const uint8_t byte : bytes) {
       const std::optional<Frame> reply = parser_.feed(byte);
       if (reply && reply->is_reply() && reply->session == session_ && reply->serial == serial_ &&
           reply->attempt < sent.size()) {
-        round_trip_ = std::max(std::min(now - sent[reply->attempt], spent), round_trip_ * 7 / 8);
+        if (reply->attempt < kLastAttempt) {
+          round_trip_ = std::max(std::min(now - sent[reply->attempt], spent), round_trip_ * 7 / 8);
+        }
         return *reply;
       }
     }

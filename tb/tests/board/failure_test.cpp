@@ -77,6 +77,24 @@ TEST_F(Failure, SilenceEndsAfterBoundedAttempts) {
   EXPECT_LE(attempts, link::kAttempts);
 }
 
+TEST_F(Failure, RequestsAreRepeatedUntilTheTimeOut) {
+  unsigned attempts = 0;
+  rig_.to_board = by_frame([&](const Frame& request) {
+    return ++attempts <= link::kAttempts ? Bytes() : encode(request);
+  });
+  expect_product(2, 3, 4);
+}
+
+TEST_F(Failure, StrayBytesDoNotPutARepeatOffForEver) {
+  unsigned attempts = 0;
+  rig_.to_board =
+      by_frame([&](const Frame& request) { return ++attempts == 1 ? Bytes() : encode(request); });
+  each_step_ = [&] {
+    if (attempts == 1) rig_.send_to_host(Bytes{0x55});
+  };
+  expect_product(2, 3, 4);
+}
+
 TEST_F(Failure, EndlessNoiseEnds) {
   std::mt19937 random(1);
   rig_.to_board = [](uint8_t /*byte*/) { return Bytes(); };
