@@ -8,7 +8,8 @@ module pto_ulx3s #(
     input  logic uart_rx_i,
     output logic uart_tx_o,
 
-    output logic [4:0] led_o
+    output logic [4:0] led_o,
+    output logic       wifi_gpio0_o
 );
 
   localparam int unsigned ClockHz = 50_000_000;
@@ -48,5 +49,8 @@ module pto_ulx3s #(
   );
 
   assign led_o[0] = rst_n;
+
+  // Held high, it keeps the board's ESP32 from loading the FPGA again.
+  assign wifi_gpio0_o = 1'b1;
 
 endmodule
