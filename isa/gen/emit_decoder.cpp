@@ -137,14 +137,17 @@ class Writer {
       if (std::ranges::count(routes_, row.name, &Route::field)) continue;
       for (const Placement& placement : forms_.placements) {
         if (placement.field != row.name || placement.pieces.empty()) continue;
-        write_reader(places.size() == 1 ? "field_" + snake_case(row.name) : "place_" + placement.name, placement);
+        write_reader(
+            places.size() == 1 ? "field_" + snake_case(row.name) : "place_" + placement.name,
+            placement);
         if (places.size() == 1) break;
       }
     }
   }
 
   void write_reader(std::string name, const Placement& placement) {
-    std::ranges::replace_if(name, [](char c) { return c == '-' || c == '.'; }, '_');
+    std::ranges::replace_if(
+        name, [](char c) { return c == '-' || c == '.'; }, '_');
     out_ << "\n  function automatic " << logic(placement.width()) << " " << name
          << "(logic [63:0] word);\n    return " << slices(placement.pieces) << ";\n  endfunction\n";
   }

@@ -21,7 +21,7 @@ foreach(config ${known})
   set(package ${PTO_ROOT}/rtl/config/${config}/pto_config_pkg.sv)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${package})
   file(READ ${package} text)
-  string(REGEX MATCHALL "\n *localparam int unsigned [A-Za-z0-9]+ *= *[0-9 *+]+" settings "${text}")
+  string(REGEX MATCHALL "\n *localparam (int unsigned|bit) [A-Za-z0-9]+ *= *[0-9 *+]+" settings "${text}")
   list(TRANSFORM settings REPLACE ".* ([A-Za-z0-9]+) *= *(.*)" "{\"\\1\", \\2}")
   list(JOIN settings ", " settings)
 

@@ -160,8 +160,11 @@ TEST_P(Registers, CountFromStartToHaltAndThenInterrupt) {
 }
 
 TEST_P(Registers, AStartRunsTheCoreAfreshAndIsIgnoredWhileItRuns) {
-  start();
-  wait();
+  // A start does not reset the bus's arbiters, so only later runs begin with the same turns.
+  for (int run = 0; run < 2; ++run) {
+    start();
+    wait();
+  }
   const uint64_t cycles = bench.read_counters().cycles;
   kernel.write("term", std::vector<uint64_t>{5});
   start();
@@ -232,17 +235,21 @@ TEST_P(Bus, MovesSingleBeatBurstsBackToBackInBothDirectionsAtOnce) {
                                 kRows * config().setting("BusBytes")));
   sim::Options options = steady();
   options.memory.latency = 1;
+  // With CutPaths a cycle passes between two bursts.
+  const unsigned pace = 1 + config().setting("CutPaths");
+  unsigned since_read = pace;
+  unsigned since_written = pace;
   unsigned streak = 0;
   unsigned longest = 0;
   options.each_cycle = [&](sim::Core& core) {
     const sim::MemoryPins& bus = core.pins().memory;
-    const bool read = bus.r.valid && bus.r.ready && bus.r_last;
-    const bool written = bus.w.valid && bus.w.ready && bus.w.last;
-    streak = read && written ? streak + 1 : 0;
+    since_read = bus.r.valid && bus.r.ready && bus.r_last ? 0 : since_read + 1;
+    since_written = bus.w.valid && bus.w.ready && bus.w.last ? 0 : since_written + 1;
+    streak = since_read < pace && since_written < pace ? streak + 1 : 0;
     longest = std::max(longest, streak);
   };
   ASSERT_TRUE(test::ok(rows.run(options)));
-  EXPECT_GE(longest, kRows / 4);
+  EXPECT_GE(longest, pace * kRows / 4);
 }
 
 TEST_P(Bus, AnErrorResponseHaltsTheCoreWithItsOwnFault) {

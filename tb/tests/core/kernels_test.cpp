@@ -138,7 +138,7 @@ auto broken_lane(unsigned row, unsigned column) {
 }
 
 TEST_P(Lockstep, NamesTheFirstElementThatABrokenLaneComputes) {
-  for (const auto& [row, column] : {std::pair{3U, 2U}, {1U, 3U}}) {
+  for (const auto& [row, column] : {std::pair{3U, 0U}, {1U, 1U}}) {
     sim::Options options = steady();
     options.each_cycle = broken_lane(row, column);
     test::Kernel kernel = example("shared.s");

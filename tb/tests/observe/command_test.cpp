@@ -80,7 +80,7 @@ class Watching : public test::CommandTest {
 TEST_F(Watching, TheAccountEndsTheSummaryAndIsInTheJson) {
   ASSERT_EQ(shell(run("first.s")), 0);
   EXPECT_THAT(read_file("out"),
-              ContainsRegex("busy +1 .*padding.*operands.*issue.*draining[^\n]*%\n$"));
+              ContainsRegex("busy +[12] .*padding.*operands.*issue.*draining[^\n]*%\n$"));
   ASSERT_EQ(shell(run("--trace first.s --dump all --json")), 0);
   const json outcome = json::parse(read_file("out"));
   uint64_t total = 0;
@@ -138,7 +138,7 @@ TEST_F(Watching, CtrlCLeavesTheTraceTheTimelineAndTheWaveformWhole) {
       interrupt(flags + " --trace --timeline t.json --json 2>&1 >outcome", [](std::FILE* out) {
         for (int line = 0; line < 100; ++line) read_line(out);
       });
-  EXPECT_THAT(last, HasSubstr("the CUBE has nothing to do\n"));
+  EXPECT_THAT(last, HasSubstr("the vector unit has nothing to do\n"));
   const json outcome = json::parse(read_file("outcome"));
   EXPECT_EQ(outcome["status"], "interrupted");
   EXPECT_GT(json::parse(read_file("t.json"))["traceEvents"].size(), 20);

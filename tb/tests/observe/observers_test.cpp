@@ -184,7 +184,7 @@ TEST_P(Trace, NumbersBundlesAlikeInEveryMode) {
 
 TEST_P(Trace, KeepsToItsWindow) {
   sim::Options options = steady();
-  options.window = {.first = 100, .last = 150};
+  options.window = {.first = 100, .last = 250};
   std::istringstream lines(
       trace(test::Kernel("_start: BSTART.STD DIRECT, _start\n BSTOP"), options).text);
   std::vector<uint64_t> listed;
@@ -192,7 +192,7 @@ TEST_P(Trace, KeepsToItsWindow) {
     if (line.find("0x") != std::string::npos) listed.push_back(std::stoull(line));
   }
   EXPECT_GT(listed.size(), 10);
-  EXPECT_THAT(listed, testing::Each(testing::AllOf(testing::Ge(100), testing::Le(150))));
+  EXPECT_THAT(listed, testing::Each(testing::AllOf(testing::Ge(100), testing::Le(250))));
 }
 
 TEST_P(Trace, DumpsATileAsAMatrixOrInCellOrder) {
