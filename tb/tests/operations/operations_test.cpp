@@ -34,7 +34,8 @@ TYPED_TEST(Windows, ExtractTakesThePartAtItsOffsets) {
     TEXTRACT(part, trial.in<6, 37>(counting<TypeParam>(6 * 37)), row, column);
     std::vector<TypeParam> wanted;
     for (size_t i = 0; i < 3 * 7; ++i) {
-      wanted.push_back(static_cast<TypeParam>((row + i / 7) * 37 + column + i % 7));
+      const auto place = (row + i / 7) * 37 + column + i % 7;
+      wanted.push_back(static_cast<TypeParam>(place));
     }
     EXPECT_EQ(trial.result<TypeParam>(part), wanted) << row << ", " << column;
   }

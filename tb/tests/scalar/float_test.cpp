@@ -221,7 +221,8 @@ class Floats : public test::CoreTest {
  private:
   static void run(const std::string& instruction, const std::vector<Case>& cases,
                   const sim::Options& options, int64_t ulps) {
-    constexpr unsigned kFlagsBit = 32, kModeBit = 37;
+    constexpr unsigned kFlagsBit = 32;
+    constexpr unsigned kModeBit = 37;
     test::Kernel kernel(fmt::format(R"(
       _start:
         hl.liu cases, ->s0
@@ -335,7 +336,9 @@ TEST_P(Floats, AScaleIsTheNearestPowerToTheLastBit) {
 }
 
 TEST_P(Floats, CornersThatTheHostLeavesOpen) {
-  const uint64_t one = bits_of(1.0), infinity = bits_of(HUGE_VAL), nan = 0x7ff8000000000000;
+  const uint64_t one = bits_of(1.0);
+  const uint64_t infinity = bits_of(HUGE_VAL);
+  const uint64_t nan = 0x7ff8000000000000;
   const uint64_t minus = uint64_t{1} << 63;
   check("fmadd.fd a0, a1, a2",
         {{{infinity, nan, minus | infinity}, kNearest, {nan, 0}},
