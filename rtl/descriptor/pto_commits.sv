@@ -76,15 +76,20 @@ module pto_commits
   );
 
   // TSTORE sees a predicate as a U8 tile of the same shape, if its bits fill every byte of that.
+  function automatic logic bits_fill_bytes(shape_t shape, int unsigned count_log2);
+    dim_t bytes = ((shape.rows - 1'b1) << log2(shape.pitch)) + shape.columns;
+    return 8 * 32'(bytes) <= 32'(1) << count_log2;
+  endfunction
+
   lookup_t seen;
 
   always_comb begin
     seen = found;
     if (is_predicate(found.tile.shape) && header_i.op == OP_TSTORE) begin
-      automatic shape_t shape = found.tile.shape;
-      automatic dim_t bytes = ((shape.rows - 1'b1) << log2(shape.pitch)) + shape.columns;
-      automatic logic filled = 8 * 32'(bytes) <= 32'(1) << found.tile.predicate_log2;
-      if (filled && path_of(header_i) == PATH_LOCAL) seen.tile.shape.data_type = TYPE_U8;
+      if (bits_fill_bytes(found.tile.shape, 32'(found.tile.predicate_log2)) &&
+          path_of(header_i) == PATH_LOCAL) begin
+        seen.tile.shape.data_type = TYPE_U8;
+      end
     end
   end
 
