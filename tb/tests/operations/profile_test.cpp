@@ -1,7 +1,6 @@
 // The cases of the specification's hardware numeric vectors that concern whole vector operations.
 
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include "tb/tests/support/profile.hpp"
 
 #include "tb/tests/operations/trial.hpp"
 
@@ -11,29 +10,10 @@ namespace {
 using nlohmann::json;
 using testing::ElementsAre;
 
-class Profile : public testing::Test {
- protected:
-  void SetUp() override {
-    std::ifstream file(PTO_REFERENCE "/spec/pto-isa-0582-hardware-numeric-vectors.json");
-    if (!file) GTEST_SKIP() << "the specification's vectors are not at hand";
-    groups_ = json::parse(file).at("vector_groups");
-  }
-
-  const json& group(const char* name) {
-    EXPECT_FALSE(groups_.at(name).empty());
-    return groups_.at(name);
-  }
-
- private:
-  json groups_;
-};
+using Profile = profile::Vectors;
 
 uint32_t raw(const json& text) {
   return static_cast<uint32_t>(std::stoul(text.get<std::string>(), nullptr, 16));
-}
-
-isa::DataType type_named(const json& text) {
-  return isa::from_name<isa::DataType>(text.get<std::string>()).value();
 }
 
 // A NaN that is not called canonical has a payload, which shows where it went.
@@ -164,7 +144,7 @@ TEST_F(Profile, ExponentialDifferencesTakeTheListedPairsOfTypesAndNoOther) {
   for (const std::string op : mixed.at("accepted_operations")) {
     for (const char* from : {"FP64", "FP32", "TF32", "FP16", "BF16", "E5M2"}) {
       for (const char* to : {"FP64", "FP32", "TF32", "FP16", "BF16", "E5M2"}) {
-        EXPECT_EQ(run_typed(op, type_named(from), type_named(to)).fault.fault_class(),
+        EXPECT_EQ(run_typed(op, profile::type_of(from), profile::type_of(to)).fault.fault_class(),
                   pairs.contains({from, to}) ? isa::FaultClass::kSoftwareBreakpoint
                                              : isa::FaultClass::kTileLegality)
             << op << ' ' << from << " to " << to;
@@ -176,10 +156,10 @@ TEST_F(Profile, ExponentialDifferencesTakeTheListedPairsOfTypesAndNoOther) {
 TEST_F(Profile, OnlyTheListedTypesConvertToAScale) {
   const json& scales = group("tcvt_e8m0");
   for (const json& from : scales.at("contract").at("accepted_source_types")) {
-    EXPECT_TRUE(ok(run_typed("TCVT", type_named(from), isa::DataType::kE8M0))) << from;
+    EXPECT_TRUE(ok(run_typed("TCVT", profile::type_of(from), isa::DataType::kE8M0))) << from;
   }
   for (const json& from : scales.at("unsupported_source_types")) {
-    const sim::Outcome outcome = run_typed("TCVT", type_named(from), isa::DataType::kE8M0);
+    const sim::Outcome outcome = run_typed("TCVT", profile::type_of(from), isa::DataType::kE8M0);
     EXPECT_TRUE(breaks(outcome, isa::Rule::kVectorTarget)) << from;
   }
 }
@@ -202,7 +182,7 @@ TEST_F(Profile, ThePublicNamesOfRoundingModesHaveTheirCodes) {
 TEST_F(Profile, PackedElementsConvertLowNibbleFirst) {
   for (const json& vector : group("packed_lane_order")) {
     Trial trial;
-    const isa::DataType type = type_named(vector.at("data_type"));
+    const isa::DataType type = profile::type_of(vector.at("data_type"));
     const AnyTile packed({type, isa::Layout::kRowMajor, 1, 2, 1, 2}, 1, 2);
     const Pointer<uint32_t> byte(trial.data<uint32_t>({raw(vector.at("raw_byte"))}));
     const AnyTensor tensor = AnyTensor::over(type, byte.address(), 1, 2, 2);
