@@ -68,7 +68,7 @@ module pto_cube
   preload_t next_preload, preload;
   job_t job;
 
-  pto_cube_clock u_clock (
+  pto_clock_gate u_clock (
       .clk_i,
       .rst_ni,
       .needed_i (command_valid_i || busy),

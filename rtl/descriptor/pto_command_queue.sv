@@ -1,5 +1,6 @@
 // One engine's commands, in program order. The oldest is offered once it waits for no other bundle.
 module pto_command_queue
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -26,7 +27,7 @@ module pto_command_queue
     output activity_e activity_o
 );
 
-  logic queued, started;
+  logic queued, free, offered_q, started;
   logic [$bits(tag_t):0] running_q;
 
   pto_fifo #(
@@ -43,8 +44,11 @@ module pto_command_queue
       .out_o
   );
 
-  assign out_valid_o = queued && !waiting_i[out_o.tag];
-  assign blocked_o = queued && !out_valid_o;
+  always_ff @(posedge clk_i) offered_q <= CutPaths && rst_ni && free && !started;
+
+  assign free = queued && !waiting_i[out_o.tag];
+  assign out_valid_o = CutPaths ? offered_q : free;
+  assign blocked_o = queued && !free;
   assign started = out_valid_o && out_ready_i;
 
   always_ff @(posedge clk_i) begin
@@ -53,7 +57,7 @@ module pto_command_queue
   end
 
   always_comb begin
-    if (out_valid_o || running_q != '0) activity_o = ACTIVITY_RUNNING;
+    if (free || running_q != '0) activity_o = ACTIVITY_RUNNING;
     else if (queued) activity_o = ACTIVITY_DEPENDENCY;
     else activity_o = ACTIVITY_IDLE;
   end

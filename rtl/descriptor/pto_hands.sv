@@ -22,6 +22,7 @@ module pto_hands
     output lookup_t    found_o,
 
     // Writes the record of a destination, which lies `ahead_i` of the head and has no name yet.
+    // The inputs pass through two cuts, so the write that counts is the last of several.
     input  logic       stage_i,
     input  hand_e      hand_i,
     input  claim_t     ahead_i,
@@ -126,9 +127,16 @@ module pto_hands
   assign selector = selector_i;
   assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
   assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead.tiles);
-  assign base_o = {
-    RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead.cells), $clog2(CellBytes)'(0)
-  };
+
+  pto_cut #(
+      .value_t(tile_addr_t)
+  ) u_base_cut (
+      .clk_i,
+      .value_i({
+        RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead.cells), $clog2(CellBytes)'(0)
+      }),
+      .value_o(base_o)
+  );
 
   always_comb begin
     staged = '{record_i, hand_q[hand_i].odometer + depth_t'(ahead.cells), tag_i};

@@ -82,31 +82,32 @@ module pto_fetch_cache
   // The fence is where the last store that emptied the cache began. Prefetching stops there, so
   // that data just behind the code empties it once, and not at every store.
   line_t next_q, fence_q, lowest_q, highest_q;
-  logic restart, in_reach, next_present, request, queue_ready, moves_on, blocked, settled;
+  logic restart, in_reach, next_present, free, lacks, has, settled, request, queue_ready, moves_on;
 
   assign restart = wanted_i && !line_present && next_q != line;
-  assign in_reach = wanted_i && !halt_i && !restart && next_q - line < line_t'(LinesAhead) &&
+  assign in_reach = wanted_i && !restart && next_q - line < line_t'(LinesAhead) &&
                     next_q <= line_of(memory_last_i) && (next_q != fence_q || next_q == line);
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
-  assign request = in_reach && !next_present && !pending_q[next_q.index] && settled && !blocked &&
-                   !stored_i && queue_ready && (!ar_valid_o || (ar_ready_i && !CutPaths));
-  assign moves_on = request || (in_reach && next_present);
+  assign free = !pending_q[next_q.index] && !blocked_i;
 
-  // A new tile store comes with stored_i, which covers the cycle that it takes through this cut.
+  // A request that overtakes a new tile store in this cut is undone by that store's stored_i.
   pto_cut #(
-      .value_t(logic)
-  ) u_blocked_cut (
+      .value_t(logic [1:0])
+  ) u_next_cut (
       .clk_i,
-      .value_i(blocked_i),
-      .value_o(blocked)
+      .value_i({2{in_reach}} & {!next_present && free, next_present}),
+      .value_o({lacks, has})
   );
 
   pto_settle u_settle (
       .clk_i,
-      .changes_i(!rst_ni || restart || moves_on),
+      .changes_i(!rst_ni || restart || moves_on || stored_i),
       .settled_o(settled)
   );
 
+  assign request = lacks && settled && !halt_i && !stored_i && queue_ready &&
+                   (!ar_valid_o || (ar_ready_i && !CutPaths));
+  assign moves_on = request || (has && settled);
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
   assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
                      line_of(stored_span_i.last) >= lowest_q;

@@ -26,25 +26,31 @@ module pto_link_send
   logic [$clog2(LinkWordBytes)-1:0] index_q;
   link_word_t crc_q;
   logic escaped_q;
-  octet_t octet;
+  octet_t octet_q;
+  logic offered_q;  // octet_q is from the word that is offered
   logic in_body, escapes, sends, advances, ends_word;
 
   assign in_body = state_q inside {SEND_WORDS, SEND_CRC};
-  assign octet = octet_t'((state_q == SEND_CRC ? ~crc_q : word_i) >> $bits(octet_t) * index_q);
-  assign escapes = in_body && !escaped_q && octet inside {FrameFlag, FrameEscape};
-  assign sends = !valid_o && (word_valid_i || state_q inside {SEND_CRC, SEND_CLOSING});
+  assign escapes = in_body && !escaped_q && octet_q inside {FrameFlag, FrameEscape};
+  assign sends = !valid_o && (offered_q || state_q inside {SEND_CRC, SEND_CLOSING});
   assign advances = sends && in_body && !escapes;
   assign ends_word = advances && index_q == '1;
   assign word_ready_o = ends_word && state_q == SEND_WORDS;
+
+  // No two cycles in a row send, which gives these registers time to follow.
+  always_ff @(posedge clk_i) begin
+    octet_q   <= octet_t'((state_q == SEND_CRC ? ~crc_q : word_i) >> $bits(octet_t) * index_q);
+    offered_q <= rst_ni && word_valid_i && !word_ready_o;
+  end
 
   always_ff @(posedge clk_i) begin
     if (sends) begin
       if (!in_body) octet_o <= FrameFlag;
       else if (escapes) octet_o <= FrameEscape;
-      else octet_o <= escaped_q ? octet ^ EscapeMask : octet;
+      else octet_o <= escaped_q ? octet_q ^ EscapeMask : octet_q;
     end
     if (state_q == SEND_OPENING) crc_q <= CrcStart;
-    else if (advances && state_q == SEND_WORDS) crc_q <= crc_after(crc_q, octet);
+    else if (advances && state_q == SEND_WORDS) crc_q <= crc_after(crc_q, octet_q);
   end
 
   always_ff @(posedge clk_i) begin

@@ -61,8 +61,24 @@ module pto_data_port
   word_t data_q;  // rotated, so that each byte is in its lane of memory's words
   rule_e rule_q;
   byte_index_t offset;
-  logic answered, error;
+  access_t access;
+  logic settled, takes, answered, error;
 
+  pto_cut #(
+      .value_t(access_t)
+  ) u_access_cut (
+      .clk_i,
+      .value_i(access_i),
+      .value_o(access)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || state_q == STATE_END),
+      .settled_o(settled)
+  );
+
+  assign takes = state_q == STATE_IDLE && access.valid && settled && !halt_i;
   assign offset = byte_index_t'(address_o);
   assign answered = write_o ? b_i.valid : r_valid_i;
   assign error = write_o ? b_i.error : r_i.error;
@@ -87,15 +103,15 @@ module pto_data_port
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (state_q == STATE_IDLE && access_i.valid) begin
-      automatic access_bytes_t last_offset = access_i.bytes - 1'b1;
-      probe_q <= access_i.probe;
-      write_o <= access_i.write;
-      aligned_q <= access_i.aligned;
-      bytes_q <= access_i.bytes;
-      address_o <= access_i.address;
-      last_q <= {1'b0, addr_t'(access_i.address)} + $bits(last_q)'(last_offset);
-      data_q <= access_i.data;
+    if (takes) begin
+      automatic access_bytes_t last_offset = access.bytes - 1'b1;
+      probe_q <= access.probe;
+      write_o <= access.write;
+      aligned_q <= access.aligned;
+      bytes_q <= access.bytes;
+      address_o <= access.address;
+      last_q <= {1'b0, addr_t'(access.address)} + $bits(last_q)'(last_offset);
+      data_q <= access.data;
     end else if (state_q == STATE_CHECK) begin
       rule_q <= address_rule();
       word_address_q <= {address_o[AddrBits-1:WordShift], WordShift'(0)};
@@ -114,7 +130,7 @@ module pto_data_port
       state_q <= STATE_IDLE;
     end else begin
       case (state_q)
-        STATE_IDLE:  if (access_i.valid) state_q <= STATE_CHECK;
+        STATE_IDLE:  if (takes) state_q <= STATE_CHECK;
         STATE_CHECK: state_q <= STATE_ORDER;
         STATE_ORDER: begin
           if (probe_q || rule_q != RULE_NONE || halt_i) state_q <= STATE_END;

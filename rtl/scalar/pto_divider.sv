@@ -58,7 +58,7 @@ module pto_divider
   endfunction
 
   logic second;
-  assign second = count_q != WritesFirst;
+  assign second = count_q[0] != WritesFirst[0];
 
   always_comb begin
     step_o = '0;

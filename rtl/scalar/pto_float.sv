@@ -31,7 +31,7 @@ module pto_float
 
   logic clk, clocked;
 
-  pto_cube_clock u_clock (
+  pto_clock_gate u_clock (
       .clk_i,
       .rst_ni,
       .needed_i (run_i),

@@ -110,7 +110,9 @@ module pto_scalar
   // What happens //
   //////////////////
 
-  logic halting, refetch, issuing, cleared, closing, commits_tile, closed, diverted, goes_on;
+  logic halting, refetch, issuing, cleared, closing, commits_tile;
+  logic closes, diverts, passes, steps;  // what is decided
+  logic closed, diverted, goes_on, at_once;  // and takes effect, through a cut
   logic hold, running, stepping, executed, retired, jumps, redirect;
   logic stop, attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
   gpr_t destination;
@@ -140,13 +142,22 @@ module pto_scalar
   );
 
   assign commit_valid_o = cleared && commits_tile && !(CutPaths && commit_ready);
-  assign closed = cleared && closing && (!commits_tile || (commit_ready && !commit_failed));
-  assign diverted = closed && !trap && bundle.taken;
-  assign goes_on = closed && !trap && !bundle.taken;
+  assign closes = cleared && closing && (!commits_tile || (commit_ready && !commit_failed));
+  assign diverts = closes && !trap && bundle.taken;
+  assign passes = closes && !trap && !bundle.taken;
+  assign steps = instruction.one_cycle && (closing ? passes : cleared);
+
+  pto_cut #(
+      .value_t(logic [3:0])
+  ) u_decision_cut (
+      .clk_i,
+      .value_i({closes, diverts, passes, steps}),
+      .value_o({closed, diverted, goes_on, at_once})
+  );
 
   assign hold = cleared && !closing && !instruction.one_cycle;
   assign running = state_q == STATE_RUN && !stop;
-  assign stepping = running || (instruction.one_cycle && (closing ? goes_on : cleared));
+  assign stepping = running || at_once;
   assign destination = stepping ? step.destination : '0;
   assign executed = stepping && step.done;
   assign retired = executed || diverted;
@@ -161,7 +172,7 @@ module pto_scalar
       .Cuts(3)
   ) u_settle (
       .clk_i,
-      .changes_i(!attempting || retired || goes_on),
+      .changes_i(!attempting || closes || steps || closed || at_once),
       .settled_o(settled)
   );
 
@@ -229,6 +240,20 @@ module pto_scalar
   // Parts //
   ///////////
 
+  logic  overwritten;
+  span_t overwritten_span;
+
+  pto_cut #(
+      .value_t(logic [$bits(span_t):0])
+  ) u_overwritten_cut (
+      .clk_i,
+      .value_i({
+        empties || stored || (closes && commits_tile && commit_stores),
+        empties ? Everywhere : stored ? data_span_o : commit_span_i
+      }),
+      .value_o({overwritten, overwritten_span})
+  );
+
   pto_fetch u_fetch (
       .clk_i,
       .rst_ni,
@@ -240,8 +265,8 @@ module pto_scalar
       .valid_o      (fetched_valid),
       .ready_i      (fetched_ready),
       .fetched_o    (fetched),
-      .stored_i     (empties || stored || (closed && commits_tile && commit_stores)),
-      .stored_span_i(empties ? Everywhere : stored ? data_span_o : commit_span_i),
+      .stored_i     (overwritten),
+      .stored_span_i(overwritten_span),
       .stale_o      (stale),
       .span_o       (fetch_span_o),
       .blocked_i    (fetch_blocked_i),

@@ -32,32 +32,18 @@ module pto_load
 
   plan_t plan, asked;
   segment_t segment;
-  logic bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
+  logic planned, bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
 
-  plan_t command_plan;
-  logic settled, planned;
-
-  always_comb begin
-    command_plan = '0;
-    if (command_valid_i) command_plan = plan_of(command_i);
-  end
-
-  pto_cut #(
-      .value_t(plan_t)
-  ) u_plan_cut (
+  pto_planner u_planner (
       .clk_i,
-      .value_i(command_plan),
-      .value_o(plan)
+      .rst_ni,
+      .command_valid_i,
+      .command_ready_o,
+      .command_i,
+      .plan_valid_o(planned),
+      .plan_ready_i(bursts_ready && asked_room),
+      .plan_o      (plan)
   );
-
-  pto_settle u_settle (
-      .clk_i,
-      .changes_i(!rst_ni || !command_valid_i || command_ready_o),
-      .settled_o(settled)
-  );
-
-  assign planned = command_valid_i && settled;
-  assign command_ready_o = settled && bursts_ready && asked_room;
 
   pto_burst_walker u_bursts (
       .clk_i,
@@ -151,9 +137,9 @@ module pto_load
   // Write //
   ///////////
 
-  piece_t piece, piece_q;
-  port_data_t rows, padded_rows, word;
-  logic piece_valid, piece_ready, rows_valid, rows_ready, ends_command_q;
+  piece_t piece, piece_q, word_piece;
+  port_data_t rows, padded_rows, word_rows, word;
+  logic piece_valid, piece_ready, rows_valid, rows_ready, word_valid, word_ready, ends_command_q;
 
   pto_piece_walker u_pieces (
       .clk_i,
@@ -193,40 +179,55 @@ module pto_load
       .rows_o (padded_rows)
   );
 
+  pto_cut_stream #(
+      .item_t(logic [$bits(piece_t)+$bits(port_data_t)-1:0])
+  ) u_rows_cut (
+      .clk_i,
+      .rst_ni,
+      .in_valid_i (rows_valid),
+      .in_ready_o (rows_ready),
+      .in_i       ({piece_q, padded_rows}),
+      .out_valid_o(word_valid),
+      .out_ready_i(word_ready),
+      .out_o      ({word_piece, word_rows})
+  );
+
   pto_shuffle #(
       .ToWord(1'b1)
   ) u_shuffle (
-      .valid_i(rows_valid),
-      .piece_i(piece_q),
-      .data_i (padded_rows),
+      .valid_i(word_valid),
+      .piece_i(word_piece),
+      .data_i (word_rows),
       .data_o (word)
   );
 
   function automatic port_strobe_t word_strobe();
     port_strobe_t strobe = '1;
-    if (piece_q.quarters.mask != '1) strobe = quarter_strobe(piece_q.quarters, piece_q.offset);
+    if (word_piece.quarters.mask != '1) begin
+      strobe = quarter_strobe(word_piece.quarters, word_piece.offset);
+    end
     for (int unsigned b = 0; b < WordLog2; b++) begin
-      if (piece_q.share[b]) strobe &= piece_q.offset[b] ? Stripes[b] : ~Stripes[b];
+      if (word_piece.share[b]) strobe &= word_piece.offset[b] ? Stripes[b] : ~Stripes[b];
     end
     return strobe;
   endfunction
 
-  assign rows_ready = !tile_write_valid_o || tile_write_ready_i;
+  assign word_ready = !tile_write_valid_o || tile_write_ready_i;
   assign finish = tile_write_valid_o && tile_write_ready_i && ends_command_q;
 
   always_ff @(posedge clk_i) begin
     if (piece_valid && piece_ready) piece_q <= piece;
-    if (rows_valid && rows_ready) begin
-      tile_write_o.address <= piece_q.address;
+    if (word_valid && word_ready) begin
+      tile_write_o.address <= word_piece.address;
       tile_write_o.strobe <= word_strobe();
       tile_write_o.data <= word;
-      ends_command_q <= piece_q.ends_command;
+      ends_command_q <= word_piece.ends_command;
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (stage) outcome_q <= beat.ends_command ? '0 : outcome_d;
-    if (rows_ready) tile_write_valid_o <= rows_valid;
+    if (word_ready) tile_write_valid_o <= word_valid;
     completion_o <= {finish, result};
     if (!rst_ni) begin
       outcome_q.error <= 1'b0;
@@ -236,9 +237,6 @@ module pto_load
   end
 
 `ifndef SYNTHESIS
-  command_is_not_empty :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
   bursts_end_where_they_were_asked_to :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       r_valid_i && r_ready_o |-> r_i.last == beat.ends_burst);

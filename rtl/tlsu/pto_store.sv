@@ -42,33 +42,19 @@ module pto_store
   port_data_t rows, rows_q;
   logic [BankLog2-1:0] kept_nibbles;
   logic [BankBits-1:0] kept;
-  logic pieces_ready, staged_room, staged_valid, staged_ready;
+  logic planned, pieces_ready, staged_room, staged_valid, staged_ready;
   logic piece_valid, band_room, read, word_valid_q, word_valid, rows_valid_q;
 
-  plan_t command_plan;
-  logic settled, planned;
-
-  always_comb begin
-    command_plan = '0;
-    if (command_valid_i) command_plan = plan_of(command_i);
-  end
-
-  pto_cut #(
-      .value_t(plan_t)
-  ) u_plan_cut (
+  pto_planner u_planner (
       .clk_i,
-      .value_i(command_plan),
-      .value_o(plan)
+      .rst_ni,
+      .command_valid_i,
+      .command_ready_o,
+      .command_i,
+      .plan_valid_o(planned),
+      .plan_ready_i(pieces_ready && staged_room),
+      .plan_o      (plan)
   );
-
-  pto_settle u_settle (
-      .clk_i,
-      .changes_i(!rst_ni || !command_valid_i || command_ready_o),
-      .settled_o(settled)
-  );
-
-  assign planned = command_valid_i && settled;
-  assign command_ready_o = settled && pieces_ready && staged_room;
 
   pto_piece_walker u_pieces (
       .clk_i,
@@ -291,9 +277,6 @@ module pto_store
   end
 
 `ifndef SYNTHESIS
-  command_is_not_empty :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
   response_answers_a_burst :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       b_i.valid |-> sent_valid && !sent.skipped);

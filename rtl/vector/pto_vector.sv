@@ -43,7 +43,7 @@ module pto_vector
   vector_pattern_info_t pattern;
 
   // The clock stops a cycle after the engines do, which is the cycle of the last completion.
-  pto_cube_clock u_clock (
+  pto_clock_gate u_clock (
       .clk_i,
       .rst_ni,
       .needed_i (command_valid_i || streaming || arranging_q),

@@ -11,8 +11,8 @@ package pto_config_pkg;
   localparam int unsigned ByteTerms = 4;
   // Whether a small ACC takes its C straight from the sums of the command before it.
   localparam bit ForwardSums = 1;
-  // Whether the CUBE's clock stops while it is idle. Clear this for an FPGA.
-  localparam bit GateCubeClock = 1;
+  // Whether the CUBE, the vector unit and the FSU stop their clocks while idle. Clear for an FPGA.
+  localparam bit GateClocks = 1;
   // Elements that post-processing takes from the array each cycle.
   localparam int unsigned PostLanes = 16;
 

@@ -7,7 +7,7 @@ package pto_config_pkg;
   localparam int unsigned LoopDepth = 8;
   localparam int unsigned ByteTerms = 1;
   localparam bit ForwardSums = 0;
-  localparam bit GateCubeClock = 0;
+  localparam bit GateClocks = 0;
   localparam int unsigned PostLanes = 1;
 
   localparam int unsigned VectorLanes = 0;

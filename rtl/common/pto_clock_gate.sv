@@ -1,6 +1,6 @@
-// Stops the CUBE's clock while it has no command. That saves its power, and nearly all that it
-// would cost a simulator. Without GateCubeClock, as on an FPGA, the clock passes straight through.
-module pto_cube_clock
+// Stops a unit's clock while it has no work. That saves its power, and nearly all that it
+// would cost a simulator. Without GateClocks, as on an FPGA, the clock passes straight through.
+module pto_clock_gate
   import pto_config_pkg::*;
 (
     input logic clk_i,
@@ -19,7 +19,7 @@ module pto_cube_clock
   // The clock stops high, and stopped_q changes only while it is high, so no latch is needed.
   // Reset stays out of running_o, or the simulator would work through all that follows from it at
   // each change of an input.
-  assign running_o = !(GateCubeClock && stopped_q);
+  assign running_o = !(GateClocks && stopped_q);
   assign clk_o = clk_i || (!running_o && rst_ni);
 
 endmodule

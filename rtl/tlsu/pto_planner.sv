@@ -1,0 +1,49 @@
+// Turns the command that a transfer engine is offered into the plan that its walkers follow.
+module pto_planner
+  import pto_pkg::*;
+  import pto_tlsu_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic      command_valid_i,
+    output logic      command_ready_o,
+    input  transfer_t command_i,
+
+    output logic  plan_valid_o,
+    input  logic  plan_ready_i,
+    output plan_t plan_o
+);
+
+  plan_t plan;
+  logic  settled;
+
+  always_comb begin
+    plan = '0;
+    if (command_valid_i) plan = plan_of(command_i);
+  end
+
+  pto_cut #(
+      .value_t(plan_t)
+  ) u_plan_cut (
+      .clk_i,
+      .value_i(plan),
+      .value_o(plan_o)
+  );
+
+  pto_settle u_settle (
+      .clk_i,
+      .changes_i(!rst_ni || !command_valid_i || command_ready_o),
+      .settled_o(settled)
+  );
+
+  assign plan_valid_o = command_valid_i && settled;
+  assign command_ready_o = plan_ready_i && settled;
+
+`ifndef SYNTHESIS
+  command_is_not_empty :
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
+`endif
+
+endmodule
