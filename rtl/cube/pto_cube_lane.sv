@@ -7,7 +7,8 @@
 // places, `if (Deep)` stores what has been worked out, and goes on with what it stored last.
 //
 // In Verilator all lanes share one compiled body, provided that this file has no function call, no
-// assertion and no `unique`. That body is fast provided that no value is wider than 64 bits.
+// assertion and no `unique`. That body is fast provided that no value is wider than 64 bits, and
+// that each variable gets a first value outside every `if`: any other is kept in the lane's memory.
 module pto_cube_lane
   import pto_config_pkg::*;
   import pto_cube_pkg::*;
@@ -69,17 +70,19 @@ module pto_cube_lane
 
   assign sum_o = sum_q;
 
-  always_ff @(posedge clk_i) begin
-    if (control_i.add) begin : loop
-      automatic sum_t addend, rounded;
-      automatic logic addend_top, addend_infinite, addend_nan, product_leads, negative, round_up;
-      automatic wide_exponent_t addend_exponent, distance;
-      automatic window_t addend_window, product_window, larger, smaller, magnitude, probe, normal;
-      automatic shift_t shift, skip;
-      automatic logic [WindowBits:0] total;
-      automatic logic [ExponentBits+FractionBits-1:0] encoded;
-      automatic frame_t frame, added;
+  always_ff @(posedge clk_i) begin : loop
+    automatic sum_t addend = '0, rounded = '0;
+    automatic logic addend_top = '0, addend_infinite = '0, addend_nan = '0;
+    automatic logic product_leads = '0, negative = '0, round_up = '0;
+    automatic wide_exponent_t addend_exponent = '0, distance = '0;
+    automatic window_t addend_window = '0, product_window = '0, larger = '0, smaller = '0;
+    automatic window_t magnitude = '0, probe = '0, normal = '0;
+    automatic shift_t shift = '0, skip = '0;
+    automatic logic [WindowBits:0] total = '0;
+    automatic logic [ExponentBits+FractionBits-1:0] encoded = '0;
+    automatic frame_t frame = '0, added = '0;
 
+    if (control_i.add) begin
       // Order. A subnormal addend stays as it is, which puts a floor under the window: no result
       // ever has to move right.
       addend = control_i.start ? addend_i : sum_q;
@@ -185,13 +188,15 @@ module pto_cube_lane
       rounded.sign = frame.sign;
       sum_q <= frame.settled ? frame.value : rounded;
     end
+  end
 
-    if (control_i.multiply) begin : multiplier
-      automatic number_t a = a_i.number, b = b_i.number;
-      automatic logic nonzero = a.significand[FractionBits] & b.significand[FractionBits];
-      automatic logic infinite = a.infinite | b.infinite;
-      automatic logic signed [2*QuadBits+1:0] quad = '0;
+  always_ff @(posedge clk_i) begin : multiplier
+    automatic number_t a = a_i.number, b = b_i.number;
+    automatic logic nonzero = a.significand[FractionBits] & b.significand[FractionBits];
+    automatic logic infinite = a.infinite | b.infinite;
+    automatic logic signed [2*QuadBits+1:0] quad = '0;
 
+    if (control_i.multiply) begin
       if (ByteTerms == QuadTerms && control_i.arithmetic == ARITHMETIC_QUAD) begin
         for (int i = 0; i < QuadTerms; i++) quad += signed'(a_i.quad[i]) * signed'(b_i.quad[i]);
         product_q <= '{is_integer: 1'b1, significand: ProductBits'(quad), default: '0};
