@@ -24,21 +24,20 @@ module pto_ram #(
 
   (* no_rw_check *) logic [Width-1:0] memory_q[Depth];
 
-  // Yosys turns this merge back into write enables. One assignment for each strobe would say the
-  // same, but Verilator then pays for every strobe in every cycle.
-  function automatic logic [Width-1:0] merged(logic [Width-1:0] old);
-    logic [Width-1:0] word = old;
-    for (int unsigned i = 0; i < Strobes; i++) begin
-      if (write_strobe_i[i]) begin
-        word[i*StrobeBits+:StrobeBits] = write_data_i[i*StrobeBits+:StrobeBits];
-      end
-    end
-    return word;
-  endfunction
-
   always_ff @(posedge clk_i) begin
     if (read_i) read_data_o <= memory_q[read_index_i];
-    if (write_i) memory_q[write_index_i] <= merged(memory_q[write_index_i]);
+
+    // Yosys turns this merge back into write enables. One assignment for each strobe would say the
+    // same, and so would a function, but Verilator pays for either in every cycle.
+    if (write_i) begin
+      automatic logic [Width-1:0] word = memory_q[write_index_i];
+      for (int unsigned i = 0; i < Strobes; i++) begin
+        if (write_strobe_i[i]) begin
+          word[i*StrobeBits+:StrobeBits] = write_data_i[i*StrobeBits+:StrobeBits];
+        end
+      end
+      memory_q[write_index_i] <= word;
+    end
   end
 
 endmodule
