@@ -7,6 +7,7 @@ module pto_core
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_tile_pkg::*;
   import pto_bus_pkg::*;
   import pto_control_pkg::*;
 (
@@ -126,7 +127,7 @@ module pto_core
   issue_trace_t issue_trace;
   completion_t completion[Engines];
   logic [TileWriters-1:0] tile_written;
-  tile_write_t tile_write[TileWriters];
+  tile_writes_t tile_write;
 
   pto_pe u_pe (
       .clk_i,

@@ -5,6 +5,7 @@
 module pto_pe
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_tile_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
@@ -54,19 +55,12 @@ module pto_pe
     output logic          [    Engines-1:0] started_o,
     output completion_t                     completion_o  [    Engines],
     output logic          [TileWriters-1:0] tile_written_o,
-    output tile_write_t                     tile_write_o  [TileWriters]
+    output tile_writes_t                    tile_write_o
 );
-
-  // Those who read the tile store, in order of priority. The CUBE's ports come first.
-  localparam int unsigned StoreRead = CubeReads;
-  localparam int unsigned MoveRead = StoreRead + 1;
-  localparam int unsigned VectorRead = MoveRead + 1;
-  localparam int unsigned DescriptorRead = VectorRead + (HasVector ? VectorReads : 0);
-  localparam int unsigned TileReaders = DescriptorRead + 1;
 
   logic [TileReaders-1:0] read_valid, read_ready;
   tile_addr_t read_address[TileReaders];
-  port_data_t read_data[TileReaders];
+  tile_words_t read_data;
   logic [TileWriters-1:0] write_valid, write_ready;
 
   /////////////////
@@ -252,7 +246,7 @@ module pto_pe
   numeric_flags_t cube_flags;
   cube_status_t cube_status;
   tile_addr_t cube_read_address[CubeReads];
-  port_data_t cube_read_data[CubeReads];
+  cube_words_t cube_read_data;
 
   for (genvar port = 0; port < CubeReads; port++) begin : gen_cube_reads
     assign read_address[port]   = cube_read_address[port];
@@ -285,7 +279,7 @@ module pto_pe
 
   if (HasVector) begin : gen_vector
     tile_addr_t address[VectorReads];
-    port_data_t data[VectorReads];
+    vector_words_t data;
 
     for (genvar port = 0; port < VectorReads; port++) begin : gen_reads
       assign read_address[VectorRead+port] = address[port];
@@ -327,10 +321,7 @@ module pto_pe
     assign tile_write_o[TILE_WRITER_VECTOR] = '0;
   end
 
-  pto_tile_store #(
-      .ReadPorts (TileReaders),
-      .WritePorts(TileWriters)
-  ) u_tile_store (
+  pto_tile_store u_tile_store (
       .clk_i,
       .read_valid_i  (read_valid),
       .read_ready_o  (read_ready),

@@ -10,6 +10,7 @@
 module pto_cube
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_tile_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -24,10 +25,10 @@ module pto_cube
     output macs_t          macs_o,
     output cube_status_t   status_o,
 
-    output logic       [CubeReads-1:0] tile_read_valid_o,
-    input  logic       [CubeReads-1:0] tile_read_ready_i,
-    output tile_addr_t                 tile_read_address_o[CubeReads],
-    input  port_data_t                 tile_read_data_i   [CubeReads],
+    output logic        [CubeReads-1:0] tile_read_valid_o,
+    input  logic        [CubeReads-1:0] tile_read_ready_i,
+    output tile_addr_t                  tile_read_address_o[CubeReads],
+    input  cube_words_t                 tile_read_data_i,
 
     output logic        tile_write_valid_o,
     input  logic        tile_write_ready_i,

@@ -6,20 +6,18 @@
 module pto_tile_store
   import pto_config_pkg::*;
   import pto_pkg::*;
-#(
-    parameter int unsigned ReadPorts  = 2,
-    parameter int unsigned WritePorts = 2
-) (
+  import pto_tile_pkg::*;
+(
     input logic clk_i,
 
-    input  logic       [ReadPorts-1:0] read_valid_i,
-    output logic       [ReadPorts-1:0] read_ready_o,
-    input  tile_addr_t                 read_address_i[ReadPorts],
-    output port_data_t                 read_data_o   [ReadPorts],
+    input  logic        [TileReaders-1:0] read_valid_i,
+    output logic        [TileReaders-1:0] read_ready_o,
+    input  tile_addr_t                    read_address_i[TileReaders],
+    output tile_words_t                   read_data_o,
 
-    input  logic        [WritePorts-1:0] write_valid_i,
-    output logic        [WritePorts-1:0] write_ready_o,
-    input  tile_write_t                  write_i      [WritePorts],
+    input  logic         [TileWriters-1:0] write_valid_i,
+    output logic         [TileWriters-1:0] write_ready_o,
+    input  tile_writes_t                   write_i,
 
     // The Shared store
     output logic        shared_read_valid_o,
@@ -65,21 +63,21 @@ module pto_tile_store
   /////////////////
 
   logic [Targets-1:0] reading, writing;
-  logic [$clog2(ReadPorts)-1:0] reader[Targets];
-  logic [$clog2(WritePorts)-1:0] writer[Targets];
-  logic [ReadPorts-1:0] read_free, read_shared;
-  logic [WritePorts-1:0] write_free, write_shared;
+  logic [$clog2(TileReaders)-1:0] reader[Targets];
+  logic [$clog2(TileWriters)-1:0] writer[Targets];
+  logic [TileReaders-1:0] read_free, read_shared;
+  logic [TileWriters-1:0] write_free, write_shared;
 
   always_comb begin
     reading = '0;
     reader  = '{default: '0};
-    for (int unsigned port = 0; port < ReadPorts; port++) begin
+    for (int unsigned port = 0; port < TileReaders; port++) begin
       automatic target_t target = target_of(read_address_i[port]);
       read_free[port] = port == 0 || !reading[target];
       read_shared[port] = target == target_t'(SharedTarget);
       if (read_valid_i[port] && read_free[port]) begin
         reading[target] = 1'b1;
-        reader[target]  = $clog2(ReadPorts)'(port);
+        reader[target]  = $clog2(TileReaders)'(port);
       end
     end
   end
@@ -87,13 +85,13 @@ module pto_tile_store
   always_comb begin
     writing = '0;
     writer  = '{default: '0};
-    for (int unsigned port = 0; port < WritePorts; port++) begin
+    for (int unsigned port = 0; port < TileWriters; port++) begin
       automatic target_t target = target_of(write_i[port].address);
       write_free[port] = port == 0 || !writing[target];
       write_shared[port] = target == target_t'(SharedTarget);
       if (write_valid_i[port] && write_free[port]) begin
         writing[target] = 1'b1;
-        writer[target]  = $clog2(WritePorts)'(port);
+        writer[target]  = $clog2(TileWriters)'(port);
       end
     end
   end
@@ -150,9 +148,9 @@ module pto_tile_store
   assign shared_write_valid_o = writing[SharedTarget];
   assign shared_write_o = write_i[writer[SharedTarget]];
 
-  target_t source[ReadPorts];
+  target_t source[TileReaders];
 
-  for (genvar port = 0; port < ReadPorts; port++) begin : gen_sources
+  for (genvar port = 0; port < TileReaders; port++) begin : gen_sources
     target_t target_q;
 
     always_ff @(posedge clk_i) begin
@@ -173,11 +171,11 @@ module pto_tile_store
   if (CutPaths) begin : gen_data_cut
     port_data_t stored_q[Targets];
     always_ff @(posedge clk_i) stored_q <= stored;
-    for (genvar port = 0; port < ReadPorts; port++) begin : gen_ports
+    for (genvar port = 0; port < TileReaders; port++) begin : gen_ports
       assign read_data_o[port] = stored_q[source[port]];
     end
   end else begin : gen_data_wires
-    for (genvar port = 0; port < ReadPorts; port++) begin : gen_ports
+    for (genvar port = 0; port < TileReaders; port++) begin : gen_ports
       assign read_data_o[port] = stored[source[port]];
     end
   end

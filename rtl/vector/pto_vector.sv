@@ -4,6 +4,7 @@
 module pto_vector
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_tile_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
@@ -18,13 +19,13 @@ module pto_vector
     output verdict_t       verdict_o,
 
     // Tile store
-    output logic        [VectorReads-1:0] tile_read_valid_o,
-    input  logic        [VectorReads-1:0] tile_read_ready_i,
-    output tile_addr_t                    tile_read_address_o[VectorReads],
-    input  port_data_t                    tile_read_data_i   [VectorReads],
-    output logic                          tile_write_valid_o,
-    input  logic                          tile_write_ready_i,
-    output tile_write_t                   tile_write_o,
+    output logic          [VectorReads-1:0] tile_read_valid_o,
+    input  logic          [VectorReads-1:0] tile_read_ready_i,
+    output tile_addr_t                      tile_read_address_o[VectorReads],
+    input  vector_words_t                   tile_read_data_i,
+    output logic                            tile_write_valid_o,
+    input  logic                            tile_write_ready_i,
+    output tile_write_t                     tile_write_o,
 
     // Memory, for the indexed transfers
     output logic            ar_valid_o,

@@ -9,6 +9,7 @@
 module pto_stream
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_tile_pkg::*;
   import pto_element_pkg::*;
   import pto_stream_pkg::*;
 (
@@ -26,13 +27,13 @@ module pto_stream
     output numeric_flags_t flags_o,
 
     // Tile store
-    output logic        [Operands-1:0] tile_read_valid_o,
-    input  logic        [Operands-1:0] tile_read_ready_i,
-    output tile_addr_t                 tile_read_address_o[Operands],
-    input  port_data_t                 tile_read_data_i   [Operands],
-    output logic                       tile_write_valid_o,
-    input  logic                       tile_write_ready_i,
-    output tile_write_t                tile_write_o
+    output logic          [Operands-1:0] tile_read_valid_o,
+    input  logic          [Operands-1:0] tile_read_ready_i,
+    output tile_addr_t                   tile_read_address_o[Operands],
+    input  vector_words_t                tile_read_data_i,
+    output logic                         tile_write_valid_o,
+    input  logic                         tile_write_ready_i,
+    output tile_write_t                  tile_write_o
 );
 
   // A word's place is reserved from the issue, through the operand registers, the lanes, the packer

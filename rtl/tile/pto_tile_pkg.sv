@@ -1,0 +1,19 @@
+// The ports of the tile store.
+package pto_tile_pkg;
+  import pto_pkg::*;
+
+  // Those who read it, in order of priority. The CUBE's ports come first.
+  localparam int unsigned StoreRead = CubeReads;
+  localparam int unsigned MoveRead = StoreRead + 1;
+  localparam int unsigned VectorRead = MoveRead + 1;
+  localparam int unsigned DescriptorRead = VectorRead + (HasVector ? VectorReads : 0);
+  localparam int unsigned TileReaders = DescriptorRead + 1;
+
+  // An array is copied in each cycle at each module that it enters or leaves in Verilator, unless
+  // both sides know its type by one name.
+  typedef port_data_t tile_words_t[TileReaders];
+  typedef port_data_t cube_words_t[CubeReads];
+  typedef port_data_t vector_words_t[VectorReads];
+  typedef tile_write_t tile_writes_t[TileWriters];
+
+endpackage
