@@ -30,9 +30,10 @@ constexpr std::array<Infix, 19> kInfixes{{
 const Infix* infix_at(Cursor& cursor) {
   const char c = cursor.peek();
   if (c == ',' || c == ']' || c == '\0' || cursor.at_arrow()) return nullptr;
-  const auto* const found = std::ranges::find_if(
-      kInfixes,
-      [rest = cursor.rest()](const Infix& infix) { return rest.starts_with(infix.marks); });
+  const auto* const found =
+      std::ranges::find_if(kInfixes, [c, rest = cursor.rest()](const Infix& infix) {
+        return infix.marks.front() == c && rest.starts_with(infix.marks);
+      });
   return found == kInfixes.end() ? nullptr : found;
 }
 
