@@ -63,8 +63,8 @@ module pto_cube
   logic clk, running, busy;
   logic sequencer_ready, job_room, job_valid, job_ready;
   logic next_valid, next_taken, pass_room, a_room, b_room, preload_room;
-  logic pass_valid, pass_ready, preload_valid, preload_ready;
-  pass_t next_pass, pass;
+  logic queued_valid, queued_ready, pass_valid, pass_ready, preload_valid, preload_ready;
+  pass_t next_pass, queued_pass, pass;
   fetch_t next_a, next_b;
   preload_t next_preload, preload;
   job_t job;
@@ -121,6 +121,19 @@ module pto_cube
       .in_valid_i (next_taken),
       .in_ready_o (pass_room),
       .in_i       (next_pass),
+      .out_valid_o(queued_valid),
+      .out_ready_i(queued_ready),
+      .out_o      (queued_pass)
+  );
+
+  pto_cut_stream #(
+      .item_t(pass_t)
+  ) u_pass_cut (
+      .clk_i(clk),
+      .rst_ni,
+      .in_valid_i (queued_valid),
+      .in_ready_o (queued_ready),
+      .in_i       (queued_pass),
       .out_valid_o(pass_valid),
       .out_ready_i(pass_ready),
       .out_o      (pass)
@@ -169,7 +182,7 @@ module pto_cube
       .backed_up_o   (status_o.backed_up)
   );
 
-  assign status_o.has_work = next_valid || pass_valid;
+  assign status_o.has_work = next_valid || queued_valid || pass_valid;
   assign status_o.has_results = busy;
 
   //////////////

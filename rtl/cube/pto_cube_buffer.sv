@@ -38,7 +38,7 @@ module pto_cube_buffer
   patch_t patch_q, patch;
   deal_t deal_q;
   port_data_t rotated_q;
-  pointer_t claimed_q, tail_q, head_q, groups;
+  pointer_t claimed_q, tail_q, head_q, stock, groups;
   chunk_term_t in_chunk, term;
   chunk_offset_t offset;
   line_access_t access;
@@ -46,7 +46,8 @@ module pto_cube_buffer
 
   assign groups = Groups == 1 ? 1 : pointer_t'({(lines_i - 1'b1) / lines_t'(Edge)}) + 1'b1;
   assign room_o = claimed_q - head_q != pointer_t'(Entries);
-  assign stocked_o = tail_q - head_q >= groups;
+  assign stock = tail_q - head_q;
+  assign stocked_o = Groups == 1 ? stock != '0 : 32'(stock) * Edge >= 32'(lines_i);
 
   assign in_chunk = chunk_mask(take_i.format.width);
   assign term = !take_i.format.swizzled ? take_i.term & in_chunk

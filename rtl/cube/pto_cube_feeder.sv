@@ -1,5 +1,6 @@
 // Feeds one edge of the array with A or with B. It fetches ahead of the array, through the ends of
-// passes and commands, and delivers the multiplicands of a take three cycles after it.
+// passes and commands, and delivers the multiplicands of a take three cycles after it, through a
+// cut for the way to an FPGA's multipliers.
 module pto_cube_feeder
   import pto_pkg::*;
   import pto_cube_pkg::*;
@@ -80,11 +81,21 @@ module pto_cube_feeder
   );
 
   for (genvar line = 0; line < Edge; line++) begin : g_line
+    multiplicand_t multiplicand;
+
     pto_cube_unpack u_unpack (
         .clk_i,
         .control_i     (control),
         .element_i     (elements[line]),
-        .multiplicand_o(multiplicands_o[line])
+        .multiplicand_o(multiplicand)
+    );
+
+    pto_cut #(
+        .value_t(multiplicand_t)
+    ) u_multiplicand_cut (
+        .clk_i,
+        .value_i(multiplicand),
+        .value_o(multiplicands_o[line])
     );
   end
 

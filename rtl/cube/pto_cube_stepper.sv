@@ -38,7 +38,7 @@ module pto_cube_stepper
     output logic  backed_up_o
 );
 
-  localparam int unsigned MultiplyStage = 2;
+  localparam int unsigned MultiplyStage = 2 + int'(CutPaths);
   localparam int unsigned AddStage = MultiplyStage + 1;
 
   typedef struct packed {
@@ -51,10 +51,11 @@ module pto_cube_stepper
     result_t     result;
   } token_t;
 
-  extent_t term_q, terms_left;
+  extent_t term_q, step_terms, terms_left;
   phase_t phase_q;
   result_t result_q;
   logic [$clog2(ResultPasses+1)-1:0] uncaptured_q;  // passes whose last step is in the pipeline
+  logic later_q, last_q;  // the step is not the first of its pass; if so, whether it is the last
   logic follows_q;  // the step that is under way, or due, directly follows the end of a pass
   token_t [AddStage:0] tokens_q;
   capture_t [LoopDepth-2:0] loop_q;
@@ -63,9 +64,10 @@ module pto_cube_stepper
   logic [QuadTerms-1:0] present;
 
   assign quad = ByteTerms == QuadTerms && pass_i.arithmetic == ARITHMETIC_QUAD;
+  assign step_terms = quad ? extent_t'(QuadTerms) : 1;
   assign terms_left = pass_i.k - term_q;
-  assign first = term_q == '0;
-  assign last = terms_left <= (quad ? extent_t'(QuadTerms) : 1);
+  assign first = !later_q;
+  assign last = later_q ? last_q : pass_i.k <= step_terms;
   assign present = !quad ? 1 : last ? ~('1 << terms_left[$clog2(QuadTerms):0]) : '1;
 
   // Sums that the previous pass is just finishing are picked up in the loop itself.
@@ -134,7 +136,7 @@ module pto_cube_stepper
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {term_q, phase_q, result_q, uncaptured_q, follows_q} <= '0;
+      {term_q, later_q, phase_q, result_q, uncaptured_q, follows_q} <= '0;
       {tokens_q, loop_q, capture_o, macs_o, stepped_o, narrow_o, backed_up_o} <= '0;
     end else begin
       automatic token_t token = '0;
@@ -165,7 +167,11 @@ module pto_cube_stepper
             };
         phase_q <= phase_q + 1'b1;
       end
-      if (ends_step) term_q <= last ? '0 : term_q + (quad ? extent_t'(QuadTerms) : 1);
+      if (ends_step) begin
+        term_q  <= last ? '0 : term_q + step_terms;
+        later_q <= !last;
+        last_q  <= terms_left <= step_terms << 1;
+      end
       if (pass_ready_o) result_q <= result_q + 1'b1;
       if (ends_step || !issue) follows_q <= pass_ready_o;
       if (result_claim_o != captured)

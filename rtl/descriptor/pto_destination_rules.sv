@@ -1,6 +1,7 @@
 // The tile that a bundle makes for one destination, and the first rule of isa/rules_commit.tbl that
 // it breaks. The shape is worked out in one cycle and judged in the next.
 module pto_destination_rules
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -49,6 +50,13 @@ module pto_destination_rules
     return dim_t'(32'(last) * 32'(reciprocal) >> Point) + 1'b1;
   endfunction
 
+  // With a pto_cut in place of this register, a simulator would divide in every cycle.
+  dim_t groups_q;
+
+  always_ff @(posedge clk_i) begin
+    if (CutPaths) groups_q <= groups();
+  end
+
   function automatic shape_t matrix_shape();
     prequant_info_t prequant = prequant_info(header_i.fpatr.prequant);
     shape_t shape = '0;
@@ -62,7 +70,7 @@ module pto_destination_rules
       if (prequant.to != TYPE_NONE) shape.data_type = prequant.to;
       shape.columns = plan_i.n;
     end else begin
-      shape.columns = operand_i == OPERAND_ROW_MAX ? dim_t'(1) : groups();
+      shape.columns = operand_i == OPERAND_ROW_MAX ? dim_t'(1) : CutPaths ? groups_q : groups();
       shape.pitch   = shape.columns;
     end
     return shape;

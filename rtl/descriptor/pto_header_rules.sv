@@ -112,19 +112,37 @@ module pto_header_rules
     return '0;
   endfunction
 
-  fault_t binding_verdict, binding_fault;
+  // What takes longest to find out about a matrix operation.
+  typedef struct packed {
+    fault_t binding;
+    logic   empty;
+    logic   powers;   // of two
+    logic   one_row;
+    logic   tall;
+  } findings_t;
+
+  findings_t finding, findings;
 
   always_comb begin
-    binding_verdict = '0;
-    if (enable_i) binding_verdict = matrix_binding_fault(tile_op_info(header_i.op));
+    finding = '0;
+    if (enable_i) begin
+      finding = '{
+          binding: matrix_binding_fault(tile_op_info(header_i.op)),
+          empty: plan_i.m == '0 || plan_i.n == '0 || plan_i.k == '0,
+          powers:
+          is_power_of_two(plan_i.m) && is_power_of_two(plan_i.n) && is_power_of_two(plan_i.k),
+          one_row: plan_i.m == dim_t'(1),
+          tall: plan_i.m > dim_t'(MaxRows)
+      };
+    end
   end
 
   pto_cut #(
-      .value_t(fault_t)
-  ) u_binding_cut (
+      .value_t(findings_t)
+  ) u_findings_cut (
       .clk_i,
-      .value_i(binding_verdict),
-      .value_o(binding_fault)
+      .value_i(finding),
+      .value_o(findings)
   );
 
   function automatic fault_t matrix_fault(tile_op_info_t op);
@@ -133,10 +151,8 @@ module pto_header_rules
     prequant_info_t prequant = prequant_info(header_i.fpatr.prequant);
     datr_t datr = header_i.datr;
     logic has_c = plan_i.sources[OPERAND_C];
-    logic powers = is_power_of_two(plan_i.m) && is_power_of_two(plan_i.n) &&
-        is_power_of_two(plan_i.k);
     logic writes_shared = 1'b0;
-    fault_t fault = binding_fault;
+    fault_t fault = findings.binding;
 
     for (int unsigned i = 0; i < MaxSharedBindings; i++) begin
       writes_shared |= header_i.shared[i].size != '0;
@@ -159,14 +175,14 @@ module pto_header_rules
     end else if (datr.layout != CODE_NORM || datr.pad != PAD_ZERO ||
                  datr.comparison != COMPARE_EQ || datr.canonicalize) begin
       fault.rule = RULE_MATRIX_ATTRIBUTES;
-    end else if (plan_i.m == '0 || plan_i.n == '0 || plan_i.k == '0) begin
+    end else if (findings.empty) begin
       fault.rule = RULE_MATRIX_DIMENSIONS;
-    end else if (plan_i.shared != '0 && !powers) begin
+    end else if (plan_i.shared != '0 && !findings.powers) begin
       fault.rule = RULE_MATRIX_SHARED_DIMENSIONS;
-    end else if (op.gemv && plan_i.m != dim_t'(1)) begin
+    end else if (op.gemv && !findings.one_row) begin
       fault.rule  = RULE_MATRIX_ROWS;
       fault.value = word_t'(1);
-    end else if (plan_i.shared[OPERAND_A] && !has_c && plan_i.m > dim_t'(MaxRows)) begin
+    end else if (plan_i.shared[OPERAND_A] && !has_c && findings.tall) begin
       fault.rule  = RULE_MATRIX_ROWS;
       fault.value = word_t'(MaxRows);
     end else if (header_i.fpatr.trans_a && !plan_i.shared[OPERAND_A]) begin

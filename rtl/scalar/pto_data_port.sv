@@ -72,9 +72,12 @@ module pto_data_port
       .value_o(access)
   );
 
-  pto_settle u_settle (
+  // The register that a store reads is chosen through another cut.
+  pto_settle #(
+      .Cuts(2)
+  ) u_settle (
       .clk_i,
-      .changes_i(!rst_ni || state_q == STATE_END),
+      .changes_i(!rst_ni || !access_i.valid || state_q == STATE_END),
       .settled_o(settled)
   );
 

@@ -65,20 +65,21 @@ module pto_datapath
   // Operands //
   //////////////
 
-  gpr_t third_index, lent_index, stored_index, saved_index;
-  word_t left_register, right_register, left, right, third, left_q, right_q, third_q;
+  gpr_t third_index, own_index, lent_index, stored_index, saved_index;
+  word_t left_read, right_read, left_register, left, right, third, left_q, right_q, third_q;
 
   pto_cut #(
-      .value_t(gpr_t)
-  ) u_lent_index_cut (
+      .value_t(logic [2*$bits(gpr_t)-1:0])
+  ) u_index_cut (
       .clk_i,
-      .value_i(lent_i),
-      .value_o(lent_index)
+      .value_i({
+        lent_i,
+        unit == UNIT_FRAME ? saved_index : unit == UNIT_LOAD_STORE ? stored_index : decoded.third
+      }),
+      .value_o({lent_index, own_index})
   );
 
-  assign third_index = lend_i ? lent_index :
-                       unit == UNIT_FRAME ? saved_index :
-                       unit == UNIT_LOAD_STORE ? stored_index : decoded.third;
+  assign third_index = lend_i ? lent_index : own_index;
 
   pto_registers u_registers (
       .clk_i,
@@ -86,8 +87,8 @@ module pto_datapath
       .left_i (decoded.left),
       .right_i(decoded.right),
       .third_i(third_index),
-      .left_o (left_register),
-      .right_o(right_register),
+      .left_o (left_read),
+      .right_o(right_read),
       .third_o(third),
       .readable_o,
       .write_i,
@@ -98,11 +99,11 @@ module pto_datapath
 
   // A form has register Right or an immediate, and the other is zero.
   pto_cut #(
-      .value_t(word_t)
-  ) u_right_cut (
+      .value_t(logic [2*WordBits-1:0])
+  ) u_operands_cut (
       .clk_i,
-      .value_i(right_register | instruction_i.immediate),
-      .value_o(right)
+      .value_i({left_read, right_read | instruction_i.immediate}),
+      .value_o({left_register, right})
   );
 
   assign left = info.base == BASE_REGISTER ? left_register :

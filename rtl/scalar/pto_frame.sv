@@ -57,11 +57,25 @@ module pto_frame
     return frame_size_t'(count * WordBytes);
   endfunction
 
+  logic too_small;
+  frame_size_t change;
+  word_t moved_stack;
+
+  pto_cut #(
+      .value_t(logic [$bits(frame_size_t):0])
+  ) u_size_cut (
+      .clk_i,
+      .value_i({size < bytes_needed(), enter ? -size : size}),
+      .value_o({too_small, change})
+  );
+
+  assign moved_stack = stack_i + word_t'(change);
+
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
       phase_q <= PHASE_STACK;
     end else if (phase_q == PHASE_STACK) begin
-      above_slot_q <= enter ? stack_i : step_o.value;
+      above_slot_q <= enter ? stack_i : moved_stack;
       register_q <= first;
       target_o <= return_address_i;
       phase_q <= PHASE_SLOTS;
@@ -99,12 +113,12 @@ module pto_frame
         end else if (access_done_i && !enter) begin
           step_o = writes(register_q, loaded_i, 1'b0);
         end
-      end else if (size < bytes_needed()) begin
+      end else if (too_small) begin
         step_o = broken(RULE_FRAME_SIZE, word_t'(size));
       end else if (action == ACTION_FRAME_RETURN && return_address_i[0]) begin
         step_o = broken(RULE_TARGET_MISALIGNED, return_address_i);
       end else begin
-        step_o = writes(GprSp, stack_i + word_t'(frame_size_t'(enter ? -size : size)), 1'b0);
+        step_o = writes(GprSp, moved_stack, 1'b0);
       end
     end
   end
