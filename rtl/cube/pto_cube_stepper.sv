@@ -3,7 +3,7 @@
 // A step begins only when all that it needs is there, and then runs its phases without a pause, so
 // nothing behind this point ever stalls. A token follows each phase down the pipeline:
 //
-//   pick -> decode -> normalise -> multiply -> LoopDepth stages of addition -> capture
+//   pick -> decode -> normalise -> cut -> multiply -> LoopDepth stages of addition -> capture
 module pto_cube_stepper
   import pto_config_pkg::*;
   import pto_pkg::*;

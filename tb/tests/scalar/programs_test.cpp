@@ -20,7 +20,7 @@ class Scalar : public ShortProgram {
     uint64_t simple, modified, jump, bit_field, multiply, divide, load, system;
   };
   static Cycles manual() {
-    return GetParam() == "ulx3s" ? Cycles{5, 5, 5, 8, 18, 73, 14, 8}
+    return GetParam() == "ulx3s" ? Cycles{6, 6, 5, 8, 18, 73, 16, 8}
                                  : Cycles{1, 2, 3, 3, 7, 68, 9, 3};
   }
 };
