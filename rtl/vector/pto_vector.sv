@@ -2,6 +2,7 @@
 // computes, and overlaps its commands. pto_arrange moves elements, and runs a command alone. So
 // commands complete in order.
 module pto_vector
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_tile_pkg::*;
@@ -39,6 +40,23 @@ module pto_vector
     output write_beat_t     w_o,
     input  write_response_t b_i
 );
+
+  function automatic logic is_share(int unsigned lanes);
+    return $onehot(lanes) && lanes <= VectorLanes && lanes <= PortBytes / 8;
+  endfunction
+
+  if (CutPaths) begin : g_check_cuts
+    $error("CutPaths needs VectorLanes = 0: the vector unit does not wait for a late read");
+  end
+  if (VectorLanes < 4 || VectorLanes > PortBytes / 4 || !$onehot(VectorLanes)) begin : g_check_lanes
+    $error("VectorLanes must be 0, or a power of two from 4 to PortBytes / 4");
+  end
+  if (!(is_share(WideLanes) && is_share(ExpLanes) && is_share(IterativeLanes))) begin : g_check
+    $error("WideLanes, ExpLanes, IterativeLanes: powers of two, up to VectorLanes and PortBytes/8");
+  end
+  if (IterativeLanes > WideLanes) begin : g_check_iterative
+    $error("IterativeLanes must be at most WideLanes");
+  end
 
   logic clk, running, streaming, stream_ready, arranging_q;
   vector_pattern_info_t pattern;

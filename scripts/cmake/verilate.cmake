@@ -41,7 +41,8 @@ function(pto_verilate name)
     OUTPUT ${folder}/stamp
     BYPRODUCTS ${folder}/V${name}.h
     COMMAND ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
-    COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint --output-split 20000 --output-split-cfuncs 2000
+    COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint -Werror-USERERROR
+            --output-split 20000 --output-split-cfuncs 2000
             --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS}
             ${PTO_ROOT}/rtl/verilator.vlt -f ${folder}/rtl.f ${ARG_SOURCES}
     COMMAND ${CMAKE_COMMAND} -E touch ${folder}/stamp

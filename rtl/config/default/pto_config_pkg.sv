@@ -21,7 +21,7 @@ package pto_config_pkg;
   localparam int unsigned VectorLanes = 32;
   // How many of those lanes also take 64-bit elements, have a pipelined exponential, and have an
   // iterative unit for division, roots and logarithms. Powers of two, up to VectorLanes and to a
-  // port's worth of FP64.
+  // port's worth of FP64. The last is at most the first.
   localparam int unsigned WideLanes = 4;
   localparam int unsigned ExpLanes = 4;
   localparam int unsigned IterativeLanes = 4;

@@ -1,0 +1,1 @@
+add_test(NAME settings_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/settings_test ${PTO_GENERATED})
