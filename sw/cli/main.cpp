@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <cstdio>
 
@@ -10,6 +9,7 @@
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
 #include "sw/cli/matmul.hpp"
+#include "sw/cli/number_option.hpp"
 #include "sw/cli/observe.hpp"
 #include "sw/cli/run.hpp"
 #include "sw/cli/terminal.hpp"
@@ -22,21 +22,6 @@ namespace {
 std::string version() {
   return fmt::format("pto {}\nrelease {}\nencoding_abi {}\nencoding_projection_sha256 {}",
                      PTO_VERSION, isa::kRelease, isa::kEncodingAbi, isa::kEncodingProjectionSha256);
-}
-
-// Decimal only: left to itself, CLI11 reads 010 as eight and wraps -1 round.
-CLI::Validator between(uint64_t least, uint64_t most) {
-  const auto check = [=](std::string& text) -> std::string {
-    uint64_t value = 0;
-    const char* const end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value);
-    if (result.ec != std::errc() || result.ptr != end || value < least || value > most) {
-      return fmt::format("'{}' is not a whole number from {} to {}", text, least, most);
-    }
-    text = std::to_string(value);
-    return {};
-  };
-  return {check, ""};
 }
 
 void add_simulation_options(CLI::App& command, sim::Options& options) {
@@ -61,6 +46,15 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
   number("--stalls", options.memory.stalls, 0, 90, "The percentage of cycles in which it stalls");
   command.add_flag("--random-state", options.random_state, "Start registers and RAMs at random");
   number("--seed", options.seed, 0, UINT64_MAX, "The seed of the stalls and the random state");
+  number("--reset-at", options.reset_at, 0, UINT64_MAX,
+         "Reset the core after this many cycles, and run the kernel again");
+  const auto fail_at = [&options](uint64_t address) { options.memory.errors = {{address}}; };
+  command
+      .add_option_function<uint64_t>("--bus-error", fail_at,
+                                     "Answer every access to this byte with SLVERR")
+      ->check(CLI::Range(uint64_t{0}, sim::kMaxMemoryBytes - 1).description(""))
+      ->type_name("ADDRESS")
+      ->excludes(model);
 }
 
 void add_board_options(CLI::App& command, link::Settings& settings) {
@@ -82,7 +76,7 @@ std::unique_ptr<sim::Board> connect(const CLI::App& command, const link::Setting
                                     sim::Options& options) {
   for (const char* flag :
        {"--model", "--wave", "--latency", "--bandwidth", "--stalls", "--random-state", "--seed",
-        "--trace", "--dump", "--timeline", "--window", "--jobs"}) {
+        "--reset-at", "--bus-error", "--trace", "--dump", "--timeline", "--window", "--jobs"}) {
     const CLI::Option* option = command.get_option_no_throw(flag);
     if (option == nullptr || option->count() == 0) continue;
     throw InputError(fmt::format("{} is for a simulation, and --port runs on a board", flag));

@@ -49,6 +49,9 @@ struct Options {
   MemoryOptions memory;
   bool random_state = false;  // of every register and RAM, before reset
   uint64_t seed = 1;          // of that state and of the stalls
+  // If not 0, the program first runs for that many cycles, or to its halt, without the model or the
+  // observers. Then the core and the bus are reset, and it is loaded again for the run proper.
+  uint64_t reset_at = 0;
   std::filesystem::path wave;
   std::function<void(Core&)> each_cycle;  // called before every clock edge of the run
 };

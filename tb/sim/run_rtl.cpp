@@ -45,6 +45,7 @@ class RtlRun {
 
   Outcome run() {
     try {
+      if (options_.reset_at != 0) run_until_reset();
       bench_.start(program_.entry, program_.stack);
       started_ = bench_.now();
       bench_.monitor = [this] { sample(); };
@@ -56,6 +57,18 @@ class RtlRun {
 
  private:
   [[nodiscard]] uint64_t elapsed() const { return bench_.now() - started_; }
+
+  void run_until_reset() {
+    const std::vector<uint8_t> loaded = program_.memory;
+    bench_.start(program_.entry, program_.stack);
+    const uint64_t cycles = std::min(options_.reset_at, options_.max_cycles);
+    for (uint64_t cycle = 0; cycle < cycles && !bench_.interrupt(); ++cycle) {
+      if (cycle % kPollCycles == 0 && !audience_.carry_on(0, 0)) break;
+      bench_.cycle();
+    }
+    bench_.reset();
+    std::ranges::copy(loaded, program_.memory.begin());
+  }
 
   Outcome wait_for_halt() {
     const uint64_t patience = kQuietCycles + options_.memory.latency;

@@ -27,20 +27,28 @@ std::unique_ptr<Core> make_core(const Options& options) {
 Testbench::Testbench(const Options& options, std::span<uint8_t> memory)
     : core_(make_core(options)),
       pins_(core_->pins()),
-      memory_(pins_.memory, memory, options.memory, options.seed),
-      memory_bytes_(memory.size()) {
+      bytes_(memory),
+      memory_options_(options.memory),
+      seed_(options.seed) {
   if (!options.wave.empty()) core_->record(options.wave);
   core_->pause_recording(!options.window.contains(0));
   const RegisterPins& host = pins_.registers;
   host.aw_valid = host.w_valid = host.ar_valid = host.b_ready = host.r_ready = 0;
+  reset();
+}
+
+// The memory's reset is synchronous too, so it may still be answering in this cycle.
+void Testbench::reset() {
+  if (memory_) memory_->cycle(now_);
   pins_.reset_n = 0;
   core_->tick();
   ++now_;
   pins_.reset_n = 1;
+  memory_.emplace(pins_.memory, bytes_, memory_options_, seed_);
 }
 
 void Testbench::cycle() {
-  memory_.cycle(now_);
+  memory_->cycle(now_);
   if (monitor) monitor();
   core_->tick();
   ++now_;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "sw/isa/fault.hpp"
 #include "tb/sim/axi_memory.hpp"
@@ -25,9 +26,13 @@ class Testbench final : public RegisterFile {
   std::function<void()> monitor;
 
   void cycle();
+
+  // One cycle with rst_ni low, after which the memory has forgotten its bursts too.
+  void reset();
+
   [[nodiscard]] uint64_t now() const { return now_; }
   [[nodiscard]] Core& core() { return *core_; }
-  [[nodiscard]] const AxiMemory& memory() const { return memory_; }
+  [[nodiscard]] const AxiMemory& memory() const { return *memory_; }
   [[nodiscard]] bool interrupt() const { return pins_.interrupt; }
 
   // One AXI4-Lite transaction at any offset.
@@ -39,15 +44,17 @@ class Testbench final : public RegisterFile {
   void write(isa::Register target, uint32_t value) override;
 
   // Returns at the PE's first cycle out of reset.
-  void start(uint64_t entry, uint64_t stack) { launch(entry, stack, memory_bytes_); }
+  void start(uint64_t entry, uint64_t stack) { launch(entry, stack, bytes_.size()); }
 
  private:
   void wait_for_register(unsigned offset, uint64_t since);
 
   std::unique_ptr<Core> core_;
   const Pins& pins_;
-  AxiMemory memory_;
-  uint64_t memory_bytes_;
+  std::span<uint8_t> bytes_;
+  MemoryOptions memory_options_;
+  uint64_t seed_;
+  std::optional<AxiMemory> memory_;
   uint64_t now_ = 0;
 };
 

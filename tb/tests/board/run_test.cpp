@@ -103,7 +103,8 @@ TEST_F(OnBoard, WhatDoesNotFitIsRefusedWithTheSizes) {
 TEST_F(OnBoard, FlagsOfTheSimulationAreRefused) {
   for (const std::string flag :
        {"--model", "--wave w.fst", "--latency 3", "--bandwidth 3", "--stalls 3", "--random-state",
-        "--seed 3", "--trace", "--dump all", "--timeline t.svg", "--window 1:2"}) {
+        "--seed 3", "--reset-at 3", "--bus-error 3", "--trace", "--dump all", "--timeline t.svg",
+        "--window 1:2"}) {
     expect_error("run first.s " + flag, flag.substr(0, flag.find(' ')) + " is for a simulation");
   }
   expect_error("conform " PTO_ROOT "/tb/conformance/control.jsonl -j 2", "--jobs is for a sim");
