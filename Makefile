@@ -21,6 +21,7 @@ build = cmake --build build -j $(JOBS) --target
 .PHONY: all run test sweep lint wave bench installable install package clean help
 .PHONY: generated netlist bitstream program xilinx
 .PHONY: board gatesim
+.PHONY: regress
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -36,6 +37,10 @@ test: ## Build every configuration and run the tests; TESTS=REGEX chooses some
 	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
 	@$(build) pto tests
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+
+regress: all ## Run random programs from SEED=1 on JOBS cores, for TIME=60 seconds or BUNDLES=N tile bundles
+	@$(build) pto_regress
+	build/pto_regress --seed $(SEED) -j $(JOBS)$(if $(TIME), --seconds $(TIME))$(if $(BUNDLES), --bundles $(BUNDLES))
 
 sweep: all ## Print and check the dimensions that every TileOP interface is lowered with
 	@$(build) pto_sweep

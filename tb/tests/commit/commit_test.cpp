@@ -3,12 +3,11 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <random>
 #include <set>
 
-#include "tb/tests/commit/sloppy_bundle.hpp"
+#include "tb/regress/steps.hpp"
 #include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/seeds.hpp"
 
 namespace pto::test {
 namespace {
@@ -84,23 +83,15 @@ class VectorCommit : public CoreTest {
 PTO_ON_EVERY_CONFIG(VectorCommit);
 
 TEST_P(VectorCommit, SloppyBundlesEndAsInTheModel) {
-  const char* const factor = std::getenv("PTO_SEEDS");
-  const uint64_t seeds = 12 * (factor != nullptr ? std::stoull(factor) : 1);
   std::set<isa::Rule> rules;
   unsigned runs = 0;
   unsigned legal = 0;
   for (const isa::TileOpInfo& op : isa::rows<isa::TileOp>()) {
-    for (uint64_t i = 0; i < seeds && op.schema != isa::VectorSchema::kNone; ++i) {
-      const uint64_t seed = i << 8 | code(op.id);
-      const std::string text = sloppy_bundle(op.id, seed);
-      Kernel kernel(text, 64 * 1024);
-      // Mostly zeros, so that indices are often in range and reserved bits clear.
-      std::mt19937_64 random(seed);
-      const uint64_t rarity = 1U << random() % 12;
-      for (uint8_t& byte : kernel.program().symbol("data")) {
-        byte = random() % rarity == 0 ? static_cast<uint8_t>(random()) : 0;
-      }
-      const sim::Outcome outcome = kernel.run(steady());
+    for (uint64_t i = 0; i < seeds(12) && op.schema != isa::VectorSchema::kNone; ++i) {
+      regress::ProgramBuilder program(config(), i << 8 | code(op.id));
+      sloppy_step(program, op.id);
+      const std::string text = program.text();
+      const sim::Outcome outcome = Kernel(text, 64 * 1024).run(steady());
       EXPECT_TRUE(outcome.status == sim::Status::kOk || outcome.status == sim::Status::kFault)
           << outcome.report << '\n'
           << text;

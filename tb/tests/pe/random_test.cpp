@@ -1,30 +1,24 @@
-// The PE as a whole against the model, on seeded random programs. Set PTO_SEEDS to run more.
+// How the PE as a whole ends seeded random programs that go wrong. Set PTO_SEEDS to run more.
 
 #include <algorithm>
-#include <cstdlib>
-#include <random>
 #include <set>
 
-#include "tb/tests/pe/random_program.hpp"
+#include "tb/regress/mix.hpp"
 #include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/seeds.hpp"
 
 namespace pto::test {
 namespace {
 
-constexpr uint64_t kMemoryBytes = 128 * 1024;
-
-uint64_t seeds(uint64_t usual) {
-  const char* const factor = std::getenv("PTO_SEEDS");
-  return usual * (factor != nullptr ? std::stoull(factor) : 1);
-}
+constexpr uint64_t kMemoryBytes = 256 * 1024;
 
 class RandomPrograms : public CoreTest {
  protected:
   static Kernel kernel(uint64_t seed, unsigned steps, const std::string& ending = "") {
-    Kernel made(random_program(config(), seed, steps, ending), kMemoryBytes);
-    std::mt19937_64 random(seed);
-    for (uint8_t& byte : made.program().symbol("arena")) byte = static_cast<uint8_t>(random());
-    return made;
+    regress::ProgramBuilder program(config(), seed);
+    regress::Mix(program).steps(steps);
+    program.append(ending);
+    return Kernel(program.text(), kMemoryBytes);
   }
 
   static sim::Options timing(uint64_t seed) {
@@ -35,16 +29,12 @@ class RandomPrograms : public CoreTest {
 };
 PTO_ON_EVERY_CONFIG(RandomPrograms);
 
-TEST_P(RandomPrograms, OverlappingWorkTakesEffectInProgramOrder) {
-  for (uint64_t seed = 1; seed <= seeds(12); ++seed) {
-    ASSERT_TRUE(ok(kernel(seed, 200).run(timing(seed)))) << "seed " << seed;
-  }
-}
-
 // All but the last row of the faulting store lie in memory, and none of them may be written.
 TEST_P(RandomPrograms, AFaultLetsOlderBundlesFinishAndChangesNothing) {
   constexpr uint64_t kBase = kMemoryBytes - 7 * 64;
   const std::string faulting = R"(
+    C.BSTART.STD FALL
+    hl.liu arena, ->s0
     BSTART.TLOAD U8
     C.B.DIMI 64, ->lb0
     C.B.DIMI 8, ->lb1
@@ -82,11 +72,11 @@ TEST_P(RandomPrograms, DamagedProgramsEndAlike) {
     Kernel intact = kernel(seed, 8);
     const uint64_t first = intact.address("_start");
     const uint64_t bytes = intact.address("end") - first;
-    std::mt19937_64 random(seed);
+    regress::Random random(seed);
     for (unsigned attempt = 0; attempt < 10; ++attempt) {
       Kernel damaged = intact;
-      for (uint64_t flips = 1 + random() % 3; flips > 0; --flips) {
-        const uint64_t bit = random() % (8 * bytes);
+      for (unsigned flips = 1 + random.below(3); flips > 0; --flips) {
+        const uint64_t bit = random.below(8 * bytes);
         damaged.program().memory[first + bit / 8] ^= static_cast<uint8_t>(1U << bit % 8);
       }
       sim::Options options = steady();

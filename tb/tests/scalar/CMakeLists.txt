@@ -1,1 +1,1 @@
-pto_test(pto_scalar_test LIBRARIES pto_test_support nlohmann_json::nlohmann_json)
+pto_test(pto_scalar_test LIBRARIES pto_random pto_test_support nlohmann_json::nlohmann_json)

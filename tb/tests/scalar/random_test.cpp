@@ -2,10 +2,10 @@
 // rule that ends the program.
 
 #include <bit>
-#include <random>
 #include <set>
 
-#include "sw/isa/instruction.hpp"
+#include "tb/regress/instructions.hpp"
+#include "tb/regress/steps.hpp"
 #include "tb/tests/support/kernel.hpp"
 
 namespace pto {
@@ -19,38 +19,21 @@ constexpr uint64_t kEntry = 0x1000;
 constexpr uint64_t kData = 0x3000;
 constexpr uint64_t kMemoryBytes = 0x4000;
 
-class Writer {
+// Writes bytes and not text, since these instructions need make no sense.
+class Writer : public regress::Random {
  public:
-  explicit Writer(uint64_t seed) : random_(seed) {
+  explicit Writer(uint64_t seed) : Random(seed) {
     program_.memory.resize(kMemoryBytes);
     program_.entry = kEntry;
     program_.stack = kMemoryBytes - 0x400;
     for (uint64_t address = kData; address < kMemoryBytes; address += 8) {
-      const uint64_t value = awkward_word();
+      const uint64_t value = regress::awkward_word(*this);
       std::memcpy(&program_.memory[address], &value, sizeof value);
     }
   }
 
-  int64_t below(size_t limit) { return static_cast<int64_t>(random_() % limit); }
-  Form one_of(const std::vector<Form>& forms) { return forms[random_() % forms.size()]; }
-
-  // The fields that are not given get legal values, often the least or the greatest.
   void add(Form form, const std::vector<isa::FieldValue>& given = {}) {
-    std::vector<isa::FieldValue> values;
-    for (const isa::Placement& place : isa::encoding(form).placements) {
-      int64_t value = 0;
-      do {
-        const auto range = static_cast<size_t>(place.max() - place.min());
-        value = place.min() + below(range + 1);
-        if (below(4) == 0) value = below(2) == 0 ? place.min() : place.max();
-      } while (!place.accepts(value));
-      values.push_back({place.field, value});
-    }
-    for (const isa::FieldValue& each : given) {
-      const isa::Placement* place = isa::placement(form, each.field);
-      if (place != nullptr && place->accepts(each.value)) values.push_back(each);
-    }
-    const isa::Instruction instruction = isa::encode(form, values).value();
+    const isa::Instruction instruction = random_instruction(*this, form, given);
     std::memcpy(&program_.memory[pc_], &instruction.word, instruction.bytes);
     pc_ += instruction.bytes;
   }
@@ -68,14 +51,6 @@ class Writer {
   }
 
  private:
-  uint64_t awkward_word() {
-    const uint64_t bit = uint64_t{1} << (below(2) == 0 ? below(64) : 32 * below(2) + 31);
-    const std::array words{random_(), random_() >> below(64), bit, bit - 1, uint64_t{0}};
-    const uint64_t word = words[random_() % words.size()];
-    return below(3) == 0 ? ~word : word;
-  }
-
-  std::mt19937_64 random_;
   sim::Program program_;
   uint64_t pc_ = kEntry;
 };
@@ -92,31 +67,24 @@ std::vector<Form> forms_where(Filter filter) {
 class Random : public test::CoreTest {
  protected:
   static sim::Outcome run(Writer& writer, uint64_t seed) {
+    return run(test::Kernel(writer.finish()), seed);
+  }
+
+  static sim::Outcome run(test::Kernel kernel, uint64_t seed) {
     sim::Options options = seed % 2 == 0 ? steady() : stalled(seed);
     options.memory.latency = 2;
     options.max_cycles = 100'000;
-    return test::Kernel(writer.finish()).run(options);
+    return kernel.run(options);
   }
 };
 PTO_ON_EVERY_CONFIG(Random);
 
 TEST_P(Random, ArithmeticAgreesOnAwkwardOperands) {
-  const auto forms = forms_where([](const isa::FormInfo& row) {
-    const bool computes = row.action >= Action::kAdd && row.action <= Action::kCompare;
-    return computes || row.action == Action::kPrefetch;
-  });
   for (uint64_t seed = 1; seed <= 16; ++seed) {
-    Writer writer(seed);
-    for (int64_t i = 0; i < 8; ++i) writer.load_awkward(30 + i % 2);
-    for (int i = 0; i < 450; ++i) {
-      const int64_t left = 1 + writer.below(23);
-      const int64_t right = 1 + writer.below(23);
-      writer.load_awkward(left);
-      writer.load_awkward(right);
-      if (i % 4 == 0) writer.add(writer.one_of(forms));
-      writer.add(writer.one_of(forms), {{Field::kLeft, left}, {Field::kRight, right}});
-    }
-    ASSERT_TRUE(test::ok(run(writer, seed))) << "seed " << seed;
+    regress::ProgramBuilder program(config(), seed);
+    fill_queues(program);
+    for (int step = 0; step < 250; ++step) arithmetic_step(program);
+    ASSERT_TRUE(test::ok(run(test::Kernel(program.text()), seed))) << "seed " << seed;
   }
 }
 
@@ -133,9 +101,10 @@ TEST_P(Random, ShortSequencesOfCommandsEndByTheSameRule) {
     for (int64_t gpr = 2; gpr < 4; ++gpr) writer.load_awkward(gpr);
     for (int i = 0; i < 8; ++i) {
       const bool start = writer.below(i == 0 ? 1 : 6) == 0;
-      writer.add(writer.one_of(start ? starts : others), {{Field::kImm, 2 + writer.below(24)},
-                                                          {Field::kLeft, writer.below(4)},
-                                                          {Field::kMask, writer.below(3)}});
+      const Form form = writer.pick(start ? starts : others);
+      writer.add(form, {{Field::kImm, 2 + writer.below(24)},
+                        {Field::kLeft, writer.below(4)},
+                        {Field::kMask, writer.below(3)}});
     }
     const sim::Outcome outcome = run(writer, seed);
     ASSERT_NE(outcome.status, sim::Status::kMismatch) << "seed " << seed << '\n' << outcome.report;

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "tb/tests/vector/arrange_steps.hpp"
 #include "tb/tests/vector/vector_test.hpp"
 
 namespace pto::test {
@@ -74,7 +73,7 @@ Kernel swap(std::string_view indices) {
 
 class Arrange : public CoreTest {
  protected:
-  static ProgramBuilder builder(uint64_t seed) { return {seed, config().setting("HandBytes")}; }
+  static ProgramBuilder builder(uint64_t seed) { return {config(), seed}; }
 
   static sim::Outcome run(const ProgramBuilder& program, uint64_t seed) {
     sim::Options options = seed % 2 == 0 ? steady() : stalled(seed);
@@ -88,7 +87,7 @@ PTO_ON_EVERY_VECTOR_CONFIG(Arrange);
 
 TEST_P(Arrange, EveryOperationAgreesWithTheModel) {
   for (uint64_t seed = 1; seed <= seeds(4); ++seed) {
-    for (const isa::TileOp op : arrange_operations()) {
+    for (const isa::TileOp op : regress::arrange_operations()) {
       ProgramBuilder program = builder(seed * 256 + static_cast<unsigned>(op));
       for (int step = 0; step < 4; ++step) arrange_step(program, op);
       ASSERT_TRUE(ok(run(program, seed))) << isa::name(op) << ", seed " << seed;
@@ -99,7 +98,8 @@ TEST_P(Arrange, EveryOperationAgreesWithTheModel) {
 TEST_P(Arrange, OperationsLeaveNothingBehindForTheNext) {
   for (uint64_t seed = 1; seed <= seeds(4); ++seed) {
     ProgramBuilder program = builder(seed);
-    for (int step = 0; step < 30; ++step) arrange_step(program, program.pick(arrange_operations()));
+    for (int step = 0; step < 30; ++step)
+      arrange_step(program, program.pick(regress::arrange_operations()));
     ASSERT_TRUE(ok(run(program, seed))) << "seed " << seed;
   }
 }
@@ -108,7 +108,7 @@ TEST_P(Arrange, OperationsLeaveNothingBehindForTheNext) {
 TEST_P(Arrange, OneBadElementFaultsAndChangesNothing) {
   std::set<Rule> rules;
   for (uint64_t seed = 1; seed <= seeds(10); ++seed) {
-    for (const isa::TileOp op : checked_arrange_operations()) {
+    for (const isa::TileOp op : regress::checked_arrange_operations()) {
       ProgramBuilder program = builder(seed * 256 + static_cast<unsigned>(op));
       const std::optional<Rule> rule = spoilt_arrange_step(program, op);
       if (!rule) continue;
@@ -158,8 +158,10 @@ TEST_P(Arrange, AGatherKeepsSeveralReadsUnderWay) {
   constexpr uint16_t kElements = 2048;
   const isa::TileShape shape{isa::Layout::kRowMajor, DataType::kU32, 7, 1, kElements, kElements};
   ProgramBuilder program = builder(1);
-  const auto indices = program.load(shape, [](unsigned, unsigned column) { return 64 * column; });
-  program.emit({kMGATHER, shape.type, "", dimensions_of(shape), {indices}, {shape}, {0}});
+  std::vector<uint64_t> offsets(kElements);
+  for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = 64 * i;
+  const regress::Tile indices = program.load(shape, offsets);
+  program.emit({kMGATHER, shape.type, "", regress::dimensions_of(shape), {indices}, {shape}, {0}});
   const sim::Outcome outcome = Kernel(program.text(), kMemoryBytes).run(steady());
   ASSERT_TRUE(ok(outcome));
   EXPECT_LT(outcome.counters.cycles, 5U * kElements);

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "tb/tests/vector/stream_steps.hpp"
 #include "tb/tests/vector/vector_test.hpp"
 
 namespace pto::test {
@@ -16,7 +15,7 @@ namespace {
 
 class Stream : public CoreTest {
  protected:
-  static ProgramBuilder builder(uint64_t seed) { return {seed, config().setting("HandBytes")}; }
+  static ProgramBuilder builder(uint64_t seed) { return {config(), seed}; }
 
   static testing::AssertionResult agrees(const ProgramBuilder& program, uint64_t seed) {
     sim::Options options = seed % 2 == 0 ? steady() : stalled(seed);
@@ -95,7 +94,7 @@ PTO_ON_EVERY_VECTOR_CONFIG(Stream);
 
 // One operation a program, so that no other hides the flags that it sets or should not.
 TEST_P(Stream, EachOperationAgreesWithTheModel) {
-  for (const isa::TileOp op : stream_operations()) {
+  for (const isa::TileOp op : regress::stream_operations()) {
     for (uint64_t round = 0; round < seeds(4); ++round) {
       const uint64_t seed = 1000 * round + static_cast<uint64_t>(op) + round % 2;
       ProgramBuilder program = builder(seed);
@@ -106,7 +105,7 @@ TEST_P(Stream, EachOperationAgreesWithTheModel) {
 }
 
 TEST_P(Stream, OverlappingOperationsAgreeWithTheModel) {
-  const std::vector<isa::TileOp> operations = stream_operations();
+  const std::vector<isa::TileOp> operations = regress::stream_operations();
   for (uint64_t seed = 1; seed <= seeds(6); ++seed) {
     ProgramBuilder program = builder(seed);
     for (unsigned step = 0; step < 100; ++step) {
@@ -121,10 +120,11 @@ TEST_P(Stream, ReductionsRunFromTheFirstElementToTheLast) {
   constexpr unsigned kRows = 31;
   constexpr unsigned kColumns = 64;
   // Magnitudes far apart make every order round differently, and few of them make maxima tie.
-  ProgramBuilder random = builder(1);
+  regress::Random random(1);
   std::vector<float> in(size_t{kRows} * kColumns);
   for (float& value : in) {
-    value = std::ldexp(random.below(2) ? 1.1F : -1.3F, 3 * static_cast<int>(random.below(8)));
+    const float fraction = random.one_in(2) ? 1.1F : -1.3F;
+    value = std::ldexp(fraction, 3 * static_cast<int>(random.below(8)));
   }
 
   for (const bool of_rows : {true, false}) {

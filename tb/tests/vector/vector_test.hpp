@@ -1,11 +1,13 @@
 // What the tests of the vector unit have in common.
 #pragma once
 
-#include <cstdlib>
-
+#include "tb/regress/steps.hpp"
 #include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/seeds.hpp"
 
 namespace pto::test {
+
+using regress::ProgramBuilder;
 
 inline std::vector<std::string> vector_configs() {
   std::vector<std::string> names = built_configs();
@@ -13,12 +15,6 @@ inline std::vector<std::string> vector_configs() {
     return sim::built_config(name).setting("VectorLanes") == 0;
   });
   return names;
-}
-
-// PTO_SEEDS multiplies the usual number.
-inline uint64_t seeds(uint64_t usual) {
-  const char* const factor = std::getenv("PTO_SEEDS");
-  return usual * (factor != nullptr ? std::stoull(factor) : 1);
 }
 
 }  // namespace pto::test

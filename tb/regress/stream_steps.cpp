@@ -1,21 +1,17 @@
 // The operations' shapes and types are spelt out here from the specification, not taken from the
 // table that steers the core, so that a mistake in that table shows as a fault.
-#include "tb/tests/vector/stream_steps.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
+#include <array>
 
-namespace pto::test {
+#include "tb/regress/steps.hpp"
+
+namespace pto::regress {
 namespace {
 
 using isa::DataType;
 using isa::TileOp;
 using isa::TileShape;
 using enum isa::TileOp;
-using Bundle = ProgramBuilder::Bundle;
-using Tile = ProgramBuilder::Tile;
 using Types = std::span<const DataType>;
 
 constexpr std::array kArithmeticTypes{
@@ -47,17 +43,19 @@ bool contains(TileOp op, std::string_view part) {
 
 bool divides(TileOp op) { return contains(op, "DIV") || contains(op, "REM"); }
 
-// One bundle in the making. `first_` is its first tile source, or the shape that one would have.
-class Step {
+// One bundle in the making. `shape_` is that of its first tile source, if it has one.
+class StreamStep {
  public:
-  Step(ProgramBuilder& program, TileOp op, Types types, unsigned most)
+  StreamStep(ProgramBuilder& program, TileOp op, Types types, unsigned most)
       : program_(program), op_(op) {
-    const auto old = program.find([&](const Tile& tile) {
-      return !tile.predicate && tile.shape.layout == isa::Layout::kRowMajor &&
-             capacity(tile.shape) <= most && std::ranges::count(types, tile.shape.type) != 0;
+    const Tile old = program.find([&](const TileRecord& tile) {
+      return tile.usable() && tile.shape.layout == isa::Layout::kRowMajor &&
+             tile.shape.size <= program.largest && capacity(tile.shape) <= most &&
+             std::ranges::count(types, tile.shape.type) != 0;
     });
-    shape_ = old && program.below(3) == 0 ? old->shape : program.shape(program.pick(types), most);
-    bundle_ = {op, shape_.type, "", dimensions_of(shape_), {}, {shape_}};
+    shape_ = old && program.one_in(2) ? old->shape : program.shape(program.pick(types), most);
+    bundle_ = {op, shape_.type, "", program.dimensions(shape_), {}, {shape_}};
+    bundle_.clean = true;
   }
 
   void tiles() {
@@ -69,12 +67,12 @@ class Step {
   }
 
   void select() {
-    const auto old =
-        program_.find([&](const Tile& tile) { return tile.predicate && tile.shape == shape_; });
+    const Tile old = program_.find(
+        [&](const TileRecord& tile) { return tile.predicate && tile.shape == shape_; });
     if (old) {
-      bundle_.sources = {*old};
+      bundle_.sources = {old};
     } else {
-      Step comparison = *this;
+      StreamStep comparison = *this;
       comparison.op_ = comparison.bundle_.op = kTCMP;
       comparison.tiles();
       bundle_.sources = program_.emit(comparison.bundle_);
@@ -89,6 +87,8 @@ class Step {
   }
 
   void convert() {
+    if (program_.one_in(2)) result() = shape_ = any_layout(program_, shape_);
+    bundle_.dimensions = program_.dimensions(shape_);
     // The two tiles have the same number of elements, and E8M0 comes only from three types.
     DataType to = DataType::kNone;
     const auto legal = [&] {
@@ -101,10 +101,10 @@ class Step {
     if (!legal()) to = DataType::kU8;
     bundle_.sources = {program_.operand(shape_)};
     retype(to);
-    if (program_.below(8) == 0) {
-      attribute("ND2DN");
-      result().layout = isa::Layout::kColumnMajor;
-    }
+    const auto& code = program_.row<isa::LayoutCode>(
+        [&](const auto& row) { return row.from == shape_.layout && can_take(result(), row.to); });
+    attribute(code.name);
+    result().layout = code.to;
     round();
     pad();
   }
@@ -115,8 +115,8 @@ class Step {
     attribute(isa::name(to));
     holding(to, shape_.rows, shape_.columns, shape_.pitch);
     round();
-    if (program_.below(4) == 0) return;
-    const unsigned exponent = program_.below(2) ? 120 + program_.below(16) : program_.below(255);
+    if (program_.one_in(4)) return;
+    const unsigned exponent = program_.one_in(2) ? 120 + program_.below(16) : program_.below(255);
     const uint64_t zero_point = program_.below(256);
     const bool is_signed = to == DataType::kS8 || shape_.type == DataType::kS8;
     bundle_.scalars = {exponent << 23 | (1 + program_.below((1U << 23) - 1)),
@@ -124,16 +124,17 @@ class Step {
   }
 
   void partial() {
+    bundle_.dimensions = dimensions_of(shape_);
     const auto part = [&](uint16_t rows, uint16_t columns) {
       const unsigned wider = std::bit_ceil(columns) * 1U << program_.below(3);
       const bool fits = rows * wider * bits_of(shape_.type) <= kMostBits;
-      const auto pitch = static_cast<uint16_t>(fits && program_.below(2) ? wider : shape_.pitch);
+      const auto pitch = static_cast<uint16_t>(fits && program_.one_in(2) ? wider : shape_.pitch);
       return program_.operand(fitted(shape_.type, rows, columns, pitch));
     };
     const Tile whole = part(shape_.rows, shape_.columns);
     const uint16_t rows = program_.up_to(shape_.rows);
     bundle_.sources = {whole, part(rows, program_.up_to(shape_.columns))};
-    if (program_.below(2)) std::swap(bundle_.sources[0], bundle_.sources[1]);
+    if (program_.one_in(2)) std::swap(bundle_.sources[0], bundle_.sources[1]);
   }
 
   void expand() {
@@ -142,7 +143,7 @@ class Step {
                                : fitted(shape_.type, 1, shape_.columns, shape_.pitch);
     if (info(op_).sources == 2) bundle_.sources = {program_.operand(shape_)};
     bundle_.sources.push_back(source(line, true));
-    if (contains(op_, "EXPDIF") && program_.below(2)) retype(DataType::kFP32);
+    if (contains(op_, "EXPDIF") && program_.one_in(2)) retype(DataType::kFP32);
     pad();
   }
 
@@ -159,7 +160,7 @@ class Step {
 
   void finish() {
     const Tile made = program_.emit(bundle_).front();
-    if (!made.predicate && program_.below(3) == 0) program_.store(made);
+    if (!made->predicate && program_.one_in(4)) program_.store(made);
   }
 
  private:
@@ -167,13 +168,10 @@ class Step {
 
   // The smallest tile that holds these, or sometimes a larger one.
   TileShape fitted(DataType type, uint16_t rows, uint16_t columns, uint16_t pitch) {
-    const unsigned size = size_for(1U * rows * pitch * bits_of(type)) + program_.below(4) / 3;
-    return {isa::Layout::kRowMajor,
-            type,
-            static_cast<uint8_t>(std::min(size, 7U)),
-            rows,
-            columns,
-            pitch};
+    TileShape shape = smallest(isa::Layout::kRowMajor, type, rows, pitch);
+    shape.columns = columns;
+    if (shape.size < kLargestSize && program_.one_in(4)) ++shape.size;
+    return shape;
   }
 
   void holding(DataType type, uint16_t rows, uint16_t columns, uint16_t pitch) {
@@ -186,29 +184,27 @@ class Step {
     result().size = size_for(capacity(shape_) * bits_of(type));
   }
 
-  void attribute(std::string_view word) {
-    bundle_.attributes += fmt::format("{}{}", bundle_.attributes.empty() ? "" : ", ", word);
-  }
+  void attribute(std::string_view word) { bundle_.add_attribute(word); }
 
   void pad() {
-    if (program_.below(6) != 0) attribute(program_.pick(isa::rows<isa::Pad>()).name);
+    if (!program_.one_in(6)) attribute(program_.row<isa::Pad>().name);
   }
 
   void round() {
-    attribute(program_.pick(isa::rows<isa::Rounding>()).name);
-    if (op_ != kTDEQUANT && program_.below(2)) attribute("sat");
+    attribute(program_.row<isa::Rounding>().name);
+    if (op_ != kTDEQUANT && program_.one_in(2)) attribute("sat");
   }
 
   void to_predicate() {
-    attribute(program_.pick(isa::rows<isa::Comparison>()).name);
-    bundle_.predicate_size = static_cast<uint8_t>(size_for(capacity(shape_)) + program_.below(2));
+    attribute(program_.row<isa::Comparison>().name);
+    bundle_.predicate_size = static_cast<uint8_t>(size_for(capacity(shape_)) + program_.one_in(2));
   }
 
   // An integer divisor is never zero.
-  ProgramBuilder::Values right_values() {
-    ProgramBuilder::Values any = program_.values(shape_.type);
+  Values right_values() {
+    Values any = any_values(program_, shape_.type);
     if (!divides(op_) || info(shape_.type).kind == isa::NumberKind::kFloat) return any;
-    return [any](unsigned row, unsigned column) { return std::max<uint64_t>(any(row, column), 1); };
+    return [any] { return std::max<uint64_t>(any(), 1); };
   }
 
   Tile source(const TileShape& shape, bool right) {
@@ -218,7 +214,7 @@ class Step {
   // The register's bits above the element do not count.
   void scalar() {
     const unsigned bits = bits_of(shape_.type);
-    const uint64_t value = right_values()(0, 0);
+    const uint64_t value = right_values()();
     bundle_.scalars = {bits == 64 ? value : value | program_.word() << bits};
   }
 
@@ -229,7 +225,7 @@ class Step {
 };
 
 struct Family {
-  void (Step::*make)();
+  void (StreamStep::*make)();
   Types types;
   unsigned most_elements;
   std::vector<TileOp> operations;
@@ -240,35 +236,38 @@ constexpr unsigned kMostWords = kMostBits / 32;
 
 const std::vector<Family>& families() {
   static const std::vector<Family> kFamilies{
-      {&Step::tiles,
+      {&StreamStep::tiles,
        kArithmetic,
        kMostElements,
        {kTADD, kTSUB, kTMUL, kTMAX, kTMIN, kTCMP, kTABS, kTNEG, kTRELU, kTFMA, kTADDS, kTSUBS,
         kTMULS, kTMAXS, kTMINS, kTCMPS, kTEXPANDS}},
-      {&Step::tiles,
+      {&StreamStep::tiles,
        kIntegers,
        kMostElements,
        {kTAND, kTOR, kTXOR, kTSHL, kTSHR, kTNOT, kTANDS, kTORS, kTXORS, kTSHLS, kTSHRS}},
-      {&Step::tiles, kArithmetic, kFewElements, {kTDIV, kTREM, kTDIVS, kTREMS}},
-      {&Step::tiles, kFloats, kFewElements, {kTEXP, kTLOG, kTRECIP, kTSQRT, kTRSQRT}},
-      {&Step::select, kArithmetic, kMostElements, {kTSEL, kTSELS}},
-      {&Step::convert, kEveryType, kMostElements, {kTCVT}},
-      {&Step::quantise, kCommonFloats.first(1), kMostWords, {kTQUANT}},
-      {&Step::quantise, kBytes, kMostWords, {kTDEQUANT}},
-      {&Step::partial, kCommon, kMostElements, {kTPARTADD, kTPARTMUL, kTPARTMAX, kTPARTMIN}},
-      {&Step::expand,
+      {&StreamStep::tiles, kArithmetic, kFewElements, {kTDIV, kTREM, kTDIVS, kTREMS}},
+      {&StreamStep::tiles, kFloats, kFewElements, {kTEXP, kTLOG, kTRECIP, kTSQRT, kTRSQRT}},
+      {&StreamStep::select, kArithmetic, kMostElements, {kTSEL, kTSELS}},
+      {&StreamStep::convert, kEveryType, kMostElements, {kTCVT}},
+      {&StreamStep::quantise, kCommonFloats.first(1), kMostWords, {kTQUANT}},
+      {&StreamStep::quantise, kBytes, kMostWords, {kTDEQUANT}},
+      {&StreamStep::partial, kCommon, kMostElements, {kTPARTADD, kTPARTMUL, kTPARTMAX, kTPARTMIN}},
+      {&StreamStep::expand,
        kArithmetic,
        kMostElements,
        {kTROWEXPAND, kTROWEXPANDADD, kTROWEXPANDSUB, kTROWEXPANDMUL, kTROWEXPANDMAX, kTROWEXPANDMIN,
         kTCOLEXPAND, kTCOLEXPANDADD, kTCOLEXPANDSUB, kTCOLEXPANDMUL, kTCOLEXPANDMAX,
         kTCOLEXPANDMIN}},
-      {&Step::expand, kArithmetic, kFewElements, {kTROWEXPANDDIV, kTCOLEXPANDDIV}},
-      {&Step::expand, kCommonFloats, kMostWords, {kTROWEXPANDEXPDIF, kTCOLEXPANDEXPDIF}},
-      {&Step::reduce,
+      {&StreamStep::expand, kArithmetic, kFewElements, {kTROWEXPANDDIV, kTCOLEXPANDDIV}},
+      {&StreamStep::expand, kCommonFloats, kMostWords, {kTROWEXPANDEXPDIF, kTCOLEXPANDEXPDIF}},
+      {&StreamStep::reduce,
        kArithmetic,
        kMostElements,
        {kTROWSUM, kTROWMAX, kTROWMIN, kTROWPROD, kTCOLSUM, kTCOLMAX, kTCOLMIN, kTCOLPROD}},
-      {&Step::reduce, kCommon, kMostWords, {kTROWARGMAX, kTROWARGMIN, kTCOLARGMAX, kTCOLARGMIN}},
+      {&StreamStep::reduce,
+       kCommon,
+       kMostWords,
+       {kTROWARGMAX, kTROWARGMIN, kTCOLARGMAX, kTCOLARGMIN}},
   };
   return kFamilies;
 }
@@ -286,10 +285,10 @@ std::vector<TileOp> stream_operations() {
 void stream_step(ProgramBuilder& program, TileOp op) {
   for (const Family& family : families()) {
     if (std::ranges::count(family.operations, op) == 0) continue;
-    Step step(program, op, family.types, family.most_elements);
+    StreamStep step(program, op, family.types, family.most_elements);
     (step.*family.make)();
     step.finish();
   }
 }
 
-}  // namespace pto::test
+}  // namespace pto::regress

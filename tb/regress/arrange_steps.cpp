@@ -1,12 +1,12 @@
-#include "tb/tests/vector/arrange_steps.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <numeric>
 
-namespace pto::test {
+#include "tb/regress/steps.hpp"
+
+namespace pto::regress {
 namespace {
 
 using isa::DataType;
@@ -14,8 +14,8 @@ using isa::Layout;
 using isa::Rule;
 using isa::TileOp;
 using isa::TileShape;
+using isa::TypeSet;
 using enum isa::TileOp;
-using Tile = ProgramBuilder::Tile;
 using Elements = std::vector<uint64_t>;  // row-major, without padding
 
 constexpr std::array kUnchecked{kTCONCAT, kTEXTRACT, kTINSERT, kTFILLPAD,  kTTRANS,
@@ -25,12 +25,8 @@ constexpr std::array kChecked{kTGATHER,  kTSCATTER,     kTMRGSORT,      kMGATHER
 constexpr std::array kCounted{DataType::kS32, DataType::kS16, DataType::kU32, DataType::kU16};
 constexpr std::array kSorted{DataType::kFP32, DataType::kFP16};
 
-bool integer(DataType type) { return info(type).kind != isa::NumberKind::kFloat; }
-bool whole(DataType type) { return bits_of(type) >= 8; }
-bool movable(DataType type) { return type != DataType::kHiF4X2; }
-bool row_number(DataType type) { return integer(type) && bits_of(type) >= 16; }
 DataType wider(DataType a, DataType b) { return bits_of(a) > bits_of(b) ? a : b; }
-unsigned count(const TileShape& shape) { return unsigned{shape.rows} * shape.columns; }
+unsigned valid(const TileShape& shape) { return unsigned{shape.rows} * shape.columns; }
 
 // Increases along a sorted list.
 int64_t place_in_order(uint64_t value, DataType type, bool descending) {
@@ -88,53 +84,37 @@ class Arrangement {
 
  private:
   unsigned below(size_t bound) { return program_.below(bound); }
-
-  DataType type_that(bool (*wanted)(DataType)) {
-    for (;;) {
-      const DataType type = program_.pick(isa::rows<DataType>()).id;
-      if (type != DataType::kNone && wanted(type)) return type;
-    }
-  }
+  bool one_in(size_t count) { return program_.one_in(count); }
+  DataType type_of(TypeSet set) { return type_in(program_, set); }
+  TileShape laid(const TileShape& shape) { return any_layout(program_, shape); }
+  [[nodiscard]] unsigned most_bytes() const { return isa::kCellBytes << (program_.largest - 1); }
 
   // Some pitch and size that hold these elements.
   TileShape fit(DataType type, unsigned rows, unsigned columns) {
-    const unsigned column_bits = rows * bits_of(type);
-    unsigned pitch = std::bit_ceil(columns);
-    while (2 * pitch * column_bits <= kMostBits && below(3) == 0) pitch *= 2;
-    const unsigned size = std::min(7U, size_for(pitch * column_bits) + below(2));
-    return {Layout::kRowMajor,
-            type,
-            static_cast<uint8_t>(size),
-            static_cast<uint16_t>(rows),
-            static_cast<uint16_t>(columns),
-            static_cast<uint16_t>(pitch)};
+    return loosened(program_, smallest(Layout::kRowMajor, type, rows, columns));
+  }
+
+  TileShape patch_of(const TileShape& all) {
+    const unsigned rows = program_.up_to(all.rows);
+    return fit(all.type, rows, program_.up_to(all.columns));
   }
 
   TileShape like(DataType type, const TileShape& shape) {
     return fit(type, shape.rows, shape.columns);
   }
 
-  TileShape any_layout(TileShape shape) {
-    const bool blocks =
-        capacity(shape) / shape.pitch >= 16 && shape.pitch * bits_of(shape.type) >= 256;
-    shape.layout = static_cast<Layout>(below(blocks ? 4 : 2));
-    return shape;
-  }
-
   // Drawn from so few values that some are equal.
   Elements with_ties(DataType type, unsigned size) {
-    const auto values = program_.values(type);
+    const Values values = any_values(program_, type);
     Elements pool(program_.up_to(size));
-    for (uint64_t& value : pool) value = values(0, 0);
+    for (uint64_t& value : pool) value = values();
     Elements elements(size);
     for (uint64_t& value : elements) value = program_.pick(pool);
     return elements;
   }
 
   Tile load(const TileShape& shape, const Elements& elements) {
-    return program_.load(shape, [&](unsigned row, unsigned column) {
-      return elements[row * shape.columns + column];
-    });
+    return program_.load(shape, elements);
   }
 
   // The bundle's type, dimensions and layout are those of this tile.
@@ -142,67 +122,66 @@ class Arrangement {
     bundle_.type = shape.type;
     bundle_.dimensions = dimensions_of(shape);
     if (info(bundle_.op).destinations != 0) bundle_.destinations = {shape};
-    if (shape.layout == Layout::kRowMajor) return;
-    const auto to = [](const auto& code) { return code.to; };
-    bundle_.attributes = std::ranges::find(isa::rows<isa::LayoutCode>(), shape.layout, to)->name;
+    bundle_.add_attribute(code_for(program_, shape.layout));
   }
 
   void store_some(const std::vector<Tile>& tiles) {
     for (const Tile& tile : tiles) {
-      if (below(3) == 0) program_.store(tile);
+      if (one_in(3)) program_.store(tile);
     }
   }
 
   void concatenate() {
-    const DataType type = type_that(movable);
+    const DataType type = type_of(TypeSet::kMovable);
     TileShape both;
     do both = program_.shape(type);
     while (both.columns < 2);
     const unsigned left = 1 + below(both.columns - 1U);
-    describe(any_layout(both));
-    bundle_.sources = {program_.operand(any_layout(fit(type, both.rows, left))),
-                       program_.operand(any_layout(fit(type, both.rows, both.columns - left)))};
+    describe(laid(both));
+    bundle_.sources = {program_.operand(laid(fit(type, both.rows, left))),
+                       program_.operand(laid(fit(type, both.rows, both.columns - left)))};
   }
 
   void window() {
-    const TileShape all = any_layout(program_.shape(type_that(movable)));
-    const TileShape part =
-        any_layout(fit(all.type, program_.up_to(all.rows), program_.up_to(all.columns)));
+    const TileShape all = laid(program_.shape(type_of(TypeSet::kMovable)));
+    const TileShape part = laid(patch_of(all));
     describe(bundle_.op == kTINSERT ? all : part);
+    if (bundle_.op == kTEXTRACT && one_in(2)) bundle_.add_attribute("Zero");
     bundle_.sources = {program_.operand(all)};
     if (bundle_.op == kTINSERT) bundle_.sources.push_back(program_.operand(part));
     bundle_.scalars = {below(all.rows - part.rows + 1U), below(all.columns - part.columns + 1U)};
   }
 
   void fill() {
-    const TileShape all =
-        program_.shape(type_that([](DataType type) { return whole(type) && bits_of(type) <= 32; }));
-    TileShape part = fit(all.type, program_.up_to(all.rows), program_.up_to(all.columns));
+    const TileShape all = laid(program_.shape(type_of(TypeSet::kWord)));
+    TileShape part = laid(patch_of(all));
     if (part.pitch > all.pitch || capacity(part) / part.pitch > capacity(all) / all.pitch) {
       part.pitch = all.pitch;
       part.size = all.size;
+      if (!can_take(part, part.layout)) part.layout = Layout::kColumnMajor;
     }
-    describe(any_layout(all));
-    bundle_.sources = {program_.operand(any_layout(part))};
+    describe(all);
+    bundle_.sources = {program_.operand(part)};
     bundle_.scalars = {program_.word()};
   }
 
   void transpose() {
-    const TileShape shape = any_layout(program_.shape(type_that(movable)));
-    describe(any_layout(fit(shape.type, shape.columns, shape.rows)));
+    const TileShape shape = laid(program_.shape(type_of(TypeSet::kMovable)));
+    describe(laid(fit(shape.type, shape.columns, shape.rows)));
     bundle_.sources = {program_.operand(shape)};
   }
 
   void generate() {
     const bool counts = bundle_.op == kTCI;
     TileShape shape =
-        program_.shape(counts || below(2) == 0 ? program_.pick(kCounted) : program_.pick(kSorted));
+        program_.shape(counts || one_in(2) ? program_.pick(kCounted) : program_.pick(kSorted));
     if (counts) shape.rows = 1;
     describe(shape);
-    const uint64_t diagonal = below(8) == 0
+    bundle_.attributes.clear();
+    const uint64_t diagonal = one_in(8)
                                   ? uint64_t{below(2 * 65535 + 1)} - 65535
                                   : uint64_t{below(shape.rows + shape.columns + 1U)} - shape.rows;
-    const uint64_t start = below(2) == 0 ? program_.word() : diagonal;
+    const uint64_t start = one_in(2) ? program_.word() : diagonal;
     bundle_.scalars = {counts ? start : diagonal, below(2)};
   }
 
@@ -212,14 +191,15 @@ class Arrangement {
     numbers.type = DataType::kU32;
     numbers.size = size_for(32 * capacity(shape));
     bundle_ = {kTSORT, shape.type, "", {}, {}, {shape, numbers}, {below(2)}};
-    if (below(4) != 0) bundle_.dimensions = {program_.up_to(64)};
-    bundle_.sources = {load(shape, with_ties(shape.type, count(shape)))};
+    if (!one_in(4)) bundle_.dimensions = {program_.up_to(64)};
+    bundle_.sources = {load(shape, with_ties(shape.type, valid(shape)))};
   }
 
   void merge() {
     const DataType type = program_.pick(kSorted);
-    const unsigned columns = 1U + program_.up_to((kMostBits / bits_of(type) >> below(10)) - 1);
-    const bool descending = below(2) == 0;
+    const unsigned columns =
+        1U + program_.up_to(std::max(2U, 8 * most_bytes() / bits_of(type) >> below(6)) - 1);
+    const bool descending = one_in(2);
     const auto order = [&](uint64_t value) { return place_in_order(value, type, descending); };
     const Elements both = with_ties(type, columns);
     const auto middle = both.begin() + 1 + below(columns - 1);
@@ -230,7 +210,8 @@ class Arrangement {
     for (Elements& list : lists) std::ranges::stable_sort(list, {}, order);
     if (spoil_) {
       Elements& list = lists.at(below(2));
-      std::swap(list[below(list.size())], list[below(list.size())]);
+      uint64_t& one = list[below(list.size())];
+      std::swap(one, list[below(list.size())]);
       if (!std::ranges::is_sorted(list, {}, order)) broken_ = Rule::kSourceUnsorted;
     }
     for (const Elements& list : lists) {
@@ -239,37 +220,37 @@ class Arrangement {
   }
 
   void histogram() {
-    const DataType type = below(2) == 0 ? DataType::kU16 : DataType::kU32;
+    const DataType type = one_in(2) ? DataType::kU16 : DataType::kU32;
     TileShape shape = program_.shape(type);
-    shape.rows = std::min(shape.rows, program_.up_to(8));
+    shape.rows = std::min(shape.rows, program_.up_to(divide_up(most_bytes(), 1024)));
     const unsigned byte = below(bits_of(type) / 8);
     const unsigned prefix = bits_of(type) / 8 - 1 - byte;
     const unsigned rows = type == DataType::kU16 ? prefix * shape.rows : prefix;
     const std::array likely{below(256), below(256)};
-    const auto bytes = [&](unsigned, unsigned) {
+    const Values bytes = [&] {
       uint64_t value = 0;
       for (int i = 0; i < 4; ++i) {
-        value = value << 8 | (below(4) == 0 ? below(256) : program_.pick(likely));
+        value = value << 8 | (one_in(4) ? below(256) : program_.pick(likely));
       }
       return value;
     };
-    TileShape bins = fit(DataType::kU32, shape.rows, 256);
-    bins.pitch = bins.columns;
-    const TileShape filter = fit(DataType::kU8, std::max(1U, rows + below(2)), 1 + below(200));
+    const TileShape bins = smallest(Layout::kRowMajor, DataType::kU32, shape.rows, 256);
+    const unsigned filter_rows = std::max(1U, rows + below(2));
+    const TileShape filter = fit(DataType::kU8, filter_rows, program_.scaled(200));
     bundle_ = {kTHISTOGRAM, type, fmt::format("U32, byte{}", byte), {}, {}, {bins}};
-    bundle_.sources = {program_.load(shape, bytes), program_.load(any_layout(filter), bytes)};
+    bundle_.sources = {program_.load(shape, bytes), program_.load(laid(filter), bytes)};
   }
 
   // `all` is the tile whose rows the indices name.
   void permute() {
     const bool gathers = bundle_.op == kTGATHER;
-    const DataType type = type_that(whole);
-    const DataType index_type = type_that(row_number);
-    const TileShape all = any_layout(like(type, program_.shape(wider(type, index_type))));
+    const DataType type = type_of(TypeSet::kWhole);
+    const DataType index_type = type_of(TypeSet::kRowIndex);
+    const TileShape all = laid(like(type, program_.shape(wider(type, index_type))));
     const unsigned columns = gathers ? program_.up_to(all.columns) : all.columns;
     const unsigned rows = program_.up_to(gathers ? std::bit_ceil(all.rows) : all.rows);
-    const TileShape part = any_layout(fit(type, rows, columns));
-    Elements indices(count(part));
+    const TileShape part = laid(fit(type, rows, columns));
+    Elements indices(valid(part));
     Elements unused(all.rows);
     std::iota(unused.begin(), unused.end(), 0);
     for (unsigned column = 0; column < columns; ++column) {
@@ -281,58 +262,69 @@ class Arrangement {
     if (spoil_) {
       const unsigned at = below(indices.size());
       const uint64_t top = uint64_t{1} << (bits_of(index_type) - 1 - below(2));
-      const bool repeats = !gathers && at >= columns && below(2) == 0;
+      const bool repeats = !gathers && at >= columns && one_in(2);
       indices[at] = repeats ? indices[at % columns + below(at / columns) * columns]
-                            : program_.pick(std::array<uint64_t, 3>{all.rows, top, ~uint64_t{0}});
+                            : program_.pick<uint64_t>({all.rows, top, ~uint64_t{0}});
       broken_ = repeats ? Rule::kIndexRepeated : Rule::kIndexOutOfRange;
     }
     describe(gathers ? part : all);
     bundle_.sources = {program_.operand(gathers ? all : part),
-                       load(any_layout(like(index_type, part)), indices)};
+                       load(laid(like(index_type, part)), indices)};
   }
 
   // A predicate that is set where `enabled` has a 1.
   Tile mask(const TileShape& shape, const Elements& enabled) {
     const TileShape bytes = like(DataType::kU8, shape);
-    return program_.emit({kTCMPS,
-                          bytes.type,
-                          "EQ",
-                          dimensions_of(bytes),
-                          {load(bytes, enabled)},
-                          {bytes},
-                          {1},
-                          size_for(capacity(bytes))})[0];
+    return program_.emit({.op = kTCMPS,
+                          .type = bytes.type,
+                          .attributes = "EQ",
+                          .dimensions = dimensions_of(bytes),
+                          .sources = {load(bytes, enabled)},
+                          .destinations = {bytes},
+                          .scalars = {1},
+                          .predicate_size = size_for(capacity(bytes))})[0];
   }
 
   // Indices from `lowest` on lead into a window of memory, whose contents are `present`.
   void transfer() {
     const TileOp op = bundle_.op;
     const bool masked = op == kMGATHER_MASK || op == kMSCATTER_MASK;
-    const DataType type = type_that(whole);
-    const DataType index_type = type_that(integer);
+    const DataType type = type_of(TypeSet::kWhole);
+    const DataType index_type = type_of(TypeSet::kOffset);
     const unsigned bytes = bits_of(type) / 8;
     const unsigned index_bits = bits_of(index_type);
-    const TileShape shape = like(type, program_.shape(wider(type, index_type), 4096));
-    const unsigned reach = 1U << std::min(index_bits, 3 + below(11));
+    // A predicate is row-major, and a scatter's sources all have the bundle's layout.
+    TileShape shape = like(type, program_.shape(wider(type, index_type), 4096));
+    TileShape index_shape = like(index_type, shape);
+    if (!masked) {
+      shape = laid(shape);
+      index_shape = laid(index_shape);
+    }
+    if (op == kMSCATTER) {
+      if (!can_take(index_shape, shape.layout)) shape.layout = index_shape.layout;
+      if (!can_take(shape, shape.layout)) shape.layout = Layout::kColumnMajor;
+      index_shape.layout = shape.layout;
+    }
+    const unsigned reach = 1U << std::min(index_bits, 3 + below(4 + program_.largest));
     const bool is_signed = info(index_type).kind == isa::NumberKind::kSigned;
     const uint64_t lowest = (program_.word() >> (64 - index_bits)) / reach * reach -
                             (is_signed ? uint64_t{1} << (index_bits - 1) : 0);
     const Elements present = with_ties(type, reach / bytes);
 
-    Elements indices(count(shape));
-    Elements enabled(count(shape));
-    Elements expected(count(shape));
+    Elements indices(valid(shape));
+    Elements enabled(valid(shape));
+    Elements expected(valid(shape));
     for (size_t i = 0; i < indices.size(); ++i) {
       const unsigned element = below(present.size());
       enabled[i] = masked ? below(2) : 1;
       indices[i] = enabled[i] != 0 ? lowest + uint64_t{element} * bytes : program_.word();
-      expected[i] = below(2) == 0 ? present[element] : program_.pick(present);
+      expected[i] = one_in(2) ? present[element] : program_.pick(present);
     }
     if (spoil_) {
       const unsigned at = below(indices.size());
       enabled[at] = 1;
       indices[at] = lowest;
-      if (index_bits >= 32 && below(2) == 0) {
+      if (index_bits >= 32 && one_in(2)) {
         indices[at] ^= uint64_t{1} << (index_bits - 1 - below(index_bits - 28));
         broken_ = Rule::kIndexedOutOfRange;
       } else if (bytes > 1) {
@@ -342,43 +334,41 @@ class Arrangement {
     }
 
     describe(shape);
-    if (!bundle_.destinations.empty() && below(4) != 0) {
-      bundle_.attributes = program_.pick(isa::rows<isa::Pad>()).name;
+    if (!bundle_.destinations.empty() && !one_in(4)) {
+      bundle_.add_attribute(program_.row<isa::Pad>().name);
     }
     std::vector<Tile>& sources = bundle_.sources;
     if (bundle_.destinations.empty()) sources.push_back(program_.operand(shape));
-    sources.push_back(load(like(index_type, shape), indices));
+    sources.push_back(load(index_shape, indices));
     if (masked) sources.push_back(mask(shape, enabled));
     if (op == kMGATHER_CAS) {
-      sources.push_back(load(like(type, shape), expected));
-      sources.push_back(program_.load(like(type, shape),
-                                      [&](unsigned, unsigned) { return program_.pick(present); }));
+      sources.push_back(load(laid(like(type, shape)), expected));
+      sources.push_back(
+          program_.load(laid(like(type, shape)), [&] { return program_.pick(present); }));
     }
     share_memory(fit(type, 1, reach / bytes), present, lowest);
   }
 
   // The window is the memory of a load or a store before the bundle, or of one after it.
   void share_memory(const TileShape& shape, const Elements& present, uint64_t lowest) {
-    const size_t constant = program_.place(std::bit_cast<std::array<uint8_t, 8>>(lowest));
-    std::optional<Tile> stored;
-    if (below(2) == 0) stored = load(shape, present);
-    const size_t window = program_.place({});
-    const auto neighbour = [&] { stored ? program_.store(*stored) : void(load(shape, present)); };
-    const auto scalar_access = [&] {
-      if (below(2) == 0) return;
-      program_.append(fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->t\nadd s0, t#1, ->a3\n{}\n",
-                                  window + 8 * below(shape.columns * bits_of(shape.type) / 64),
-                                  below(2) == 0 ? "ldi [a3, 0], ->s1" : "sdi a3, [a3, 0]"));
+    const Rows window = program_.place(shape, present);
+    const Tile stored = one_in(2) ? program_.operand(shape) : nullptr;
+    const auto neighbour = [&] {
+      stored ? program_.store(stored, window) : void(program_.load(shape, window));
     };
-    const bool before = below(3) != 0;
-    program_.append(
-        fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->t\nadd s0, t#1, ->t\nldi [t#1, 0], ->a3\n"
-                    "hl.lis {}, ->t\nadd s0, t#1, ->t\nsub t#1, a3, ->a2\n",
-                    constant, window));
+    const auto scalar_access = [&] {
+      if (one_in(2)) return;
+      const unsigned offset = 8 * below(row_bytes(shape) / 8);
+      program_.append(fmt::format("C.BSTART.STD FALL\n  hl.liu {} + {}, ->a3\n  {}\n",
+                                  window.symbol, offset,
+                                  one_in(2) ? "ldi [a3, 0], ->s1" : "sdi a3, [a3, 0]"));
+    };
+    const bool before = !one_in(3);
     if (before) neighbour();
     scalar_access();
+    bundle_.base = window.symbol;
+    bundle_.scalars = {-lowest};
     const std::vector<Tile> made = program_.emit(bundle_);
-    program_.append("B.IOR [a2], []\n");
     scalar_access();
     if (!before) neighbour();
     store_some(made);
@@ -386,7 +376,7 @@ class Arrangement {
 
   ProgramBuilder& program_;
   bool spoil_;
-  ProgramBuilder::Bundle bundle_;
+  Bundle bundle_;
   std::optional<Rule> broken_;
 };
 
@@ -406,4 +396,4 @@ std::optional<Rule> spoilt_arrange_step(ProgramBuilder& program, TileOp op) {
   return Arrangement(program, op, true).run();
 }
 
-}  // namespace pto::test
+}  // namespace pto::regress

@@ -1,14 +1,11 @@
-#include "tb/tests/commit/sloppy_bundle.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <random>
-#include <vector>
 
-namespace pto::test {
+#include "tb/regress/steps.hpp"
+
+namespace pto::regress {
 namespace {
 
 using isa::DataType;
@@ -21,51 +18,49 @@ struct Shape {
   DataType type;
 };
 
-class Writer {
+class SloppyWriter {
  public:
-  Writer(isa::TileOp op, uint64_t seed)
-      : op_(info(op)), schema_(info(op_.schema)), random_(seed), care_(pick({8U, 20U, 100U})) {
+  SloppyWriter(ProgramBuilder& program, isa::TileOp op)
+      : program_(program), op_(info(op)), schema_(info(op_.schema)), care_(pick({8U, 20U, 100U})) {
     const unsigned pitch = pick({1U, 4U, 8U, 32U});
     const bool one_row = schema_.dimensions == isa::DimensionUse::kRow;
     frame_ = {one_row ? 1 : 1 + below(4), 1 + below(pitch), pitch, type_of(op_.types)};
+    // Mostly zeros, so that indices are often in range and reserved bits clear.
+    const unsigned rarity = 1U << below(12);
+    const auto bytes = [&] { return program.one_in(rarity) ? program.word() : 0; };
+    const auto all = smallest(isa::Layout::kRowMajor, DataType::kU8, 1, isa::kMaxTileBytes);
+    data_ = program.place(all, bytes).symbol;
   }
 
-  std::string program() {
+  std::string write() {
     const std::array roles{schema_.first, schema_.second, schema_.third};
     for (unsigned i = 0; i < op_.sources; ++i) source(kHands.at(i), info(roles.at(i)));
-    text_ += fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->a0\nhl.lis {}, ->a1\n", first_register(),
-                         scalar());
+    text_ += fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->a0\n", first_register());
+    text_ += fmt::format("hl.lis {}, ->a1\n", scalar());
     text_ += fmt::format("BSTART.{} {}\n", op_.name, name(slips() ? any_type() : frame_.type));
     const DataType result = attributes();
     dimensions();
     bindings(result);
     registers();
-    return ".text\n.globl _start\n_start:\n" + text_ +
-           "C.BSTART.SYS FALL\nebreak 0\n.bss\n.balign 8\ndata: .zero 8192\n";
+    return text_;
   }
 
  private:
   static constexpr std::array kHands{'t', 'u', 'm'};
   static constexpr unsigned kPhysicalRows = 32;
 
-  unsigned below(size_t limit) { return static_cast<unsigned>(random_() % limit); }
+  unsigned below(size_t limit) { return program_.below(limit); }
   bool slips() { return below(care_) == 0; }
   unsigned about(unsigned value) { return slips() ? value + 2 * below(2) - 1 : value; }
 
   template <typename T>
   T pick(std::initializer_list<T> choices) {
-    return *(choices.begin() + below(choices.size()));
+    return program_.pick(choices);
   }
 
   DataType any_type() { return type_of(isa::TypeSet::kAny); }
 
-  DataType type_of(isa::TypeSet set) {
-    std::vector<DataType> members;
-    for (const isa::DataTypeInfo& type : isa::rows<DataType>()) {
-      if ((info(set).members >> code(type.id) & 1) != 0) members.push_back(type.id);
-    }
-    return members.at(below(members.size()));
-  }
+  DataType type_of(isa::TypeSet set) { return type_in(program_, set); }
 
   static unsigned bytes(const Shape& shape) {
     return std::clamp((kPhysicalRows * shape.pitch << info(shape.type).bits_log2) / 8, 128U, 8192U);
@@ -94,7 +89,7 @@ class Writer {
                 own_type ? type_of(role.types) : frame_.type};
     shape.pitch = std::max(std::bit_ceil(shape.columns), slips() ? 2 * shape.pitch : shape.pitch);
     if (slips()) shape.type = any_type();
-    text_ += fmt::format("C.BSTART.STD FALL\nhl.liu data + {}, ->a0\nBSTART.TLOAD {}\n",
+    text_ += fmt::format("C.BSTART.STD FALL\nhl.liu {} + {}, ->a0\nBSTART.TLOAD {}\n", data_,
                          8 * below(64), name(shape.type));
     if (slips()) text_ += "B.DATR ND2DN\n";
     shape_as(shape);
@@ -115,7 +110,7 @@ class Writer {
     switch (schema_.registers) {
       case isa::RegisterUse::kBase:
       case isa::RegisterUse::kStride:
-        return "data + 4096";
+        return data_ + " + 4096";
       case isa::RegisterUse::kScale:
       case isa::RegisterUse::kElement:
         return "0x3f802000";
@@ -185,16 +180,21 @@ class Writer {
     text_ += std::array{"B.IOR [zero]\n", "B.IOR [a0]\n", "B.IOR [a0, a1]\n"}.at(count);
   }
 
+  ProgramBuilder& program_;
   const isa::TileOpInfo& op_;
   const isa::VectorSchemaInfo& schema_;
-  std::mt19937_64 random_;
   unsigned care_;  // one choice in this many is wrong
   Shape frame_{};
+  std::string data_;  // the symbol that the sources are loaded from
   std::string text_ = "C.BSTART.STD FALL\naddi zero, 264, ->s0\n";
 };
 
 }  // namespace
 
-std::string sloppy_bundle(isa::TileOp op, uint64_t seed) { return Writer(op, seed).program(); }
+// It names its tiles itself, so the ages of all older ones are lost.
+void sloppy_step(ProgramBuilder& program, isa::TileOp op) {
+  program.append(SloppyWriter(program, op).write());
+  program.hands.forget();
+}
 
-}  // namespace pto::test
+}  // namespace pto::regress

@@ -1,0 +1,127 @@
+// Writes a legal program, one random step after another. It keeps track of the tiles and holds the
+// program's data; what a step does is in steps.hpp.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tb/regress/listing.hpp"
+#include "tb/regress/names.hpp"
+#include "tb/regress/shapes.hpp"
+#include "tb/regress/values.hpp"
+#include "tb/sim/config.hpp"
+
+namespace pto::regress {
+
+// The memory at the symbol `arena`, where loads and stores meet. It begins on a 4 KiB page.
+inline constexpr unsigned kArenaBytes = 20 * 1024;
+
+// Steps may write the registers from a0 up to this one; the two after it count loops.
+inline constexpr unsigned kLastScratch = 21;
+
+// A step cannot go on, since the storage is full. What it has written so far is legal.
+struct Abandoned : std::runtime_error {
+  Abandoned() : runtime_error("the step has no room for its tiles") {}
+};
+
+struct Bundle {
+  isa::TileOp op = isa::TileOp::kNone;
+  isa::DataType type = isa::DataType::kNone;
+  std::string attributes{};            // the words of B.DATR, if it has one
+  std::vector<unsigned> dimensions{};  // from LB0 on; 0 leaves one out
+  std::vector<Tile> sources{};
+  std::vector<isa::TileShape> destinations{};
+  std::vector<uint64_t> scalars{};  // for B.IOR
+  std::string base{};               // a symbol that is added to the first of them
+
+  isa::Variant variant = isa::Variant::kNone;
+  std::string post{};                   // the operands of B.FPATR, if it has one
+  std::vector<SharedTile> shared{};     // its Shared sources
+  std::optional<SharedTile> written{};  // its Shared destination
+  unsigned mask = kAllPes;
+
+  uint8_t predicate_size = 0;  // the TSize of a destination that is a predicate
+  bool partial = false;        // of the destinations, as in TileRecord
+  bool clean = false;
+
+  void add_attribute(std::string_view word);
+};
+
+// Where a tile's rows lie in memory.
+struct Rows {
+  std::string symbol;
+  int offset = 0;
+  int stride = 0;
+};
+
+class ProgramBuilder : public Random {
+ public:
+  ProgramBuilder(const sim::Config& config, uint64_t seed);
+
+  [[nodiscard]] const sim::Config& config() const { return config_; }
+
+  // The TSize that steps aim to stay within.
+  unsigned largest = kLargestSize;
+  // The offset in the arena near which most accesses fall.
+  unsigned focus = 0;
+  // The hands that destinations go to if there is room, each as often as it is listed.
+  std::vector<isa::Hand> favourites;
+  // If set, it sees every bundle before emit() does.
+  std::function<void(const Bundle&)> intercept;
+
+  Hands hands;
+  SharedTiles shared;
+
+  // Row-major, and of at most `most` physical elements unless 128 B holds more.
+  isa::TileShape shape(isa::DataType type, unsigned most = kMostBits / 4);
+  // The same as dimensions_of, but now and then without those that have their defaults.
+  std::vector<unsigned> dimensions(const isa::TileShape& shape);
+
+  // Null if no readable tile is wanted. The newest is the likeliest, as it may still be in flight.
+  Tile find(const std::function<bool(const TileRecord&)>& wanted);
+  // A usable tile of that shape: as a rule one that exists, so that operations form chains.
+  Tile operand(const isa::TileShape& shape);
+
+  // Adds to the program's data, and returns the symbol. Drawn values repeat after 248 bytes.
+  Rows place(const isa::TileShape& shape, std::span<const uint64_t> elements);
+  Rows place(const isa::TileShape& shape, const Values& values);
+  // Rows may be apart, side by side, overlapping, all in one place, or in falling order.
+  Rows in_arena(const isa::TileShape& shape);
+
+  // A TLOAD or a TSTORE, but for its tile.
+  Bundle transfer(isa::TileOp op, const isa::TileShape& shape, const Rows& rows);
+  Tile load(const isa::TileShape& shape, const Rows& rows, bool clean = false);
+  Tile load(const isa::TileShape& shape, std::span<const uint64_t> elements);
+  Tile load(const isa::TileShape& shape, const Values& values);
+  void store(const Tile& tile, const Rows& rows);
+  void store(const Tile& tile) { store(tile, in_arena(tile->shape)); }
+
+  // Returns the Local destinations. Throws Abandoned if no hand has room for one.
+  std::vector<Tile> emit(const Bundle& bundle);
+  // Writes a bundle that need not be legal. Its sources must have names.
+  std::vector<Tile> emit_to(const Bundle& bundle, std::span<const isa::Hand> chosen);
+  // Adds a piece that begins a bundle of its own, and names no Local tile.
+  void append(std::string code);
+  std::string new_label();
+
+  [[nodiscard]] const Listing& listing() const { return listing_; }
+  [[nodiscard]] std::string text() const { return to_text(listing_); }
+  [[nodiscard]] size_t data_bytes() const { return data_bytes_; }
+
+ private:
+  void add_data(std::span<const uint64_t> words, unsigned repeats);
+  std::string labelled(std::span<const uint64_t> words, unsigned repeats);
+  std::vector<isa::Hand> choose_hands(const Bundle& bundle);
+
+  const sim::Config& config_;
+  Listing listing_;
+  std::string data_;  // for the next piece
+  size_t data_bytes_ = 0;
+  unsigned labels_ = 0;
+  unsigned tiles_ = 0;
+};
+
+}  // namespace pto::regress

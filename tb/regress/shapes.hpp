@@ -1,0 +1,51 @@
+// The shapes of tiles, worked out apart from the model, and random ones.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "sw/isa/fault.hpp"
+#include "tb/regress/random.hpp"
+
+namespace pto::regress {
+
+inline constexpr uint8_t kLargestSize = 7;
+inline constexpr unsigned kMostBits = 8 * isa::kMaxTileBytes;  // of a tile
+
+constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
+
+unsigned bits_of(isa::DataType type);
+
+// The physical elements of a tile, padding included.
+unsigned capacity(const isa::TileShape& shape);
+
+// What a row takes in memory.
+unsigned row_bytes(const isa::TileShape& shape);
+
+// The least TSize that holds that many bits, which is over 7 if none does.
+uint8_t size_for(unsigned bits);
+
+// LB0 to LB2 for a tile of this shape. A CUBE tile's pitch is 0, and so leaves LB2 out.
+std::vector<unsigned> dimensions_of(const isa::TileShape& shape);
+
+// The smallest tile with these elements, whose size is over 7 if there is none.
+isa::TileShape smallest(isa::Layout layout, isa::DataType type, unsigned rows, unsigned columns);
+
+// ZN and NZ need whole blocks.
+bool can_take(const isa::TileShape& shape, isa::Layout layout);
+
+isa::DataType type_in(Random& random, isa::TypeSet set);
+
+// Row-major, with any pitch and a TSize of at most `largest`.
+isa::TileShape ordinary_shape(Random& random, isa::DataType type, unsigned largest);
+
+// Now and then the same with a wider pitch, or a larger size.
+isa::TileShape loosened(Random& random, isa::TileShape shape);
+
+// The same elements in any layout but a CUBE one, with more padding if that needs it.
+isa::TileShape any_layout(Random& random, isa::TileShape shape);
+
+// A word of B.DATR that leads to this layout. It is empty at times where none is needed.
+std::string_view code_for(Random& random, isa::Layout layout);
+
+}  // namespace pto::regress

@@ -1,0 +1,89 @@
+#include "tb/regress/trial.hpp"
+
+#include <fmt/core.h>
+
+#include "sw/asm/program.hpp"
+#include "tb/regress/mix.hpp"
+
+namespace pto::regress {
+namespace {
+
+constexpr unsigned kMostSteps = 400;
+
+// A fast memory costs the fewest cycles a bundle, and a slow one keeps the most in flight.
+sim::MemoryOptions any_memory(Random& random) {
+  sim::MemoryOptions memory;
+  memory.latency = random.scaled(random.one_in(8) ? 300 : 24);
+  if (random.one_in(4)) memory.bandwidth = random.scaled(random.one_in(4) ? 64 : 128) + 3;
+  if (random.one_in(2)) memory.stalls = random.scaled(random.one_in(8) ? 90 : 30);
+  return memory;
+}
+
+}  // namespace
+
+sim::Program Trial::program() const { return sim::load(as::build_image(to_text(listing))); }
+
+sim::Outcome Trial::run() const {
+  sim::Program loaded = program();
+  return sim::run(loaded, options);
+}
+
+bool Trial::passes(const sim::Outcome& outcome) const {
+  return outcome.status == sim::Status::kOk || (outcome.status == sim::Status::kFault && may_fault);
+}
+
+bool Trial::halts() const {
+  sim::Options model;
+  model.config = options.config;
+  model.mode = sim::Mode::kModel;
+  model.max_cycles = 1'000'000;
+  sim::Program loaded = program();
+  return sim::run(loaded, model).status != sim::Status::kTimeout;
+}
+
+std::string Trial::flags() const {
+  const sim::MemoryOptions& memory = options.memory;
+  std::string text =
+      fmt::format("--config {} --seed {} --latency {} --bandwidth {} --stalls {}", options.config,
+                  options.seed, memory.latency, memory.bandwidth, memory.stalls);
+  if (options.mode == sim::Mode::kModel) return "--model --config " + options.config;
+  if (options.random_state) text += " --random-state";
+  if (options.reset_at != 0) text += fmt::format(" --reset-at {}", options.reset_at);
+  for (const sim::BusError& error : memory.errors) {
+    text += fmt::format(" --bus-error {:#x}", error.address);
+  }
+  return text;
+}
+
+Trial make_trial(const sim::Config& config, uint64_t seed) {
+  ProgramBuilder program(config, seed);
+  Trial trial;
+  sim::Options& options = trial.options;
+  options.config = config.name;
+  options.seed = seed;
+  options.random_state = true;
+  options.memory = any_memory(program);
+  trial.may_fault = program.one_in(2);
+
+  // Programs that fault are the shorter ones, so that there can be many.
+  const unsigned steps =
+      trial.may_fault ? program.scaled(kMostSteps / 2) : 1 + program.below(kMostSteps);
+  if (program.one_in(3)) options.reset_at = 1 + program.below(16 * steps + 200);
+  Mix mix(program);
+  mix.steps(steps);
+  trial.listing = program.listing();
+  if (!trial.may_fault) return trial;
+
+  if (program.one_in(16)) {
+    const uint64_t arena = trial.program().image.find("arena")->address;
+    options.memory.errors = {{arena + program.focus}};
+    return trial;
+  }
+  // A wild jump or store can make a program endless, which would prove nothing.
+  Trial faulty = trial;
+  mix.fault();
+  faulty.listing = program.listing();
+  return faulty.halts() ? faulty : trial;
+}
+
+}  // namespace pto::regress

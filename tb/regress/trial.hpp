@@ -1,0 +1,34 @@
+// A random program, with the conditions that it runs under.
+//
+//   const regress::Trial trial = regress::make_trial(sim::built_config("default"), seed);
+//   const sim::Outcome outcome = trial.run();
+//   if (!trial.passes(outcome)) ...
+#pragma once
+
+#include "tb/regress/listing.hpp"
+#include "tb/sim/config.hpp"
+#include "tb/sim/run.hpp"
+
+namespace pto::regress {
+
+struct Trial {
+  Listing listing;
+  sim::Options options;
+  bool may_fault = false;
+
+  // In the default memory, as "pto run" loads it.
+  [[nodiscard]] sim::Program program() const;
+  [[nodiscard]] sim::Outcome run() const;
+  [[nodiscard]] bool passes(const sim::Outcome& outcome) const;
+
+  // Whether the model alone soon comes to its end or to a fault.
+  [[nodiscard]] bool halts() const;
+
+  // The arguments of "pto run" that give these options.
+  [[nodiscard]] std::string flags() const;
+};
+
+// The same for a seed on every host. The configuration's RTL need not be built.
+Trial make_trial(const sim::Config& config, uint64_t seed);
+
+}  // namespace pto::regress

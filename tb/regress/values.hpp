@@ -1,0 +1,23 @@
+// Random elements and words, weighted to those on which arithmetic goes wrong.
+#pragma once
+
+#include <functional>
+
+#include "tb/regress/random.hpp"
+
+namespace pto::regress {
+
+// Gives an element at each call. It must not outlive its Random.
+using Values = std::function<uint64_t()>;
+
+constexpr uint64_t ones(unsigned bits) { return bits == 0 ? 0 : ~uint64_t{0} >> (64 - bits); }
+
+// Legal encodings of numbers near 1, whose long sums are still finite.
+Values mild_values(Random& random, isa::DataType type);
+
+// Either those, or any legal encoding and many special values.
+Values any_values(Random& random, isa::DataType type);
+
+uint64_t awkward_word(Random& random);
+
+}  // namespace pto::regress
