@@ -15,7 +15,8 @@ namespace {
 class Assembler {
  public:
   Assembler(const std::string& file_name, const Options& options)
-      : builder_(file_name), preprocessor_(sources_, builder_, expressions_, options) {
+      : builder_(file_name, options.max_bytes),
+        preprocessor_(sources_, builder_, expressions_, options) {
     for (const auto& [name, value] : options.symbols)
       builder_.assign(builder_.symbol(name), {value});
   }

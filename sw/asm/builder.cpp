@@ -80,7 +80,8 @@ bool is_reserved(std::string_view name) {
 
 bool has_other_widths(const Instruction& instruction) { return ladder_of(instruction).has_value(); }
 
-Builder::Builder(std::string name) {
+Builder::Builder(std::string name, uint64_t max_bytes)
+    : max_bytes_(std::min(max_bytes, elf::kMaxProgramBytes)) {
   draft_.name = std::move(name);
   select({".text"});
 }
@@ -173,9 +174,9 @@ void Builder::set_size(SymbolId symbol, Expr size) {
 }
 
 Position Builder::claim(uint64_t bytes, uint64_t times) {
-  if (bytes != 0 && times > (elf::kMaxProgramBytes - total_bytes_) / bytes) {
+  if (bytes != 0 && times > (max_bytes_ - total_bytes_) / bytes) {
     throw Fatal(place_, fmt::format("this takes the sections past the limit of {} MiB",
-                                    elf::kMaxProgramBytes >> 20));
+                                    in_mib(max_bytes_)));
   }
   total_bytes_ += bytes * times;
   if (pending_line_ && section().fixed.executable) {
@@ -191,6 +192,9 @@ Position Builder::claim_instruction(unsigned bytes) {
   }
   if (std::exchange(section().odd, false)) {
     throw Problem(place_, "this instruction is at an odd address; put .p2align 1 before it");
+  }
+  if (std::exchange(section().maybe_odd, false)) {
+    throw Problem(place_, "this instruction may be at an odd address; put .p2align 1 before it");
   }
   return claim(bytes);
 }
@@ -317,7 +321,9 @@ void Builder::align(uint64_t alignment, std::optional<char> filler, uint64_t lim
   }
   claim(alignment);
   add_gap({0, 0, 0, padding});
-  section().odd = section().odd && alignment == 1;
+  if (alignment == 1) return;
+  const bool was_odd = std::exchange(section().odd, false) || section().maybe_odd;
+  section().maybe_odd = was_odd && limit < alignment - 1;
 }
 
 void Builder::reserve(SymbolId symbol, uint64_t bytes, uint64_t alignment) {

@@ -49,8 +49,8 @@ struct SectionKind {
 
 class Builder {
  public:
-  // It begins in .text.
-  explicit Builder(std::string name);
+  // It begins in .text. `max_bytes` can lower the limit on all sections together.
+  explicit Builder(std::string name, uint64_t max_bytes = elf::kMaxProgramBytes);
 
   // The source of what follows, for the line table and for problems.
   uint32_t file(const std::string& name);
@@ -110,6 +110,7 @@ class Builder {
   std::unordered_map<std::string, uint32_t> section_index_;
   std::unordered_map<std::string, uint32_t> file_index_;
   uint32_t current_ = 0;
+  uint64_t max_bytes_;
   uint64_t total_bytes_ = 0;  // with every gap at its largest
   std::optional<OpenSection::Line> pending_line_;
   std::optional<Position> after_gap_;

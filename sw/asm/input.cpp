@@ -68,9 +68,9 @@ Input::Body Input::take_body(Place opener, std::string_view close) {
 }
 
 void Input::check_room(double bytes, Place user) const {
-  if (expanded_ + bytes <= kMaxExpansionBytes) return;
-  throw Fatal(user, fmt::format("this expands the source past the limit of {} MiB",
-                                kMaxExpansionBytes >> 20));
+  if (expanded_ + bytes <= static_cast<double>(max_bytes_)) return;
+  throw Fatal(user,
+              fmt::format("this expands the source past the limit of {} MiB", in_mib(max_bytes_)));
 }
 
 void Input::charge(double bytes, Place user) {
@@ -109,7 +109,6 @@ void Input::push_passes(std::vector<std::string_view> passes, Origin origin, Pla
 }
 
 void Input::push_macro(std::string_view text, size_t conditions, Place user) {
-  charge(static_cast<double>(text.size()), user);
   push({{text}, origin_, 1, false, conditions}, user);
 }
 

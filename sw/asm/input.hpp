@@ -1,6 +1,7 @@
 // The statements to assemble, in order: a stack of files, macro expansions and repeats.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -27,6 +28,8 @@ class Input {
     Origin origin;
   };
 
+  explicit Input(uint64_t max_bytes) : max_bytes_(std::min(max_bytes, kMaxExpansionBytes)) {}
+
   // Nothing at the end of the first file.
   std::optional<Cursor> next();
   [[nodiscard]] Origin origin() const { return origin_; }
@@ -39,7 +42,7 @@ class Input {
   void push_repeat(const Body& body, uint64_t count, Place user);
   void push_passes(std::vector<std::string_view> passes, Origin origin, Place user);
   void push_macro(std::string_view text, size_t conditions, Place user);
-  void charge(double bytes, Place user);  // the caller of push_passes does, as it makes each
+  void charge(double bytes, Place user);  // for the last two the caller does, as it makes a text
 
   // Leaves the innermost macro, and returns the `conditions` that it was pushed with.
   size_t leave_macro(Place user);
@@ -63,6 +66,7 @@ class Input {
 
   std::vector<Frame> frames_;
   Origin origin_;
+  uint64_t max_bytes_;
   double expanded_ = 0;
 };
 

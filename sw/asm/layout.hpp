@@ -49,6 +49,7 @@ struct OpenSection {
   std::vector<Line> lines;
   std::map<uint32_t, uint32_t> padded;  // where each run of fixed padding ends, and begins
   bool odd = false;                     // whether the next byte has an odd address
+  bool maybe_odd = false;               // it follows padding that the layout may leave out
 
   [[nodiscard]] uint64_t address_of(Position position) const {
     return position.offset + (position.gaps == 0 ? 0 : gaps[position.gaps - 1].total);

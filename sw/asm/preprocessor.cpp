@@ -14,6 +14,22 @@ bool is_conditional(std::string_view name) {
          same(name, ".endif");
 }
 
+bool is_below(const fs::path& file, const fs::path& folder) {
+  const fs::path way = file.lexically_relative(folder);
+  return !way.empty() && *way.begin() != "..";
+}
+
+// A name that leads out of the root is not even looked up, and a link may not lead out either.
+bool is_file_to_include(const fs::path& file, const fs::path& root) {
+  std::error_code absent;
+  if (root.empty()) return fs::is_regular_file(file, absent);
+  const auto whole = [&](const fs::path& path) {
+    return fs::absolute(path, absent).lexically_normal();
+  };
+  return is_below(whole(file), whole(root)) && fs::is_regular_file(file, absent) &&
+         is_below(fs::canonical(file, absent), fs::canonical(root, absent));
+}
+
 }  // namespace
 
 void Preprocessor::open(std::string text, const std::string& file_name, Place user) {
@@ -118,24 +134,30 @@ void Preprocessor::iterate(Place place, Cursor& cursor, bool by_character) {
     for (size_t i = 0; by_character && i < argument.size(); ++i)
       values.push_back(argument.substr(i, 1));
   } while (!cursor.done());
-  std::vector<std::string_view> passes;
-  for (const std::string_view value : values) {
-    passes.push_back(
-        sources_.add_expansion(macro.expand({value}, expansions_, place), body.text.data(), place));
-    input_.charge(static_cast<double>(passes.back().size()), place);
-  }
-  input_.push_passes(std::move(passes), body.origin, place);
+  for (std::string_view& value : values) value = expand(macro, {value}, expansions_, place);
+  input_.push_passes(std::move(values), body.origin, place);
+}
+
+// A body costs its length to read, even if it expands to nothing.
+std::string_view Preprocessor::expand(const Macro& macro,
+                                      const std::vector<std::string_view>& arguments,
+                                      uint64_t serial, Place user) {
+  std::string text = macro.expand(arguments, serial, user);
+  input_.charge(static_cast<double>(std::max(text.size(), macro.body.size())), user);
+  return sources_.add_expansion(std::move(text), macro.body.data(), user);
 }
 
 fs::path Preprocessor::find_file(Cursor& cursor) const {
   const Place place = cursor.place();
   const std::string name = cursor.string();
+  if (name.find('\0') != std::string::npos) {
+    throw Problem(place, "a file's name cannot hold a zero byte");
+  }
   const fs::path own = fs::path(builder_.file_name(input_.origin().file)).parent_path();
   std::vector<fs::path> folders{own.empty() ? "." : own, "."};
   folders.insert(folders.end(), options_.include_folders.begin(), options_.include_folders.end());
   for (const fs::path& folder : folders) {
-    std::error_code absent;
-    if (fs::is_regular_file(folder / name, absent)) return folder / name;
+    if (is_file_to_include(folder / name, options_.root)) return folder / name;
   }
   throw Problem(place, fmt::format("there is no file '{}' beside this one, in the current folder "
                                    "or in one given with -I",
@@ -154,9 +176,8 @@ bool Preprocessor::handle(std::string_view name, Cursor& cursor) {
   if (const auto found = macros_.empty() ? macros_.end() : macros_.find(lower(name));
       found != macros_.end()) {
     const Macro& macro = found->second;
-    std::string text = macro.expand(macro.read_arguments(cursor), expansions_++, place);
-    input_.push_macro(sources_.add_expansion(std::move(text), macro.body.data(), place),
-                      conditions_.size(), place);
+    const std::vector<std::string_view> arguments = macro.read_arguments(cursor);
+    input_.push_macro(expand(macro, arguments, expansions_++, place), conditions_.size(), place);
     return true;
   }
   if (!name.starts_with('.')) return false;

@@ -47,13 +47,15 @@ class Preprocessor {
   void define_macro(Place place, Cursor& cursor);
   void repeat(Place place, Cursor& cursor);
   void iterate(Place place, Cursor& cursor, bool by_character);
+  std::string_view expand(const Macro& macro, const std::vector<std::string_view>& arguments,
+                          uint64_t serial, Place user);
   void include(Cursor& cursor);
 
   Sources& sources_;
   Builder& builder_;
   ExpressionReader& expressions_;
   const Options& options_;
-  Input input_;
+  Input input_{options_.max_bytes};
   std::vector<Condition> conditions_;
   std::unordered_map<std::string, Macro> macros_;  // by name in lower case
   uint64_t expansions_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "sw/base/error.hpp"
@@ -23,6 +24,8 @@ class Fatal : public Problem {
  public:
   using Problem::Problem;
 };
+
+constexpr double in_mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
 inline constexpr size_t kMaxProblems = 10000;
 inline constexpr size_t kMaxNesting = 256;  // of expressions, macros, repeats and included files

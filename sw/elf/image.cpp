@@ -84,6 +84,10 @@ Image load(std::string_view bytes, const std::string& file_name) {
                             ? stack->address
                             : align_up(end, kStackAlignment) + LinkOptions{}.stack_bytes;
   image.memory_end = std::max(end, image.stack_pointer);
+  if (image.memory_end > kMaxAddress) {
+    throw InputError(fmt::format("{}: it ends, with its stack, at {:#x}; the limit is {:#x}",
+                                 file_name, image.memory_end, kMaxAddress));
+  }
   return image;
 }
 

@@ -50,6 +50,8 @@ RawImage make_raw(const Image& image) {
   manifest["memory_end"] = image.memory_end;
   json& symbols = manifest["symbols"] = json::object();
   for (const Image::Symbol& symbol : image.symbols) {
+    // .set can put a symbol below address 0, or far beyond the program.
+    if (symbol.address > kMaxAddress) continue;
     if (!symbol.global && symbols.contains(symbol.name)) continue;
     symbols[symbol.name] = {{"address", symbol.address}, {"size", symbol.size}};
   }

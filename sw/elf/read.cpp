@@ -13,6 +13,10 @@
 namespace pto::elf {
 namespace {
 
+// Names and tables may share bytes of the file, but not so many that reading it takes the square of
+// its size. A file without any sharing is read about twice.
+constexpr uint64_t kMaxReadings = 16;
+
 class Reader {
  public:
   Reader(std::string_view bytes, const std::string& file_name) : file_(bytes, file_name) {
@@ -34,6 +38,9 @@ class Reader {
     for (const Elf64_Shdr& header : headers_) {
       if (header.sh_type == SHT_RELA && !object_.linked) read_relocations(header);
     }
+    for (Section& section : object_.sections) {
+      std::ranges::stable_sort(section.relocations, {}, &Relocation::offset);
+    }
     if (const Elf64_Shdr* lines = find(".debug_line")) read_line_table(contents(*lines), object_);
     return std::move(object_);
   }
@@ -45,6 +52,7 @@ class Reader {
       if (segment.p_filesz > segment.p_memsz) corrupt("a segment is smaller than its contents");
       claim(segment.p_vaddr, segment.p_memsz, "a segment");
       const ByteReader bytes = file_.part(segment.p_offset, segment.p_filesz, "a segment");
+      count_reading(segment.p_filesz);
       result.push_back({segment.p_vaddr, segment.p_memsz, std::string(bytes.rest()),
                         (segment.p_flags & PF_X) != 0});
     }
@@ -62,6 +70,12 @@ class Reader {
   }
   [[noreturn]] void corrupt(std::string_view cause) const {
     refuse(fmt::format("corrupt: {}", cause));
+  }
+
+  void count_reading(uint64_t bytes) const {
+    bytes_read_ += bytes;
+    if (bytes_read_ <= kMaxReadings * file_.rest().size()) return;
+    corrupt(fmt::format("its parts overlap, and add up to over {} times its size", kMaxReadings));
   }
 
   void read_header() {
@@ -87,6 +101,7 @@ class Reader {
       corrupt(fmt::format("{} has entries of {} bytes, not {}", what, entry_size, sizeof(Entry)));
     }
     ByteReader table = file_.part(offset, count * sizeof(Entry), what);
+    count_reading(table.rest().size());
     std::vector<Entry> entries(count);
     for (Entry& entry : entries) entry = table.read<Entry>(what);
     return entries;
@@ -108,7 +123,9 @@ class Reader {
     }
     ByteReader strings = contents(headers_[table]);
     strings.take(offset, "a name");
-    return strings.read_string("a name");
+    const std::string_view name = strings.read_string("a name");
+    count_reading(name.size());
+    return name;
   }
 
   [[nodiscard]] std::string_view name_of(const Elf64_Shdr& header) const {
@@ -155,6 +172,7 @@ class Reader {
       corrupt(fmt::format("{} has the alignment {}", section.name, section.alignment));
     }
     if (!section.zeroed) section.bytes = contents(header).rest();
+    count_reading(section.bytes.size());
     claim(section.address, section.size, section.name);
   }
 
@@ -178,12 +196,7 @@ class Reader {
       } else {
         corrupt(fmt::format("'{}' is in section {}, which is absent", symbol.name, entry.st_shndx));
       }
-      if (!symbol.in_section()) continue;
-      const Section& section = object_.sections[symbol.section];
-      symbol.value -= section.address;
-      if (symbol.value > kMaxAddress && -symbol.value > kMaxAddress) {
-        corrupt(fmt::format("'{}' lies far outside {}", symbol.name, section.name));
-      }
+      if (symbol.in_section()) symbol.value -= object_.sections[symbol.section].address;
     }
   }
 
@@ -205,7 +218,6 @@ class Reader {
       section.relocations.push_back({entry.r_offset, static_cast<RelocationType>(type),
                                      static_cast<uint32_t>(symbol), entry.r_addend});
     }
-    std::ranges::stable_sort(section.relocations, {}, &Relocation::offset);
   }
 
   ByteReader file_;
@@ -214,6 +226,7 @@ class Reader {
   std::vector<Elf64_Phdr> segments_;
   std::vector<uint32_t> section_index_;  // of each header in the Object
   uint64_t claimed_ = 0;
+  mutable uint64_t bytes_read_ = 0;
   Object object_;
 };
 

@@ -89,7 +89,6 @@ std::string in_c_order(const Header& header, std::string_view fortran) {
   std::erase(extents, 1);
   std::vector<uint64_t> strides;
   strides.reserve(extents.size());
-  strides.reserve(extents.size());
   for (uint64_t stride = header.item_bytes; const uint64_t extent : extents) {
     strides.push_back(std::exchange(stride, stride * extent));
   }
