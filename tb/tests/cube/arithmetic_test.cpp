@@ -4,39 +4,19 @@
 #include <mpfr.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
-#include <random>
 #include <vector>
 
 #include "Vcube_default.h"
 #include "Vcube_ulx3s.h"
 #include "sw/model/number.hpp"
+#include "tb/tests/cube/lane.hpp"
 
-namespace pto {
+namespace pto::lane {
 namespace {
 
 using isa::DataType;
-
-// As pto_cube_pkg has arithmetic_e and multiplicand_t.
-enum Arithmetic : uint8_t { kFloat, kInteger, kQuad };
-constexpr int kExponentAt = 24;
-constexpr int kSignAt = 33;
-constexpr int kInfiniteAt = 34;
-constexpr int kNanAt = 35;
-constexpr uint64_t kNineBits = 0x1ff;
-
-uint64_t pack_float(double value) {
-  constexpr uint64_t kLeadingBit = 1 << 23;
-  const uint64_t sign = uint64_t{std::signbit(value)} << kSignAt;
-  if (std::isnan(value)) return uint64_t{1} << kNanAt;
-  if (std::isinf(value)) return sign | uint64_t{1} << kInfiniteAt | kLeadingBit;
-  int exponent = 0;
-  const double fraction = std::frexp(std::fabs(value), &exponent);
-  return sign | (static_cast<uint64_t>(exponent - 1) & kNineBits) << kExponentAt |
-         static_cast<uint64_t>(fraction * 2 * kLeadingBit);
-}
 
 // Clears what a lane ignores: all of a NaN but its flag, and the exponent of a zero or an infinity.
 uint64_t essence(uint64_t number) {
@@ -53,19 +33,6 @@ uint64_t pack_quad_term(int64_t value, unsigned term) {
   return (static_cast<uint64_t>(value) & kNineBits) << 9 * term;
 }
 
-uint32_t canonical(float value) {
-  return std::isnan(value) ? model::kCanonicalNan : std::bit_cast<uint32_t>(value);
-}
-
-struct Term {
-  uint64_t a, b;
-  uint32_t addend, expected;
-};
-
-Term fused(float a, float b, float c) {
-  return {pack_float(a), pack_float(b), std::bit_cast<uint32_t>(c), canonical(std::fmaf(a, b, c))};
-}
-
 // For multiplicands that an MX scale has taken beyond FP32.
 Term fused_exactly(double a, double b, float c) {
   MPFR_DECL_INIT(sum, 640);  // from 2^286 down to 2^-345
@@ -75,61 +42,15 @@ Term fused_exactly(double a, double b, float c) {
           canonical(mpfr_get_flt(sum, MPFR_RNDN))};
 }
 
-class Numbers {
- public:
-  uint32_t bits() { return static_cast<uint32_t>(engine_()); }
-  int between(int low, int high) {
-    return low + static_cast<int>(bits() % static_cast<uint32_t>(high - low + 1));
-  }
-
-  // Runs of zeros and ones make ties, and long carries, far likelier than even bits do.
-  double with_exponent(int exponent) {
-    constexpr uint32_t kFraction = 0x7fffff;
-    const uint32_t tail = kFraction >> between(0, 23);
-    const std::array fractions{bits(), bits() & ~tail, bits() | tail, (bits() & ~tail) | 1, tail};
-    const uint32_t fraction = fractions.at(bits() % fractions.size()) & kFraction;
-    return std::ldexp(bits() % 2 == 0 ? 1 : -1, exponent - 23) * (kFraction + 1 + fraction);
-  }
-
-  float near(int exponent) { return static_cast<float>(with_exponent(exponent)); }
-
-  float any() { return std::bit_cast<float>(bits()); }
-
- private:
-  std::mt19937 engine_{1};
-};
-
 template <typename Rtl>
 class Bench : public testing::Test {
  protected:
   Bench() { rtl_.eval(); }
 
-  void tick() {
-    rtl_.clk_i = 0;
-    rtl_.eval();
-    rtl_.clk_i = 1;
-    rtl_.eval();
-  }
+  void tick() { lane::tick(rtl_); }
 
-  // Sends `count` unrelated terms down the lane, one each cycle.
   void check_terms(Arithmetic arithmetic, size_t count, auto make) {
-    const size_t latency = rtl_.loop_depth_o;
-    std::array<Term, 16> recent{};
-    const auto term = [&](size_t i) -> Term& { return recent.at(i % recent.size()); };
-    rtl_.multiply_i = rtl_.add_i = rtl_.start_i = 1;
-    rtl_.arithmetic_i = arithmetic;
-    for (size_t i = 0; i < count + latency; ++i) {
-      if (i < count) term(i) = make();
-      rtl_.a_i = term(i).a;
-      rtl_.b_i = term(i).b;
-      rtl_.addend_i = term(i - 1).addend;
-      tick();
-      const Term& done = term(i - latency);
-      if (i >= latency && rtl_.sum_o != done.expected) {
-        FAIL() << std::hex << done.a << " * " << done.b << " + " << done.addend << " gave "
-               << rtl_.sum_o << ", not " << done.expected;
-      }
-    }
+    EXPECT_EQ(first_wrong_sum(rtl_, arithmetic, count, make), "");
   }
 
   // The element lies at a random place in its slot, among random bits.
@@ -163,22 +84,23 @@ constexpr size_t kCases = 500'000;
 
 TYPED_TEST(Lane, MatchesFmafOnAnyBits) {
   Numbers& n = this->numbers_;
-  this->check_terms(kFloat, kCases, [&] { return fused(n.any(), n.any(), n.any()); });
+  this->check_terms(kFloat, kCases, [&] { return fused({n.any(), n.any(), n.any()}); });
 }
 
 TYPED_TEST(Lane, RoundsOnceAtEveryAlignment) {
   Numbers& n = this->numbers_;
-  this->check_terms(kFloat, 2 * kCases,
-                    [&] { return fused(n.near(3), n.near(-3), n.near(n.between(-70, 70))); });
+  this->check_terms(kFloat, 2 * kCases, [&] {
+    return fused({n.near(3), n.near(-3), n.near(-70, 70)});
+  });
 }
 
 TYPED_TEST(Lane, KeepsWhatCancellationLeaves) {
   Numbers& n = this->numbers_;
   this->check_terms(kFloat, kCases, [&] {
-    const float a = n.near(n.between(-75, 64));
-    const float b = n.near(n.between(-75, 64));
-    const auto ulps = static_cast<uint32_t>(n.between(-2, 2) * (1 << n.between(0, 1) * 9));
-    return fused(a, b, std::bit_cast<float>(std::bit_cast<uint32_t>(-a * b) + ulps));
+    const float a = n.near(-75, 64);
+    const float b = n.near(-75, 64);
+    const int step = 1 << n.between(0, 1) * 9;
+    return fused({a, b, ulps_from(-a * b, n.between(-2, 2) * step)});
   });
 }
 
@@ -186,10 +108,10 @@ TYPED_TEST(Lane, UnderflowsGraduallyAndOverflowsToInfinity) {
   Numbers& n = this->numbers_;
   this->check_terms(kFloat, kCases, [&] {
     const int a = n.between(-149, 0);
-    return fused(n.near(a), n.near(n.between(-180, -120) - a), n.near(n.between(-152, -122)));
+    return fused({n.near(a), n.near(n.between(-180, -120) - a), n.near(-152, -122)});
   });
   this->check_terms(kFloat, kCases / 4, [&] {
-    return fused(n.near(64), n.near(n.between(36, 65)), n.near(n.between(125, 127)));
+    return fused({n.near(64), n.near(36, 65), n.near(125, 127)});
   });
 }
 
@@ -204,7 +126,7 @@ TYPED_TEST(Lane, MatchesFmafOnEveryTripleOfSpecialValues) {
   size_t i = 0;
   this->check_terms(kFloat, size * size * size, [&] {
     const size_t at = i++;
-    return fused(values[at % size], values[at / size % size], values[at / size / size]);
+    return fused({values[at % size], values[at / size % size], values[at / size / size]});
   });
 }
 
@@ -215,8 +137,8 @@ TYPED_TEST(Lane, IsExactForMultiplicandsScaledBeyondFp32) {
     const int b = n.between(-149, 142);
     const double zero_or_one = n.bits() % 16 == 0 ? 0 : 1;
     const int c = n.bits() % 2 == 0 ? n.between(-152, 127) : a + b + n.between(-26, 26);
-    return fused_exactly(n.with_exponent(a), n.with_exponent(b) * zero_or_one,
-                         n.near(std::min(c, 127)));
+    const std::array factors{n.with_exponent(a), n.with_exponent(b) * zero_or_one};
+    return fused_exactly(factors[0], factors[1], n.near(std::min(c, 127)));
   });
 }
 
@@ -249,8 +171,8 @@ TYPED_TEST(Lane, KeepsItsSumsApartThroughPauses) {
   const size_t depth = rtl.loop_depth_o;
   std::vector<float> sums(depth);
   for (size_t i = 0; i < 10'000; ++i) {
-    const float a = n.near(n.between(-4, 4));
-    const float b = n.near(n.between(-4, 4));
+    const float a = n.near(-4, 4);
+    const float b = n.near(-4, 4);
     rtl.a_i = pack_float(a);
     rtl.b_i = pack_float(b);
     rtl.multiply_i = 1;
@@ -325,4 +247,4 @@ TEST_F(QuadUnpacker, TakesFourTermsAndZeroesThoseBeyondK) {
 }
 
 }  // namespace
-}  // namespace pto
+}  // namespace pto::lane
