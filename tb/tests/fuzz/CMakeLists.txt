@@ -1,0 +1,1 @@
+pto_test(fuzz_test LIBRARIES pto_fuzz_targets)
