@@ -13,7 +13,7 @@ endif
 
 # $(call configure,CONFIGURATIONS,FLAGS): what has once been added to the build stays in it.
 cached = $(subst ;, ,$(shell sed -n 's/^$(1):[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null))
-configure = cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
+configure = scripts/cmake/refresh build && cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
   -DPTO_CONFIGS='$(subst $() ,;,$(sort default $(call cached,PTO_CONFIGS) $(1)))' \
   -DPTO_TESTS=$(or $(call cached,PTO_TESTS),OFF) -DPTO_JOBS=$(JOBS) $(2) $(CMAKE_FLAGS) >/dev/null
 build = cmake --build build -j $(JOBS) --target
@@ -50,6 +50,22 @@ lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell 
 	@scripts/setup lint
 	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
 	@JOBS=$(JOBS) scripts/lint $(CHECKS)
+
+.PHONY: fma fuzz
+fma: ## Check FMA_MILLIONS (200) million multiply-adds of the CUBE's lane against the host's, from SEED
+	@scripts/setup test
+	@$(call configure,default,-DPTO_TESTS=ON)
+	@$(build) pto_fma
+	build/pto_fma $(or $(FMA_MILLIONS),200) $(SEED)
+
+fuzz: export override CXX := $(if $(findstring clang,$(CXX)),$(CXX),clang++)
+fuzz: ## Fuzz the parsers, each for FUZZ_SECONDS (60); FUZZERS="assembly elf npy serial" chooses some
+	@scripts/setup fuzz
+	@scripts/cmake/refresh build/fuzz
+	@cmake -S scripts/cmake -B build/fuzz -G Ninja --log-level=WARNING -DPTO_FUZZ=ON -DPTO_CONFIGS= \
+	  -DPTO_TESTS=OFF $(CMAKE_FLAGS) >/dev/null
+	@cmake --build build/fuzz -j $(JOBS) --target pto_fuzz
+	@scripts/fuzz build/fuzz $(or $(FUZZ_SECONDS),60) $(or $(FUZZERS),assembly elf npy serial)
 
 wave: all ## Run a small kernel, and open its waveform in GTKWave
 	@scripts/setup wave

@@ -18,6 +18,23 @@ target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
 target_compile_options(verilated PRIVATE -O1 -w "-DVL_PRINTF(...)=fprintf(stderr,__VA_ARGS__)")
 target_link_libraries(verilated PUBLIC Threads::Threads ZLIB::ZLIB)
 
+# What the compiler and the version of Verilator in use need.
+if(EXISTS ${runtime}/fstcpp)
+  list(APPEND tool_libraries -llz4)
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Verilator's makefile silences only the warnings of the compiler that it was built with.
+  set(tool_flags --compiler clang -CFLAGS -w)
+  list(APPEND tool_libraries -latomic)
+endif()
+target_link_libraries(verilated PUBLIC ${tool_libraries})
+list(JOIN tool_libraries " " PTO_TOOL_LIBRARIES)  # for the installed package files
+execute_process(COMMAND ${VERILATOR} --version OUTPUT_VARIABLE version)
+if(NOT version MATCHES "^Verilator 5.006")
+  # Its data-flow optimiser gives each lane a body of its own.
+  list(APPEND tool_flags -fno-dfg)
+endif()
+
 file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_ROOT}/rtl/*.sv ${PTO_ROOT}/rtl/*.vlt)
 
 # The C++ of every model, not compiled: what clang-tidy needs.
@@ -43,7 +60,7 @@ function(pto_verilate name)
     COMMAND ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
     COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint -Werror-USERERROR
             --output-split 20000 --output-split-cfuncs 2000
-            --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS}
+            --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS} ${tool_flags}
             ${PTO_ROOT}/rtl/verilator.vlt -f ${folder}/rtl.f ${ARG_SOURCES}
     COMMAND ${CMAKE_COMMAND} -E touch ${folder}/stamp
     DEPENDS ${PTO_RTL} ${PTO_GENERATED_SV} ${ARG_SOURCES}
