@@ -86,8 +86,17 @@ module pto_axi_read
   assign r_o = answer.beat;
 
 `ifndef SYNTHESIS
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      axi_ar_valid_o |-> burst_within_page(axi_ar_o));
+  for (genvar reader = 0; reader < Readers; reader++) begin : gen_checkers
+    pto_handshake_checker #(
+        .payload_t(burst_t)
+    ) u_ar_checker (
+        .clk_i,
+        .rst_ni,
+        .valid_i  (ar_valid_i[reader]),
+        .ready_i  (ar_ready_o[reader]),
+        .payload_i(ar_i[reader])
+    );
+  end
 `endif
 
 endmodule

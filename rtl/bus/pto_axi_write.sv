@@ -112,8 +112,18 @@ module pto_axi_write
   end
 
 `ifndef SYNTHESIS
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      axi_aw_valid_o |-> burst_within_page(axi_aw_o));
+  for (genvar writer = 0; writer < Writers; writer++) begin : gen_checkers
+    pto_handshake_checker #(
+        .payload_t(write_beat_t),
+        .EachCycle(0)
+    ) u_w_checker (
+        .clk_i,
+        .rst_ni,
+        .valid_i  (w_valid_i[writer]),
+        .ready_i  (w_ready_o[writer]),
+        .payload_i(w_i[writer])
+    );
+  end
 `endif
 
 endmodule

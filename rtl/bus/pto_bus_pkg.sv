@@ -32,8 +32,4 @@ package pto_bus_pkg;
     return response inside {AXI_SLVERR, AXI_DECERR};
   endfunction
 
-  function automatic logic burst_within_page(burst_t burst);
-    return int'(burst.address[PageBits-1:0]) + int'(burst.last_beat) * BusBytes < 2 ** PageBits;
-  endfunction
-
 endpackage

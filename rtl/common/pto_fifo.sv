@@ -51,4 +51,18 @@ module pto_fifo #(
     end
   end
 
+`ifndef SYNTHESIS
+  // No item is lost to a full queue. An arbiter may change its choice while it waits, so payloads
+  // are checked where they are made. tb/formal proves the other side.
+  pto_handshake_checker #(
+      .EachCycle(0)
+  ) u_in_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (in_valid_i),
+      .ready_i  (in_ready_o),
+      .payload_i(1'b0)
+  );
+`endif
+
 endmodule

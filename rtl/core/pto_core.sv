@@ -359,4 +359,9 @@ module pto_core
     assign trace_tile_data_o[i] = tile_write[i].data;
   end
 
+`ifndef SYNTHESIS
+  pto_axi_checker u_axi_checker (.*);
+  pto_axi_lite_checker u_axi_lite_checker (.*);
+`endif
+
 endmodule

@@ -310,12 +310,4 @@ module pto_cube
       .tile_write_o
   );
 
-`ifndef SYNTHESIS
-  CommandWaitsUntilTaken :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i && !command_ready_o |=> command_valid_i);
-  SumsWaitUntilTaken :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) sums_valid && !sums_ready |=> sums_valid);
-`endif
-
 endmodule

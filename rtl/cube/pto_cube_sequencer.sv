@@ -201,6 +201,17 @@ module pto_cube_sequencer
       command_i.m inside {[1 : extent_t'(MaxRows)]} && command_i.n != '0 && command_i.k != '0);
   CompletesOnlyWhatBegan :
   assert property (@(posedge clk_i) disable iff (!rst_ni) completed_i |-> busy_o);
+
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({pass_o, a_o, b_o, preload_o})-1:0]),
+      .EachCycle(0)
+  ) u_pass_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (pass_valid_o),
+      .ready_i  (pass_ready_i),
+      .payload_i({pass_o, a_o, b_o, preload_o})
+  );
 `endif
 
 endmodule

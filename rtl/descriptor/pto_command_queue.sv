@@ -63,12 +63,20 @@ module pto_command_queue
   end
 
 `ifndef SYNTHESIS
-  OfferStays :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      out_valid_o && !out_ready_i |=> out_valid_o);
   CompletesWhatItTook :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       completed_i |-> running_q != '0 || started);
+
+  pto_handshake_checker #(
+      .payload_t(command_t),
+      .EachCycle(0)
+  ) u_out_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (out_valid_o),
+      .ready_i  (out_ready_i),
+      .payload_i(out_o)
+  );
 `endif
 
 endmodule

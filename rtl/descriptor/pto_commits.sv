@@ -195,4 +195,16 @@ module pto_commits
   assign activity_o = is_vector ? vector_activity : activity;
   assign trace_o = is_vector ? vector_trace : trace;
 
+`ifndef SYNTHESIS
+  pto_hands_checker u_hands_checker (
+      .clk_i,
+      .rst_ni,
+      .naming_i (naming),
+      .base_i   (base),
+      .publish_i(issue_o),
+      .retire_i,
+      .retired_i
+  );
+`endif
+
 endmodule

@@ -242,4 +242,20 @@ module pto_descriptor
     assign engine_activity_o[ENGINE_VECTOR] = ACTIVITY_IDLE;
   end
 
+`ifndef SYNTHESIS
+  logic [Engines-1:0] trials;
+  assign trials = Engines'(vector_o.trial) << ENGINE_VECTOR;
+
+  pto_scoreboard_checker u_scoreboard_checker (
+      .clk_i,
+      .rst_ni,
+      .issue_i  (issue),
+      .tag_i    (tag),
+      .bundle_i (bundle),
+      .started_i(command_valid_o & command_ready_i & ~trials),
+      .completion_i,
+      .retire_i (retire)
+  );
+`endif
+
 endmodule

@@ -91,6 +91,13 @@ module pto_shared_names
 `ifndef SYNTHESIS
   WriteHasRoom :
   assert property (@(posedge clk_i) disable iff (!rst_ni) write_i |-> room_o);
+
+  always_ff @(posedge clk_i) begin
+    if (write_i && rst_ni) begin
+      IdKeepsItsSize : assert (!exists_q || record_i.shape.size == old.shape.size);
+      IdIsAllocatedOnce : assert (exists_q || !used_q[id_q]);
+    end
+  end
 `endif
 
 endmodule

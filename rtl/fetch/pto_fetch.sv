@@ -174,8 +174,17 @@ module pto_fetch
   end
 
 `ifndef SYNTHESIS
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   valid_o && !ready_i && !redirect_i |=> valid_o);
+  // A fetch that has failed is offered without waiting for its second chunk, and has no word.
+  pto_handshake_checker #(
+      .payload_t(fetched_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni   (rst_ni && !redirect_i),
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i(fetched_o.rule == RULE_NONE ? fetched_o : '0)
+  );
 `endif
 
 endmodule

@@ -75,6 +75,16 @@ module pto_link_send
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni)
                    word_valid_i && !word_ready_o |=> word_valid_i && $stable(word_i));
+
+  pto_handshake_checker #(
+      .payload_t(octet_t)
+  ) u_octet_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i(octet_o)
+  );
 `endif
 
 endmodule

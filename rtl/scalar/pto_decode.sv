@@ -100,4 +100,17 @@ module pto_decode
     else if (takes || ready_i) valid_o <= takes;
   end
 
+`ifndef SYNTHESIS
+  pto_handshake_checker #(
+      .payload_t(instruction_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni   (rst_ni && !flush_i),
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i(instruction_o)
+  );
+`endif
+
 endmodule

@@ -428,9 +428,18 @@ module pto_scalar
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) halted_o |=> halted_o);
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   commit_valid_o && !commit_ready_i |=> commit_valid_o || stop);
   assert property (@(posedge clk_i) disable iff (!rst_ni) retired |-> !next_pc[0]);
+
+  pto_handshake_checker #(
+      .payload_t(header_t),
+      .EachCycle(0)
+  ) u_commit_checker (
+      .clk_i,
+      .rst_ni   (rst_ni && !stop),
+      .valid_i  (commit_valid_o),
+      .ready_i  (commit_ready_i),
+      .payload_i(header_o)
+  );
 `endif
 
 endmodule

@@ -87,4 +87,17 @@ module pto_beat_walker
     end
   end
 
+`ifndef SYNTHESIS
+  pto_handshake_checker #(
+      .payload_t(beat_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (beat_valid_o),
+      .ready_i  (beat_ready_i),
+      .payload_i(beat_o)
+  );
+`endif
+
 endmodule

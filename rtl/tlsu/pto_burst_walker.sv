@@ -147,6 +147,17 @@ module pto_burst_walker
   burst_stays_in_its_page :
   assert property (@(posedge clk_i) disable iff (!rst_ni) segment_valid_o |->
       segment_o.burst.address % PageBytes + segment_o.burst.last_beat * BusBytes < PageBytes);
+
+  pto_handshake_checker #(
+      .payload_t(segment_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (segment_valid_o),
+      .ready_i  (segment_ready_i),
+      .payload_i(segment_o)
+  );
 `endif
 
 endmodule

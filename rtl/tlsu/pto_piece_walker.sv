@@ -152,6 +152,17 @@ module pto_piece_walker
   only_row_major_tiles_have_quarters :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       busy_q && !row_major |-> plan_q.quarters.mask == '1);
+
+  pto_handshake_checker #(
+      .payload_t(piece_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (piece_valid_o),
+      .ready_i  (piece_ready_i),
+      .payload_i(piece_o)
+  );
 `endif
 
 endmodule

@@ -44,6 +44,17 @@ module pto_planner
   command_is_not_empty :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
+
+  pto_handshake_checker #(
+      .payload_t(plan_t),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (plan_valid_o),
+      .ready_i  (plan_ready_i),
+      .payload_i(plan_o)
+  );
 `endif
 
 endmodule

@@ -118,6 +118,17 @@ module pto_staging
   no_unread_band_is_overwritten :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       write_i |-> ring_t'(write_place_i.band_end - freed_q) <= ring_t'(StagingLines));
+
+  pto_handshake_checker #(
+      .payload_t(logic [8*ReadBytes-1:0]),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (data_valid_o),
+      .ready_i  (data_ready_i),
+      .payload_i(data_o)
+  );
 `endif
 
 endmodule

@@ -187,8 +187,17 @@ module pto_post
       job_valid_i |-> job_m_i <= extent_t'(MaxRows) && job_n_i <= extent_t'(MaxColumns));
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       sums_valid_i |-> (sums_i.row & row_t'(PostLanes - 1)) == '0);
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      sums_valid_i && !sums_ready_o |=> sums_valid_i);
+
+  pto_handshake_checker #(
+      .payload_t(sums_t),
+      .EachCycle(0)
+  ) u_sums_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (sums_valid_i),
+      .ready_i  (sums_ready_o),
+      .payload_i(sums_i)
+  );
 `endif
 
 endmodule

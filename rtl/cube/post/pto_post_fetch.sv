@@ -151,4 +151,17 @@ module pto_post_fetch
   assign slope_o = fp19_t'(parameters_q[Last][PARAMETER_SLOPE].value);
   assign bias_o  = element_t'(value[PARAMETER_BIAS]);
 
+`ifndef SYNTHESIS
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({beat_o, sums_o, bias_o, quant_o, slope_o})-1:0]),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i({beat_o, sums_o, bias_o, quant_o, slope_o})
+  );
+`endif
+
 endmodule

@@ -271,4 +271,17 @@ module pto_post_intake
     end
   end
 
+`ifndef SYNTHESIS
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({beat_o, parameters_o, sums_o})-1:0]),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i({beat_o, parameters_o, sums_o})
+  );
+`endif
+
 endmodule

@@ -178,6 +178,17 @@ module pto_post_maxima
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) blocked_o |-> !advance_i);
+
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({walk_o, values_o})-1:0]),
+      .EachCycle(0)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i({walk_o, values_o})
+  );
 `endif
 
 endmodule

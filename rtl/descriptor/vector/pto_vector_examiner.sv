@@ -168,4 +168,14 @@ module pto_vector_examiner
   assign trial_valid_o = state_q == TRY;
   assign done_o = state_q == DONE;
 
+`ifndef SYNTHESIS
+  pto_handshake_checker u_trial_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (trial_valid_o),
+      .ready_i  (trial_ready_i),
+      .payload_i(1'b0)
+  );
+`endif
+
 endmodule

@@ -154,6 +154,26 @@ module pto_arrange_memory
       r_valid_i |-> reads_q && used_q[answer_q] && !filled_q[answer_q]);
   write_was_sent :
   assert property (@(posedge clk_i) disable iff (!rst_ni) b_i.valid |-> writes_q && used_q[end_q]);
+
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({reads_i, writes_i, width_i, access_i})-1:0])
+  ) u_access_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i,
+      .ready_i  (ready_o),
+      .payload_i({reads_i, writes_i, width_i, access_i})
+  );
+
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({found_offset_o, found_width_o, found_o})-1:0])
+  ) u_found_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (found_valid_o),
+      .ready_i  (found_ready_i),
+      .payload_i({found_offset_o, found_width_o, found_o})
+  );
 `endif
 
 endmodule

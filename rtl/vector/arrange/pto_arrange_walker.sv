@@ -108,6 +108,16 @@ module pto_arrange_walker
 `ifndef SYNTHESIS
   command_stays :
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> command_valid_i);
+
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({step_o, position_o, group_o})-1:0])
+  ) u_checker (
+      .clk_i,
+      .rst_ni   (rst_ni && !stop_i),
+      .valid_i  (valid_o),
+      .ready_i,
+      .payload_i({step_o, position_o, group_o})
+  );
 `endif
 
 endmodule

@@ -33,4 +33,16 @@ module pto_arrange_writer
     tile_write_valid_o <= rst_ni && (valid_i || !ready_o);
   end
 
+`ifndef SYNTHESIS
+  pto_handshake_checker #(
+      .payload_t(logic [$bits({element_i, value_i, fill_i})-1:0])
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i,
+      .ready_i  (ready_o),
+      .payload_i({element_i, value_i, fill_i})
+  );
+`endif
+
 endmodule

@@ -192,6 +192,16 @@ module pto_stream_walker
   TakesOnlyItsOwn :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       command_valid_i |-> !command_i.trial && command_i.destination[0].rows != '0);
+
+  pto_handshake_checker #(
+      .payload_t(beat_t)
+  ) u_checker (
+      .clk_i,
+      .rst_ni,
+      .valid_i  (beat_valid_o),
+      .ready_i  (beat_ready_i),
+      .payload_i(beat_o)
+  );
 `endif
 
 endmodule

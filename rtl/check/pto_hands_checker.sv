@@ -1,0 +1,68 @@
+// Checks the allocator of Local tiles from outside, and what it relies on from the commits. Each
+// new tile must begin where the last of its hand ended, and the bundles in flight must hold no more
+// than the spare part of a ring. Together those keep a new tile off every tile that can be read.
+module pto_hands_checker
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // As pto_hands has them
+    input naming_t                naming_i,
+    input tile_addr_t             base_i,
+    input logic                   publish_i,
+    input logic                   retire_i,
+    input cells_t     [Hands-1:0] retired_i
+);
+
+  typedef struct packed {
+    tile_size_t size;  // zero if none is staged
+    tile_addr_t base;
+  } tile_t;
+
+  tile_t staged[Hands][2**$bits(naming_i.ahead.tiles)];
+  int unsigned head[Hands];  // bytes
+  int unsigned held[Hands];  // CELLs
+
+  always @(posedge clk_i) begin
+    if (!rst_ni) begin
+      for (int unsigned hand = 0; hand < Hands; hand++) begin
+        for (int unsigned i = 0; i < MaxDestinations; i++) staged[hand][i] = '0;
+        head[hand] = 0;
+        held[hand] = 0;
+      end
+    end else begin
+      if (retire_i) begin
+        for (int unsigned hand = 0; hand < Hands; hand++) begin
+          RetiresWhatWasHeld : assert (32'(retired_i[hand]) <= held[hand]);
+          held[hand] -= 32'(retired_i[hand]);
+        end
+      end
+      if (publish_i) begin
+        PublishesLast : assert (!naming_i.stage && !naming_i.lookup);
+        for (int unsigned hand = 0; hand < Hands; hand++) begin
+          automatic claim_t claim = naming_i.claim[hand];
+          automatic int unsigned cells = 0;
+          for (int unsigned i = 0; i < 32'(claim.tiles); i++) begin
+            automatic tile_t tile = staged[hand][i];
+            NamesWhatWasStaged : assert (tile.size != '0);
+            if (tile.size != '0) begin
+              FollowsTheLastTile : assert (32'(tile.base) == (hand << OffsetBits | head[hand]));
+              head[hand] = (head[hand] + CellBytes * cells_of(tile.size)) % RingBytes;
+              cells += 32'(cells_of(tile.size));
+            end
+            staged[hand][i] = '0;
+          end
+          ClaimsWhatItsTilesTake : assert (cells == 32'(claim.cells));
+          held[hand] += 32'(claim.cells);
+          SparesLiveStorage : assert (held[hand] <= SpareCells);
+        end
+      end
+      if (naming_i.stage) begin
+        staged[naming_i.hand][naming_i.ahead.tiles] = '{naming_i.record.shape.size, base_i};
+      end
+    end
+  end
+
+endmodule
