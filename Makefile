@@ -38,9 +38,9 @@ test: ## Build every configuration and run the tests; TESTS=REGEX chooses some
 	@$(build) pto tests
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
 
-regress: all ## Run random programs from SEED=1 on JOBS cores, for TIME=60 seconds or BUNDLES=N tile bundles
+regress: all ## Run random programs from SEED=1 on JOBS cores, for DURATION=60 seconds or BUNDLES=N tile bundles
 	@$(build) pto_regress
-	build/pto_regress --seed $(SEED) -j $(JOBS)$(if $(TIME), --seconds $(TIME))$(if $(BUNDLES), --bundles $(BUNDLES))
+	build/pto_regress --seed $(SEED) -j $(JOBS)$(if $(DURATION), --seconds $(DURATION))$(if $(BUNDLES), --bundles $(BUNDLES))
 
 sweep: all ## Print and check the dimensions that every TileOP interface is lowered with
 	@$(build) pto_sweep

@@ -47,8 +47,8 @@ class Runner {
     findings_.next_seed = seed_of(next_);
     if (failures_.empty()) return findings_;
     const auto& [number, failure] = *failures_.begin();
-    findings_.report = fmt::format("Seed {} fails on {}.\n{}\n", seed_of(number),
-                                   tally_of(number).config, failure.outcome.report);
+    report(fmt::format("Seed {} fails on {}.\n{}\n", seed_of(number), tally_of(number).config,
+                       failure.outcome.report));
     if (failure.trial) save(number, *failure.trial, failure.outcome);
     return findings_;
   }
@@ -93,7 +93,7 @@ class Runner {
   void run_one(uint64_t number) {
     const double began = thread_seconds();
     Tally& tally = tally_of(number);
-    Trial trial = make_trial(sim::find_config(tally.config), seed_of(number));
+    Trial trial = make_trial(sim::find_config(tally.config), seed_of(number), campaign_.most_steps);
     if (campaign_.adjust) campaign_.adjust(trial.options);
     const sim::Outcome outcome = trial.run();
     const std::scoped_lock lock(mutex_);
@@ -110,21 +110,25 @@ class Runner {
     bundles_ += outcome.counters.bundles;
   }
 
-  // The whole program is saved first, since shrinking can take minutes.
+  void report(const std::string& text) {
+    findings_.report += text;
+    if (campaign_.tell) campaign_.tell(text);
+  }
+
   void save(uint64_t number, const Trial& whole, const sim::Outcome& outcome) {
     const std::string stem = fmt::format("{}-{}", tally_of(number).config, seed_of(number));
     const auto write = [&](const Trial& trial, const std::filesystem::path& path) {
       write_file(path, file_text(trial, campaign_.command, path.string()));
       return run_command(trial, campaign_.command, path.string());
     };
-    findings_.report +=
-        fmt::format("To repeat it:\n  {}\n", write(whole, campaign_.folder / (stem + "-whole.s")));
+    report(
+        fmt::format("To repeat it:\n  {}\n", write(whole, campaign_.folder / (stem + "-whole.s"))));
     if (!campaign_.shrinks) return;
     const Trial small = shrink(whole, outcome);
     findings_.shrunk = campaign_.folder / (stem + ".s");
-    findings_.report += fmt::format("\nShrunk from {} pieces to {}:\n{}\nTo repeat it:\n  {}\n",
-                                    whole.listing.size(), small.listing.size(), small.run().report,
-                                    write(small, findings_.shrunk));
+    report(fmt::format("\nShrunk from {} pieces to {}:\n{}\nTo repeat it:\n  {}\n",
+                       whole.listing.size(), small.listing.size(), small.run().report,
+                       write(small, findings_.shrunk)));
   }
 
   const Campaign& campaign_;

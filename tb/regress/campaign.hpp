@@ -11,6 +11,7 @@ namespace pto::regress {
 struct Campaign {
   std::vector<std::string> configs;  // each gets every seed
   uint64_t first_seed = 1;
+  unsigned most_steps = kUsualSteps;  // of a program; fewer give more faults and resets a second
   unsigned jobs = 1;
 
   // No trial begins once any of these is reached; 0 is no limit.
@@ -22,6 +23,9 @@ struct Campaign {
   std::filesystem::path folder = ".";           // for the files of a failure
   std::string command = "pto";                  // what its report tells people to run
   std::function<void(sim::Options&)> adjust{};  // if set, it is applied to each trial
+
+  // If set, it gets each part of the report at once, since shrinking can take minutes.
+  std::function<void(const std::string&)> tell{};
 };
 
 struct Tally {

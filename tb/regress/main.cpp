@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <thread>
 
+#include "sw/base/error.hpp"
 #include "sw/cli/number_option.hpp"
 #include "tb/harness/harness.hpp"
 #include "tb/regress/campaign.hpp"
@@ -45,6 +46,7 @@ int run(int argc, char** argv) {
          "Stop after this long; 60 with no other limit");
   number("--bundles", campaign.bundles, 1, UINT64_MAX, "Stop after this many tile bundles in all");
   number("--seeds", campaign.seeds, 1, INT64_MAX, "Stop after this many seeds");
+  number("--steps", campaign.most_steps, 1, 2000, "The most steps of a program; by default 400");
   number("-j,--jobs", campaign.jobs, 1, 1024,
          "Programs to run at once; one a processor by default");
   app.add_option("--folder", campaign.folder, "Where the files of a failure go");
@@ -59,7 +61,8 @@ int run(int argc, char** argv) {
   if (campaign.configs.empty()) campaign.configs = sim::built_configs();
   if (campaign.configs.empty()) throw InputError("no configuration is built");
   if (print) {
-    const Trial trial = make_trial(sim::find_config(campaign.configs.front()), campaign.first_seed);
+    const Trial trial = make_trial(sim::find_config(campaign.configs.front()), campaign.first_seed,
+                                   campaign.most_steps);
     fmt::print("{}", file_text(trial, campaign.command, "-"));
     return 0;
   }
@@ -72,8 +75,8 @@ int run(int argc, char** argv) {
     std::ranges::for_each(campaign.configs, sim::built_config);
   }
 
+  campaign.tell = [](const std::string& text) { fmt::print(stderr, "{}", text); };
   const Findings findings = run_campaign(campaign);
-  if (!findings.report.empty()) fmt::print(stderr, "{}\n", findings.report);
   print_tallies(findings.tallies);
   if (!findings.report.empty()) return 1;
   fmt::print("PASS: seeds {} to {}, {}\n", campaign.first_seed, findings.next_seed - 1,

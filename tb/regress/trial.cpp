@@ -8,8 +8,6 @@
 namespace pto::regress {
 namespace {
 
-constexpr unsigned kMostSteps = 400;
-
 // A fast memory costs the fewest cycles a bundle, and a slow one keeps the most in flight.
 sim::MemoryOptions any_memory(Random& random) {
   sim::MemoryOptions memory;
@@ -55,7 +53,7 @@ std::string Trial::flags() const {
   return text;
 }
 
-Trial make_trial(const sim::Config& config, uint64_t seed) {
+Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps) {
   ProgramBuilder program(config, seed);
   Trial trial;
   sim::Options& options = trial.options;
@@ -67,7 +65,7 @@ Trial make_trial(const sim::Config& config, uint64_t seed) {
 
   // Programs that fault are the shorter ones, so that there can be many.
   const unsigned steps =
-      trial.may_fault ? program.scaled(kMostSteps / 2) : 1 + program.below(kMostSteps);
+      trial.may_fault ? program.scaled(divide_up(most_steps, 2)) : 1 + program.below(most_steps);
   if (program.one_in(3)) options.reset_at = 1 + program.below(16 * steps + 200);
   Mix mix(program);
   mix.steps(steps);

@@ -11,6 +11,8 @@
 
 namespace pto::regress {
 
+inline constexpr unsigned kUsualSteps = 400;
+
 struct Trial {
   Listing listing;
   sim::Options options;
@@ -29,6 +31,6 @@ struct Trial {
 };
 
 // The same for a seed on every host. The configuration's RTL need not be built.
-Trial make_trial(const sim::Config& config, uint64_t seed);
+Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps = kUsualSteps);
 
 }  // namespace pto::regress

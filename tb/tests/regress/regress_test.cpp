@@ -19,8 +19,12 @@ PTO_ON_EVERY_CONFIG(Regress);
 
 TEST_P(Regress, RandomProgramsAgreeWithTheModel) {
   const uint64_t bundles = test::seeds(10'000);
-  const Findings findings = run_campaign(
-      {.configs = {GetParam()}, .bundles = bundles, .folder = testing::TempDir() + "pto-regress"});
+  const Findings findings =
+      run_campaign({.configs = {GetParam()},
+                    .bundles = bundles,
+                    .shrinks = false,
+                    .folder = std::filesystem::path(PTO_COMMAND).replace_filename("regress"),
+                    .command = PTO_COMMAND});
   EXPECT_EQ(findings.report, "");
   const Tally& tally = findings.tallies.front();
   EXPECT_GE(tally.bundles, bundles);
@@ -29,9 +33,42 @@ TEST_P(Regress, RandomProgramsAgreeWithTheModel) {
   EXPECT_GT(tally.resets, 0);
 }
 
-// The cycles that pass before the run proper are not its own, so the bus shows that they were
-// there.
-TEST_P(Regress, AResetInAnyCycleLeavesNoTrace) {
+// Notes each new value of a byte of memory, every few hundred cycles.
+struct Watch : sim::Observer {
+  explicit Watch(const uint8_t& watched) : byte(watched) {}
+
+  bool carry_on(uint64_t /*cycles*/, uint64_t /*instructions*/) override {
+    if (values.empty() || values.back() != byte) values.push_back(byte);
+    return true;
+  }
+
+  const uint8_t& byte;
+  std::vector<int> values;
+};
+
+TEST_P(Regress, AfterAResetTheProgramIsLoadedAndRunAgain) {
+  test::Kernel kernel(R"(
+    _start: C.BSTART.STD FALL
+            lb.pcr [count], ->t
+            addi t#1, 1, ->t
+            sb.pcr t#1, [count]
+            addi zero, 400, ->a0
+    wait:   C.BSTART COND, wait
+            subi a0, 1, ->a0
+            setc.ne a0, zero
+            C.BSTART.SYS FALL
+            ebreak 0
+            .data
+    count:  .byte 7)");
+  Watch watch(kernel.program().symbol("count").front());
+  sim::Options options = steady();
+  options.observers = {&watch};
+  options.reset_at = 800;
+  ASSERT_TRUE(test::ok(kernel.run(options)));
+  EXPECT_THAT(watch.values, testing::ElementsAre(7, 8, 7, 8));
+}
+
+TEST_P(Regress, AResetLeavesNoTraceWheneverItComes) {
   const test::Kernel first =
       test::Kernel(sim::Harness::from_file(PTO_ROOT "/sw/kernels/first.s").program());
   sim::Options options = steady();
