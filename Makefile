@@ -77,6 +77,15 @@ bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
 	build/pto_bench --config $(CONFIG) $(BENCH_FLAGS)
 	$(if $(findstring --only,$(BENCH_FLAGS)),,build/pto_bench_asm)
 
+.PHONY: coverage mutation
+coverage: ## Measure the tests' line, toggle and functional coverage of the RTL, in build/coverage
+	@scripts/setup test
+	@JOBS=$(JOBS) scripts/coverage
+
+mutation: ## Count how many of MUTANTS (150) random changes to the RTL, from SEED, the tests catch
+	@scripts/setup test
+	@JOBS=$(JOBS) scripts/mutation $(SEED) $(or $(MUTANTS),150)
+
 generated:
 	@scripts/setup fpga
 	@$(call configure,default)

@@ -8,6 +8,7 @@ set(PTO_CONFIGS default CACHE STRING "The hardware configurations that pto holds
 option(PTO_TESTS "Define the test programs, which need GoogleTest" ON)
 option(PTO_WAVES "Build the cores with waveform tracing" ON)
 option(PTO_UNITY "Compile the files of a target as one; clear it for quicker rebuilds" ON)
+set(PTO_INSTRUMENT "" CACHE STRING "probes or mutants: build the copy of the RTL that has them")
 set(PTO_REFERENCE ${PTO_ROOT}/../shared CACHE PATH "Reference material that some tests use, if any")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -35,7 +35,8 @@ if(NOT version MATCHES "^Verilator 5.006")
   list(APPEND tool_flags -fno-dfg)
 endif()
 
-file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_ROOT}/rtl/*.sv ${PTO_ROOT}/rtl/*.vlt)
+include(instrument.cmake)
+file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_RTL_FOLDER}/*.sv ${PTO_ROOT}/rtl/*.vlt)
 
 # The C++ of every model, not compiled: what clang-tidy needs.
 add_custom_target(verilated_sources)
@@ -47,6 +48,8 @@ function(pto_verilate name)
   set(folder ${CMAKE_BINARY_DIR}/verilated/${name})
   set(archive ${folder}/V${name}__ALL.a)
   list(TRANSFORM ARG_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+  string(REPLACE ${PTO_ROOT}/rtl/ ${PTO_RTL_FOLDER}/ ARG_SOURCES "${ARG_SOURCES}")
+  list(APPEND ARG_FLAGS ${PTO_INSTRUMENT_FLAGS})
   if(ARG_TRACE)
     list(APPEND ARG_FLAGS --trace-fst --trace-structs --no-trace-params)
   endif()
@@ -57,7 +60,8 @@ function(pto_verilate name)
   add_custom_command(
     OUTPUT ${folder}/stamp
     BYPRODUCTS ${folder}/V${name}.h
-    COMMAND ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
+    COMMAND ${CMAKE_COMMAND} -E env PTO_RTL_FOLDER=${PTO_RTL_FOLDER}
+            ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
     COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint -Werror-USERERROR
             --output-split 20000 --output-split-cfuncs 2000
             --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS} ${tool_flags}

@@ -9,6 +9,10 @@
 #include "tb/sim/report.hpp"
 #include "tb/sim/runners.hpp"
 
+#ifdef PTO_COVERAGE
+#include "tb/coverage/record.hpp"
+#endif
+
 namespace pto::sim {
 namespace {
 
@@ -39,6 +43,9 @@ std::string limit_reached(uint64_t max_cycles) {
 }
 
 Outcome run(Program& program, const Options& options) {
+#ifdef PTO_COVERAGE
+  if (!coverage::is_recorded(options)) return coverage::run_recorded(program, options);
+#endif
   std::for_each(options.observers.rbegin(), options.observers.rend(),
                 [&](Observer* observer) { observer->begin(program, options); });
   const auto run_core = options.board != nullptr ? run_board : run_rtl;

@@ -1,0 +1,1 @@
+pto_test(bins_test LIBRARIES pto_test_support pto_coverage)

@@ -1,0 +1,1 @@
+pto_test(instrument_test LIBRARIES pto_instrumenter)
