@@ -27,7 +27,7 @@ struct Procedure {
   bool elaborated = false;
 };
 
-// An output or a variable, unless it is an unpacked array.
+// An output or a variable, unless its declaration shows an unpacked array.
 struct Signal {
   size_t name = 0;
   size_t declared = 0;  // the ';' after which it can be used

@@ -100,7 +100,8 @@ class Prober {
     source_->put_after(
         signal.declared,
         fmt::format(
-            R"(if ($bits({0}) <= {2}) begin : {0}_probe logic [$bits({0})-1:0] was; )"
+            R"(if ($unpacked_dimensions({0}) == 0 && $bits({0}) <= {2}) )"
+            R"(begin : {0}_probe logic [$bits({0})-1:0] was; )"
             R"(initial $c("pto::instrument::declare({1}, ", $bits({0}), ");"); )"
             R"(always @(posedge clk_i) )"
             R"sv(if ($c1("pto::instrument::changed({1}, ", was, ", ", {0}, ")")) was = {0}; )sv"
