@@ -12,6 +12,11 @@ namespace {
 // The manual's rules, apart from the parser. A frame's plain bytes are without flags, escapes or
 // CRC.
 
+constexpr char kFlag = 0x7e;
+constexpr char kEscape = 0x7d;
+
+char flipped(char c) { return static_cast<char>(c ^ 0x20); }
+
 uint32_t bitwise_crc(std::string_view bytes) {
   uint32_t crc = ~0U;
   for (const char byte : bytes) {
@@ -23,21 +28,22 @@ uint32_t bitwise_crc(std::string_view bytes) {
 
 std::string on_the_line(std::string plain) {
   elf::append(plain, bitwise_crc(plain));
-  std::string line = "\x7e";
-  for (const char c : plain)
-    line += c == 0x7d ? "\x7d\x5d" : c == 0x7e ? "\x7d\x5e" : std::string{c};
-  return line + '\x7e';
+  std::string line{kFlag};
+  for (const char c : plain) {
+    line += c == kFlag || c == kEscape ? std::string{kEscape, flipped(c)} : std::string{c};
+  }
+  return line + kFlag;
 }
 
 Strings plain_frames_in(std::string_view line) {
-  Strings pieces = split(line, "\x7e");
+  Strings pieces = split(line, {&kFlag, 1});
   pieces.pop_back();  // no flag has ended it
   Strings frames;
   for (const std::string& piece : pieces) {
     std::string bytes;
     size_t at = 0;
     for (; at < piece.size(); ++at) {
-      bytes += piece[at] == 0x7d ? static_cast<char>(piece[++at] ^ 0x20) : piece[at];
+      bytes += piece[at] == kEscape ? flipped(piece[++at]) : piece[at];
     }
     const size_t words = bytes.size() / 4;
     if (at != piece.size() || bytes.size() % 4 != 0 || words < 3 || words > 4 + 64) continue;
@@ -87,7 +93,11 @@ Strings serial_seeds() {
   return seeds;
 }
 
-Strings serial_words() { return {"\x7e", "\x7d", "\x7d\x5d", "\x7d\x5e", "\x7d\x7e", "\x7d\x7d"}; }
+Strings serial_words() {
+  return {
+      {kFlag},          {kEscape},         {kEscape, flipped(kFlag)}, {kEscape, flipped(kEscape)},
+      {kEscape, kFlag}, {kEscape, kEscape}};
+}
 
 }  // namespace
 
