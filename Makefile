@@ -22,6 +22,7 @@ build = cmake --build build -j $(JOBS) --target
 .PHONY: generated netlist bitstream program xilinx
 .PHONY: board gatesim
 .PHONY: regress
+.PHONY: formal
 .NOTPARALLEL:
 
 all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config to it
@@ -66,6 +67,12 @@ fuzz: ## Fuzz the parsers, each for FUZZ_SECONDS (60); FUZZERS="assembly elf npy
 	  -DPTO_TESTS=OFF $(CMAKE_FLAGS) >/dev/null
 	@cmake --build build/fuzz -j $(JOBS) --target pto_fuzz
 	@scripts/fuzz build/fuzz $(or $(FUZZ_SECONDS),60) $(or $(FUZZERS),assembly elf npy serial)
+
+formal: ## Prove the queues, allocators, scoreboard and addressing; PROOFS=REGEX chooses some
+	@scripts/setup formal
+	@$(call configure,default)
+	@$(build) pto_generated
+	@JOBS=$(JOBS) tb/formal/prove $(if $(PROOFS),'$(PROOFS)')
 
 wave: all ## Run a small kernel, and open its waveform in GTKWave
 	@scripts/setup wave

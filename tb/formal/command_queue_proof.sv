@@ -1,0 +1,54 @@
+// An engine gets its commands in order, and each as soon as it waits for nothing but never before.
+`include "proof.svh"
+
+module command_queue_proof
+  import pto_config_pkg::*;
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic     in_valid_i,
+    input tag_t     in_i,
+    input tag_set_t waiting_i,
+    input logic     out_ready_i,
+    input logic     completed_i
+);
+  `PROOF_STARTS_IN_RESET
+
+  typedef struct packed {tag_t tag;} command_t;
+
+  logic in_ready_o, out_valid_o, blocked_o;
+  command_t out_o;
+  activity_e activity_o;
+
+  pto_command_queue #(.command_t(command_t)) u_queue (.*);
+
+  stream_claims #(
+      .item_t(command_t)
+  ) u_commands (
+      .clk_i,
+      .rst_ni,
+      .push_i (in_valid_i && in_ready_o),
+      .in_i   (in_i),
+      .valid_i(out_valid_o),
+      .ready_i(out_ready_i),
+      .out_i  (out_o)
+  );
+
+  logic free, was_free_q;  // the oldest command
+
+  assign free = u_commands.held_q != '0 && !waiting_i[out_o.tag];
+  always_ff @(posedge clk_i) was_free_q <= rst_ni && free && !u_commands.pop;
+
+  // scoreboard_proof shows this.
+  `ASSUME(NeverWaitsAgain, !was_free_q || !waiting_i[out_o.tag])
+
+  `PROVE(HoldsBackWhatWaits, !out_valid_o || free)
+  `PROVE(OffersWhatIsFree, out_valid_o || !(CutPaths ? was_free_q : free))
+
+  `REACH(FullAndBlocked, blocked_o && !in_ready_o)
+
+endmodule
