@@ -173,10 +173,11 @@ TEST_F(Failure, APlantedBugShrinksToTheStoreThatShowsIt) {
   EXPECT_THAT(text, testing::ContainsRegex("BSTART.TSTORE[.A-Z]* [A-Za-z0-9]*X2"));
   EXPECT_LE(std::ranges::count(text, '\n'), 80) << text;
 
-  // The command has no planted bug, so there the program passes.
+  // The command has no planted bug, so there the program passes. What is left beside the store
+  // makes its tile, which may be a product with several sources.
   const Result result = repeat(findings.report);
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, testing::ContainsRegex("tile bundles +[2-4]\n")) << text;
+  EXPECT_THAT(result.out, testing::ContainsRegex("tile bundles +[2-6]\n")) << text;
 }
 
 // A fault in a program that should have none is a failure too, and this one the command can repeat.
