@@ -53,10 +53,12 @@ module pto_vector_judge
       source_findings_t findings = source_findings_i[i];
       logic [$bits(subject_e)+$bits(source_index_t)-1:0] who = {ABOUT_SOURCE, source_index_t'(i)};
       if (i < plan_i.op.sources) begin
+        // Not covered: each configuration that has a vector unit has room for every named tile.
         if (found.displaced) first.name = {RULE_SOURCE_DISPLACED, Room, who};
         if (!found.exists) first.name = {RULE_SOURCE_MISSING, Room, who};
         if (findings.kind.rule != RULE_NONE) first.kind = {findings.kind, who};
         if (findings.shape.rule != RULE_NONE) first.shape = {findings.shape, who};
+        // Not covered: for the same reason.
         if (found.threatened) first.threat = {RULE_SOURCE_DISPLACED_BY_RESULT, Room, who};
       end
     end

@@ -41,6 +41,13 @@
     C.BSTART.STD RET
 1:
 
+#@ rule target-misaligned
+    hl.liu 1f + BROKEN, ->ra
+    FENTRY [ra ~ ra], sp!, 8
+    FEXIT [ra ~ ra], sp!, 8
+    FRET.RA [ra ~ ra], sp!, 8
+1:
+
 #@ rule stop-outside-bundle
     C.BSTART.STD FALL
     .rept 1 + BROKEN

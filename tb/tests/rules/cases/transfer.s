@@ -61,6 +61,12 @@
   either "B.DATR ND2DN, Null", "B.DATR ND2DN, Zero"
   B.IOT mask=1111, last, ->t<128B>
 
+# FP64 has the code zero, so B.DATR may name it, and then it is the tile's type.
+#@ rule transfer-attributes
+  BSTART.TLOAD FP16
+  either "B.DATR FP32", "B.DATR FP64"
+  B.IOT mask=1111, last, ->t<128B>
+
 #@ rule shared-operands
   share 0, FP16, 4, 8
   transfer TLOAD, FP16, 4, 8, 8
@@ -253,3 +259,15 @@
   .endr
   BSTART.TMOV FP16
   either "B.IOT t#15, mask=1111, last, ->t<8KB>", "B.IOT t#16, mask=1111, last, ->t<8KB>"
+
+# Only the first quarter, two rows, lies in memory. Each walk starts again from the first row.
+#@ rule transfer-out-of-range
+  C.BSTART.STD FALL
+  hl.liu 0x100000 - 128, ->a0
+  addi zero, 64, ->a1
+  transfer TLOAD, FP32, 8, 16, 16
+  B.IOS mask=0001, ->S0<512B>
+  B.IOR [a0, a1]
+  transfer TLOAD, FP32, 8, 16, 16
+  either "B.IOS mask=0011, ->S1<512B>", "B.IOS mask=0001, ->S1<512B>"
+  B.IOR [a0, a1]

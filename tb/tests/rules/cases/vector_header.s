@@ -122,6 +122,13 @@
 #@ rule sort-width
   fill t
   BSTART.TSORT FP32
+  either "B.DIM zero, 4, ->lb1", ""
+  B.IOT t#1, mask=1111, ->u<512B>
+  nullary
+
+#@ rule sort-width
+  fill t
+  BSTART.TSORT FP32
   B.DIM zero, 64 + BROKEN, ->lb0
   B.IOT t#1, mask=1111, ->u<512B>
   nullary

@@ -312,3 +312,12 @@
   reload u, FP32, 1
   BSTART.TMRGSORT FP32
   binary 128B
+
+# The verdict on one bundle's contents is not taken for the next one's.
+#@ rule source-zero
+  pair S32
+  vector TDIV, S32
+  binary
+  fill u, S32, 1-BROKEN
+  vector TDIV, S32
+  binary
