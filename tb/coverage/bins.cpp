@@ -170,9 +170,9 @@ Bins legal_bins() {
   }
   for (const Kind kind : {Kind::kTransfer, Kind::kMatrix, Kind::kVector})
     add_dimensions(bins, kind);
-  for (const unsigned m : {1, 2, 16, 17}) {
-    for (const unsigned n : {1, 2, 8, 9}) {
-      for (const unsigned k : {1, 2, 32, 33}) add_product(bins, m, n, k);
+  for (const unsigned m : {1U, 2U, 16U, 17U}) {
+    for (const unsigned n : {1U, 2U, 8U, 9U}) {
+      for (const unsigned k : {1U, 2U, 32U, 33U}) add_product(bins, m, n, k);
     }
   }
   for (const auto sum_type : {isa::DataType::kFP32, isa::DataType::kS32, isa::DataType::kU32}) {

@@ -122,7 +122,7 @@ TEST_P(Bins, EveryModeOfPostProcessingRuns) {
       }
     }
   }
-  for (const unsigned both : {0, 1, 2, 3}) {
+  for (const unsigned both : {0U, 1U, 2U, 3U}) {
     add(product_step(script_, {.layout = isa::Layout::kRowMajor,
                                .shared_b = true,
                                .m = 2,
@@ -164,9 +164,9 @@ TEST_P(Bins, EveryCaseOfDimensionsRuns) {
     }
     add(product_step(script_, {.n = rows}));
   }
-  for (const unsigned m : {1, 5, 32, 19}) {
-    for (const unsigned n : {1, 3, 16, 13}) {
-      for (const unsigned k : {1, 7, 32, 35}) {
+  for (const unsigned m : {1U, 5U, 32U, 19U}) {
+    for (const unsigned n : {1U, 3U, 16U, 13U}) {
+      for (const unsigned k : {1U, 7U, 32U, 35U}) {
         add(product_step(script_, {.layout = isa::Layout::kCUBE_M32, .m = m, .n = n, .k = k}));
       }
     }

@@ -17,7 +17,7 @@ TEST_P(Corners, ZerosOfEitherSignAreEqual) {
     const isa::TileShape shape = fitted(isa::Layout::kRowMajor, type.id, 1, 8, 64);
     Script script(1);
     Script::Bundle compare = shaped("TCMP", shape);
-    for (const unsigned period : {1, 2}) {
+    for (const unsigned period : {1U, 2U}) {
       compare.sources.push_back(script.load(shape, false, [&](unsigned, unsigned column) {
         return uint64_t{column / period % 2} << sign;
       }));
