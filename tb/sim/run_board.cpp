@@ -79,6 +79,8 @@ class BoardRun {
     // They went on counting while they were read.
     counters.cycles = std::reduce(counters.account.begin(), counters.account.end());
     link_.reset();
+    // An instruction that retires as the first reset ends lights the board's LED again.
+    link_.reset();
     return outcome;
   }
 

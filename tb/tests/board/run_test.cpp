@@ -76,6 +76,15 @@ TEST_F(OnBoard, AKernelThatNeverHaltsTimesOutAndIsStopped) {
   EXPECT_FALSE(rig_.wire().outputs().running());
 }
 
+// The reset meets the kernel's loop at another point each time.
+TEST_F(OnBoard, AKernelIsShownAsStoppedWhereverItWas) {
+  for (unsigned round = 0; round < 24; ++round) {
+    each_step_ = [this, round] { rig_.send_to_host(rig_.wire().run(round)); };
+    EXPECT_EQ(on_board("run endless.s --max-cycles 100 --memory 16K").status, 1);
+    EXPECT_FALSE(rig_.wire().outputs().running()) << round;
+  }
+}
+
 TEST_F(OnBoard, TheLimitHoldsForAKernelThatEndsBeforeItIsAsked) {
   const Result result = on_board("run first.s --max-cycles 20 --memory 16K");
   EXPECT_EQ(result.status, 1);
