@@ -71,11 +71,13 @@ function(pto_verilate name)
     WORKING_DIRECTORY ${PTO_ROOT}
     COMMENT "Verilating ${ARG_TOP} (${ARG_CONFIG})"
     VERBATIM)
+  # The tracing code is not worth optimising, and clang then refuses the optimised precompiled header.
   add_custom_command(
     OUTPUT ${archive}
     COMMAND ${GNU_MAKE} -s -j${PTO_JOBS} -C ${folder} -f V${name}.mk V${name}__ALL.a ${cache}
             CXX=${CMAKE_CXX_COMPILER} AR=${CMAKE_AR} OPT_FAST=${PTO_RTL_OPTIMISE} OPT_SLOW=-O0
-            "--eval=V${name}__Trace%.o: override OPT_FAST=-O0"
+            "--eval=V${name}__Trace%.o: private override OPT_FAST=-O0"
+            "--eval=V${name}__Trace%.o: private override VK_PCH_I_FAST="
     COMMAND ${CMAKE_COMMAND} -E touch ${archive}
     DEPENDS ${folder}/stamp
     COMMENT "Compiling the Verilated ${ARG_TOP} (${ARG_CONFIG})"
