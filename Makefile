@@ -11,6 +11,10 @@ ifneq ($(filter-out $(known_configs),$(CONFIG)),)
   $(error There is no configuration '$(CONFIG)'; rtl/config has: $(known_configs))
 endif
 
+# core4 takes as long to build as all the rest, so it is tested only if asked for or already built.
+tested_configs := $(filter-out core4,$(known_configs)) $(CONFIG)
+cooperative := $(filter core4,$(CONFIG))
+
 # $(call configure,CONFIGURATIONS,FLAGS): what has once been added to the build stays in it.
 cached = $(subst ;, ,$(shell sed -n 's/^$(1):[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null))
 configure = scripts/cmake/refresh build && cmake -S scripts/cmake -B build -G Ninja --log-level=WARNING \
@@ -31,11 +35,11 @@ all: ## Build build/pto; CONFIG=NAME adds a hardware configuration of rtl/config
 	@$(build) pto
 
 run: all ## Run a 256x256x256 FP16 matmul on the RTL, and check it against the model
-	build/pto run --config $(CONFIG) sw/kernels/matmul.s
+	build/pto run --config $(CONFIG) sw/kernels/$(if $(cooperative),cooperative,matmul).s
 
-test: ## Build every configuration and run the tests; TESTS=REGEX chooses some
+test: ## Build and run the tests; CONFIG=core4 adds those of four PEs, and TESTS=REGEX chooses some
 	@scripts/setup test
-	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
+	@$(call configure,$(tested_configs),-DPTO_TESTS=ON)
 	@$(build) pto tests
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
 
@@ -49,7 +53,7 @@ sweep: all ## Print and check the dimensions that every TileOP interface is lowe
 
 lint: ## Check the RTL, the C++ and the scripts; CHECKS="rtl yosys format shell tidy" chooses some
 	@scripts/setup lint
-	@$(call configure,$(known_configs),-DPTO_TESTS=ON)
+	@$(call configure,$(tested_configs),-DPTO_TESTS=ON)
 	@JOBS=$(JOBS) scripts/lint $(CHECKS)
 
 .PHONY: fma fuzz
@@ -76,8 +80,9 @@ formal: ## Prove the queues, allocators, scoreboard and addressing; PROOFS=REGEX
 
 wave: all ## Run a small kernel, and open its waveform in GTKWave
 	@scripts/setup wave
-	build/pto run --config $(CONFIG) sw/kernels/quantise.s --wave build/wave.fst
-	gtkwave --rcvar 'do_initial_zoom_fit on' build/wave.fst tb/wave/pto.gtkw
+	build/pto run --config $(CONFIG) --wave build/wave.fst \
+	  sw/kernels/$(if $(cooperative),cooperative.s --window :3000,quantise.s)
+	gtkwave --rcvar 'do_initial_zoom_fit on' build/wave.fst tb/wave/$(or $(cooperative),pto).gtkw
 
 bench: all ## Measure the core and the tools; BENCH_FLAGS are passed on
 	@$(build) pto_bench pto_bench_asm

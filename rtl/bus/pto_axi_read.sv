@@ -9,12 +9,12 @@ module pto_axi_read
     input logic rst_ni,
 
     // Readers
-    input  logic       [Readers-1:0] ar_valid_i,
-    output logic       [Readers-1:0] ar_ready_o,
-    input  burst_t                   ar_i      [Readers],
-    output logic       [Readers-1:0] r_valid_o,
-    input  logic       [Readers-1:0] r_ready_i,
-    output read_beat_t               r_o,
+    input  logic       [BusReaders-1:0] ar_valid_i,
+    output logic       [BusReaders-1:0] ar_ready_o,
+    input  burst_t                      ar_i      [BusReaders],
+    output logic       [BusReaders-1:0] r_valid_o,
+    input  logic       [BusReaders-1:0] r_ready_i,
+    output read_beat_t                  r_o,
 
     // AXI4
     output logic       axi_ar_valid_o,
@@ -27,7 +27,7 @@ module pto_axi_read
     input  read_beat_t axi_r_i
 );
 
-  typedef logic [$clog2(Readers)-1:0] reader_t;
+  typedef logic [$clog2(BusReaders)-1:0] reader_t;
 
   typedef struct packed {
     axi_id_t id;
@@ -44,7 +44,7 @@ module pto_axi_read
   answer_t answer;
 
   pto_round_robin #(
-      .Clients(Readers)
+      .Clients(BusReaders)
   ) u_turns (
       .clk_i,
       .rst_ni,
@@ -54,7 +54,7 @@ module pto_axi_read
       .keep_i   (1'b0)
   );
 
-  assign ar_ready_o = Readers'(has_room) << winner;
+  assign ar_ready_o = BusReaders'(has_room) << winner;
 
   pto_fifo #(
       .item_t(request_t)
@@ -82,11 +82,11 @@ module pto_axi_read
       .out_o      (answer)
   );
 
-  assign r_valid_o = Readers'(answered) << answer.reader;
+  assign r_valid_o = BusReaders'(answered) << answer.reader;
   assign r_o = answer.beat;
 
 `ifndef SYNTHESIS
-  for (genvar reader = 0; reader < Readers; reader++) begin : gen_checkers
+  for (genvar reader = 0; reader < BusReaders; reader++) begin : gen_checkers
     pto_handshake_checker #(
         .payload_t(burst_t)
     ) u_ar_checker (

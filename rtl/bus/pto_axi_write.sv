@@ -2,6 +2,7 @@
 // its own ID. The address and the data have a queue each, so neither channel waits for the other
 // and no path runs from a pin to a pin or into a writer.
 module pto_axi_write
+  import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_bus_pkg::*;
 (
@@ -9,10 +10,11 @@ module pto_axi_write
     input logic rst_ni,
 
     // Writers
-    input  logic            [Writers-1:0] w_valid_i,
-    output logic            [Writers-1:0] w_ready_o,
-    input  write_beat_t                   w_i      [Writers],
-    output write_response_t               b_o      [Writers],
+    input  logic            [BusWriters-1:0] w_valid_i,
+    output logic            [BusWriters-1:0] w_ready_o,
+    input  write_beat_t                      w_i      [BusWriters],
+    output write_response_t                  b_o      [BusWriters],
+    output written_t                         written_o,
 
     // AXI4. A response is always taken.
     output logic            axi_aw_valid_o,
@@ -42,14 +44,15 @@ module pto_axi_write
     bus_data_t   data;
   } beat_t;
 
-  logic [$clog2(Writers)-1:0] winner;
+  logic [$clog2(BusWriters)-1:0] winner;
   write_beat_t offer;
   beat_t beat;
   logic first_q;  // the next beat opens a burst
+  logic [PageBits-1:0] sent_q;  // bytes of the burst that have gone
   logic address_room, data_room, has_room, taken;
 
   pto_round_robin #(
-      .Clients(Writers)
+      .Clients(BusWriters)
   ) u_turns (
       .clk_i,
       .rst_ni,
@@ -62,12 +65,19 @@ module pto_axi_write
   assign offer = w_i[winner];
   assign has_room = data_room && (address_room || !first_q);
   assign taken = w_valid_i[winner] && has_room;
-  assign w_ready_o = Writers'(has_room) << winner;
+  assign w_ready_o = BusWriters'(has_room) << winner;
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) first_q <= 1'b1;
-    else if (taken) first_q <= offer.last;
+    if (!rst_ni || (taken && offer.last)) begin
+      first_q <= 1'b1;
+      sent_q  <= '0;
+    end else if (taken) begin
+      first_q <= 1'b0;
+      sent_q  <= sent_q + PageBits'(BusBytes);
+    end
   end
+
+  assign written_o = '{taken, offer.burst.address + addr_t'(sent_q), offer.strobe};
 
   pto_fifo #(
       .item_t(request_t)
@@ -100,7 +110,7 @@ module pto_axi_write
   assign axi_w_strobe_o = beat.strobe;
   assign axi_w_data_o = beat.data;
 
-  for (genvar writer = 0; writer < Writers; writer++) begin : gen_responses
+  for (genvar writer = 0; writer < BusWriters; writer++) begin : gen_responses
     write_response_t response_q;
 
     always_ff @(posedge clk_i) begin
@@ -112,7 +122,7 @@ module pto_axi_write
   end
 
 `ifndef SYNTHESIS
-  for (genvar writer = 0; writer < Writers; writer++) begin : gen_checkers
+  for (genvar writer = 0; writer < BusWriters; writer++) begin : gen_checkers
     pto_handshake_checker #(
         .payload_t(write_beat_t),
         .EachCycle(0)

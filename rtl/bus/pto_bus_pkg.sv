@@ -4,8 +4,10 @@ package pto_bus_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  // The ID of a burst is the number of its reader or its writer.
-  typedef logic [$clog2(Readers > Writers ? Readers : Writers)-1:0] axi_id_t;
+  // The ID of a burst is the number of its reader or its writer, counted through the PEs.
+  localparam int unsigned BusReaders = NumPe * Readers;
+  localparam int unsigned BusWriters = NumPe * Writers;
+  typedef logic [$clog2(BusReaders > BusWriters ? BusReaders : BusWriters)-1:0] axi_id_t;
 
   typedef enum logic [1:0] {
     AXI_OKAY,

@@ -9,9 +9,11 @@ package pto_pkg;
 
   localparam int unsigned Lanes = ArrayRows * ArrayColumns;
   localparam bit HasVector = VectorLanes != 0;
+  localparam bit Cooperates = NumPe > 1;
 
   typedef logic [63:0] word_t;
   typedef logic [4:0] gpr_t;
+  typedef logic [(Cooperates ? $clog2(NumPe) : 1)-1:0] pe_id_t;
   typedef logic [3:0] pe_mask_t;
   typedef logic [4:0] numeric_flags_t;  // indexed by numeric_flag_e
 
@@ -56,6 +58,13 @@ package pto_pkg;
     logic valid;
     logic error;
   } write_response_t;
+
+  // A beat that the bus takes, from any writer of any PE.
+  typedef struct packed {
+    logic        valid;
+    addr_t       address;
+    bus_strobe_t strobe;
+  } written_t;
 
   // The vector unit, in a core that has one, is the last reader and the last writer.
   localparam int unsigned VectorReader = 4, Readers = VectorReader + int'(HasVector);
@@ -194,6 +203,8 @@ package pto_pkg;
     tile_op_e                                op;         // OP_NONE in a scalar bundle
     variant_e                                variant;
     data_type_e                              data_type;
+    logic                                    ordered;    // by B.CATR's aq or rl
+    logic                                    atomic;
     logic                                    has_datr;
     datr_t                                   datr;
     logic                                    has_fpatr;
@@ -254,6 +265,8 @@ package pto_pkg;
     tile_addr_t destination;
     tile_size_t size;
     quarters_t  quarters;
+    logic       exchange;  // a GMOV among several PEs, which writes what `peer` reads
+    pe_id_t     peer;
   } move_t;
 
   // A Local A is CUBE_M16 or CUBE_M32 and a Local B is CUBE_N8; Shared ones are row-major, and
@@ -373,7 +386,7 @@ package pto_pkg;
     word_t [1:0]                           scalar;
     pad_e                                  pad;           // PAD_ZERO for TSCATTER
     comparison_e                           comparison;
-    rounding_e                             rounding;      // never ROUND_RNONE
+    rounding_e                             rounding;      // ROUND_RNONE is the function's default
     logic                                  saturate;
   } vector_t;
 

@@ -1,5 +1,5 @@
 // The registers that the host writes, and the life of a run: idle after reset, running from a
-// start, halted from the PE's halt until the next start.
+// start, halted from the last PE's halt until the next start.
 module pto_control
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -16,12 +16,14 @@ module pto_control
     input  register_strobe_t write_strobe_i,
     output logic             write_error_o,
 
-    // The PE
+    // The PEs
     output logic    released_o,  // from reset
     output launch_t launch_o,
     input  logic    halted_i,
+    input  pe_id_t  reported_i,
 
     output core_state_e state_o,
+    output pe_id_t      shown_o,
     output logic        interrupt_o
 );
 
@@ -32,7 +34,8 @@ module pto_control
   register_info_t target_info;
   core_state_e state_q;
   logic [1:0][RegisterBits-1:0] entry_q, stack_q;
-  addr_t memory_last_q;
+  addr_t memory_last_q, stack_stride_q;
+  pe_id_t shown_q;
   logic released_q;
   logic accepted, sets_bit, starts, halts;
 
@@ -48,7 +51,7 @@ module pto_control
   assign target_info = register_info(target);
   assign write_error_o = !target_info.writable;
 
-  // The PE relies on its launch values staying as they are, so writes during a run are ignored.
+  // The PEs rely on their launch values staying as they are, so writes during a run are ignored.
   assign accepted = write_i && state_q != CORE_RUNNING;
   assign sets_bit = accepted && write_strobe_i[0] && write_data_i[0];
   assign starts = sets_bit && target == REG_START;
@@ -72,6 +75,7 @@ module pto_control
     if (!rst_ni) begin
       entry_q <= '0;
       stack_q <= '0;
+      stack_stride_q <= '0;
       memory_last_q <= LastOfPage;
     end else if (accepted) begin
       case (target)
@@ -79,14 +83,28 @@ module pto_control
         REG_ENTRY_HIGH: entry_q[1] <= updated(entry_q[1]);
         REG_STACK_LOW: stack_q[0] <= updated(stack_q[0]);
         REG_STACK_HIGH: stack_q[1] <= updated(stack_q[1]);
+        REG_STACK_STRIDE: stack_stride_q <= updated(stack_stride_q);
         REG_MEMORY_LAST: memory_last_q <= updated(memory_last_q) | LastOfPage;
         default: ;
       endcase
     end
   end
 
+  // A host may look at each PE during a run too.
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || starts) shown_q <= '0;
+    else if (halts) shown_q <= reported_i;
+    else if (write_i && target == REG_SHOWN_PE) shown_q <= pe_id_t'(updated(32'(shown_q)));
+  end
+
   assign released_o = released_q;
-  assign launch_o = '{entry: entry_q, sp: stack_q, memory_last: memory_last_q};
+  assign launch_o = '{
+          entry: entry_q,
+          sp: stack_q,
+          stack_stride: Cooperates ? stack_stride_q : '0,
+          memory_last: memory_last_q
+      };
+  assign shown_o = Cooperates ? shown_q : '0;
   assign state_o = state_q;
 
 `ifndef SYNTHESIS

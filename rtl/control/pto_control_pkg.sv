@@ -7,6 +7,7 @@ package pto_control_pkg;
   typedef struct packed {
     word_t entry;
     word_t sp;
+    addr_t stack_stride;
     addr_t memory_last;
   } launch_t;
 

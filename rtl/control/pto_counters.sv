@@ -1,4 +1,4 @@
-// Counts what the PE does between the end of its reset and its halt.
+// Counts what a PE does between the end of its reset and the core's halt.
 module pto_counters
   import pto_isa_pkg::*;
   import pto_pkg::*;

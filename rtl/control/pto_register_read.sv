@@ -11,9 +11,12 @@ module pto_register_read
     output register_data_t data_o,
     output logic           error_o,
 
-    input core_state_e    state_i,
-    input logic           interrupt_i,
-    input launch_t        launch_i,
+    input core_state_e state_i,
+    input logic        interrupt_i,
+    input launch_t     launch_i,
+
+    // The PE that is shown
+    input pe_id_t         shown_i,
     input fault_t         fault_i,
     input numeric_flags_t flags_i,
     input counters_t      counters_i,
@@ -50,6 +53,7 @@ module pto_register_read
         REG_IN_FLIGHT: data_o = InFlight;
         REG_FETCH_CACHE_BYTES: data_o = FetchCacheBytes;
         REG_VECTOR_LANES: data_o = VectorLanes;
+        REG_NUM_PE: data_o = NumPe;
 
         REG_START: data_o = '0;
         REG_STATE: data_o = Bits'(state_i);
@@ -59,6 +63,8 @@ module pto_register_read
         REG_ENTRY_HIGH: data_o = launch_i.entry[Bits+:Bits];
         REG_STACK_LOW: data_o = launch_i.sp[0+:Bits];
         REG_STACK_HIGH: data_o = launch_i.sp[Bits+:Bits];
+        REG_STACK_STRIDE: data_o = launch_i.stack_stride;
+        REG_SHOWN_PE: data_o = Bits'(shown_i);
 
         REG_FAULT_RULE: data_o = Bits'(rule);
         REG_FAULT_CLASS: data_o = Bits'(rule_record.fault);

@@ -1,4 +1,4 @@
-// The core: one PE, the Shared tiles, an AXI4 master for memory and an AXI4-Lite slave for the
+// The core: its PEs, the Shared tiles, an AXI4 master for memory and an AXI4-Lite slave for the
 // registers of isa/registers.tbl. docs/integration.md describes the ports.
 //
 // The AXI signals have their standard names, so that tools recognise the two interfaces. No output
@@ -7,6 +7,7 @@ module pto_core
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_peers_pkg::*;
   import pto_tile_pkg::*;
   import pto_bus_pkg::*;
   import pto_control_pkg::*;
@@ -71,108 +72,184 @@ module pto_core
     input  logic                   s_axil_bready,
     output logic             [1:0] s_axil_bresp,
 
-    // Trace, which a design may leave open: what the units are doing, scalar_trace_t,
+    // Trace of each PE, which a design may leave open: what the units are doing, scalar_trace_t,
     // issue_trace_t, the life of each engine's commands and each tile write, with tags as bytes
     // and tile addresses as addr_t.
-    output activity_e                               trace_scalar_activity_o,
-    output activity_e                               trace_descriptor_activity_o,
-    output cube_use_e                               trace_cube_use_o,
-    output logic                                    trace_retired_o,
-    output word_t                                   trace_pc_o,
-    output word_t                                   trace_next_pc_o,
-    output logic                                    trace_written_o,
-    output gpr_t                                    trace_written_register_o,
-    output word_t                                   trace_written_value_o,
-    output logic                                    trace_issued_o,
-    output logic         [                7:0]      trace_issued_tag_o,
-    output logic         [                1:0]      trace_destination_count_o,
-    output addr_t        [MaxDestinations-1:0]      trace_destinations_o,
-    output logic         [        Engines-1:0]      trace_blocked_o,
-    output logic         [        Engines-1:0]      trace_started_o,
-    output logic         [        Engines-1:0]      trace_completed_o,
-    output logic         [        Engines-1:0]      trace_failed_o,
-    output logic         [        Engines-1:0][7:0] trace_completed_tags_o,
-    output logic         [    TileWriters-1:0]      trace_tile_written_o,
-    output addr_t        [    TileWriters-1:0]      trace_tile_addresses_o,
-    output port_strobe_t [    TileWriters-1:0]      trace_tile_strobes_o,
-    output port_data_t   [    TileWriters-1:0]      trace_tile_data_o
+    output activity_e                               trace_scalar_activity_o    [NumPe],
+    output activity_e                               trace_descriptor_activity_o[NumPe],
+    output cube_use_e                               trace_cube_use_o           [NumPe],
+    output logic                                    trace_retired_o            [NumPe],
+    output word_t                                   trace_pc_o                 [NumPe],
+    output word_t                                   trace_next_pc_o            [NumPe],
+    output logic                                    trace_written_o            [NumPe],
+    output gpr_t                                    trace_written_register_o   [NumPe],
+    output word_t                                   trace_written_value_o      [NumPe],
+    output logic                                    trace_issued_o             [NumPe],
+    output logic         [                7:0]      trace_issued_tag_o         [NumPe],
+    output logic         [                1:0]      trace_destination_count_o  [NumPe],
+    output addr_t        [MaxDestinations-1:0]      trace_destinations_o       [NumPe],
+    output logic         [        Engines-1:0]      trace_blocked_o            [NumPe],
+    output logic         [        Engines-1:0]      trace_started_o            [NumPe],
+    output logic         [        Engines-1:0]      trace_completed_o          [NumPe],
+    output logic         [        Engines-1:0]      trace_failed_o             [NumPe],
+    output logic         [        Engines-1:0][7:0] trace_completed_tags_o     [NumPe],
+    output logic         [    TileWriters-1:0]      trace_tile_written_o       [NumPe],
+    output addr_t        [    TileWriters-1:0]      trace_tile_addresses_o     [NumPe],
+    output port_strobe_t [    TileWriters-1:0]      trace_tile_strobes_o       [NumPe],
+    output port_data_t   [    TileWriters-1:0]      trace_tile_data_o          [NumPe]
 );
 
-  ////////
-  // PE //
-  ////////
+  /////////
+  // PEs //
+  /////////
 
   logic pe_rst_n, halted;
+  pe_set_t pe_halted;
   launch_t launch;
-  counters_t counters;
-  fault_t fault;
-  numeric_flags_t flags;
-  macs_t macs;
-  cube_use_e cube_use;
-  activity_e scalar_activity, descriptor_activity, engine_activity[Engines];
+  counters_t counters[NumPe];
+  fault_t fault[NumPe];
+  numeric_flags_t flags[NumPe];
+  activity_e engine_activity[NumPe][Engines];
 
-  logic [Readers-1:0] ar_valid, ar_ready, r_valid, r_ready;
-  burst_t ar[Readers];
+  logic [BusReaders-1:0] ar_valid, ar_ready, r_valid, r_ready;
+  burst_t ar[BusReaders];
   read_beat_t r;
-  logic [Writers-1:0] w_valid, w_ready;
-  write_beat_t w[Writers];
-  write_response_t b[Writers];
+  logic [BusWriters-1:0] w_valid, w_ready;
+  write_beat_t w[BusWriters];
+  write_response_t b[BusWriters];
+  written_t written;
 
-  logic shared_read_valid, shared_read_ready, shared_write_valid, shared_write_ready;
-  tile_addr_t shared_read_address;
-  port_data_t shared_read_data;
-  tile_write_t shared_write;
+  pe_set_t shared_read_valid, shared_read_ready, shared_write_valid, shared_write_ready;
+  tile_addr_t shared_read_address[NumPe];
+  shared_words_t shared_read_data;
+  shared_writes_t shared_write;
 
-  scalar_trace_t scalar_trace;
-  issue_trace_t issue_trace;
-  completion_t completion[Engines];
-  logic [TileWriters-1:0] tile_written;
-  tile_writes_t tile_write;
+  standing_e standing[NumPe];
+  logic stopping, aborting;
+  pe_id_t reported;
+  arrival_t arrival[NumPe];
+  meeting_t meeting;
+  pe_set_t asks_turn, turn;
+  progress_t progress[NumPe];
+  offer_t offer[NumPe];
 
-  pto_pe u_pe (
+  for (genvar pe = 0; pe < NumPe; pe++) begin : gen_pe
+    macs_t macs;
+    scalar_trace_t scalar_trace;
+    issue_trace_t issue_trace;
+    completion_t completion[Engines];
+    tile_writes_t tile_write;
+
+    pto_pe u_pe (
+        .clk_i,
+        .rst_ni               (pe_rst_n),
+        .entry_i              (launch.entry),
+        .stack_i              (launch.sp + word_t'(pe) * word_t'(launch.stack_stride)),
+        .memory_last_i        (launch.memory_last),
+        .thread_id_i          (pe_id_t'(pe)),
+        .cycle_i              (counters[pe].cycles),
+        .ar_valid_o           (ar_valid[pe*Readers+:Readers]),
+        .ar_ready_i           (ar_ready[pe*Readers+:Readers]),
+        .ar_o                 (ar[pe*Readers+:Readers]),
+        .r_valid_i            (r_valid[pe*Readers+:Readers]),
+        .r_ready_o            (r_ready[pe*Readers+:Readers]),
+        .r_i                  (r),
+        .w_valid_o            (w_valid[pe*Writers+:Writers]),
+        .w_ready_i            (w_ready[pe*Writers+:Writers]),
+        .w_o                  (w[pe*Writers+:Writers]),
+        .b_i                  (b[pe*Writers+:Writers]),
+        .written_i            (written),
+        .shared_read_valid_o  (shared_read_valid[pe]),
+        .shared_read_ready_i  (shared_read_ready[pe]),
+        .shared_read_address_o(shared_read_address[pe]),
+        .shared_read_data_i   (shared_read_data[pe]),
+        .shared_write_valid_o (shared_write_valid[pe]),
+        .shared_write_ready_i (shared_write_ready[pe]),
+        .shared_write_o       (shared_write[pe]),
+        .standing_o           (standing[pe]),
+        .stopping_i           (stopping),
+        .aborting_i           (aborting),
+        .arrival_o            (arrival[pe]),
+        .meeting_i            (meeting),
+        .asks_turn_o          (asks_turn[pe]),
+        .turn_i               (turn[pe]),
+        .progress_o           (progress[pe]),
+        .progress_i           (progress),
+        .offer_o              (offer[pe]),
+        .offers_i             (offer),
+        .halted_o             (pe_halted[pe]),
+        .fault_o              (fault[pe]),
+        .flags_o              (flags[pe]),
+        .macs_o               (macs),
+        .cube_use_o           (trace_cube_use_o[pe]),
+        .scalar_activity_o    (trace_scalar_activity_o[pe]),
+        .descriptor_activity_o(trace_descriptor_activity_o[pe]),
+        .engine_activity_o    (engine_activity[pe]),
+        .scalar_trace_o       (scalar_trace),
+        .issue_trace_o        (issue_trace),
+        .blocked_o            (trace_blocked_o[pe]),
+        .started_o            (trace_started_o[pe]),
+        .completion_o         (completion),
+        .tile_written_o       (trace_tile_written_o[pe]),
+        .tile_write_o         (tile_write)
+    );
+
+    pto_counters u_counters (
+        .clk_i,
+        .rst_ni    (pe_rst_n),
+        .halted_i  (halted),
+        .retired_i (scalar_trace.retired),
+        .issued_i  (issue_trace.valid),
+        .macs_i    (macs),
+        .cube_use_i(trace_cube_use_o[pe]),
+        .counters_o(counters[pe])
+    );
+
+    assign trace_retired_o[pe] = scalar_trace.retired;
+    assign trace_pc_o[pe] = scalar_trace.pc;
+    assign trace_next_pc_o[pe] = scalar_trace.next_pc;
+    assign trace_written_o[pe] = scalar_trace.written;
+    assign trace_written_register_o[pe] = scalar_trace.destination;
+    assign trace_written_value_o[pe] = scalar_trace.value;
+    assign trace_issued_o[pe] = issue_trace.valid;
+    assign trace_issued_tag_o[pe] = 8'(issue_trace.tag);
+    assign trace_destination_count_o[pe] = issue_trace.destination_count;
+
+    for (genvar i = 0; i < MaxDestinations; i++) begin : gen_destinations
+      assign trace_destinations_o[pe][i] = addr_t'(issue_trace.destination[i]);
+    end
+
+    for (genvar i = 0; i < Engines; i++) begin : gen_completions
+      assign trace_completed_o[pe][i] = completion[i].valid;
+      assign trace_failed_o[pe][i] = completion[i].error;
+      assign trace_completed_tags_o[pe][i] = 8'(completion[i].tag);
+    end
+
+    for (genvar i = 0; i < TileWriters; i++) begin : gen_tile_writes
+      assign trace_tile_addresses_o[pe][i] = addr_t'(tile_write[i].address);
+      assign trace_tile_strobes_o[pe][i] = tile_write[i].strobe;
+      assign trace_tile_data_o[pe][i] = tile_write[i].data;
+    end
+  end
+
+  assign halted = pe_halted == '1;
+
+  pto_peers u_peers (
       .clk_i,
-      .rst_ni               (pe_rst_n),
-      .entry_i              (launch.entry),
-      .stack_i              (launch.sp),
-      .memory_last_i        (launch.memory_last),
-      .thread_id_i          ('0),
-      .cycle_i              (counters.cycles),
-      .ar_valid_o           (ar_valid),
-      .ar_ready_i           (ar_ready),
-      .ar_o                 (ar),
-      .r_valid_i            (r_valid),
-      .r_ready_o            (r_ready),
-      .r_i                  (r),
-      .w_valid_o            (w_valid),
-      .w_ready_i            (w_ready),
-      .w_o                  (w),
-      .b_i                  (b),
-      .shared_read_valid_o  (shared_read_valid),
-      .shared_read_ready_i  (shared_read_ready),
-      .shared_read_address_o(shared_read_address),
-      .shared_read_data_i   (shared_read_data),
-      .shared_write_valid_o (shared_write_valid),
-      .shared_write_ready_i (shared_write_ready),
-      .shared_write_o       (shared_write),
-      .halted_o             (halted),
-      .fault_o              (fault),
-      .flags_o              (flags),
-      .macs_o               (macs),
-      .cube_use_o           (cube_use),
-      .scalar_activity_o    (scalar_activity),
-      .descriptor_activity_o(descriptor_activity),
-      .engine_activity_o    (engine_activity),
-      .scalar_trace_o       (scalar_trace),
-      .issue_trace_o        (issue_trace),
-      .blocked_o            (trace_blocked_o),
-      .started_o            (trace_started_o),
-      .completion_o         (completion),
-      .tile_written_o       (tile_written),
-      .tile_write_o         (tile_write)
+      .rst_ni     (pe_rst_n),
+      .standings_i(standing),
+      .stopping_o (stopping),
+      .aborting_o (aborting),
+      .reported_o (reported),
+      .arrivals_i (arrival),
+      .meeting_o  (meeting),
+      .asks_turn_i(asks_turn),
+      .turn_o     (turn)
   );
 
   pto_shared_store u_shared_store (
       .clk_i,
+      .rst_ni        (pe_rst_n),
       .read_valid_i  (shared_read_valid),
       .read_ready_o  (shared_read_ready),
       .read_address_i(shared_read_address),
@@ -187,8 +264,8 @@ module pto_core
   ////////////
 
   // A unit that is held in reset may already ask for its first burst.
-  logic [Readers-1:0] reading;
-  logic [Writers-1:0] writing;
+  logic [BusReaders-1:0] reading;
+  logic [BusWriters-1:0] writing;
   logic released;
 
   assign reading = released ? ar_valid : '0;
@@ -220,6 +297,7 @@ module pto_core
       .w_ready_o     (w_ready),
       .w_i           (w),
       .b_o           (b),
+      .written_o     (written),
       .axi_aw_valid_o(m_axi_awvalid),
       .axi_aw_ready_i(m_axi_awready),
       .axi_aw_id_o   (m_axi_awid),
@@ -249,6 +327,7 @@ module pto_core
   register_data_t host_write_data, host_read_data;
   register_strobe_t host_write_strobe;
   core_state_e state;
+  pe_id_t shown;
 
   pto_axi_lite u_axi_lite (
       .clk_i,
@@ -292,22 +371,13 @@ module pto_core
       .released_o     (released),
       .launch_o       (launch),
       .halted_i       (halted),
+      .reported_i     (reported),
       .state_o        (state),
+      .shown_o        (shown),
       .interrupt_o    (irq_o)
   );
 
   assign pe_rst_n = rst_ni && released;
-
-  pto_counters u_counters (
-      .clk_i,
-      .rst_ni    (pe_rst_n),
-      .halted_i  (halted),
-      .retired_i (scalar_trace.retired),
-      .issued_i  (issue_trace.valid),
-      .macs_i    (macs),
-      .cube_use_i(cube_use),
-      .counters_o(counters)
-  );
 
   pto_register_read u_register_read (
       .read_i               (host_read),
@@ -317,47 +387,14 @@ module pto_core
       .state_i              (state),
       .interrupt_i          (irq_o),
       .launch_i             (launch),
-      .fault_i              (fault),
-      .flags_i              (flags),
-      .counters_i           (counters),
-      .scalar_activity_i    (scalar_activity),
-      .descriptor_activity_i(descriptor_activity),
-      .engine_activity_i    (engine_activity)
+      .shown_i              (shown),
+      .fault_i              (fault[shown]),
+      .flags_i              (flags[shown]),
+      .counters_i           (counters[shown]),
+      .scalar_activity_i    (trace_scalar_activity_o[shown]),
+      .descriptor_activity_i(trace_descriptor_activity_o[shown]),
+      .engine_activity_i    (engine_activity[shown])
   );
-
-  ///////////
-  // Trace //
-  ///////////
-
-  assign trace_scalar_activity_o = scalar_activity;
-  assign trace_descriptor_activity_o = descriptor_activity;
-  assign trace_cube_use_o = cube_use;
-  assign trace_retired_o = scalar_trace.retired;
-  assign trace_pc_o = scalar_trace.pc;
-  assign trace_next_pc_o = scalar_trace.next_pc;
-  assign trace_written_o = scalar_trace.written;
-  assign trace_written_register_o = scalar_trace.destination;
-  assign trace_written_value_o = scalar_trace.value;
-  assign trace_issued_o = issue_trace.valid;
-  assign trace_issued_tag_o = 8'(issue_trace.tag);
-  assign trace_destination_count_o = issue_trace.destination_count;
-  assign trace_tile_written_o = tile_written;
-
-  for (genvar i = 0; i < MaxDestinations; i++) begin : gen_destinations
-    assign trace_destinations_o[i] = addr_t'(issue_trace.destination[i]);
-  end
-
-  for (genvar i = 0; i < Engines; i++) begin : gen_completions
-    assign trace_completed_o[i] = completion[i].valid;
-    assign trace_failed_o[i] = completion[i].error;
-    assign trace_completed_tags_o[i] = 8'(completion[i].tag);
-  end
-
-  for (genvar i = 0; i < TileWriters; i++) begin : gen_tile_writes
-    assign trace_tile_addresses_o[i] = addr_t'(tile_write[i].address);
-    assign trace_tile_strobes_o[i] = tile_write[i].strobe;
-    assign trace_tile_data_o[i] = tile_write[i].data;
-  end
 
 `ifndef SYNTHESIS
   pto_axi_checker u_axi_checker (.*);

@@ -3,19 +3,21 @@
 //
 // It runs from the end of reset to its first fault, and halts when nothing is left in flight.
 module pto_pe
+  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_peers_pkg::*;
   import pto_tile_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
 
     // Constant while the PE runs. Addresses from 0 to memory_last_i exist.
-    input word_t      entry_i,
-    input word_t      stack_i,
-    input addr_t      memory_last_i,
-    input logic [1:0] thread_id_i,
-    input word_t      cycle_i,
+    input word_t  entry_i,
+    input word_t  stack_i,
+    input addr_t  memory_last_i,
+    input pe_id_t thread_id_i,
+    input word_t  cycle_i,
 
     // Memory, by reader_e and writer_e
     output logic            [Readers-1:0] ar_valid_o,
@@ -28,6 +30,7 @@ module pto_pe
     input  logic            [Writers-1:0] w_ready_i,
     output write_beat_t                   w_o        [Writers],
     input  write_response_t               b_i        [Writers],
+    input  written_t                      written_i,
 
     // The Shared store
     output logic        shared_read_valid_o,
@@ -37,6 +40,19 @@ module pto_pe
     output logic        shared_write_valid_o,
     input  logic        shared_write_ready_i,
     output tile_write_t shared_write_o,
+
+    // The other PEs, by way of pto_peers or directly
+    output standing_e standing_o,
+    input  logic      stopping_i,
+    input  logic      aborting_i,
+    output arrival_t  arrival_o,
+    input  meeting_t  meeting_i,
+    output logic      asks_turn_o,
+    input  logic      turn_i,
+    output progress_t progress_o,
+    input  progress_t progress_i [NumPe],
+    output offer_t    offer_o,
+    input  offer_t    offers_i   [NumPe],
 
     // Status
     output logic           halted_o,
@@ -67,15 +83,18 @@ module pto_pe
   // Scalar core //
   /////////////////
 
-  header_t header;
+  header_t open_header;
   logic commit_valid, commit_ready, commit_failed, commit_stores;
-  logic data_write, data_blocked, fetch_blocked, bus_error, scalar_halted;
+  logic data_write, data_blocked, fetch_blocked, bus_error, abort;
+  logic scalar_asks_turn, scalar_halting, scalar_halted;
   span_t commit_span, data_span, fetch_span;
   gpr_t gpr_index;
-  word_t gpr_value, pc, scalar_value;
-  rule_e scalar_rule;
+  word_t gpr_value, pc, halt_value;
+  rule_e halt_rule;
   logic drained;
   flags_update_t scalar_flags;
+
+  assign abort = bus_error || aborting_i;
 
   pto_scalar u_scalar (
       .clk_i,
@@ -105,7 +124,7 @@ module pto_pe
       .data_blocked_i  (data_blocked),
       .fetch_span_o    (fetch_span),
       .fetch_blocked_i (fetch_blocked),
-      .header_o        (header),
+      .header_o        (open_header),
       .commit_valid_o  (commit_valid),
       .commit_ready_i  (commit_ready),
       .commit_failed_i (commit_failed),
@@ -116,13 +135,16 @@ module pto_pe
       .drained_i       (drained),
       .flags_i         (flags_o),
       .flags_o         (scalar_flags),
-      .taken_i         (w_valid_o & w_ready_i),
-      .beats_i         (w_o),
-      .stop_i          (bus_error),
+      .written_i,
+      .asks_turn_o     (scalar_asks_turn),
+      .turn_i,
+      .last_i          (stopping_i),
+      .stop_i          (abort),
+      .halting_o       (scalar_halting),
       .halted_o        (scalar_halted),
-      .rule_o          (scalar_rule),
+      .rule_o          (halt_rule),
       .pc_o            (pc),
-      .value_o         (scalar_value),
+      .value_o         (halt_value),
       .activity_o      (scalar_activity_o),
       .trace_o         (scalar_trace_o)
   );
@@ -132,24 +154,41 @@ module pto_pe
   /////////////////////
 
   logic [Engines-1:0] command_valid, command_ready;
-  transfer_t load, store;
-  move_t move;
-  matmul_t matmul;
-  vector_t vector;
-  verdict_t verdict;
+  transfer_t load_command, store_command;
+  move_t move_command;
+  matmul_t cube_command;
+  vector_t vector_command;
+  verdict_t trial_verdict;
   fault_t commit_fault;
   addr_t bus_error_address, bus_error_pc;
+
+  logic commit_held, bundle_asks_turn;
+
+  pto_bundle_turn u_bundle_turn (
+      .clk_i,
+      .rst_ni,
+      .commits_i(commit_valid),
+      .header_i (open_header),
+      .held_o   (commit_held),
+      .drained_i(drained),
+      .issued_i (issue_trace_o.valid),
+      .asks_o   (bundle_asks_turn),
+      .turn_i
+  );
+
+  assign asks_turn_o = scalar_asks_turn || bundle_asks_turn;
 
   pto_descriptor u_descriptor (
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .commit_valid_i     (commit_valid),
+      .thread_id_i,
+      .commit_valid_i     (commit_valid && !commit_held),
       .commit_ready_o     (commit_ready),
       .commit_failed_o    (commit_failed),
       .commit_stores_o    (commit_stores),
       .commit_span_o      (commit_span),
-      .header_i           (header),
+      .header_i           (open_header),
       .pc_i               (addr_t'(pc)),
       .gpr_index_o        (gpr_index),
       .gpr_value_i        (gpr_value),
@@ -162,13 +201,18 @@ module pto_pe
       .drained_o          (drained),
       .command_valid_o    (command_valid),
       .command_ready_i    (command_ready),
-      .load_o             (load),
-      .store_o            (store),
-      .move_o             (move),
-      .matmul_o           (matmul),
-      .vector_o           (vector),
+      .load_o             (load_command),
+      .store_o            (store_command),
+      .move_o             (move_command),
+      .matmul_o           (cube_command),
+      .vector_o           (vector_command),
       .completion_i       (completion_o),
-      .verdict_i          (verdict),
+      .verdict_i          (trial_verdict),
+      .arrival_o,
+      .meeting_i,
+      .progress_o,
+      .progress_i,
+      .abort_i            (abort),
       .bus_error_o        (bus_error),
       .bus_error_address_o(bus_error_address),
       .bus_error_pc_o     (bus_error_pc),
@@ -191,7 +235,7 @@ module pto_pe
       .rst_ni,
       .command_valid_i   (command_valid[ENGINE_LOAD]),
       .command_ready_o   (command_ready[ENGINE_LOAD]),
-      .command_i         (load),
+      .command_i         (load_command),
       .completion_o      (completion_o[ENGINE_LOAD]),
       .ar_valid_o        (ar_valid_o[READER_LOAD]),
       .ar_ready_i        (ar_ready_i[READER_LOAD]),
@@ -209,7 +253,7 @@ module pto_pe
       .rst_ni,
       .command_valid_i    (command_valid[ENGINE_STORE]),
       .command_ready_o    (command_ready[ENGINE_STORE]),
-      .command_i          (store),
+      .command_i          (store_command),
       .completion_o       (completion_o[ENGINE_STORE]),
       .ar_valid_o         (ar_valid_o[READER_STORE]),
       .ar_ready_i         (ar_ready_i[READER_STORE]),
@@ -232,7 +276,7 @@ module pto_pe
       .rst_ni,
       .command_valid_i    (command_valid[ENGINE_MOVE]),
       .command_ready_o    (command_ready[ENGINE_MOVE]),
-      .command_i          (move),
+      .command_i          (move_command),
       .completion_o       (completion_o[ENGINE_MOVE]),
       .tile_read_valid_o  (read_valid[MoveRead]),
       .tile_read_ready_i  (read_ready[MoveRead]),
@@ -240,7 +284,9 @@ module pto_pe
       .tile_read_data_i   (read_data[MoveRead]),
       .tile_write_valid_o (write_valid[TILE_WRITER_MOVE]),
       .tile_write_ready_i (write_ready[TILE_WRITER_MOVE]),
-      .tile_write_o       (tile_write_o[TILE_WRITER_MOVE])
+      .tile_write_o       (tile_write_o[TILE_WRITER_MOVE]),
+      .offer_o,
+      .offers_i
   );
 
   numeric_flags_t cube_flags;
@@ -258,7 +304,7 @@ module pto_pe
       .rst_ni,
       .command_valid_i    (command_valid[ENGINE_CUBE]),
       .command_ready_o    (command_ready[ENGINE_CUBE]),
-      .command_i          (matmul),
+      .command_i          (cube_command),
       .completion_o       (completion_o[ENGINE_CUBE]),
       .flags_o            (cube_flags),
       .macs_o,
@@ -292,10 +338,10 @@ module pto_pe
         .memory_last_i,
         .command_valid_i    (command_valid[ENGINE_VECTOR]),
         .command_ready_o    (command_ready[ENGINE_VECTOR]),
-        .command_i          (vector),
+        .command_i          (vector_command),
         .completion_o       (completion_o[ENGINE_VECTOR]),
         .flags_o            (vector_flags),
-        .verdict_o          (verdict),
+        .verdict_o          (trial_verdict),
         .ar_valid_o         (ar_valid_o[VectorReader]),
         .ar_ready_i         (ar_ready_i[VectorReader]),
         .ar_o               (ar_o[VectorReader]),
@@ -316,7 +362,7 @@ module pto_pe
     );
   end else begin : gen_no_vector
     assign {command_ready[ENGINE_VECTOR], write_valid[TILE_WRITER_VECTOR]} = '0;
-    assign {vector_flags, verdict} = '0;
+    assign {vector_flags, trial_verdict} = '0;
     assign completion_o[ENGINE_VECTOR] = '0;
     assign tile_write_o[TILE_WRITER_VECTOR] = '0;
   end
@@ -358,45 +404,35 @@ module pto_pe
   // A trial is part of its bundle's commit.
   always_comb begin
     started_o = command_valid & command_ready;
-    started_o[ENGINE_VECTOR] &= !vector.trial;
-  end
-
-  logic engines_quiet;
-
-  // After a bus error some commands wait for ever, so it is not enough to wait for empty queues.
-  always_comb begin
-    engines_quiet = 1'b1;
-    for (int unsigned engine = 0; engine < Engines; engine++) begin
-      engines_quiet &= engine_activity_o[engine] != ACTIVITY_RUNNING;
-    end
+    started_o[ENGINE_VECTOR] &= !vector_command.trial;
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      halted_o <= 1'b0;
-      flags_o  <= '0;
+      flags_o <= '0;
     end else begin
-      halted_o <= scalar_halted && engines_quiet;
       flags_o <= (scalar_flags.clear ? '0 : flags_o) | scalar_flags.raised |
           (completion_o[ENGINE_CUBE].valid ? cube_flags : '0) | (vector_done ? vector_flags : '0);
     end
   end
 
-  // A transfer in flight is older than whatever stopped the scalar core, so its error comes first.
-  always_comb begin
-    fault_o = '0;
-    fault_o.pc = pc;
-    if (bus_error) begin
-      fault_o.rule = RULE_BUS_ERROR;
-      fault_o.pc = word_t'(bus_error_pc);
-      fault_o.value = word_t'(bus_error_address);
-    end else if (scalar_halted && scalar_rule == RULE_NONE) begin
-      fault_o = commit_fault;
-      fault_o.pc = pc;
-    end else if (scalar_halted) begin
-      fault_o.rule  = scalar_rule;
-      fault_o.value = scalar_value;
-    end
-  end
+  pto_pe_status u_status (
+      .clk_i,
+      .rst_ni,
+      .scalar_halting_i   (scalar_halting),
+      .scalar_halted_i    (scalar_halted),
+      .scalar_rule_i      (halt_rule),
+      .scalar_value_i     (halt_value),
+      .pc_i               (pc),
+      .commit_fault_i     (commit_fault),
+      .bus_error_i        (bus_error),
+      .bus_error_pc_i     (bus_error_pc),
+      .bus_error_address_i(bus_error_address),
+      .engine_activity_i  (engine_activity_o),
+      .aborting_i,
+      .halted_o,
+      .standing_o,
+      .fault_o
+  );
 
 endmodule

@@ -1,6 +1,5 @@
 // One engine's commands, in program order. The oldest is offered once it waits for no other bundle.
 module pto_command_queue
-  import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -27,7 +26,7 @@ module pto_command_queue
     output activity_e activity_o
 );
 
-  logic queued, free, offered_q, started;
+  logic queued, free, started;
   logic [$bits(tag_t):0] running_q;
 
   pto_fifo #(
@@ -44,10 +43,15 @@ module pto_command_queue
       .out_o
   );
 
-  always_ff @(posedge clk_i) offered_q <= CutPaths && rst_ni && free && !started;
+  pto_cut_valid u_offer_cut (
+      .clk_i,
+      .rst_ni,
+      .valid_i(free),
+      .valid_o(out_valid_o),
+      .taken_i(started)
+  );
 
   assign free = queued && !waiting_i[out_o.tag];
-  assign out_valid_o = CutPaths ? offered_q : free;
   assign blocked_o = queued && !free;
   assign started = out_valid_o && out_ready_i;
 

@@ -50,6 +50,7 @@ module pto_commands
       move_o.destination = tiles_i[OPERAND_DESTINATION].base;
       move_o.size = shape_i.size;
       move_o.quarters = quarters_i;
+      {move_o.exchange, move_o.peer} = '0;
 
       matmul_o.tag = tag_i;
       matmul_o.m = extent_t'(plan_i.m);

@@ -21,6 +21,13 @@ module pto_commit
     output gpr_t    gpr_index_o,
     input  word_t   gpr_value_i,
 
+    // The other PEs. A collective's room_i is its meeting, which has the shape of a Shared
+    // destination for those that the mask leaves out.
+    input  role_t  role_i,
+    output logic   checked_o,
+    output shape_t shape_o,
+    input  shape_t met_shape_i,
+
     // The hands
     output naming_t    naming_o,
     input  lookup_t    found_i,
@@ -90,37 +97,15 @@ module pto_commit
   // Names //
   ///////////
 
-  logic is_shared, is_source, pool_room, writes_shared;
-  logic [5:0] selector;
-  shared_binding_t binding;
-  destination_t destination;
+  logic is_shared, is_source, pool_room, commits;
+  tile_name_t name;
+  tile_size_t size;
   lookup_t shared_found, found;
   shape_t made;
-  record_t record;
-  tile_addr_t shared_base;
+  tile_addr_t base;
 
-  assign is_shared = plan.shared[work_q.operand];
+  assign is_shared = name.shared;
   assign is_source = work_q.operand < OPERAND_DESTINATION;
-  assign writes_shared = plan.shared[OPERAND_DESTINATION];
-  // C is bound first, but checked after A, whose layout it must have.
-  assign selector = header_i.source[work_q.operand==OPERAND_C?'0 : local_index_q];
-  assign binding = header_i.shared[shared_index_q];
-  assign destination = header_i.destination[destination_index_q];
-
-  pto_cut #(
-      .value_t(lookup_t)
-  ) u_found_cut (
-      .clk_i,
-      .value_i(is_shared ? shared_found : found_i),
-      .value_o(found)
-  );
-
-  always_comb begin
-    record = '{shape: made, base: '0, mask: plan.mask, whole: 1'b1, predicate_log2: '0};
-    if (writes_shared) record.whole = header_i.variant != VARIANT_L2S_INSERT;
-    else if (plan.shared[OPERAND_SOURCE]) record.whole = plan.mask == AllPes;
-    else if (plan.engine == ENGINE_MOVE) record.whole = source_whole_q;
-  end
 
   pto_plan u_plan (
       .clk_i,
@@ -129,26 +114,29 @@ module pto_commit
       .plan_o  (plan)
   );
 
-  assign naming_o = '{
-          claim: plan.claim,
-          lookup: state_q == LOOKUP && !is_shared,
-          selector: selector,
-          stage: state_q == DESTINATION && !is_shared,
-          hand: destination.hand,
-          ahead: claim_of(header_i.destination, destination.hand, destination_index_q),
-          record: record
-      };
-
-  pto_shared_names u_shared_names (
+  pto_operand_names u_names (
       .clk_i,
       .rst_ni,
-      .lookup_i(state_q == LOOKUP && is_shared),
-      .id_i    (binding.id),
-      .found_o (shared_found),
-      .write_i (issue_o && writes_shared),
-      .record_i(record),
-      .room_o  (pool_room),
-      .base_o  (shared_base)
+      .header_i,
+      .plan_i             (plan),
+      .operand_i          (work_q.operand),
+      .local_index_i      (local_index_q),
+      .shared_index_i     (shared_index_q),
+      .destination_index_i(destination_index_q),
+      .name_o             (name),
+      .size_o             (size),
+      .lookup_i           (state_q == LOOKUP),
+      .found_o            (found),
+      .shared_found_o     (shared_found),
+      .stage_i            (state_q == DESTINATION),
+      .commit_i           (commits),
+      .shape_i            (role_i.selected ? made : met_shape_i),
+      .source_whole_i     (source_whole_q),
+      .base_o             (base),
+      .pool_room_o        (pool_room),
+      .naming_o,
+      .found_i,
+      .base_i
   );
 
   ///////////
@@ -163,8 +151,8 @@ module pto_commit
   span_t span;
 
   assign tile_written = !(found_i.pending && unfinished_i[found_i.producer]);
-  assign storage_fits = !threatened_q && (pool_room || !writes_shared);
-  assign transfers = plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
+  assign storage_fits = !threatened_q && (pool_room || !role_i.selected);
+  assign transfers = role_i.selected && plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
 
   pto_header_rules u_header_rules (
       .clk_i,
@@ -210,7 +198,7 @@ module pto_commit
       .header_i,
       .plan_i    (plan),
       .operand_i (work_q.operand),
-      .size_i    (is_shared ? binding.size : destination.size),
+      .size_i    (size),
       .d_layout_i(m_layout_q),
       .source_i  (work_q.found),
       .derive_i  (state_q == LOOKUP && !is_source),
@@ -291,7 +279,7 @@ module pto_commit
     if (work_q.operand == OPERAND_C) c_producer_q <= producer;
     else producers_q <= producers_q | producer;
     if (is_shared) begin
-      shared_reads_q <= shared_reads_q | shared_set_of(binding.id);
+      shared_reads_q <= shared_reads_q | shared_set_of(name.id);
       shared_index_q <= shared_index_q + 1'b1;
     end else if (work_q.operand != OPERAND_C) begin
       local_index_q <= local_index_q + 1'b1;
@@ -308,6 +296,13 @@ module pto_commit
     dim_t columns = header_i.dim[2] != '0 ? header_i.dim[2] : work_q.wanted.pitch;
     if (plan.path == PATH_CONVERSION) columns = work_q.wanted.columns;
     return word_t'(dense_bytes(addr_t'(columns), header_i.data_type));
+  endfunction
+
+  // A PE writes or stores its own quarter of a Shared tile, but copies all that the mask selects.
+  function automatic pe_mask_t quarters_moved();
+    if (plan.path != PATH_SHARED) return AllPes;
+    return plan.engine == ENGINE_MOVE && plan.shared[OPERAND_SOURCE] ? plan.mask
+                                                                     : plan.mask & role_i.own;
   endfunction
 
   always_ff @(posedge clk_i) begin
@@ -333,12 +328,11 @@ module pto_commit
         work_q.op <= header_i.op;
         if (header_fault.rule != RULE_NONE) state_q <= FAIL;
         else if (plan.path == PATH_NOTHING) state_q <= SKIP;
-        else next_operand(plan.sources | plan.destinations);
+        else next_operand(role_i.selected ? plan.sources | plan.destinations : plan.shared);
       end
 
       LOOKUP: begin
-        if (is_shared) work_q.name <= '{shared: 1'b1, id: binding.id};
-        else if (is_source) work_q.name <= '{shared: 1'b0, id: 8'(selector)};
+        if (is_shared || is_source) work_q.name <= name;
         state_q <= is_source ? SOURCE : DESTINATION;
       end
 
@@ -364,19 +358,19 @@ module pto_commit
       DESTINATION:
       if (settled) begin
         work_q.wanted <= made;
-        tiles_q[work_q.operand] <= ref_of(made, is_shared ? shared_base : base_i);
+        tiles_q[work_q.operand] <= ref_of(made, base);
         destination_index_q <= destination_index_q + 1'b1;
         if (is_shared) begin
           work_q.found <= shared_found.tile.shape;
-          shared_writes_q <= shared_set_of(binding.id);
+          shared_writes_q <= shared_set_of(name.id);
         end
         if (destination_rule == RULE_SOURCE_CUBE) work_q.operand <= OPERAND_SOURCE;
-        if (destination_rule != RULE_NONE) fail(destination_rule, destination_value);
-        else next_operand(todo_q);
+        if (destination_rule == RULE_NONE || !role_i.selected) next_operand(todo_q);
+        else fail(destination_rule, destination_value);
       end
 
       STORAGE: begin
-        quarters_q <= quarters_of(work_q.wanted, plan.path == PATH_SHARED ? plan.mask : AllPes);
+        quarters_q <= quarters_of(work_q.wanted, quarters_moved());
         if (transfers && !header_i.has_ior) second_q <= dense_stride();
         if (storage_fits) begin
           state_q <= transfers ? FOOTPRINT : ISSUE;
@@ -395,7 +389,9 @@ module pto_commit
         else state_q <= ISSUE;
       end
 
-      default: if (ready_o) state_q <= IDLE;
+      default:
+      if (ready_o) state_q <= IDLE;
+      else if (role_i.refusal != RULE_NONE) fail(role_i.refusal, word_t'(role_i.culprit));
     endcase
     if (!rst_ni) state_q <= IDLE;
   end
@@ -404,14 +400,19 @@ module pto_commit
   // Issue //
   ///////////
 
-  logic may_issue, issue_q;
+  pto_cut_valid u_issue_cut (
+      .clk_i,
+      .rst_ni,
+      .valid_i(checked_o && room_i && (hands_room_i || !role_i.selected)),
+      .valid_o(commits),
+      .taken_i(commits)
+  );
 
-  always_ff @(posedge clk_i) issue_q <= CutPaths && rst_ni && may_issue && !issue_q;
-
-  assign may_issue = state_q == ISSUE && room_i && hands_room_i;
-  assign issue_o = CutPaths ? issue_q : may_issue;
+  assign checked_o = state_q == ISSUE;
+  assign shape_o = work_q.wanted;
+  assign issue_o = commits && role_i.selected;
   assign failed_o = state_q == FAIL;
-  assign ready_o = issue_o || failed_o || state_q == SKIP;
+  assign ready_o = commits || failed_o || state_q == SKIP;
   assign fault_o = work_q;
 
   always_comb begin
@@ -420,6 +421,7 @@ module pto_commit
     {bundle_o.shared_reads, bundle_o.shared_writes} = {shared_reads_q, shared_writes_q};
     bundle_o.loads = plan.engine == ENGINE_LOAD;
     bundle_o.stores = plan.engine == ENGINE_STORE;
+    bundle_o.ordered = header_i.ordered;
     bundle_o.span = span;
     bundle_o.cells = cells_claimed(plan.claim);
   end

@@ -4,13 +4,15 @@ module pto_commits
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
+  import pto_peers_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
 
-    input addr_t memory_last_i,
+    input addr_t  memory_last_i,
+    input pe_id_t thread_id_i,
 
-    // The scalar core. With ready_o the bundle has been issued, had an empty mask, or has failed.
+    // The scalar core. With ready_o the bundle has been issued, has failed, or is not for this PE.
     input  logic    valid_i,
     output logic    ready_o,
     output logic    failed_o,
@@ -31,6 +33,11 @@ module pto_commits
     output move_t                move_o,
     output matmul_t              matmul_o,
     output vector_t              vector_o,
+
+    // The other PEs
+    input  logic     meeting_room_i,
+    output arrival_t arrival_o,
+    input  meeting_t meeting_i,
 
     // Trials on the vector unit
     input  logic     unit_idle_i,
@@ -94,8 +101,9 @@ module pto_commits
   end
 
   // Each of these is driven by pto_commit, and with the prefix by pto_vector_commit.
-  logic ready, failed, issue, read_valid;
-  logic vector_ready, vector_failed, vector_issue, vector_read_valid;
+  logic checked, ready, failed, issue, read_valid;
+  logic vector_checked, vector_ready, vector_failed, vector_issue, vector_read_valid;
+  shape_t shape, vector_shape;
   gpr_t gpr_index, vector_gpr_index;
   fault_t fault, vector_fault;
   naming_t names, vector_names;
@@ -105,23 +113,46 @@ module pto_commits
   activity_e activity, vector_activity;
   issue_trace_t trace, vector_trace;
 
+  role_t role;
+  logic excused, waits, room;
+
+  pto_attendance u_attendance (
+      .thread_id_i,
+      .header_i,
+      .role_o   (role),
+      .excused_o(excused),
+      .checked_i(checked || vector_checked),
+      .shape_i  (is_vector ? vector_shape : shape),
+      .room_i   (room_i && hands_room),
+      .meeting_room_i,
+      .waits_o  (waits),
+      .arrival_o,
+      .meeting_i
+  );
+
+  assign room = role.collective ? meeting_i.held : room_i;
+
   pto_commit u_commit (
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .valid_i            (valid_i && !is_vector),
+      .valid_i            (valid_i && !excused && !is_vector),
       .ready_o            (ready),
       .failed_o           (failed),
       .fault_o            (fault),
       .header_i,
       .gpr_index_o        (gpr_index),
       .gpr_value_i,
+      .role_i             (role),
+      .checked_o          (checked),
+      .shape_o            (shape),
+      .met_shape_i        (meeting_i.shape),
       .naming_o           (names),
       .found_i            (seen),
       .base_i             (base),
       .hands_room_i       (hands_room),
       .tag_i,
-      .room_i,
+      .room_i             (room),
       .unfinished_i,
       .issue_o            (issue),
       .bundle_o           (bundle),
@@ -141,19 +172,22 @@ module pto_commits
         .clk_i,
         .rst_ni,
         .memory_last_i,
-        .valid_i            (valid_i && is_vector),
+        .valid_i            (valid_i && !excused && is_vector),
         .ready_o            (vector_ready),
         .failed_o           (vector_failed),
         .fault_o            (vector_fault),
         .header_i,
         .gpr_index_o        (vector_gpr_index),
         .gpr_value_i,
+        .role_i             (role),
+        .checked_o          (vector_checked),
+        .shape_o            (vector_shape),
         .naming_o           (vector_names),
         .found_i            (found),
         .base_i             (base),
         .hands_room_i       (hands_room),
         .tag_i,
-        .room_i,
+        .room_i             (room),
         .unfinished_i,
         .issue_o            (vector_issue),
         .bundle_o           (vector_bundle),
@@ -174,6 +208,7 @@ module pto_commits
     assign unused = ^{unit_idle_i, verdict_i};
     assign {vector_ready, vector_failed, vector_issue, vector_read_valid, try_o} = '0;
     assign {vector_gpr_index, vector_read_address, vector_trace} = '0;
+    assign {vector_checked, vector_shape} = '0;
     assign vector_fault = '0;
     assign vector_names = '0;
     assign vector_bundle = '0;
@@ -182,7 +217,7 @@ module pto_commits
     assign vector_activity = ACTIVITY_IDLE;
   end
 
-  assign ready_o = ready || vector_ready;
+  assign ready_o = ready || vector_ready || (valid_i && excused);
   assign failed_o = failed || vector_failed;
   assign issue_o = issue || vector_issue;
   assign tile_read_valid_o = read_valid || vector_read_valid;
@@ -192,7 +227,7 @@ module pto_commits
   assign bundle_o = is_vector ? vector_bundle : bundle;
   assign move_o = is_vector ? vector_move : move;
   assign tile_read_address_o = is_vector ? vector_read_address : read_address;
-  assign activity_o = is_vector ? vector_activity : activity;
+  assign activity_o = waits ? ACTIVITY_RENDEZVOUS : is_vector ? vector_activity : activity;
   assign trace_o = is_vector ? vector_trace : trace;
 
 `ifndef SYNTHESIS

@@ -5,11 +5,13 @@ module pto_descriptor
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
+  import pto_peers_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
 
-    input addr_t memory_last_i,
+    input addr_t  memory_last_i,
+    input pe_id_t thread_id_i,
 
     // Commit
     input  logic    commit_valid_i,
@@ -42,7 +44,14 @@ module pto_descriptor
     input  completion_t               completion_i   [Engines],
     input  verdict_t                  verdict_i,
 
-    // A transfer has met a bus error. No bundle commits after that.
+    // The other PEs
+    output arrival_t  arrival_o,
+    input  meeting_t  meeting_i,
+    output progress_t progress_o,
+    input  progress_t progress_i[NumPe],
+
+    // A transfer has met a bus error. No bundle commits after one, here or in another PE.
+    input  logic  abort_i,
     output logic  bus_error_o,
     output addr_t bus_error_address_o,
     output addr_t bus_error_pc_o,
@@ -63,8 +72,9 @@ module pto_descriptor
   localparam int unsigned ShortQueue = InFlight > 4 ? InFlight / 4 : 1;
 
   tag_t tag;
-  tag_set_t unfinished, waiting;
-  logic issue, trial, tag_free, retire;
+  tag_set_t unfinished, completed, sharers, dependent, held, waiting;
+  logic issue, trial, tag_free, meeting_room, retire;
+  meeting_t meeting;
   logic [Engines-1:0] queue_ready;
   cells_t [Hands-1:0] retired;
   bundle_t bundle;
@@ -76,31 +86,41 @@ module pto_descriptor
 
   assign drained_o = unfinished == '0;
   assign vector_activity = engine_activity_o[ENGINE_VECTOR];
+  assign waiting = dependent | held;
+
+  always_comb begin
+    meeting = meeting_i;
+    meeting.held &= !abort_i;
+  end
 
   pto_commits u_commits (
       .clk_i,
-      .rst_ni      (rst_ni && !bus_error_o),
+      .rst_ni        (rst_ni && !abort_i),
       .memory_last_i,
-      .valid_i     (commit_valid_i),
-      .ready_o     (commit_ready_o),
-      .failed_o    (commit_failed_o),
+      .thread_id_i,
+      .valid_i       (commit_valid_i),
+      .ready_o       (commit_ready_o),
+      .failed_o      (commit_failed_o),
       .fault_o,
       .header_i,
       .gpr_index_o,
       .gpr_value_i,
-      .tag_i       (tag),
-      .room_i      (tag_free && queue_ready[bundle.engine] && !bus_error_o),
-      .unfinished_i(unfinished),
-      .retire_i    (retire),
-      .retired_i   (retired),
-      .issue_o     (issue),
-      .bundle_o    (bundle),
-      .transfer_o  (transfer),
-      .move_o      (move),
-      .matmul_o    (matmul),
-      .vector_o    (vector),
-      .unit_idle_i (vector_activity == ACTIVITY_IDLE),
-      .try_o       (trial),
+      .tag_i         (tag),
+      .room_i        (tag_free && queue_ready[bundle.engine] && !abort_i),
+      .unfinished_i  (unfinished),
+      .retire_i      (retire),
+      .retired_i     (retired),
+      .issue_o       (issue),
+      .bundle_o      (bundle),
+      .transfer_o    (transfer),
+      .move_o        (move),
+      .matmul_o      (matmul),
+      .vector_o      (vector),
+      .meeting_room_i(meeting_room),
+      .arrival_o,
+      .meeting_i     (meeting),
+      .unit_idle_i   (vector_activity == ACTIVITY_IDLE),
+      .try_o         (trial),
       .verdict_i,
       .tile_read_valid_o,
       .tile_read_ready_i,
@@ -121,8 +141,11 @@ module pto_descriptor
       .tag_o           (tag),
       .bundle_i        (bundle),
       .pc_i,
+      .meets_i         (meeting.held),
+      .sharers_o       (sharers),
       .unfinished_o    (unfinished),
-      .waiting_o       (waiting),
+      .waiting_o       (dependent),
+      .completed_o     (completed),
       .completion_i,
       .retire_o        (retire),
       .retired_o       (retired),
@@ -135,6 +158,29 @@ module pto_descriptor
       .failed_address_o(bus_error_address_o),
       .failed_pc_o     (bus_error_pc_o)
   );
+
+  if (Cooperates) begin : gen_meetings
+    pto_meetings u_meetings (
+        .clk_i,
+        .rst_ni,
+        .thread_id_i,
+        .room_o      (meeting_room),
+        .meets_i     (meeting.held),
+        .issue_i     (issue),
+        .tag_i       (tag),
+        .bundle_i    (bundle),
+        .sharers_i   (sharers),
+        .unfinished_i(unfinished),
+        .completed_i (completed),
+        .held_o      (held),
+        .progress_o,
+        .progress_i
+    );
+  end else begin : gen_no_meetings
+    logic unused;
+    assign unused = ^{sharers, completed, progress_i[0]};
+    assign {meeting_room, held, progress_o} = '0;
+  end
 
   pto_command_queue #(
       .command_t(transfer_t),

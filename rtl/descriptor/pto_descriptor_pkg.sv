@@ -51,6 +51,15 @@ package pto_descriptor_pkg;
     claim_t [Hands-1:0] claim;
   } plan_t;
 
+  // What the bundle is to this PE.
+  typedef struct packed {
+    pe_mask_t own;         // the bits of a mask that it stands for
+    logic     selected;    // otherwise it has no Local operands, and checks only the Shared sources
+    logic     collective;  // it commits at a meeting
+    rule_e    refusal;     // of that meeting
+    pe_id_t   culprit;
+  } role_t;
+
   // A predicate's physical elements, which its size does not tell. Only the vector unit makes one.
   typedef logic [(HasVector ? 4 : 1)-1:0] predicate_log2_t;
 
@@ -101,6 +110,7 @@ package pto_descriptor_pkg;
     shared_set_t        shared_writes;
     logic               loads;
     logic               stores;
+    logic               ordered;        // it acquires or releases
     span_t              span;           // that it loads or stores
     cells_t [Hands-1:0] cells;
   } bundle_t;

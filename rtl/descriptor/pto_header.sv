@@ -225,6 +225,8 @@ module pto_header
       if (action == ACTION_HINT) has_hint_q <= 1'b1;
       if (action == ACTION_CONTROL_ATTRIBUTES) begin
         has_catr_q <= 1'b1;
+        header_o.ordered <= place_catr_aq(word) || place_catr_rl(word);
+        header_o.atomic <= field_atomic(word);
         trap_o <= field_trap(word);
         reduce_o <= field_reduce(word);
       end

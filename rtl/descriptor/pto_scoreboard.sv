@@ -20,9 +20,14 @@ module pto_scoreboard
     input  bundle_t bundle_i,
     input  addr_t   pc_i,
 
+    // At a meeting: the bundles that the other PEs' parts must wait for too, if still unfinished.
+    input  logic     meets_i,
+    output tag_set_t sharers_o,
+
     // The engines
     output tag_set_t    unfinished_o,
     output tag_set_t    waiting_o,
+    output tag_set_t    completed_o,
     input  completion_t completion_i[Engines],
 
     output logic               retire_o,
@@ -59,16 +64,35 @@ module pto_scoreboard
     return found & among;
   endfunction
 
-  // Stores keep their order in their engine, and so need not wait for each other.
+  function automatic tag_set_t sharers(bundle_t bundle);
+    tag_set_t found;
+    for (int unsigned tag = 0; tag < InFlight; tag++) begin
+      found[tag] = (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0 ||
+          (bundle.shared_reads & shared_writes_q[tag]) != '0;
+    end
+    return found;
+  endfunction
+
+  // Where other PEs can see it, the order is PTO-TSO's: only a load may pass, and only a store,
+  // unless either is ordered. The load engine keeps the order of its plain loads by itself.
+  tag_set_t unpassed_q, plain_loads_q;
+
+  function automatic tag_set_t predecessors(logic stores);
+    return Cooperates ? unpassed_q | (stores ? stores_q : '0) : '0;
+  endfunction
+
+  function automatic logic is_plain_load(bundle_t bundle);
+    return bundle.engine == ENGINE_LOAD && !bundle.ordered;
+  endfunction
+
+  // Stores keep their order in their engine, so an overlap between them is no hazard.
   function automatic tag_set_t dependencies(bundle_t bundle);
-    tag_set_t waits = bundle.producers | (bundle.c_producer & ~products_q);
+    tag_set_t waits = bundle.producers | (bundle.c_producer & ~products_q) | sharers(bundle);
     tag_set_t rivals = '0;
     if (bundle.loads) rivals |= stores_q;
     if (bundle.stores) rivals |= loads_q;
-    for (int unsigned tag = 0; tag < InFlight; tag++) begin
-      waits[tag] |= (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0;
-      waits[tag] |= (bundle.shared_reads & shared_writes_q[tag]) != '0;
-    end
+    if (is_plain_load(bundle)) waits |= predecessors(1'b0) & ~plain_loads_q;
+    else if (bundle.loads || bundle.stores) waits |= predecessors(bundle.stores || bundle.ordered);
     return (waits | overlapping(bundle.span, rivals)) & unfinished_q;
   endfunction
 
@@ -90,6 +114,12 @@ module pto_scoreboard
   assign retired = tag_set_t'(retire_o) << oldest_q;
   assign retired_o = cells_q[oldest_q];
   assign unfinished_o = unfinished_q;
+  assign completed_o = completed;
+
+  always_comb begin
+    sharers_o = '0;
+    if (Cooperates && meets_i) sharers_o = sharers(bundle_i);
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -118,6 +148,8 @@ module pto_scoreboard
       waiting_o[next_q] <= waits != '0;
       loads_q[next_q] <= bundle_i.loads;
       stores_q[next_q] <= bundle_i.stores;
+      unpassed_q[next_q] <= bundle_i.loads || (bundle_i.stores && bundle_i.ordered);
+      plain_loads_q[next_q] <= is_plain_load(bundle_i);
       products_q[next_q] <= bundle_i.engine == ENGINE_CUBE;
       shared_reads_q[next_q] <= bundle_i.shared_reads;
       shared_writes_q[next_q] <= bundle_i.shared_writes;
@@ -127,7 +159,7 @@ module pto_scoreboard
     end
   end
 
-  assign data_blocked_o = overlapping(
+  assign data_blocked_o = (unfinished_q & predecessors(data_write_i)) != '0 || overlapping(
       data_span_i, unfinished_q & (data_write_i ? stores_q | loads_q : stores_q)
   ) != '0;
   assign fetch_blocked_o = overlapping(fetch_span_i, unfinished_q & stores_q) != '0;

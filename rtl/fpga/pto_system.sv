@@ -30,7 +30,8 @@ module pto_system
   link_access_t access;
   link_word_t access_data, memory_data, lite_r_data;
   logic access_valid, access_done, access_failed, memory_valid, memory_busy;
-  logic listening, resets, retired, core_rst_nq;
+  logic listening, resets, core_rst_nq;
+  logic retired[pto_config_pkg::NumPe];
   logic lite_ar_valid, lite_ar_ready, lite_r_valid;
   logic lite_aw_valid, lite_aw_ready, lite_w_valid, lite_w_ready, lite_b_valid;
   logic [1:0] lite_r_response, lite_b_response;
@@ -85,7 +86,7 @@ module pto_system
   always_ff @(posedge clk_i) begin
     core_rst_nq <= rst_ni && !resets;
     serving_o   <= !listening;
-    running_o   <= core_rst_nq && !halted_o && (running_o || retired);
+    running_o   <= core_rst_nq && !halted_o && (running_o || retired[0]);
   end
 
   /////////////////////

@@ -1,8 +1,8 @@
 // The steps of the AMO forms, on the scalar core's data port.
 //
-// Each first waits for the tile bundles in flight. That orders it after all older accesses, and
-// makes the reservation that it finds or leaves exact. A read-modify-write begins on entering
-// PHASE_READ and ends on entering PHASE_END, and the PE makes no other write in between.
+// Each first waits for the tile bundles in flight, and for the PE's turn at memory. That orders it
+// after all older accesses, and makes the reservation that it finds or leaves exact. The PE makes
+// no other write until it ends, and no other PE makes a scalar access.
 module pto_atomic
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -17,7 +17,7 @@ module pto_atomic
     input  word_t    third_i,
     output step_t    step_o,
 
-    input logic drained_i,
+    input logic alone_i,
 
     // The reservation: made at left_i, and asked about at right_i.
     output logic reserve_o,
@@ -90,7 +90,7 @@ module pto_atomic
           downwards_q <= right_i > left_i;
           result_q <= word_t'(!reserved_i);
           new_q <= left_i;
-          if (drained_i) begin
+          if (alone_i) begin
             if (conditional) phase_q <= reserved_i ? PHASE_WRITE : PHASE_END;
             else phase_q <= copies ? PHASE_PROBE_SOURCE : PHASE_READ;
           end

@@ -29,13 +29,13 @@ module pto_extensions
     output logic    refetch_o,
 
     // The rest of the PE
-    input  logic           [        1:0] thread_id_i,
-    input  word_t                        cycle_i,
-    input  logic                         drained_i,
-    input  numeric_flags_t               flags_i,
-    output flags_update_t                flags_o,
-    input  logic           [Writers-1:0] taken_i,
-    input  write_beat_t                  beats_i    [Writers]
+    input  pe_id_t         thread_id_i,
+    input  word_t          cycle_i,
+    input  logic           drained_i,
+    input  logic           turn_i,
+    input  numeric_flags_t flags_i,
+    output flags_update_t  flags_o,
+    input  written_t       written_i
 );
 
   step_t system_step, atomic_step, float_step;
@@ -81,7 +81,7 @@ module pto_extensions
         .right_i,
         .third_i,
         .step_o    (atomic_step),
-        .drained_i,
+        .alone_i   (drained_i && turn_i),
         .reserve_o (reserve),
         .give_up_o (give_up),
         .reserved_i(reserved),
@@ -98,12 +98,11 @@ module pto_extensions
         .give_up_i (give_up || fenced),
         .asked_i   (right_i),
         .reserved_o(reserved),
-        .taken_i,
-        .beats_i
+        .written_i
     );
   end else begin : gen_no_atomics
     logic unused;
-    assign unused = ^{fenced, access_done_i, loaded_i, taken_i, beats_i[0]};
+    assign unused = ^{fenced, access_done_i, loaded_i, turn_i, written_i};
     assign atomic_step = '0;
     assign access_o = '0;
   end

@@ -7,7 +7,6 @@ module pto_reservation
     input logic clk_i,
     input logic rst_ni,
 
-    // No write is under way when a reservation is made.
     input logic  reserve_i,
     input addr_t address_i,
     input logic  give_up_i,
@@ -15,9 +14,7 @@ module pto_reservation
     input  word_t asked_i,
     output logic  reserved_o,
 
-    // The beats that memory takes.
-    input logic [Writers-1:0] taken_i,
-    input write_beat_t        beats_i[Writers]
+    input written_t written_i
 );
 
   localparam int unsigned GranuleBytes = 64;
@@ -26,7 +23,6 @@ module pto_reservation
 
   logic held_q;
   addr_t granule_q;
-  addr_t progress_q[Writers];  // the bytes of each writer's burst that have gone
 
   // A beat may be wider than the granule, or narrower.
   function automatic logic touches(addr_t address, bus_strobe_t strobe);
@@ -40,21 +36,11 @@ module pto_reservation
     end else if (reserve_i) begin
       held_q <= 1'b1;
       granule_q <= address_i & GranuleMask;
-      progress_q <= '{default: '0};
-    end else if (held_q) begin
-      for (int unsigned i = 0; i < Writers; i++) begin
-        if (taken_i[i]) begin
-          progress_q[i] <= beats_i[i].last ? '0 : progress_q[i] + BusBytes;
-          if (touches(beats_i[i].burst.address + progress_q[i], beats_i[i].strobe)) held_q <= 1'b0;
-        end
-      end
+    end else if (held_q && written_i.valid) begin
+      held_q <= !touches(written_i.address, written_i.strobe);
     end
   end
 
   assign reserved_o = held_q && (asked_i ^ word_t'(granule_q)) < word_t'(GranuleBytes);
-
-`ifndef SYNTHESIS
-  assert property (@(posedge clk_i) disable iff (!rst_ni) reserve_i |-> taken_i == '0);
-`endif
 
 endmodule

@@ -12,11 +12,11 @@ module pto_scalar
     input logic clk_i,
     input logic rst_ni,
 
-    input word_t      entry_i,
-    input word_t      stack_i,
-    input addr_t      memory_last_i,
-    input logic [1:0] thread_id_i,
-    input word_t      cycle_i,
+    input word_t  entry_i,
+    input word_t  stack_i,
+    input addr_t  memory_last_i,
+    input pe_id_t thread_id_i,
+    input word_t  cycle_i,
 
     // Fetch's reads, whose data also comes on r_i.
     output logic   fetch_ar_valid_o,
@@ -56,17 +56,22 @@ module pto_scalar
     input  gpr_t    gpr_index_i,
     output word_t   gpr_value_o,
 
-    // The rest of the PE: whether no tile bundle is in flight, from the cycle after a commit; the
-    // numeric status; and the beats that memory takes from each writer.
-    input  logic                         drained_i,
-    input  numeric_flags_t               flags_i,
-    output flags_update_t                flags_o,
-    input  logic           [Writers-1:0] taken_i,
-    input  write_beat_t                  beats_i  [Writers],
+    // The rest of the PE: whether no tile bundle is in flight, from the cycle after a commit, and
+    // the numeric status.
+    input  logic           drained_i,
+    input  numeric_flags_t flags_i,
+    output flags_update_t  flags_o,
+
+    // The rest of the core. An instruction keeps the turn at memory from its first access on.
+    input  written_t written_i,
+    output logic     asks_turn_o,
+    input  logic     turn_i,
+    input  logic     last_i,       // halt when this instruction retires
 
     // halted_o waits for this unit's bus transactions. After stop_i or a failed commit, the rule is
     // RULE_NONE. pc_o is always the instruction being attempted.
     input  logic          stop_i,
+    output logic          halting_o,
     output logic          halted_o,
     output rule_e         rule_o,
     output word_t         pc_o,
@@ -151,7 +156,7 @@ module pto_scalar
       .value_t(logic [3:0])
   ) u_decision_cut (
       .clk_i,
-      .value_i({closes, diverts, passes, steps}),
+      .value_i({closes, diverts, passes, steps} & {4{rst_ni || !CutPaths}}),
       .value_o({closed, diverted, goes_on, at_once})
   );
 
@@ -207,6 +212,8 @@ module pto_scalar
         halt(port_rule, port_address);
       end else if (running && step.rule != RULE_NONE) begin
         halt(step.rule, step.value);
+      end else if (retired && last_i) begin
+        halt(RULE_PE_STOPPED, '0);
       end else if (retired || state_q == STATE_BOOT) begin
         state_q <= STATE_ISSUE;
       end else if (goes_on) begin
@@ -222,8 +229,14 @@ module pto_scalar
     else if (retired) pc_o <= next_pc;
   end
 
+  assign asks_turn_o = (turn_i && state_q == STATE_RUN) ||
+      (port_activity == ACTIVITY_ORDER && !data_blocked_i) ||
+      (extension_run && instruction.unit == UNIT_ATOMIC && drained_i);
+
+  assign halting_o = halting;
   assign halted_o = halting && fetch_idle && port_activity == ACTIVITY_IDLE;
   assign activity_o = halted_o ? ACTIVITY_HALTED :
+                      asks_turn_o && !turn_i ? ACTIVITY_TURN :
                       port_activity != ACTIVITY_IDLE ? port_activity :
                       commit_valid_o ? ACTIVITY_COMMIT :
                       valid && !halting ? ACTIVITY_RUNNING : ACTIVITY_FETCH;
@@ -363,10 +376,10 @@ module pto_scalar
       .thread_id_i,
       .cycle_i,
       .drained_i,
+      .turn_i,
       .flags_i,
       .flags_o,
-      .taken_i,
-      .beats_i
+      .written_i
   );
 
   pto_bundle u_bundle (
@@ -412,7 +425,7 @@ module pto_scalar
       .address_o (port_address),
       .span_o    (data_span_o),
       .write_o   (data_write_o),
-      .blocked_i (data_blocked_i),
+      .blocked_i (data_blocked_i || !turn_i),
       .stored_o  (stored),
       .ar_valid_o,
       .ar_ready_i,

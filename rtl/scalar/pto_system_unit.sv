@@ -18,9 +18,9 @@ module pto_system_unit
     input  logic         left_is_zero_i,
     output step_t        step_o,
 
-    input logic [1:0] thread_id_i,
-    input word_t      cycle_i,
-    input logic       drained_i,
+    input pe_id_t thread_id_i,
+    input word_t  cycle_i,
+    input logic   drained_i,
 
     // The open bundle, and the instruction at pc_i being executed.
     input bundle_t bundle_i,

@@ -1,5 +1,6 @@
 // The ports of the tile store.
 package pto_tile_pkg;
+  import pto_config_pkg::*;
   import pto_pkg::*;
 
   // Those who read it, in order of priority. The CUBE's ports come first.
@@ -9,11 +10,16 @@ package pto_tile_pkg;
   localparam int unsigned DescriptorRead = VectorRead + (HasVector ? VectorReads : 0);
   localparam int unsigned TileReaders = DescriptorRead + 1;
 
+  // Of the Shared store. Twice the PEs, so that they stay apart on rows of two words too.
+  localparam int unsigned SharedBanks = Cooperates ? 2 * NumPe : 1;
+
   // An array is copied in each cycle at each module that it enters or leaves in Verilator, unless
   // both sides know its type by one name.
   typedef port_data_t tile_words_t[TileReaders];
   typedef port_data_t cube_words_t[CubeReads];
   typedef port_data_t vector_words_t[VectorReads];
   typedef tile_write_t tile_writes_t[TileWriters];
+  typedef port_data_t shared_words_t[NumPe];
+  typedef tile_write_t shared_writes_t[NumPe];
 
 endpackage

@@ -2,7 +2,8 @@
 //
 // Each bank serves one read and one write a cycle. Of the clients that want a bank, the one with
 // the lowest number gets it. That starves nobody for good, since every command is finite. A
-// client's ready does not wait for its own valid, so the first writer never sees it low.
+// client's ready does not wait for its own valid, so the first writer, whose tiles are all Local,
+// never sees it low.
 module pto_tile_store
   import pto_config_pkg::*;
   import pto_pkg::*;

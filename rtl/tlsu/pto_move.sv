@@ -1,7 +1,11 @@
 // TMOV. Copies the selected quarters of a tile, a word a cycle, or with CutPaths half that.
+//
+// In a GMOV the PEs' engines go through their sources side by side. Each offers a word, writes the
+// one that its peer offers, and goes on when all have done so, which takes two cycles.
 module pto_move
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_peers_pkg::*;
   import pto_tlsu_pkg::*;
 (
     input logic clk_i,
@@ -19,7 +23,10 @@ module pto_move
 
     output logic        tile_write_valid_o,
     input  logic        tile_write_ready_i,
-    output tile_write_t tile_write_o
+    output tile_write_t tile_write_o,
+
+    output offer_t offer_o,
+    input  offer_t offers_i[NumPe]
 );
 
   // Read data cannot be refused, so a read needs a place in the queue. At full rate it keeps that
@@ -30,16 +37,18 @@ module pto_move
   move_t command_q;
   count_t words_q, read_q, written_q;
   port_data_t data;
-  logic busy_q, asked_q, data_valid, start, read, write, finish, room;
+  logic busy_q, asked_q, data_valid, has_word, start, read, advance, finish, room;
 
   assign command_ready_o = !busy_q;
   assign start = command_valid_i && command_ready_o;
 
-  logic asks, asks_q;
-
-  assign asks = busy_q && read_q != words_q && read_q - written_q != count_t'(Depth);
-
-  always_ff @(posedge clk_i) asks_q <= CutPaths && rst_ni && asks && !read;
+  pto_cut_valid u_read_cut (
+      .clk_i,
+      .rst_ni,
+      .valid_i(busy_q && read_q != words_q && read_q - written_q != count_t'(Depth)),
+      .valid_o(tile_read_valid_o),
+      .taken_i(read)
+  );
 
   pto_cut #(
       .value_t(tile_addr_t)
@@ -49,7 +58,6 @@ module pto_move
       .value_o(tile_read_address_o)
   );
 
-  assign tile_read_valid_o = CutPaths ? asks_q : asks;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
   pto_cut #(
@@ -70,22 +78,39 @@ module pto_move
       .in_valid_i (data_valid),
       .in_ready_o (room),
       .in_i       (tile_read_data_i),
-      .out_valid_o(tile_write_valid_o),
-      .out_ready_i(tile_write_ready_i),
+      .out_valid_o(has_word),
+      .out_ready_i(advance),
       .out_o      (data)
   );
 
+  logic exchanges, all_offer, all_served, served_q, write;
+
+  always_comb begin
+    {all_offer, all_served} = '1;
+    for (int unsigned pe = 0; pe < NumPe; pe++) begin
+      all_offer &= offers_i[pe].valid;
+      all_served &= offers_i[pe].served;
+    end
+  end
+
+  always_ff @(posedge clk_i) served_q <= rst_ni && exchanges && !all_served && (served_q || write);
+
+  assign exchanges = Cooperates && busy_q && command_q.exchange;
+  assign offer_o = '{valid: exchanges && has_word, served: served_q, data: Cooperates ? data : '0};
+  assign tile_write_valid_o = exchanges ? all_offer && !served_q : has_word;
+
   always_comb begin
     tile_write_o.address = command_q.destination + (tile_addr_t'(written_q) << PortLog2);
-    tile_write_o.data = data;
+    tile_write_o.data = exchanges ? offers_i[command_q.peer].data : data;
     tile_write_o.strobe = '1;
     if (busy_q && command_q.quarters.mask != '1) begin
       tile_write_o.strobe = quarter_strobe(command_q.quarters, nibble_t'(written_q) << WordLog2);
     end
   end
 
-  assign write  = tile_write_valid_o && tile_write_ready_i;
-  assign finish = write && written_q + 1'b1 == words_q;
+  assign write = tile_write_valid_o && tile_write_ready_i;
+  assign advance = exchanges ? all_served : write;
+  assign finish = advance && written_q + 1'b1 == words_q;
 
   always_ff @(posedge clk_i) begin
     if (start) begin
@@ -95,7 +120,7 @@ module pto_move
       written_q <= '0;
     end
     if (read) read_q <= read_q + 1'b1;
-    if (write) written_q <= written_q + 1'b1;
+    if (advance) written_q <= written_q + 1'b1;
   end
 
   always_ff @(posedge clk_i) begin

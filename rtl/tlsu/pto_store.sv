@@ -81,11 +81,14 @@ module pto_store
   );
 
   // With CutPaths a word is read in every other cycle, which keeps up with the bus.
-  logic asks_q;
+  pto_cut_valid u_read_cut (
+      .clk_i,
+      .rst_ni,
+      .valid_i(piece_valid && band_room),
+      .valid_o(tile_read_valid_o),
+      .taken_i(read)
+  );
 
-  always_ff @(posedge clk_i) asks_q <= CutPaths && rst_ni && piece_valid && band_room && !read;
-
-  assign tile_read_valid_o = CutPaths ? asks_q : piece_valid && band_room;
   assign tile_read_address_o = piece.address;
   assign read = tile_read_valid_o && tile_read_ready_i;
 

@@ -70,7 +70,7 @@ install(DIRECTORY ${PTO_ROOT}/sw/kernels DESTINATION share/pto
         FILES_MATCHING PATTERN *.s PATTERN *.inc REGEX "/kernels/examples/")
 install(DIRECTORY ${PTO_ROOT}/tb/conformance DESTINATION share/pto FILES_MATCHING PATTERN *.jsonl)
 install(DIRECTORY ${PTO_ROOT}/docs/ DESTINATION share/doc/pto)
-install(FILES ${PTO_ROOT}/tb/wave/pto.gtkw DESTINATION share/pto)
+install(FILES ${PTO_ROOT}/tb/wave/pto.gtkw ${PTO_ROOT}/tb/wave/core4.gtkw DESTINATION share/pto)
 install(FILES ${PTO_ROOT}/LICENSE DESTINATION share/doc/pto)
 
 set(CPACK_GENERATOR TGZ)

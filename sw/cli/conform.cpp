@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <thread>
 
 #include "sw/base/error.hpp"
@@ -49,11 +50,17 @@ int conform_command(const ConformArguments& arguments, const sim::Options& optio
   sim::Options unrecorded = options;
   unrecorded.wave.clear();
   const Vector* recorded = &vectors.back();
+  size_t passed = 0;
   size_t failed = 0;
+  std::map<std::pair<std::string_view, std::string_view>, size_t> skipped;  // by kind and reason
   const unsigned cores = options.board != nullptr ? 1 : std::thread::hardware_concurrency();
   const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : cores;
   const auto results = conformance::check_all(vectors, unrecorded, jobs, [&](const Result& result) {
-    if (!result.failure) return;
+    if (const conformance::OnePeKind* kind = result.skipped) {
+      ++skipped[{kind->name, kind->reason}];
+      return fmt::print("SKIP {}: {}\n", result.vector->name, kind->name);
+    }
+    if (!result.failure) return void(++passed);
     if (failed++ == 0) recorded = result.vector;
     fmt::print("FAIL {}: {}\n", result.vector->name, *result.failure);
     (void)std::fflush(stdout);
@@ -63,7 +70,10 @@ int conform_command(const ConformArguments& arguments, const sim::Options& optio
     conformance::check(*recorded, options);
     fmt::print("{} is the waveform of {}\n", options.wave.string(), recorded->name);
   }
-  fmt::print("{} passed, {} failed\n", vectors.size() - failed, failed);
+  for (const auto& [kind, count] : skipped) {
+    fmt::print("{} skipped as for one PE only, '{}': {}\n", count, kind.first, kind.second);
+  }
+  fmt::print("{} passed, {} failed\n", passed, failed);
   return failed == 0 ? kExitSuccess : kExitFailure;
 }
 

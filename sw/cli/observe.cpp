@@ -168,14 +168,23 @@ std::unique_ptr<sim::Observer> observe_run(const ObserveArguments& arguments,
   return std::make_unique<Session>(arguments, options);
 }
 
-std::string describe_account(const sim::Counters& counters) {
-  const std::string total = std::to_string(counters.cycles);
-  std::string text = fmt::format("Where the CUBE's {} cycles went:\n", total);
+std::string describe_account(const sim::Outcome& outcome) {
+  const uint64_t cycles = outcome.counters.cycles;
+  const std::string total = std::to_string(cycles);
+  const auto share = [&](const sim::Counters& counters, isa::CubeUse use) {
+    return fmt::format("{:>7.1f}%", 100 * static_cast<double>(counters.account[code(use)]) /
+                                        static_cast<double>(std::max<uint64_t>(cycles, 1)));
+  };
+  std::string text =
+      outcome.pes.empty()
+          ? fmt::format("Where the CUBE's {} cycles went:\n", total)
+          : fmt::format("Where a CUBE's {} cycles went, on average and in each PE:\n", total);
   for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
-    const uint64_t cycles = counters.account[code(use.id)];
-    const double share =
-        static_cast<double>(cycles) / static_cast<double>(std::max<uint64_t>(counters.cycles, 1));
-    text += fmt::format("  {:<22}{:>{}}{:>7.1f}%\n", use.title, cycles, total.size(), 100 * share);
+    text += fmt::format("  {:<22}{:>{}}{}", use.title, outcome.counters.account[code(use.id)],
+                        total.size(), share(outcome.counters, use.id));
+    if (!outcome.pes.empty()) text += "  |";
+    for (const sim::PeOutcome& pe : outcome.pes) text += share(pe.counters, use.id);
+    text += '\n';
   }
   return text;
 }

@@ -34,6 +34,6 @@ std::unique_ptr<sim::Observer> observe_run(const ObserveArguments& arguments,
                                            sim::Options& options);
 
 // Where the CUBE's cycles went, as whole lines.
-std::string describe_account(const sim::Counters& counters);
+std::string describe_account(const sim::Outcome& outcome);
 
 }  // namespace pto::cli

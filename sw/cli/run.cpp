@@ -42,28 +42,44 @@ json check(const std::vector<Expectation>& expectations, sim::Outcome& outcome) 
   return results;
 }
 
-void print_json(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
-                const json& compared) {
-  const sim::Counters& counters = outcome.counters;
-  json object{{"status", sim::to_string(outcome.status)},
-              {"config", options.config},
-              {"instructions", counters.instructions},
+json counts(const sim::Counters& counters, unsigned flags, const sim::Options& options,
+            unsigned lanes) {
+  json object{{"instructions", counters.instructions},
               {"bundles", counters.bundles},
               {"macs", counters.macs},
-              {"flags", outcome.flags}};
-  if (options.board != nullptr) object["port"] = options.board->device();
-  if (options.mode != sim::Mode::kModel) {
-    object["cycles"] = counters.cycles;
-    object["lanes"] = lanes;
-    object["utilisation"] = utilisation(counters, lanes);
-    for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
-      object["account"][std::string(use.name)] = counters.account[code(use.id)];
-    }
+              {"flags", flags}};
+  if (options.mode == sim::Mode::kModel) return object;
+  object["cycles"] = counters.cycles;
+  object["lanes"] = lanes;
+  object["utilisation"] = utilisation(counters, lanes);
+  for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
+    object["account"][std::string(use.name)] = counters.account[code(use.id)];
+  }
+  return object;
+}
+
+void print_json(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
+                const json& compared) {
+  json object = counts(outcome.counters, outcome.flags, options, lanes);
+  object["status"] = sim::to_string(outcome.status);
+  object["config"] = options.config;
+  if (options.board != nullptr) {
+    object["port"] = options.board->device();
+  } else if (options.mode != sim::Mode::kModel) {
+    object["bytes_read"] = outcome.bytes_read;
+  }
+  for (const sim::PeOutcome& pe : outcome.pes) {
+    const auto share = static_cast<unsigned>(lanes / outcome.pes.size());
+    json& entry = object["pes"].emplace_back(counts(pe.counters, pe.flags, options, share));
+    if (pe.fault.rule == isa::Rule::kNone) continue;
+    entry["pc"] = pe.fault.pc;
+    entry["rule"] = isa::name(pe.fault.rule);
   }
   if (outcome.status == sim::Status::kFault) {
     object["fault"] = sim::fault_name(outcome.fault);
     object["pc"] = outcome.fault.pc;
     object["rule"] = isa::name(outcome.fault.rule);
+    if (outcome.fault.pe) object["pe"] = *outcome.fault.pe;
   }
   if (outcome.fault.rule == isa::Rule::kExit) object["exit_status"] = outcome.fault.value;
   if (!compared.empty()) object["expect"] = compared;
@@ -91,10 +107,19 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
         fmt::format("{} matches {}; the largest error is {:.3g}", each["symbol"].get<std::string>(),
                     each["file"].get<std::string>(), each["largest_error"].get<double>()));
   }
-  row("configuration", fmt::format("{}, {} lanes", options.config, lanes));
-  row("instructions", counters.instructions);
-  row("tile bundles", counters.bundles);
-  row("MACs", counters.macs);
+  const auto count = [&](std::string_view title, uint64_t sim::Counters::*counter) {
+    std::string parts;
+    for (const sim::PeOutcome& pe : outcome.pes) {
+      parts += fmt::format("{}{}", parts.empty() ? " = " : " + ", pe.counters.*counter);
+    }
+    row(title, std::to_string(counters.*counter) + parts);
+  };
+  row("configuration",
+      fmt::format("{}, {} lanes{}", options.config, lanes,
+                  outcome.pes.empty() ? "" : fmt::format(" in {} PEs", outcome.pes.size())));
+  count("instructions", &sim::Counters::instructions);
+  count("tile bundles", &sim::Counters::bundles);
+  count("MACs", &sim::Counters::macs);
   if (options.mode == sim::Mode::kModel) return;
   row("cycles", counters.cycles);
   row("utilisation", fmt::format("{:.1f}%", 100 * utilisation(counters, lanes)));
@@ -103,8 +128,8 @@ void print_summary(const sim::Outcome& outcome, const sim::Options& options, uns
 }  // namespace
 
 sim::Program load_for(const sim::Options& options, elf::Image image, uint64_t memory_bytes) {
-  return options.board != nullptr ? options.board->load(std::move(image), memory_bytes)
-                                  : sim::load(std::move(image), memory_bytes);
+  if (options.board != nullptr) return options.board->load(std::move(image), memory_bytes);
+  return sim::load(std::move(image), memory_bytes, sim::find_config(options.config).pes());
 }
 
 int run_command(const RunArguments& arguments, const sim::Options& options) {
@@ -135,7 +160,7 @@ int run_program(sim::Program& program, const std::vector<Output>& outputs,
     print_summary(outcome, options, lanes, compared);
   }
   if (!json && options.mode != sim::Mode::kModel) {
-    fmt::print("{}", describe_account(outcome.counters));
+    fmt::print("{}", describe_account(outcome));
   }
   return ok ? kExitSuccess : kExitFailure;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "isa/tables.hpp"
@@ -44,8 +45,12 @@ struct Fault {
   TileName name;
   TileShape found;
   TileShape wanted;
+  std::optional<uint8_t> pe{};  // in a core that has several
 
   [[nodiscard]] FaultClass fault_class() const { return info(rule).fault; }
+  [[nodiscard]] bool is_normal_end() const {
+    return rule == Rule::kBreakpoint || (rule == Rule::kExit && value == 0);
+  }
 };
 
 std::string to_string(TileName name);           // t#2, S7

@@ -1,6 +1,8 @@
 // A step takes 32 queries past 64 keys. Its data crosses between the CUBE and the vector unit three
 // times, each by way of memory, so a step alone would leave every engine idle most of the time.
 // Four are under way at once instead, each at another stage.
+//
+// Four PEs take 32 queries each, and go past the keys together, loading a quarter of them each.
 #include "sw/kernels/attention.hpp"
 
 #include <fmt/core.h>
@@ -16,6 +18,7 @@ namespace {
 constexpr int kHead = Attention::kHeadSize;
 constexpr int kQueries = 32;
 constexpr int kKeys = 64;
+constexpr int kPes = 4;
 constexpr int64_t kMaxKeys = 4096;  // the code grows with them
 
 // A step's keys, values and outputs each fill two tiles.
@@ -39,31 +42,37 @@ struct Step {
   int64_t key;
 };
 
+template <bool Cooperates>
 class Pipeline {
  public:
   Pipeline(Kernel& kernel, const Attention& problem)
       : problem_(problem),
+        own_(Cooperates ? get_thread_idx() * kQueries : 0),
         q_(kernel.buffer<half>("Q", problem.queries, kHead), problem.queries),
         k_(kernel.buffer<half>("K", problem.keys, kHead), problem.keys),
         v_(kernel.buffer<half>("V", problem.keys, kHead), problem.keys),
         o_(kernel.buffer<float>("O", problem.queries, kHead), problem.queries),
-        score_scratch_(kernel.buffer<float>("scores", kQueries, kKeys)),
-        weight_scratch_(kernel.buffer<half>("weights", kQueries, kKeys)),
-        product_scratch_(kernel.buffer<float>("products", kQueries, kHead)) {}
+        score_scratch_(kernel.buffer<float>("scores", kBand, kKeys) + own_ * kKeys),
+        weight_scratch_(kernel.buffer<half>("weights", kBand, kKeys) + own_ * kKeys),
+        product_scratch_(kernel.buffer<float>("products", kBand, kHead) + own_ * kHead) {}
 
   // The rounds that fill and empty the pipeline lack some stages, so only the others are a loop.
   void record() {
-    const int64_t partial = kQueries * tileop::divide_up(kLastLag * kKeys, problem_.keys);
+    const int64_t partial = kBand * tileop::divide_up(kLastLag * kKeys, problem_.keys);
     int64_t query = 0;
-    for (; query < std::min(partial, problem_.queries); query += kQueries) round(query);
+    for (; query < std::min(partial, problem_.queries); query += kBand) round(query);
     if (query < problem_.queries) {
-      for (const Value next : range(query, problem_.queries, kQueries)) round(next);
+      for (const Value next : range(query, problem_.queries, kBand)) round(next);
     }
-    for (query = 0; query < partial; query += kQueries) round(problem_.queries + query);
+    for (query = 0; query < partial; query += kBand) round(problem_.queries + query);
   }
 
  private:
   static constexpr int64_t kLastLag = 3;
+  static constexpr int kBand = Cooperates ? kPes * kQueries : kQueries;  // the queries of a round
+
+  using Values = std::conditional_t<Cooperates, SharedMatrixRight<half, kKeys, kHalfHead>,
+                                    TileRight<half, kKeys, kHalfHead>>;
 
   // In each beat one step begins, and the others move on. The CUBE takes half the beat for each of
   // its products, and what the other engines do meanwhile follows that product.
@@ -91,7 +100,7 @@ class Pipeline {
   [[nodiscard]] std::optional<Step> before(const Step& step, int64_t lag) const {
     const int64_t key = step.key - lag * kKeys;
     const int64_t rounds = tileop::divide_up(-std::min<int64_t>(key, 0), problem_.keys);
-    const Value query = step.query - rounds * kQueries;
+    const Value query = step.query - rounds * kBand;
     const auto known = query.known();
     if (known && (*known < 0 || *known >= problem_.queries)) return std::nullopt;
     return Step{query, key + rounds * problem_.keys};
@@ -100,7 +109,7 @@ class Pipeline {
   // Keeping the queries would tie up a hand, or in a Shared tile compete with the keys for its
   // port.
   void load_keys(const Step& step) {
-    TLOAD(queries_, q_.at(step.query, 0));
+    TLOAD(queries_, q_.at(own_ + step.query, 0));
     for (const unsigned i : kHalves) TLOAD(keys_[i], k_.at(step.key + i * kHalfKeys, 0));
   }
 
@@ -174,11 +183,12 @@ class Pipeline {
     TRECIP(share, due_sum_);
     for (const unsigned i : kHalves) {
       TROWEXPANDMUL(outputs_[i], outputs_[i], share);
-      TSTORE(o_.at(step.query, i * kHalfHead), outputs_[i]);
+      TSTORE(o_.at(own_ + step.query, i * kHalfHead), outputs_[i]);
     }
   }
 
   Attention problem_;
+  Value own_;  // this PE's first query in a round, and its first row of each scratch buffer
   Tokens<half> q_;
   Tokens<half> k_;
   Tokens<half> v_;
@@ -198,7 +208,7 @@ class Pipeline {
   Scores exponentials_;
   TileLeft<half, kQueries, kKeys> weights_;
   Column sum_;
-  Pair<TileRight<half, kKeys, kHalfHead>> values_;
+  Pair<Values> values_;
   Pair<TileAcc<float, kQueries, kHalfHead>> cube_products_;
   Column due_decay_;
   Column due_sum_;
@@ -209,14 +219,17 @@ class Pipeline {
 }  // namespace
 
 void attention(Kernel& kernel, const Attention& problem) {
-  if (problem.queries <= 0 || problem.queries % kQueries != 0 || problem.keys <= 0 ||
+  const bool cooperates = kernel.target().pes > 1;
+  const int band = cooperates ? kPes * kQueries : kQueries;
+  if (problem.queries <= 0 || problem.queries % band != 0 || problem.keys <= 0 ||
       problem.keys % kKeys != 0 || problem.keys > kMaxKeys) {
     throw InputError(fmt::format(
         "attention: there are {} queries and {} keys; the queries must be a multiple of {}, and "
         "the keys a multiple of {} up to {}",
-        problem.queries, problem.keys, kQueries, kKeys, kMaxKeys));
+        problem.queries, problem.keys, band, kKeys, kMaxKeys));
   }
-  Pipeline(kernel, problem).record();
+  if (cooperates) return Pipeline<true>(kernel, problem).record();
+  Pipeline<false>(kernel, problem).record();
 }
 
 }  // namespace pto::kernels

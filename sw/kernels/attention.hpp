@@ -10,7 +10,7 @@ namespace pto::kernels {
 struct Attention {
   static constexpr int kHeadSize = 128;
 
-  int64_t queries = 0;  // a multiple of 32
+  int64_t queries = 0;  // a multiple of 32 for each PE of the target
   int64_t keys = 0;     // a multiple of 64, up to 4,096
 };
 

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <optional>
+#include <utility>
 
 #include "sw/base/error.hpp"
 #include "sw/tileop/api/call.hpp"
@@ -19,6 +22,17 @@ using namespace tileop;
 
 constexpr int kBlockRows = 32;
 constexpr int kMaxBlockColumns = 64;
+
+// Less than this is not worth a block of its own, unless it is all there is.
+constexpr int kLeastSharedRows = 8;  // of each PE
+constexpr int kLeastSharedExtent = 16;
+
+// The power of two, up to `most`, in which an extent goes past a Shared B. Zero if there is none.
+int shared_part(int64_t total, int least, int most) {
+  const auto part = std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(total, most)));
+  return std::cmp_equal(part, total) || std::cmp_greater_equal(part, least) ? static_cast<int>(part)
+                                                                            : 0;
+}
 
 int round_up(int64_t n, int granule) { return static_cast<int>(divide_up(n, granule) * granule); }
 
@@ -41,6 +55,9 @@ TileOp operation(bool gemv, bool mx, bool accumulates) {
 
 // A block of D is one accumulator, through which tiles of A and B stream. Loads run ahead of the
 // array by themselves, and a block this large needs less than the bus gives, so nothing is kept.
+//
+// Several PEs divide the rows among them. Where they all have as many, and a block is a power of
+// two each way, they load its B together.
 class Generator {
  public:
   Generator(Kernel& kernel, const Matmul& problem)
@@ -72,10 +89,11 @@ class Generator {
 
   void run() {
     const int64_t m = problem_.m;
+    const Value rows = problem_.run_time_m ? kernel_.argument("M", m) : m;
+    when(rows < 0 || rows > m, [] { halt(1); });
+    if (kernel_.target().pes > 1) return cooperate(rows);
     if (problem_.run_time_m) {
       const int most = static_cast<int>(std::min<int64_t>(m, kBlockRows));
-      const Value rows = kernel_.argument("M", m);
-      when(rows < 0 || rows > m, [] { halt(1); });
       for (const Value i : range(0, rows, kBlockRows)) band(i, min(rows - i, most), most);
       return;
     }
@@ -91,6 +109,13 @@ class Generator {
     int most_rows;
     Value column;
     int columns;
+    bool together = false;  // every PE is at the same columns, and they are Shared
+  };
+
+  // A tile of B, and its scales.
+  struct Buffer {
+    std::optional<AnyTile> b;
+    std::optional<AnyTile> scale;
   };
 
   AnyTensor declare(const char* name, DataType type, int64_t rows, int64_t columns) {
@@ -106,11 +131,99 @@ class Generator {
     record(op, {}, {&which}, {.site = site, .tensor = &tensor});
   }
 
+  void cooperate(const Value& rows) {
+    const int pes = static_cast<int>(kernel_.target().pes);
+    const Value pe = get_thread_idx();
+    const int whole = pes * kBlockRows;
+    int64_t left = problem_.m % whole;
+    plan_sharing();
+    const Value bands = problem_.m < whole ? 0 : rows / whole;
+    repeat(0, bands, shared_steps() * shared_blocks(),
+           [&](const Value& i) { band_together(i * whole + pe * kBlockRows, kBlockRows); });
+    Value done = bands * whole;
+    while (!problem_.run_time_m && left >= pes) {
+      const int each = shared_part(left / pes, kLeastSharedRows, kBlockRows);
+      if (each == 0 || (each < kLeastSharedRows && problem_.m != int64_t{each} * pes)) break;
+      band_together(done + pe * each, each);
+      done = done + each * pes;
+      left -= int64_t{each} * pes;
+    }
+
+    // The last PEs may have fewer rows than the first, or none.
+    if (problem_.run_time_m) left = std::min<int64_t>(problem_.m, whole);
+    if (left == 0) return;
+    const Value each = (rows - done + (pes - 1)) / pes;
+    const Value first = done + pe * each;
+    const Value own = min(rows - first, each);
+    when(own > 0, [&] { band(first, own, static_cast<int>(divide_up(left, pes))); });
+  }
+
+  // An id keeps its first shape, so all blocks have one. Two buffers take turns, so that one is
+  // loaded while the other is read. The terms left over must fit a Local tile.
+  void plan_sharing() {
+    const int widest = std::min(kMaxBlockColumns, tile_bytes_ / 4 / kBlockRows);
+    const int width = shared_part(problem_.n, kLeastSharedExtent, widest);
+    if (width == 0) return;
+    int most = kScaleBlock / 2;
+    while (tile_bytes(problem_.a, Layout::kCUBE_M32, kBlockRows, 2 * most) <= tile_bytes_ &&
+           tile_bytes(problem_.b, Layout::kRowMajor, 2 * most, width) <= tile_bytes_ &&
+           tile_bytes(problem_.b, Layout::kCUBE_N8, 2 * most, width) <= tile_bytes_) {
+      most *= 2;
+    }
+    const int terms = shared_part(problem_.k, problem_.mx ? kScaleBlock : kLeastSharedExtent, most);
+    if (terms == 0) return;
+    shared_width_ = width;
+    shared_terms_ = terms;
+    const auto declare_shared = [&](std::optional<AnyTile>& place, DataType type, int rows) {
+      TileType shape{type, Layout::kRowMajor, rows, width};
+      shape.shared = true;
+      place.emplace(shape, rows, width);
+    };
+    for (Buffer& buffer : buffers_) {
+      declare_shared(buffer.b, problem_.b, terms);
+      if (!b_scale_) continue;
+      declare_shared(buffer.scale, DataType::kE8M0,
+                     static_cast<int>(divide_up(terms, kScaleBlock)));
+    }
+  }
+
+  [[nodiscard]] int64_t shared_blocks() const {
+    return shared_width_ == 0 ? 0 : problem_.n / shared_width_;
+  }
+  [[nodiscard]] int64_t shared_steps() const {
+    return shared_terms_ == 0 ? 0 : problem_.k / shared_terms_;
+  }
+
+  // A loop whose body takes that many turns of the buffers. Their ids are fixed in the code, so a
+  // round must end with the one that it began with.
+  static void repeat(int64_t first, const Value& end, int64_t turns,
+                     const std::function<void(const Value&)>& body) {
+    if (turns % 2 == 0) {
+      for (const Value i : range(first, end)) body(i);
+      return;
+    }
+    for (const Value i : range(first, end - 1, 2)) {
+      body(i);
+      body(i + 1);
+    }
+    when(max(end - first, 0) & 1, [&] { body(end - 1); });
+  }
+
+  void band_together(const Value& row, int rows) {
+    if (shared_width_ == 0) return band(row, rows, rows);
+    repeat(0, shared_blocks(), shared_steps(), [&](const Value& j) {
+      block({row, rows, rows, j * shared_width_, shared_width_, true});
+    });
+    const auto tail = static_cast<int>(problem_.n % shared_width_);
+    if (tail != 0) block({row, rows, rows, problem_.n - tail, tail});
+  }
+
   void band(const Value& row, const Value& rows, int most_rows) {
     const int layout_rows = m_layout(most_rows) == Layout::kCUBE_M16 ? 16 : 32;
     const int widest = std::min(kMaxBlockColumns, tile_bytes_ / 4 / layout_rows);
     // A lane works on two sums in turn, so the array takes columns in granules.
-    const int granule = std::max(16, 2 * static_cast<int>(kernel_.target().lanes) / layout_rows);
+    const auto lanes = static_cast<int>(kernel_.target().lanes / kernel_.target().pes);
+    const int granule = std::max(16, 2 * lanes / layout_rows);
     const int width = even_part(problem_.n, widest, granule);
     const auto tail = static_cast<int>(problem_.n % width);
     for (const Value j : range(problem_.n / width)) block({row, rows, most_rows, j * width, width});
@@ -135,12 +248,13 @@ class Generator {
     AnyTile result = tile(problem_.output_type(), layout, at.rows, at.most_rows, at.columns);
     if (c_) transfer(TileOp::kTLOAD, sums, c_->at(at.row, at.column), Site::here());
 
-    const int terms = depth(at);
+    const int terms = at.together ? shared_terms_ : depth(at);
     const int64_t steps = divide_up(problem_.k, terms);
     const int64_t last = (steps - 1) * terms;
     const int64_t first = c_ || steps == 1 ? 0 : 1;
     if (first != 0) step(at, 0, terms, nullptr, sums, false);
-    for (const Value i : range(first, steps - 1)) step(at, i * terms, terms, &sums, sums, false);
+    repeat(first, steps - 1, at.together ? 1 : 0,
+           [&](const Value& i) { step(at, i * terms, terms, &sums, sums, false); });
     step(at, last, static_cast<int>(problem_.k - last), c_ || last != 0 ? &sums : nullptr, result,
          true);
     transfer(TileOp::kTSTORE, result, d_.at(at.row, at.column), Site::here());
@@ -158,12 +272,25 @@ class Generator {
     const auto blocks = static_cast<int>(divide_up(terms, kScaleBlock));
     const Value first_block = k / kScaleBlock;
     load(kSlotA, a_.at(at.row, k), m_layout(at.most_rows), at.rows, at.most_rows, terms);
-    load(kSlotB, b_.at(k, at.column), Layout::kCUBE_N8, terms, terms, at.columns);
+    const Buffer* const buffer =
+        at.together && terms == shared_terms_ ? &buffers_[turns_++ % 2] : nullptr;
+    const auto share = [&](MatrixSlot slot, const std::optional<AnyTile>& into,
+                           const AnyTensor& from, Site site = Site::here()) {
+      tiles[slot] = &into.value();
+      transfer(TileOp::kTLOAD, *tiles[slot], from, site);
+    };
+    if (buffer != nullptr) {
+      share(kSlotB, buffer->b, b_.at(k, at.column));
+    } else {
+      load(kSlotB, b_.at(k, at.column), Layout::kCUBE_N8, terms, terms, at.columns);
+    }
     if (a_scale_) {
       load(kSlotScaleA, a_scale_->at(at.row, first_block), Layout::kRowMajor, at.rows, at.most_rows,
            blocks);
     }
-    if (b_scale_) {
+    if (b_scale_ && buffer != nullptr) {
+      share(kSlotScaleB, buffer->scale, b_scale_->at(first_block, at.column));
+    } else if (b_scale_) {
       load(kSlotScaleB, b_scale_->at(first_block, at.column), Layout::kRowMajor, blocks, blocks,
            at.columns);
     }
@@ -182,7 +309,8 @@ class Generator {
       }
       if (problem_.relu == isa::Relu::kLReLU) arguments.registers[1] = problem_.slope;
     }
-    record(operation(at.most_rows == 1, problem_.mx, c != nullptr), attributes, tiles, arguments);
+    const bool gemv = at.most_rows == 1 && buffer == nullptr;
+    record(operation(gemv, problem_.mx, c != nullptr), attributes, tiles, arguments);
   }
 
   Kernel& kernel_;
@@ -196,6 +324,11 @@ class Generator {
   std::optional<AnyTensor> c_;
   std::optional<AnyTensor> quant_;
   std::optional<AnyTensor> slope_;
+
+  int shared_width_ = 0;  // zero if B is never Shared
+  int shared_terms_ = 0;
+  std::array<Buffer, 2> buffers_;
+  size_t turns_ = 0;
 };
 
 }  // namespace

@@ -42,7 +42,8 @@ struct Matmul {
   [[nodiscard]] bool scales(isa::DataType input) const { return mx && info(input).scaled; }
 };
 
-// Declares the symbols and records the product, in tiles that suit the kernel's target.
+// Declares the symbols and records the product, in tiles that suit the kernel's target. If that has
+// several PEs, they divide the rows among them.
 void matmul(Kernel& kernel, const Matmul& problem);
 
 }  // namespace pto::kernels

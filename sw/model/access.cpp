@@ -28,7 +28,8 @@ void check_aligned(const Pe& pe, uint64_t address, unsigned size) {
   check_range(pe, address, size);
 }
 
-uint64_t load(const Pe& pe, uint64_t address, unsigned size) {
+uint64_t load(Pe& pe, uint64_t address, unsigned size) {
+  pe.note_read({address, size});
   uint64_t value = 0;
   std::memcpy(&value, &pe.memory[address], size);
   return value;
@@ -47,12 +48,14 @@ void store(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
 void copy_block(Pe& pe, uint64_t from, uint64_t to) {
   check_range(pe, from, kDmaBytes);
   check_range(pe, to, kDmaBytes);
+  pe.note_read({from, kDmaBytes});
   std::memmove(&pe.memory[to], &pe.memory[from], kDmaBytes);
   pe.step.writes.push_back({to, kDmaBytes});
 }
 
 // StoreConditional. Gives the status.
 uint64_t store_conditional(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
+  if (pe.reservation) pe.note_read({*pe.reservation, kGranuleBytes});
   if (std::exchange(pe.reservation, std::nullopt) != address - address % kGranuleBytes) return 1;
   check_aligned(pe, address, size);
   store(pe, address, size, value);
@@ -179,6 +182,7 @@ void execute_atomic(Pe& pe, const Operation& operation) {
   const uint64_t operand = field(operation.right, 0, 8 * size);
   if (op == AtomicOp::kReserve) {
     pe.reservation = address - address % kGranuleBytes;
+    pe.note_read({*pe.reservation, kGranuleBytes});
   } else if (op != AtomicOp::kCompareSwap) {
     store(pe, address, size, combined(op, old, operand, 8 * size));
   } else if (old == operand) {
@@ -187,12 +191,12 @@ void execute_atomic(Pe& pe, const Operation& operation) {
   pe.write(destination, size == 4 ? static_cast<uint64_t>(sign_extend(old, 32)) : old);
 }
 
-void lose_written_reservation(Pe& pe) {
+void lose_written_reservation(Pe& pe, std::span<const ByteRange> writes) {
   if (!pe.reservation) return;
   const auto overlaps = [granule = *pe.reservation](const ByteRange& write) {
     return write.address < granule + kGranuleBytes && granule < write.address + write.size;
   };
-  if (std::ranges::any_of(pe.step.writes, overlaps)) pe.reservation.reset();
+  if (std::ranges::any_of(writes, overlaps)) pe.reservation.reset();
 }
 
 }  // namespace pto::model

@@ -49,7 +49,7 @@ void execute_system_register(Pe& pe, const Operation& operation);
 void execute_read_bundle(Pe& pe, const Operation& operation);
 
 // After every instruction, for its own writes and those of the bundle that it committed.
-void lose_written_reservation(Pe& pe);
+void lose_written_reservation(Pe& pe, std::span<const ByteRange> writes);
 
 bool condition_holds(const Operation& operation);
 isa::Rounding active_rounding(const Pe& pe);

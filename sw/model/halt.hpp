@@ -12,7 +12,7 @@ using isa::Rule;
 struct Halt : std::exception {
   explicit Halt(const isa::Fault& cause) : fault(cause) {}
 
-  isa::Fault fault;  // the machine fills in the PC
+  isa::Fault fault;  // the machine fills in the PC and the PE
 };
 
 [[noreturn]] inline void halt(const isa::Fault& fault) { throw Halt(fault); }

@@ -51,6 +51,7 @@ struct SharedBinding {
 
   [[nodiscard]] bool is_destination() const { return size != 0; }
   [[nodiscard]] isa::TileName name() const { return {.shared = true, .id = id}; }
+  bool operator==(const SharedBinding&) const = default;
 };
 
 struct Header {
@@ -75,6 +76,9 @@ struct Header {
   std::vector<uint8_t> sources;  // selectors
   std::vector<LocalDestination> destinations;
   std::vector<SharedBinding> shared;
+
+  [[nodiscard]] bool binds_any() const { return iot_count != 0 || !shared.empty(); }
+  [[nodiscard]] PeMask mask() const { return shared.empty() ? local_mask : shared_mask; }
 
   // Where zero counts as not given.
   [[nodiscard]] uint16_t lb_or(unsigned index, uint16_t otherwise) const {

@@ -1,6 +1,9 @@
 #include "sw/model/machine.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <stdexcept>
+#include <utility>
 
 #include "sw/model/bits.hpp"
 #include "sw/model/execute.hpp"
@@ -21,71 +24,175 @@ isa::Instruction fetch(std::span<const uint8_t> memory, uint64_t pc) {
   return *instruction;
 }
 
+bool has_halted(const Pe& pe) { return pe.fault.rule != Rule::kNone; }
+
+bool has_faulted(const Pe& pe) {
+  return has_halted(pe) && !pe.fault.is_normal_end() && pe.fault.rule != Rule::kPeStopped;
+}
+
+bool can_go_on(const Pe& pe) { return !has_halted(pe) && !pe.waits; }
+
+void halt_at_step(Pe& pe, const isa::Fault& fault) {
+  pe.fault = fault;
+  pe.fault.pc = pe.step.next_pc;
+  if (pe.own != kAllPes) pe.fault.pe = static_cast<uint8_t>(pe.thread_id);
+  pe.waits = false;
+}
+
+void clear(Step& step) {
+  step.retired = false;
+  step.pc = step.next_pc;
+  step.writes.clear();
+  step.reads.clear();
+  step.op = isa::TileOp::kNone;
+  step.destinations.clear();
+}
+
 }  // namespace
 
 struct Machine::Core {
-  Core(const Config& config, std::span<uint8_t> memory)
-      : shared(config.shared_bytes),
-        pe{memory, shared, Hands(config.hand_bytes), config.has_vector_unit} {}
+  explicit Core(const Config& config) : shared(config.shared_bytes) {}
+
+  // As in the RTL, a rendezvous is decided only when no PE is on its way.
+  void decide() {
+    if (std::ranges::any_of(pes, can_go_on)) return;
+    const auto absent = std::ranges::find_if(pes, has_halted);
+    if (std::ranges::any_of(pes, has_faulted)) return refuse(Rule::kPeStopped, 0);
+    if (absent != pes.end()) return refuse(Rule::kRendezvousMissed, absent->thread_id);
+    if (const auto other = dissenter(pes, meeting)) return refuse(Rule::kRendezvousDiffers, *other);
+    hold(pes, meeting);
+    for (Pe& pe : pes) pe.waits = false;
+  }
+
+  void refuse(Rule rule, unsigned culprit) {
+    for (Pe& pe : pes) {
+      if (pe.waits) halt_at_step(pe, {.rule = rule, .value = culprit, .op = pe.header.op});
+    }
+  }
 
   SharedPool shared;
-  Pe pe;
-  isa::Fault fault;
+  std::vector<Pe> pes;
+  Meeting meeting;
+  std::array<isa::Instruction, kMostPes> instructions{};  // a collective may overwrite its own
+  unsigned next = 0;
 };
 
-Machine::Machine(const Config& config, std::span<uint8_t> memory, uint64_t entry, uint64_t stack)
-    : core_(std::make_unique<Core>(config, memory)) {
-  core_->pe.scalar = config.scalar;
-  core_->pe.step.next_pc = entry;
-  core_->pe.write(kSp, stack);
+Machine::Machine(const Config& config, std::span<uint8_t> memory, uint64_t entry, uint64_t stack,
+                 uint64_t stack_stride)
+    : core_(std::make_unique<Core>(config)) {
+  if (config.pes != 1 && config.pes != kMostPes) throw std::invalid_argument("1 or 4 PEs");
+  for (unsigned id = 0; id < config.pes; ++id) {
+    Pe pe{memory, core_->shared, Hands(config.hand_bytes), config.has_vector_unit, id};
+    if (config.pes > 1) pe.own = static_cast<PeMask>(1U << id);
+    pe.notes_reads = config.notes_reads;
+    pe.scalar = config.scalar;
+    pe.step.pe = id;
+    pe.step.next_pc = entry;
+    pe.write(kSp, stack + id * stack_stride);
+    core_->pes.push_back(std::move(pe));
+  }
 }
 
 Machine::Machine(Machine&& other) noexcept = default;
 Machine& Machine::operator=(Machine&& other) noexcept = default;
 Machine::~Machine() = default;
 
-const Step& Machine::step() {
-  Pe& pe = core_->pe;
+const Step& Machine::step(unsigned id) {
+  Pe& pe = core_->pes.at(id);
   Step& step = pe.step;
-  step.retired = false;
-  step.pc = step.next_pc;
-  step.writes.clear();
-  step.op = isa::TileOp::kNone;
-  step.destinations.clear();
-  if (halted()) return step;
+  isa::Instruction& instruction = core_->instructions.at(id);
+  step.waits = pe.waits;
+  const bool resumes = std::exchange(step.pauses, false) || pe.has_met;
+  if (!resumes) clear(step);
+  if (!can_go_on(pe)) return step;
   try {
-    const isa::Instruction instruction = fetch(pe.memory, step.pc);
+    if (!resumes) instruction = fetch(pe.memory, step.pc);
     step.next_pc = step.pc + instruction.bytes;
     execute(pe, instruction);
-    lose_written_reservation(pe);
+    for (Pe& each : core_->pes) lose_written_reservation(each, step.writes);
     step.retired = true;
     ++pe.instructions;
+    return step;
   } catch (const Halt& halt) {
-    core_->fault = halt.fault;
-    core_->fault.pc = step.next_pc = step.pc;
+    step.next_pc = step.pc;
+    halt_at_step(pe, halt.fault);
+  } catch (const Pauses&) {
+    step.next_pc = step.pc;
+    step.pauses = true;
+  } catch (const Waits& waits) {
+    step.next_pc = step.pc;
+    step.waits = pe.waits = true;
+    core_->meeting.at(id) = waits.arrival;
   }
+  core_->decide();
   return step;
+}
+
+void Machine::stop(unsigned id) {
+  Pe& pe = core_->pes.at(id);
+  if (!has_halted(pe)) halt_at_step(pe, {.rule = Rule::kPeStopped});
+}
+
+// Those who have met before a fault first finish their instructions, since the bundle is done.
+const Step& Machine::step() {
+  std::vector<Pe>& pes = core_->pes;
+  if (pes.size() == 1) return step(0);
+  while (!halted()) {
+    const unsigned id = std::exchange(core_->next, (core_->next + 1) % kMostPes);
+    if (!pes[id].has_met && std::ranges::any_of(pes, has_faulted)) stop(id);
+    if (!can_go_on(pes[id])) continue;
+    const Step& taken = step(id);
+    if (!taken.waits) return taken.pauses ? step(id) : taken;
+  }
+  return step(0);
 }
 
 uint64_t Machine::run(uint64_t max_instructions) {
   uint64_t retired = 0;
-  while (retired < max_instructions && step().retired) ++retired;
+  while (retired < max_instructions && !halted()) retired += step().retired ? 1 : 0;
   return retired;
 }
 
-void Machine::set_cycle(uint64_t cycle) { core_->pe.next_cycle = cycle; }
+void Machine::set_cycle(uint64_t cycle, unsigned pe) { core_->pes.at(pe).next_cycle = cycle; }
 
-bool Machine::halted() const { return core_->fault.rule != Rule::kNone; }
-const isa::Fault& Machine::fault() const { return core_->fault; }
-uint64_t Machine::pc() const { return core_->pe.step.next_pc; }
-const Registers& Machine::registers() const { return core_->pe.registers; }
-unsigned Machine::flags() const { return core_->pe.flags; }
-uint64_t Machine::instructions() const { return core_->pe.instructions; }
-uint64_t Machine::macs() const { return core_->pe.macs; }
+bool Machine::halted() const { return std::ranges::all_of(core_->pes, has_halted); }
 
-TilePtr Machine::tile(isa::TileName name) const {
+const isa::Fault& Machine::fault() const {
+  static constexpr isa::Fault kRunning;
+  if (!halted()) return kRunning;
+  const auto faulted = std::ranges::find_if(core_->pes, has_faulted);
+  return (faulted != core_->pes.end() ? *faulted : core_->pes[0]).fault;
+}
+
+unsigned Machine::flags() const {
+  unsigned flags = 0;
+  for (const Pe& pe : core_->pes) flags |= pe.flags;
+  return flags;
+}
+
+uint64_t Machine::instructions() const {
+  uint64_t sum = 0;
+  for (const Pe& pe : core_->pes) sum += pe.instructions;
+  return sum;
+}
+
+uint64_t Machine::macs() const {
+  uint64_t sum = 0;
+  for (const Pe& pe : core_->pes) sum += pe.macs;
+  return sum;
+}
+
+PeState Machine::state(unsigned id) const {
+  const Pe& pe = core_->pes.at(id);
+  return {pe.fault, pe.waits, pe.flags, pe.instructions, pe.macs};
+}
+
+uint64_t Machine::pc(unsigned pe) const { return core_->pes.at(pe).step.next_pc; }
+const Registers& Machine::registers(unsigned pe) const { return core_->pes.at(pe).registers; }
+
+TilePtr Machine::tile(isa::TileName name, unsigned pe) const {
   if (name.shared) return core_->shared.at(name.id);
-  const Hands& hands = core_->pe.hands;
+  const Hands& hands = core_->pes.at(pe).hands;
   return hands.at(name.id) && hands.fits(name.id) ? hands.at(name.id) : nullptr;
 }
 

@@ -1,4 +1,4 @@
-// The reference model: an instruction-set simulator of one processing element.
+// The reference model: an instruction-set simulator of a core with one PE or four.
 #pragma once
 
 #include <array>
@@ -24,6 +24,8 @@ struct Config {
   uint32_t shared_bytes = 256 * 1024;
   bool has_vector_unit = true;
   ScalarParts scalar{};
+  unsigned pes = 1;          // or kMostPes
+  bool notes_reads = false;  // in each Step
 };
 
 inline constexpr unsigned kGprCount = 24;
@@ -45,53 +47,87 @@ struct ByteRange {
 // What one instruction did. A BSTART that commits a taken transfer is a step of its own, and a
 // whole FENTRY or MCOPY is one step.
 struct Step {
+  unsigned pe = 0;
+
+  // The instruction has come to a rendezvous, and the rest of this record means nothing yet. Once
+  // the last PE has come too, the next step of each goes on with its instruction.
+  bool waits = false;
+
+  // Among several PEs, an instruction that makes accesses of its own has only committed its tile
+  // bundle so far. The next step finishes it, and this record.
+  bool pauses = false;
+
   // An instruction that halts the machine does not retire, but it may have committed the open
   // bundle or written memory first.
   bool retired = false;
   uint64_t pc = 0;
   uint64_t next_pc = 0;
   std::vector<ByteRange> writes;  // in program order; they may overlap
+  std::vector<ByteRange> reads;   // only with Config::notes_reads
 
-  // The tile bundle that committed, unless its mask was empty. Its destinations are the Local ones
-  // in B.IOT order, or the one Shared tile.
+  // The tile bundle that committed, unless its mask left this PE out. Its destinations are the
+  // Local ones in B.IOT order, or this PE's quarter of the one Shared tile.
   isa::TileOp op = isa::TileOp::kNone;
   uint64_t bundle_pc = 0;  // of its BSTART
   std::vector<TilePtr> destinations;
   size_t bundle_writes = 0;  // how many of `writes` are its
+  size_t bundle_reads = 0;
 
   // Those of the instruction itself.
   [[nodiscard]] std::span<const ByteRange> own_writes() const {
     return std::span(writes).subspan(op == isa::TileOp::kNone ? 0 : bundle_writes);
   }
+  [[nodiscard]] std::span<const ByteRange> own_reads() const {
+    return std::span(reads).subspan(op == isa::TileOp::kNone ? 0 : bundle_reads);
+  }
+};
+
+// What one PE has done, and how it has halted.
+struct PeState {
+  isa::Fault fault;    // its rule is kNone until then
+  bool waits = false;  // at a rendezvous
+  unsigned flags = 0;  // one bit for each isa::NumericFlag
+  uint64_t instructions = 0;
+  uint64_t macs = 0;  // M * N * K, summed over the matrix operations
 };
 
 class Machine {
  public:
-  // `memory` starts at address 0 and must outlive the machine. `stack` is the first value of sp.
-  Machine(const Config& config, std::span<uint8_t> memory, uint64_t entry, uint64_t stack);
+  // `memory` starts at address 0 and must outlive the machine. `stack` is the first value of sp in
+  // PE 0, and that of each further PE is `stack_stride` higher.
+  Machine(const Config& config, std::span<uint8_t> memory, uint64_t entry, uint64_t stack,
+          uint64_t stack_stride = 0);
   Machine(Machine&& other) noexcept;
   Machine& operator=(Machine&& other) noexcept;
   ~Machine();
 
-  // The record lasts until the next call. A halted machine does nothing.
+  // Steps the PEs in turn, but for those that wait, and stops the others when one faults. The
+  // record lasts until that PE's next step. A halted machine does nothing.
   const Step& step();
+
+  // For a caller that chooses the order itself, and has to stop the PEs itself too.
+  const Step& step(unsigned id);
+  void stop(unsigned id);
 
   // Steps until the machine halts or that many instructions have retired, and returns how many did.
   uint64_t run(uint64_t max_instructions);
 
   // What the next read of the cycle counter returns. Otherwise it counts retired instructions.
-  void set_cycle(uint64_t cycle);
+  void set_cycle(uint64_t cycle, unsigned pe = 0);
 
+  // Of the whole core. Its fault is that of the first PE which has one, or else the end of PE 0.
   [[nodiscard]] bool halted() const;
   [[nodiscard]] const isa::Fault& fault() const;  // its rule is kNone until the machine halts
-  [[nodiscard]] uint64_t pc() const;
-  [[nodiscard]] const Registers& registers() const;
-  [[nodiscard]] unsigned flags() const;  // one bit for each isa::NumericFlag
+  [[nodiscard]] unsigned flags() const;
   [[nodiscard]] uint64_t instructions() const;
-  [[nodiscard]] uint64_t macs() const;  // M * N * K, summed over the matrix operations
+  [[nodiscard]] uint64_t macs() const;
+
+  [[nodiscard]] PeState state(unsigned id) const;
+  [[nodiscard]] uint64_t pc(unsigned pe = 0) const;
+  [[nodiscard]] const Registers& registers(unsigned pe = 0) const;
 
   // The tile of that name, or null if there is none or it has been displaced.
-  [[nodiscard]] TilePtr tile(isa::TileName name) const;
+  [[nodiscard]] TilePtr tile(isa::TileName name, unsigned pe = 0) const;
 
  private:
   struct Core;

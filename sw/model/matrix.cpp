@@ -44,9 +44,14 @@ class MatrixBundle {
     check_counts();
     read_registers();
     check_attributes();
+    if (!pe_.selected()) {
+      check_factors();
+      return meet(pe_);
+    }
     check_sources();
     const std::vector<TileShape> shapes = check_destinations();
     for (const Source& source : sources_) check_survives_push(pe_, source);
+    meet(pe_);
 
     const Sums sums(product_);
     std::vector<TilePtr> results{make_d(shapes.front(), sums)};
@@ -206,18 +211,24 @@ class MatrixBundle {
     return tile;
   }
 
-  // C is the first source that B.IOT names, though it is checked after the factors.
-  void check_sources() {
+  // A PE that is not selected checks the Shared ones, and B is one.
+  void check_factors() {
     const auto blocks = static_cast<uint16_t>(ceil_div(k_, kScaleBlock));
-    next_local_ = has_c() ? 1 : 0;
-    product_.a = take_factor(Operand::kA, a_type_, m_, k_);
-    if (scaled(a_type_)) {
+    const bool has_a = a_shared_ || pe_.selected();
+    if (has_a) product_.a = take_factor(Operand::kA, a_type_, m_, k_);
+    if (has_a && scaled(a_type_)) {
       product_.a.scale = take_plain(Operand::kScaleA, a_shared_, DataType::kE8M0, m_, blocks);
     }
     product_.b = take_factor(Operand::kB, b_type_, k_, n_);
     if (scaled(b_type_)) {
       product_.b.scale = take_plain(Operand::kScaleB, b_shared_, DataType::kE8M0, blocks, n_);
     }
+  }
+
+  // C is the first source that B.IOT names, though it is checked after the factors.
+  void check_sources() {
+    next_local_ = has_c() ? 1 : 0;
+    check_factors();
     take_c_and_layout();
     if (op_.addend == Addend::kBias) {
       product_.bias = take_plain(Operand::kBias, false, mode_.sum_type, 1, n_);

@@ -82,7 +82,7 @@ void check_destination(isa::Operand operand, const TileShape& shape) {
 }
 
 void check_survives_push(const Pe& pe, const Source& source) {
-  if (source.name().shared) return;
+  if (source.name().shared || !pe.selected()) return;
   const unsigned selector = source.name().id;
   unsigned age = selector % isa::kTilesPerHand;
   uint64_t pushed = 0;
@@ -128,8 +128,9 @@ Tile open_shared_destination(const Pe& pe, const TileShape& shape) {
 }
 
 void write_shared_destination(Pe& pe, Tile tile, bool publish) {
+  pe.shared.write(pe.header.shared[0].id, std::make_shared<const Tile>(tile), publish);
+  tile.set_written_quarters(tile.written_quarters() & pe.own);
   pe.step.destinations = {std::make_shared<const Tile>(std::move(tile))};
-  pe.shared.write(pe.header.shared[0].id, pe.step.destinations[0], publish);
 }
 
 }  // namespace pto::model

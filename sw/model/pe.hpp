@@ -11,6 +11,7 @@
 #include "sw/model/header.hpp"
 #include "sw/model/machine.hpp"
 #include "sw/model/number.hpp"
+#include "sw/model/rendezvous.hpp"
 #include "sw/model/tile_store.hpp"
 
 namespace pto::model {
@@ -48,6 +49,8 @@ struct Pe {
   Hands hands;
   bool has_vector_unit = true;
   unsigned thread_id = 0;
+  PeMask own = kAllPes;  // the bits of a mask that it stands for
+  bool notes_reads = false;
   Registers registers{};
   unsigned t_pushed = 0;  // up to kQueueDepth
   unsigned u_pushed = 0;
@@ -65,6 +68,21 @@ struct Pe {
 
   // The instruction in progress, which jumps by setting next_pc.
   Step step{};
+  isa::Fault fault{};
+  bool waits = false;                // at a rendezvous
+  const Meeting* meeting = nullptr;  // while it does its part of a collective
+  bool has_met = false;              // from then until the instruction commits that bundle
+
+  // Of the open bundle. A PE that is not selected has no Local operands.
+  [[nodiscard]] bool selected() const { return !header.binds_any() || (header.mask() & own) != 0; }
+  [[nodiscard]] bool in_collective() const {
+    return own != kAllPes &&
+           (!header.shared.empty() || (header.op == isa::TileOp::kGMOV && header.binds_any()));
+  }
+
+  void note_read(ByteRange bytes) {
+    if (notes_reads) step.reads.push_back(bytes);
+  }
 
   // As a source, 24 to 27 are t#1 to t#4, and 28 to 31 are u#1 to u#4.
   static constexpr unsigned kFirstT = kGprCount;

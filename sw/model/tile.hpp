@@ -12,6 +12,7 @@ namespace pto::model {
 
 // Bit i is PE i, and quarter i of a Shared tile.
 using PeMask = uint8_t;
+inline constexpr unsigned kMostPes = 4;
 inline constexpr PeMask kAllPes = 0b1111;
 
 constexpr bool covers(PeMask mask, PeMask part) { return (mask & part) == part; }

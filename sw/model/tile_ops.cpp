@@ -1,5 +1,7 @@
 #include "sw/model/tile_ops.hpp"
 
+#include <utility>
+
 #include "sw/model/halt.hpp"
 
 namespace pto::model {
@@ -22,15 +24,19 @@ void dispatch(Pe& pe) {
 
 void commit_tile_bundle(Pe& pe) {
   const Header& header = pe.header;
-  if (header.zero_mask && header.iot_count == 0 && header.shared.empty()) return;
+  if (std::exchange(pe.has_met, false)) return;
+  if (header.zero_mask && !header.binds_any()) return;
+  if (!pe.selected() && !pe.in_collective()) return;
   try {
     dispatch(pe);
   } catch (Halt& halt) {
     halt.fault.op = header.op;
     throw;
   }
-  pe.step.op = header.op;
+  // Any PE may be a peer, so each has a part in a GMOV.
+  if (pe.selected() || header.op == isa::TileOp::kGMOV) pe.step.op = header.op;
   pe.step.bundle_writes = pe.step.writes.size();
+  pe.step.bundle_reads = pe.step.reads.size();
 }
 
 }  // namespace pto::model

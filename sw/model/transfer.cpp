@@ -55,6 +55,15 @@ void check_footprint(const Pe& pe, const Tile& tile, const Transfer& transfer) {
 
 bool is_packed(const Tile& tile) { return element_bits(tile.shape().type) == 4; }
 
+// The last check of a transfer, and then the wait for the other PEs if the tile is Shared.
+void prepare(const Pe& pe, const Tile& tile, const Transfer& transfer) {
+  check_footprint(pe, tile, transfer);
+  isa::TileShape shape = tile.shape();
+  shape.rows = static_cast<uint16_t>(transfer.extent.rows);
+  shape.columns = static_cast<uint16_t>(transfer.extent.columns);
+  meet(pe, {shape});
+}
+
 }  // namespace
 
 Transfer bound_transfer(const Pe& pe, const isa::TileShape& shape, unsigned pitch,
@@ -76,8 +85,9 @@ PeMask quarters_touched(const Tile& tile, const Transfer& transfer) {
 }
 
 void load_tile(Pe& pe, Tile& tile, const Transfer& transfer) {
-  check_footprint(pe, tile, transfer);
+  prepare(pe, tile, transfer);
   for_each_run(tile, transfer, [&](const Run& run) {
+    pe.note_read(run.bytes);
     const uint8_t* const from = &pe.memory[run.bytes.address];
     const std::span<uint8_t> row = tile.row(run.row);
     if (!is_packed(tile)) {
@@ -92,7 +102,7 @@ void load_tile(Pe& pe, Tile& tile, const Transfer& transfer) {
 }
 
 void store_tile(Pe& pe, const Tile& tile, const Transfer& transfer) {
-  check_footprint(pe, tile, transfer);
+  prepare(pe, tile, transfer);
   for_each_run(tile, transfer, [&](const Run& run) {
     pe.step.writes.push_back(run.bytes);
     uint8_t* const to = &pe.memory[run.bytes.address];

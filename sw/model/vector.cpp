@@ -3,6 +3,18 @@
 #include "sw/model/tile_ops.hpp"
 
 namespace pto::model {
+namespace {
+
+// GMOV. A PE alone is its own peer.
+void exchange(const Pe& pe, VectorBundle& bundle) {
+  const TilePtr& offer = pe.hands.at(bundle.header.sources[0]);
+  meet(pe, {offer->shape(), offer});
+  const Tile& source = pe.meeting != nullptr ? *pe.meeting->at(bundle.scalars[0]).offer : *offer;
+  bundle.destinations[0].copy_quarters(source, kAllPes);
+  if (!pe.selected()) bundle.destinations.clear();
+}
+
+}  // namespace
 
 void execute_vector(Pe& pe) {
   require(pe.has_vector_unit, Rule::kOperationNotImplemented);
@@ -13,7 +25,9 @@ void execute_vector(Pe& pe) {
   const auto& pattern = info(bundle.schema.pattern);
   if (pattern.loads || pattern.stores || pattern.id == isa::VectorPattern::kPrefetch) {
     access_memory(pe, bundle);
-  } else if (pattern.arranged || pattern.id == isa::VectorPattern::kPeer) {
+  } else if (pattern.id == isa::VectorPattern::kPeer) {
+    exchange(pe, bundle);
+  } else if (pattern.arranged) {
     arrange(bundle);
   } else {
     compute(bundle);

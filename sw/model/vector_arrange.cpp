@@ -167,11 +167,9 @@ void arrange(VectorBundle& bundle) {
     case VectorPattern::kSort:
       note_signalling_nans(bundle);
       return sort(bundle);
-    case VectorPattern::kMerge:
+    default:  // TMRGSORT
       note_signalling_nans(bundle);
       return merge(result, bundle.source(0), bundle.source(1), first != 0);
-    default:  // GMOV. One PE stands for all four, and so is its own peer.
-      return result.copy_quarters(bundle.source(0), kAllPes);
   }
 }
 

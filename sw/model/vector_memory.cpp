@@ -40,7 +40,8 @@ std::vector<Access> accesses(const Pe& pe, const VectorBundle& bundle, const Til
   return found;
 }
 
-uint64_t load(const Pe& pe, const ByteRange& bytes) {
+uint64_t load(Pe& pe, const ByteRange& bytes) {
+  pe.note_read(bytes);
   uint64_t element = 0;
   std::memcpy(&element, &pe.memory[bytes.address], bytes.size);
   return element;
@@ -52,7 +53,7 @@ void store(Pe& pe, const ByteRange& bytes, uint64_t element) {
 }
 
 // An element that is not loaded has the pad's value.
-void gather(const Pe& pe, VectorBundle& bundle) {
+void gather(Pe& pe, VectorBundle& bundle) {
   Tile& result = bundle.destinations[0];
   const uint64_t pad = pad_element(result.shape().type, bundle.pad());
   for_each_element(result.shape(),

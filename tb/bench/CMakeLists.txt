@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 # The cycle counts, which the tests hold too.
 add_library(pto_utilisation STATIC utilisation.cpp workloads.cpp)
 target_compile_options(pto_utilisation PRIVATE -O1)
-target_link_libraries(pto_utilisation PUBLIC pto_kernels pto_sim)
+target_link_libraries(pto_utilisation PUBLIC pto_kernels pto_harness)
 
 pto_verilate(bare_array CONFIG default TOP bare_array SOURCES bare_array.sv)
 add_executable(pto_bench main.cpp plot.cpp simulation.cpp)

@@ -62,7 +62,7 @@ Figure resident_chain(const sim::Config& config) {
       "BSTART.TMATMUL.ACC FP16\nB.FPATR 0, 0, 0, 0, 0, 0, 0\n" + shape +
           "B.DIM zero, 32, ->lb2\nB.IOT m#1, t#1, mask=1111\nB.IOT u#1, mask=1111, last, ->m<4KB>",
       kLinks, 4096);
-  const double useful = kLinks * kTerms / config.lanes();
+  const double useful = kLinks * kTerms * config.pes() / config.lanes();
   return share(useful, useful, cycles_of(program, config, kUsualLatency), kUsualLatency);
 }
 
@@ -89,7 +89,8 @@ Figure stream(const sim::Config& config, bool stores) {
         loop_program(fmt::format("addi zero, {}, ->a1\n{}", 2 * tile.columns, stores ? load : ""),
                      "hl.addi a0, 8192, ->a0\n" + (stores ? store : load), kTiles,
                      (kTiles + 1) * isa::kMaxTileBytes);
-    const double beats = 1.0 * kTiles * isa::kMaxTileBytes / config.setting("BusBytes");
+    const double beats =
+        1.0 * config.pes() * kTiles * isa::kMaxTileBytes / config.setting("BusBytes");
     figures.push_back(
         share(beats, beats, cycles_of(program, config, kUsualLatency), kUsualLatency));
     figures.back().basis += fmt::format(", CUBE_{}", tile.layout);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "sw/asm/program.hpp"
+#include "tb/harness/harness.hpp"
 
 namespace pto::bench {
 namespace {
@@ -26,7 +27,7 @@ void fill(std::span<uint8_t> bytes, isa::DataType type, std::mt19937& random) {
 template <typename Problem>
 sim::Program recorded(const sim::Config& config, void (*generator)(Kernel&, const Problem&),
                       const Problem& problem) {
-  Kernel kernel({config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()});
+  Kernel kernel(sim::target_of(config.name));
   generator(kernel, problem);
   return sim::load(elf::load(kernel.elf(), "the kernel"));
 }

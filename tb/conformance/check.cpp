@@ -23,11 +23,16 @@ uint64_t mix(uint64_t seed, std::string_view name) {
 
 }  // namespace
 
-std::optional<std::string> check(const Vector& vector, sim::Options options) {
+sim::Program loaded(const Vector& vector) {
   sim::Program program;
   program.entry = vector.entry;
   program.memory.assign(kMemoryBytes, kBackground);
   overlay(program.memory, vector.memory);
+  return program;
+}
+
+std::optional<std::string> check(const Vector& vector, sim::Options options) {
+  sim::Program program = loaded(vector);
   std::vector<uint8_t> expected = program.memory;
   overlay(expected, vector.writes);
 
@@ -41,7 +46,7 @@ std::optional<std::string> check(const Vector& vector, sim::Options options) {
     return fmt::format("expected {} at {:#x}, but got {}", isa::name(vector.fault), vector.pc,
                        sim::describe_fault(program, fault));
   }
-  if (vector.has_address() && fault.value != vector.address) {
+  if (has_address(vector.fault) && fault.value != vector.address) {
     return fmt::format("the fault's address is {:#x}, expected {:#x}", fault.value, vector.address);
   }
   if (program.memory != expected) {

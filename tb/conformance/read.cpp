@@ -141,7 +141,7 @@ Vector read_vector(const Line& line) {
   if (!fault) expect["fault"].fail("is not the name of a fault class");
   vector.fault = *fault;
   vector.pc = expect["pc"].number();
-  if (vector.has_address()) vector.address = expect["address"].number();
+  if (has_address(vector.fault)) vector.address = expect["address"].number();
   const uint64_t every_flag = (1U << isa::rows<isa::NumericFlag>().size()) - 1;
   vector.flags = static_cast<unsigned>(expect["flags"].number(every_flag));
   vector.writes = read_bytes(expect["writes"]);

@@ -9,11 +9,15 @@
 #include <thread>
 
 #include "sw/base/markup.hpp"
+#include "tb/sim/config.hpp"
 
 namespace pto::conformance {
 namespace {
 
 Result timed_check(const Vector& vector, const sim::Options& options) {
+  if (sim::find_config(options.config).pes() > 1) {
+    if (const OnePeKind* kind = needs_one_pe(vector)) return {&vector, std::nullopt, 0, kind};
+  }
   const auto start = std::chrono::steady_clock::now();
   std::optional<std::string> failure = check(vector, options);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -34,6 +38,10 @@ std::string totals(std::span<const Result> results) {
 std::string test_case(const Result& result, const std::string& suite) {
   const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
                                         suite, xml_text(result.vector->name), result.seconds);
+  if (result.skipped != nullptr) {
+    return fmt::format("{}>\n      <skipped message=\"{}\"/>\n    </testcase>\n", start,
+                       xml_text(result.skipped->reason));
+  }
   if (!result.failure) return start + "/>\n";
   const std::string_view failure = *result.failure;
   return fmt::format("{}>\n      <failure message=\"{}\">{}</failure>\n    </testcase>\n", start,

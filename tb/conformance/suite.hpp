@@ -1,7 +1,7 @@
 // Runs many vectors at once, and records what happened.
 #pragma once
 
-#include "tb/conformance/vector.hpp"
+#include "tb/conformance/one_pe.hpp"
 
 namespace pto::conformance {
 
@@ -9,6 +9,7 @@ struct Result {
   const Vector* vector = nullptr;
   std::optional<std::string> failure;
   double seconds = 0;
+  const OnePeKind* skipped = nullptr;  // on a configuration with several PEs
 };
 
 // Uses `jobs` threads. Whichever finishes first, the results are in the order of the vectors, and

@@ -28,11 +28,13 @@ struct Vector {
   uint64_t address = 0;  // of a DataPage or DataAlignment fault
   unsigned flags = 0;
   std::vector<Bytes> writes;
-
-  [[nodiscard]] bool has_address() const {
-    return fault == isa::FaultClass::kDataPage || fault == isa::FaultClass::kDataAlignment;
-  }
 };
+
+constexpr bool has_address(isa::FaultClass fault) {
+  return fault == isa::FaultClass::kDataPage || fault == isa::FaultClass::kDataAlignment;
+}
+
+sim::Program loaded(const Vector& vector);
 
 // One JSON object a line. A malformed or empty file is an InputError, with file:line:column.
 std::vector<Vector> read_vectors(const std::filesystem::path& path);

@@ -49,19 +49,20 @@ void Collector::begin(const sim::Program& program, const sim::Options& options) 
   on_rtl_ = options.mode != sim::Mode::kModel;
   shadow_.reset();
   if (options.mode != sim::Mode::kLockstep || options.board != nullptr) return;
-  shadow_ = std::make_unique<Shadow>(program, sim::model_config(sim::find_config(options.config)));
+  const model::Config config = sim::model_config(sim::find_config(options.config));
+  if (config.pes == 1) shadow_ = std::make_unique<Shadow>(program, config);
 }
 
 void Collector::end(sim::Outcome& outcome) {
   if (!on_rtl_) return;
   if (outcome.status != sim::Status::kOk && outcome.status != sim::Status::kFault) return;
-  bins_.insert(bin_of(outcome.fault.rule));
+  for (const sim::PeOutcome& pe : each_pe(outcome)) bins_.insert(bin_of(pe.fault.rule));
   if (!shadow_ || shadow_->lost || outcome.fault.rule == isa::Rule::kBusError) return;
   add_waits(bins_, shadow_->waits);
   bins_.merge(shadow_->bins);
 }
 
-void Collector::sampled(uint64_t /*cycle*/, const sim::TracePins& pins) {
+void Collector::sampled(uint64_t /*cycle*/, unsigned /*pe*/, const sim::TracePins& pins) {
   shadow_->waits |= waits_of(pins);
 }
 
@@ -101,7 +102,7 @@ void Collector::retired(uint64_t /*cycle*/, const sim::Retirement& retirement) {
     shadow.lost = true;
     return;
   }
-  model::lose_written_reservation(pe);
+  model::lose_written_reservation(pe, pe.step.writes);
   pe.registers = retirement.registers;  // only the RTL knows the cycle counter
 
   if (bundle && pe.step.op != TileOp::kNone) {

@@ -21,7 +21,7 @@ class Collector final : public sim::Observer {
   void end(sim::Outcome& outcome) override;
 
   [[nodiscard]] bool follows_events() const override { return shadow_ != nullptr; }
-  void sampled(uint64_t cycle, const sim::TracePins& pins) override;
+  void sampled(uint64_t cycle, unsigned pe, const sim::TracePins& pins) override;
   void issued(uint64_t cycle, const sim::Bundle& bundle) override;
   void completed(uint64_t cycle, const sim::Bundle& bundle) override;
   void retired(uint64_t cycle, const sim::Retirement& retirement) override;

@@ -28,11 +28,14 @@ module scoreboard_proof
 
   logic room_o, retire_o, data_blocked_o, fetch_blocked_o, failed_o;
   tag_t tag_o;
-  tag_set_t unfinished_o, waiting_o;
+  tag_set_t unfinished_o, waiting_o, completed_o, sharers_o;
   cells_t [Hands-1:0] retired_o;
   addr_t failed_address_o, failed_pc_o;
 
-  pto_scoreboard u_scoreboard (.*);
+  pto_scoreboard u_scoreboard (
+      .meets_i(1'b0),
+      .*
+  );
 
   typedef logic [$bits(tag_t):0] count_t;
 

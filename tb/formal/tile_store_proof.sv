@@ -33,15 +33,19 @@ module tile_store_proof
 
   pto_tile_store u_store (.*);
 
+  shared_words_t shared_words;
+  assign shared_read_data_i = shared_words[0];
+
   pto_shared_store u_shared (
       .clk_i,
+      .rst_ni,
       .read_valid_i  (shared_read_valid_o),
       .read_ready_o  (shared_read_ready_i),
-      .read_address_i(shared_read_address_o),
-      .read_data_o   (shared_read_data_i),
+      .read_address_i('{shared_read_address_o}),
+      .read_data_o   (shared_words),
       .write_valid_i (shared_write_valid_o),
       .write_ready_o (shared_write_ready_i),
-      .write_i       (shared_write_o)
+      .write_i       ('{shared_write_o})
   );
 
   typedef struct packed {

@@ -1,6 +1,10 @@
 #include "tb/observe/timeline.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "tb/sim/config.hpp"
 
 namespace pto::observe {
 
@@ -8,6 +12,16 @@ using isa::Activity;
 using isa::CubeUse;
 
 void Timeline::begin(const sim::Program& program, const sim::Options& options) {
+  constexpr std::array<std::string_view, kTracks> kUnits{
+      "scalar core", "descriptor unit", "load", "store", "move", "CUBE", "vector", "CUBE cycles"};
+  const unsigned count = sim::find_config(options.config).pes();
+  for (unsigned pe = 0; pe < count; ++pe) {
+    for (const std::string_view unit : kUnits) {
+      const std::string_view brief = unit.substr(0, unit.rfind(" unit"));
+      tracks_.push_back({count > 1 ? fmt::format("PE {} {}", pe, brief) : std::string(unit)});
+    }
+  }
+  starts_.resize(tracks_.size());
   program_ = &program;
   first_ = options.window.first;
   end_ = std::max(options.window.last, options.window.last + 1);
@@ -21,50 +35,50 @@ void Timeline::begin(const sim::Program& program, const sim::Options& options) {
   }
 }
 
-void Timeline::sampled(uint64_t cycle, const sim::TracePins& pins) {
-  if (slices_ >= max_slices_ && cycle < end_) {
+void Timeline::sampled(uint64_t cycle, unsigned pe, const sim::TracePins& pins) {
+  const size_t base = pe * kTracks;
+  if (pe == 0 && slices_ >= max_slices_ && cycle < end_) {
     end_ = cycle;
     truncated_ = true;
   }
   for (unsigned engine = 0; engine < sim::kEngines; ++engine) {
-    if ((pins.started >> engine & 1) != 0) starts_[engine].push_back(cycle);
+    if ((pins.started >> engine & 1) != 0) starts_[base + kFirstEngine + engine].push_back(cycle);
   }
   if (cycle < first_ || cycle >= end_) return;
 
   const auto show = [&](size_t track, Activity activity) {
     const auto label = activities_.find(activity);
-    if (label != activities_.end()) extend(track, cycle, label->second);
+    if (label != activities_.end()) extend(base + track, cycle, label->second);
   };
   show(kScalar, static_cast<Activity>(pins.scalar_activity));
   show(kDescriptor, static_cast<Activity>(pins.descriptor_activity));
   for (unsigned engine = 0; engine < sim::kEngines; ++engine) {
-    if ((pins.blocked >> engine & 1) != 0 && starts_[engine].empty()) {
+    if ((pins.blocked >> engine & 1) != 0 && starts_[base + kFirstEngine + engine].empty()) {
       show(kFirstEngine + engine, Activity::kDependency);
     }
   }
 
   // Padding is a share of the lanes rather than a time, so it is part of the busy slice.
   const auto use = static_cast<CubeUse>(pins.cube_use);
-  extend(kCubeCycles, cycle, uses_.at(use == CubeUse::kPadding ? CubeUse::kBusy : use));
-  if (use == CubeUse::kPadding) ++tracks_[kCubeCycles].slices.back().padding;
+  extend(base + kCubeCycles, cycle, uses_.at(use == CubeUse::kPadding ? CubeUse::kBusy : use));
+  if (use == CubeUse::kPadding) ++tracks_[base + kCubeCycles].slices.back().padding;
 }
 
 void Timeline::completed(uint64_t cycle, const sim::Bundle& bundle) {
   if (!bundle.engine) return;
-  const auto engine = static_cast<size_t>(*bundle.engine);
-  if (starts_[engine].empty()) return;
-  const uint64_t start = starts_[engine].front();
-  starts_[engine].pop_front();
+  const size_t track = bundle.pe * kTracks + kFirstEngine + static_cast<size_t>(*bundle.engine);
+  if (starts_[track].empty()) return;
+  const uint64_t start = starts_[track].front();
+  starts_[track].pop_front();
   const auto [entry, is_new] = bundles_.try_emplace({bundle.pc, bundle.op});
   if (is_new) entry->second = {std::string(name(bundle.op)), program_->image.source_of(bundle.pc)};
-  add(kFirstEngine + engine, {start, cycle + 1, &entry->second, 0, bundle.number, bundle.issued});
+  add(track, {start, cycle + 1, &entry->second, 0, bundle.number, bundle.issued});
 }
 
 void Timeline::end(sim::Outcome& outcome) {
   end_ = std::max(first_, std::min(end_, outcome.counters.cycles));
-  for (unsigned engine = 0; engine < sim::kEngines; ++engine) {
-    if (starts_[engine].empty()) continue;
-    add(kFirstEngine + engine, {starts_[engine].front(), end_, &unfinished_});
+  for (size_t track = 0; track < tracks_.size(); ++track) {
+    if (!starts_[track].empty()) add(track, {starts_[track].front(), end_, &unfinished_});
   }
   for (Track& track : tracks_) {
     std::erase_if(track.slices, [&](const Slice& slice) { return slice.first >= end_; });
@@ -96,9 +110,11 @@ void Timeline::add(size_t track, Slice slice) {
 
 sim::CycleAccount Timeline::account() const {
   sim::CycleAccount account{};
-  for (const Slice& slice : tracks_[kCubeCycles].slices) {
-    account.at(code(slice.label->use.value())) += slice.end - slice.first - slice.padding;
-    account[code(CubeUse::kPadding)] += slice.padding;
+  for (size_t track = kCubeCycles; track < tracks_.size(); track += kTracks) {
+    for (const Slice& slice : tracks_[track].slices) {
+      account.at(code(slice.label->use.value())) += slice.end - slice.first - slice.padding;
+      account[code(CubeUse::kPadding)] += slice.padding;
+    }
   }
   return account;
 }

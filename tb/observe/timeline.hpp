@@ -31,7 +31,7 @@ struct Slice {
 
 // The slices are in order, and do not overlap.
 struct Track {
-  std::string_view name;
+  std::string name;
   std::vector<Slice> slices{};
 };
 
@@ -49,37 +49,32 @@ class Timeline final : public sim::Observer {
   [[nodiscard]] uint64_t end_cycle() const { return end_; }
   [[nodiscard]] bool truncated() const { return truncated_; }
 
-  // Of the cycles recorded.
+  // Of the cycles recorded, summed over the PEs.
   [[nodiscard]] sim::CycleAccount account() const;
+  [[nodiscard]] size_t pes() const { return tracks_.size() / kTracks; }
 
   void begin(const sim::Program& program, const sim::Options& options) override;
   void end(sim::Outcome& outcome) override;
 
   [[nodiscard]] bool follows_events() const override { return true; }
-  void sampled(uint64_t cycle, const sim::TracePins& pins) override;
+  void sampled(uint64_t cycle, unsigned pe, const sim::TracePins& pins) override;
   void completed(uint64_t cycle, const sim::Bundle& bundle) override;
 
  private:
   enum : size_t { kScalar, kDescriptor, kFirstEngine, kCubeCycles = kFirstEngine + sim::kEngines };
+  static constexpr size_t kTracks = kCubeCycles + 1;  // of each PE
 
   void extend(size_t track, uint64_t cycle, const Label& label);
   void add(size_t track, Slice slice);
 
-  std::array<Track, kCubeCycles + 1> tracks_{{{"scalar core"},
-                                              {"descriptor unit"},
-                                              {"load"},
-                                              {"store"},
-                                              {"move"},
-                                              {"CUBE"},
-                                              {"vector"},
-                                              {"CUBE cycles"}}};
+  std::vector<Track> tracks_;
   std::map<isa::Activity, Label> activities_;
   std::map<isa::CubeUse, Label> uses_;
   std::map<std::pair<uint64_t, isa::TileOp>, Label> bundles_;  // by PC and operation
   Label unfinished_{"unfinished", ""};
 
-  // The cycles in which each engine took the bundles that it has not completed
-  std::array<std::deque<uint64_t>, sim::kEngines> starts_;
+  // By track: the cycles in which an engine took the bundles that it has not completed
+  std::vector<std::deque<uint64_t>> starts_;
 
   const sim::Program* program_ = nullptr;
   uint64_t first_ = 0;

@@ -170,8 +170,8 @@ class Picture {
     row("CUBE cycles");
     const sim::CycleAccount account = timeline_.account();
     for (const isa::CubeUseInfo& use : isa::rows<CubeUse>()) {
-      const double share =
-          static_cast<double>(account[code(use.id)]) / static_cast<double>(cycles_);
+      const double share = static_cast<double>(account[code(use.id)]) /
+                           static_cast<double>(cycles_ * timeline_.pes());
       entry(code(use.id), fmt::format("{} {:.1f}%", use.title, 100 * share));
     }
   }

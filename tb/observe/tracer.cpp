@@ -9,6 +9,7 @@
 
 #include "sw/asm/registers.hpp"
 #include "sw/base/error.hpp"
+#include "tb/sim/config.hpp"
 #include "tb/sim/report.hpp"
 
 namespace pto::observe {
@@ -65,25 +66,30 @@ void Tracer::begin(const sim::Program& program, const sim::Options& options) {
   program_ = &program;
   window_ = options.window;
   model_alone_ = options.mode == sim::Mode::kModel;
-  before_ = {};
-  before_.gpr[kStackPointer] = program.stack;
+  before_.assign(sim::find_config(options.config).pes(), {});
+  for (size_t pe = 0; pe < before_.size(); ++pe) {
+    before_[pe].gpr[kStackPointer] = program.stack + pe * program.stack_stride;
+  }
   source_width_ = kSource.size();
   for (const elf::Image::Line& line : program.image.lines) {
     source_width_ = std::max(source_width_, program.image.source_of(line.address).size());
   }
   if (!options_.instructions) return;
-  row(model_alone_ ? "step" : "cycle", "pc", kSource, "instruction", "results");
+  row(model_alone_ ? "step" : "cycle", "pe", "pc", kSource, "instruction", "results");
 }
 
 void Tracer::end(sim::Outcome& outcome) {
   if (options_.instructions) {
     const uint64_t cycle = model_alone_ ? outcome.counters.instructions : outcome.counters.cycles;
-    const isa::Fault& fault = outcome.fault;
-    if (fault.rule != isa::Rule::kNone) {
-      row(cycle, fault.pc, sim::disassembly(*program_, fault.pc),
-          fmt::format("halts: {}", isa::explain(fault)));
+    if (outcome.fault.rule != isa::Rule::kNone) {
+      for (const sim::PeOutcome& pe : sim::each_pe(outcome)) {
+        const isa::Fault& fault = pe.fault;
+        row(cycle, fault.pe.value_or(0), fault.pc, sim::disassembly(*program_, fault.pc),
+            fmt::format("halts: {}", isa::explain(fault)));
+      }
     } else {
-      row(std::to_string(cycle), "", "", fmt::format("ends: {}", to_string(outcome.status)), "");
+      row(std::to_string(cycle), "", "", "", fmt::format("ends: {}", to_string(outcome.status)),
+          "");
     }
   }
   out_.flush();
@@ -94,7 +100,7 @@ bool Tracer::lists(uint64_t cycle) const {
 }
 
 void Tracer::issued(uint64_t cycle, const sim::Bundle& bundle) {
-  if (lists(cycle)) row(cycle, bundle.pc, title(bundle, "issues"), "");
+  if (lists(cycle)) row(cycle, bundle.pe, bundle.pc, title(bundle, "issues"), "");
 }
 
 void Tracer::completed(uint64_t cycle, const sim::Bundle& bundle) {
@@ -103,7 +109,7 @@ void Tracer::completed(uint64_t cycle, const sim::Bundle& bundle) {
   std::string results;
   for (const model::TilePtr& tile : bundle.destinations) append(results, to_string(tile->shape()));
   append(results, memory_results(bundle.writes));
-  row(cycle, bundle.pc, title(bundle, bundle.failed ? "fails" : "completes"), results);
+  row(cycle, bundle.pe, bundle.pc, title(bundle, bundle.failed ? "fails" : "completes"), results);
   for (size_t i = 0; dumped && i < bundle.destinations.size(); ++i) {
     if (bundle.destinations.size() > 1) out_ << fmt::format("  destination {}\n", i);
     out_ << dump(*bundle.destinations[i], options_.format);
@@ -128,9 +134,9 @@ void Tracer::retired(uint64_t cycle, const sim::Retirement& retirement) {
     if (instruction && retirement.next_pc != retirement.pc + instruction->bytes) {
       append(results, fmt::format("pc = {:#x}", retirement.next_pc));
     }
-    row(cycle, retirement.pc, sim::disassembly(*program_, retirement.pc), results);
+    row(cycle, retirement.pe, retirement.pc, sim::disassembly(*program_, retirement.pc), results);
   }
-  before_ = retirement.registers;
+  before_.at(retirement.pe) = retirement.registers;
 }
 
 // The destinations that the instruction names, even if their values stay, and all that changed.
@@ -141,13 +147,14 @@ std::string Tracer::register_results(const sim::Retirement& retirement) const {
     named = {(*instruction)[isa::Field::kDst], (*instruction)[isa::Field::kDst2]};
   }
   const model::Registers& after = retirement.registers;
+  const model::Registers& before = before_.at(retirement.pe);
   std::string results;
   const auto show = [&](size_t source, uint64_t value) {
     append(results,
            fmt::format("{} = {:#x}", as::source_name(static_cast<int64_t>(source)), value));
   };
   for (size_t i = 1; i < model::kGprCount; ++i) {
-    if (after.gpr[i] != before_.gpr[i] || std::ranges::count(named, i) != 0) show(i, after.gpr[i]);
+    if (after.gpr[i] != before.gpr[i] || std::ranges::count(named, i) != 0) show(i, after.gpr[i]);
   }
   const auto pushes = [&](int64_t queue) {
     return static_cast<size_t>(std::ranges::count(named, queue));
@@ -173,14 +180,16 @@ std::string Tracer::memory_results(std::span<const model::ByteRange> writes) con
   return fmt::format("[{}] = 0x{:0{}x}", place, value, 2 * bytes);
 }
 
-void Tracer::row(uint64_t cycle, uint64_t pc, std::string_view what, std::string_view results) {
-  row(std::to_string(cycle), fmt::format("{:#x}", pc), program_->image.source_of(pc), what,
-      results);
+void Tracer::row(uint64_t cycle, unsigned pe, uint64_t pc, std::string_view what,
+                 std::string_view results) {
+  row(std::to_string(cycle), std::to_string(pe), fmt::format("{:#x}", pc),
+      program_->image.source_of(pc), what, results);
 }
 
-void Tracer::row(std::string_view cycle, std::string_view pc, std::string_view source,
-                 std::string_view what, std::string_view results) {
-  std::string text = fmt::format("{:>8} {:>8}  {:<{}}  {:<40}  {}", cycle, pc, source,
+void Tracer::row(std::string_view cycle, std::string_view pe, std::string_view pc,
+                 std::string_view source, std::string_view what, std::string_view results) {
+  const std::string pe_column = before_.size() > 1 ? fmt::format(" {:>2}", pe) : "";
+  std::string text = fmt::format("{:>8}{} {:>8}  {:<{}}  {:<40}  {}", cycle, pe_column, pc, source,
                                  source_width_, what, results);
   text.erase(text.find_last_not_of(' ') + 1);
   out_ << text + '\n';

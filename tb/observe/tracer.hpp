@@ -51,9 +51,10 @@ class Tracer final : public sim::Observer {
   [[nodiscard]] std::string register_results(const sim::Retirement& retirement) const;
   [[nodiscard]] std::string memory_results(std::span<const model::ByteRange> writes) const;
   bool selects(const sim::Bundle& bundle);
-  void row(uint64_t cycle, uint64_t pc, std::string_view what, std::string_view results);
-  void row(std::string_view cycle, std::string_view pc, std::string_view source,
-           std::string_view what, std::string_view results);
+  void row(uint64_t cycle, unsigned pe, uint64_t pc, std::string_view what,
+           std::string_view results);
+  void row(std::string_view cycle, std::string_view pe, std::string_view pc,
+           std::string_view source, std::string_view what, std::string_view results);
 
   std::ostream& out_;
   TraceOptions options_;
@@ -62,7 +63,7 @@ class Tracer final : public sim::Observer {
   sim::Window window_;
   bool model_alone_ = false;
   size_t source_width_ = 0;
-  model::Registers before_;
+  std::vector<model::Registers> before_;  // by PE
 };
 
 }  // namespace pto::observe

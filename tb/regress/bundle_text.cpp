@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sw/asm/registers.hpp"
 
@@ -33,6 +34,15 @@ class BundleWriter {
     return as::source_name(next_gpr_++);
   }
 
+  std::string holding_own(size_t index, std::string_view symbol) {
+    char separator = '{';
+    for (const std::vector<uint64_t>& scalars : bundle_.own_scalars) {
+      setup_ += std::exchange(separator, '|') + set_register(next_gpr_, scalars[index], symbol);
+    }
+    setup_ += '}';
+    return as::source_name(next_gpr_++);
+  }
+
   void start() {
     const bool plain = bundle_.variant == isa::Variant::kNone;
     header_ = fmt::format("BSTART.{}{}{} {}\n", name(bundle_.op), plain ? "" : ".",
@@ -58,8 +68,11 @@ class BundleWriter {
 
   void registers() {
     std::string names;
-    for (const uint64_t value : bundle_.scalars) {
-      names += names.empty() ? holding(value, bundle_.base) : ", " + holding(value);
+    for (size_t i = 0; i < bundle_.scalars.size(); ++i) {
+      const std::string_view symbol = i == 0 ? std::string_view(bundle_.base) : "";
+      const bool own = !bundle_.own_scalars.empty() && i < bundle_.own_scalars[0].size();
+      names += i == 0 ? "" : ", ";
+      names += own ? holding_own(i, symbol) : holding(bundle_.scalars[i], symbol);
     }
     if (!names.empty()) header_ += fmt::format("  B.IOR [{}]\n", names);
   }

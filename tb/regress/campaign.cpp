@@ -105,6 +105,7 @@ class Runner {
     tally.faults += outcome.status == sim::Status::kFault ? 1 : 0;
     tally.resets += trial.options.reset_at != 0 ? 1 : 0;
     tally.bundles += outcome.counters.bundles;
+    tally.collectives += outcome.collectives;
     tally.cycles += outcome.counters.cycles;
     tally.cpu_seconds += thread_seconds() - began;
     bundles_ += outcome.counters.bundles;
@@ -149,7 +150,7 @@ std::string file_text(const Trial& trial, std::string_view command, std::string_
   std::string comment = run_command(trial, command, file);
   std::ranges::replace_if(
       comment, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return fmt::format("# {}\n{}", comment, to_text(trial.listing));
+  return fmt::format("# {}\n{}", comment, trial.text());
 }
 
 }  // namespace pto::regress

@@ -33,7 +33,8 @@ struct Tally {
   uint64_t programs = 0;
   uint64_t faults = 0;  // programs that ended in a fault, as they were allowed to
   uint64_t resets = 0;
-  uint64_t bundles = 0;  // these two leave out what ran before a reset
+  uint64_t bundles = 0;  // these three leave out what ran before a reset
+  uint64_t collectives = 0;
   uint64_t cycles = 0;
   double cpu_seconds = 0;
 };

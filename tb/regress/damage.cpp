@@ -84,6 +84,11 @@ void damage_destinations(ProgramBuilder& program, Bundle& bundle) {
 }
 
 void damage_scalars(ProgramBuilder& program, Bundle& bundle) {
+  if (!bundle.own_scalars.empty()) {
+    uint64_t& value = bundle.own_scalars[program.below(program.pes())].back();
+    value ^= uint64_t{1} << program.below(64);
+    return;
+  }
   damage_list(program, bundle.scalars, 3, uint64_t{1},
               [&](uint64_t& value) { value ^= uint64_t{1} << program.below(64); });
 }

@@ -1,27 +1,43 @@
 #include "tb/regress/listing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "sw/isa/fault.hpp"
 
 namespace pto::regress {
+namespace {
 
-std::string to_text(const Listing& listing) {
+struct Copy {
+  std::string code;
+  std::string data;
+};
+
+// `own` is the PE's bits of a mask.
+Copy copy_of(const Listing& listing, unsigned own) {
   struct Birth {
     unsigned hand;
     unsigned pushes;  // to that hand, its own included
   };
   std::map<unsigned, Birth> births;
   std::array<unsigned, isa::rows<isa::Hand>().size()> pushes{};
-  std::string text = "_start:\n";
+  std::string text;
   std::string data;
   for (const Piece& piece : listing) {
+    data += piece.data;
+    if ((piece.pes & own) == 0) continue;
     size_t done = 0;
     for (const unsigned tile : piece.sources) {
-      const Birth& birth = births.at(tile);
+      // A PE that lacks the tile is not selected, or else is meant to fault. Any operand may be
+      // n#1.
+      const Birth stand_in{code(isa::Hand::kN), pushes[code(isa::Hand::kN)]};
+      const Birth birth = births.contains(tile) ? births[tile] : stand_in;
       const unsigned age = pushes.at(birth.hand) - birth.pushes;
       const size_t at = piece.code.find('@', done);
       text.append(piece.code, done, at - done);
@@ -30,12 +46,63 @@ std::string to_text(const Listing& listing) {
       done = at + 1;
     }
     text.append(piece.code, done);
-    data += piece.data;
+    if ((piece.selected & own) == 0) continue;
     for (const auto& [tile, hand] : piece.destinations) {
       births[tile] = {code(hand), ++pushes.at(code(hand))};
     }
   }
-  return text + "C.BSTART.SYS FALL\nend: ebreak 0\n\n.data\n" + data;
+  return {text + "C.BSTART.SYS FALL\nend: ebreak 0\n", data};
+}
+
+bool is_own_label(std::string_view word) {
+  return word == "arena" || word == "end" ||
+         (word.size() > 2 && word.starts_with("at") && std::isdigit(word[2]) != 0);
+}
+
+// Chooses that PE's alternatives, and gives its labels their suffix.
+std::string for_pe(std::string_view text, unsigned pe) {
+  std::string result;
+  std::string word;
+  std::optional<unsigned> alternative;
+  for (const char c : text) {
+    if (std::isalnum(c) != 0) {
+      if (alternative.value_or(pe) == pe) word += c;
+      continue;
+    }
+    result += word;
+    if (pe != 0 && is_own_label(word)) result += fmt::format("_{}", pe);
+    word.clear();
+    if (c == '{') {
+      alternative = 0;
+    } else if (c == '|' && alternative) {
+      ++*alternative;
+    } else if (c == '}') {
+      alternative.reset();
+    } else if (alternative.value_or(pe) == pe) {
+      result += c;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string to_text(const Listing& listing, unsigned pes) {
+  if (pes == 1) {
+    const Copy only = copy_of(listing, kAllPes);
+    return fmt::format("_start:\n{}\n.data\n{}", only.code, only.data);
+  }
+  std::string text = "_start:\nC.BSTART.SYS FALL\n  ssrget THREAD_ID, ->a0\n";
+  for (unsigned pe = 1; pe < pes; ++pe) {
+    text += fmt::format("BSTART.STD COND, pe{0}\n  setc.eqi a0, {0}\n", pe);
+  }
+  // Data follows its own code, so that PC-relative accesses reach it.
+  for (unsigned pe = 0; pe < pes; ++pe) {
+    const Copy copy = copy_of(listing, 1U << pe);
+    text += fmt::format("\n.balign 8\npe{}:\n{}\n.balign 4096\n{}", pe, for_pe(copy.code, pe),
+                        for_pe(copy.data, pe));
+  }
+  return text + fmt::format(".bss\n.balign 4096\ncommon: .zero {}\n", pes * kCommonBytes);
 }
 
 Listing without(const Listing& listing, size_t first, size_t end) {

@@ -125,7 +125,7 @@ class Product {
       return is_m_layout(shape.layout) && shape.type == sum_of(shape.type);
     };
     const Tile old = program_.one_in(2) ? program_.find(wanted) : nullptr;
-    const bool shares = !plan_.op->gemv && program_.one_in(3);
+    const bool shares = !plan_.op->gemv && program_.one_in(3) == (program_.pes() == 1);
     const bool reuses = shares && !old && !program_.shared.all().empty() && !program_.one_in(4);
     for (unsigned attempt = 0;; ++attempt) {
       const bool fussy = attempt < kFussyAttempts;

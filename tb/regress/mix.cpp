@@ -59,13 +59,16 @@ constexpr std::array kKinds{
     Kind{empty_mask_step, 1},
 };
 
-void attempt(ProgramBuilder& program, Mix::Step step) {
-  try {
-    step(program);
-  } catch (const Abandoned&) {
-    return;
-  }
-}
+// Several PEs take these besides, so that about half of their bundles are collectives.
+constexpr std::array kCooperativeKinds{
+    Kind{write_shared_step, 200},
+    Kind{read_shared_step, 200},
+    Kind{matrix_step, 40},
+    Kind{peer_step, 60, "VectorLanes"},
+    Kind{dawdle_step, 6},
+    Kind{contend_step, 8, "ScalarAtomics"},
+    Kind{hand_over_step, 6, "ScalarAtomics"},
+};
 
 void spoilt_step(ProgramBuilder& program) {
   spoilt_arrange_step(program, program.pick(checked_arrange_operations()));
@@ -96,11 +99,13 @@ void damaged_step(ProgramBuilder& program) {
 
 Mix::Mix(ProgramBuilder& program)
     : program_(program), large_rarity_(program.pick({8U, 64U, 64U, 256U})) {
-  for (const Kind& kind : kKinds) {
-    if (!kind.needs.empty() && program.config().setting(kind.needs) == 0) continue;
+  const auto add = [&](const Kind& kind) {
+    if (!kind.needs.empty() && program.config().setting(kind.needs) == 0) return;
     const unsigned favour = program.pick({0U, 1U, 1U, 1U, 4U});
     steps_.insert(steps_.end(), favour * kind.weight, kind.step);
-  }
+  };
+  std::ranges::for_each(kKinds, add);
+  if (program.pes() > 1) std::ranges::for_each(kCooperativeKinds, add);
   steps_.push_back(load_step);
   if (program.one_in(2))
     program.favourites.insert(program.favourites.end(), 12, program.row<isa::Hand>().id);
@@ -128,6 +133,7 @@ void Mix::step() {
 
 void Mix::bad_step() {
   steer();
+  if (program_.pes() > 1 && program_.one_in(4)) return desert_step(program_);
   const bool vector = program_.config().setting("VectorLanes") != 0;
   if (program_.one_in(vector ? 3 : 16)) {
     return attempt(program_, vector && program_.one_in(3) ? spoilt_step : any_sloppy_step);

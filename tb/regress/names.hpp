@@ -8,11 +8,10 @@
 #include <vector>
 
 #include "sw/isa/fault.hpp"
+#include "tb/regress/listing.hpp"
 #include "tb/regress/random.hpp"
 
 namespace pto::regress {
-
-inline constexpr unsigned kAllPes = 0b1111;
 
 // A random part of a mask, and never an empty one.
 unsigned part_of(Random& random, unsigned mask);

@@ -36,14 +36,23 @@ ProgramBuilder::ProgramBuilder(const sim::Config& config, uint64_t seed)
     : Random(seed),
       hands(config.setting("HandBytes")),
       shared(config.setting("SharedBytes")),
-      config_(config) {
+      config_(config),
+      pes_(config.pes()) {
   for (const isa::HandInfo& hand : isa::rows<isa::Hand>()) favourites.push_back(hand.id);
-  std::vector<uint64_t> noise(kPeriod);
-  for (uint64_t& each : noise) each = word();
-  // The period to spare takes what a scalar access near the end reaches.
-  data_ = "arena:\n";
-  add_data(noise, divide_up(kArenaBytes, 8 * kPeriod) + 1);
+  data_ = "arena:\n" + each_pe([&](unsigned) {
+            std::vector<uint64_t> noise(kPeriod);
+            for (uint64_t& each : noise) each = word();
+            // The period to spare takes what a scalar access near the end reaches.
+            return data_text(noise, divide_up(kArenaBytes, 8 * kPeriod) + 1);
+          });
   append("");
+}
+
+std::string ProgramBuilder::each_pe(const std::function<std::string(unsigned)>& text) const {
+  if (pes_ == 1) return text(0);
+  std::string all;
+  for (unsigned pe = 0; pe < pes_; ++pe) all += (pe == 0 ? '{' : '|') + text(pe);
+  return all + '}';
 }
 
 TileShape ProgramBuilder::shape(DataType type, unsigned most) {
@@ -73,15 +82,17 @@ Tile ProgramBuilder::operand(const TileShape& shape) {
 
 std::string ProgramBuilder::new_label() { return fmt::format("at{}", ++labels_); }
 
-void ProgramBuilder::add_data(std::span<const uint64_t> words, unsigned repeats) {
-  if (repeats > 1) data_ += fmt::format(".rept {}\n", repeats);
+std::string ProgramBuilder::data_text(std::span<const uint64_t> words, unsigned repeats) {
+  std::string text;
+  if (repeats > 1) text += fmt::format(".rept {}\n", repeats);
   for (size_t i = 0; i < words.size(); ++i) {
     const bool ends_line = i % 4 == 3 || i + 1 == words.size();
-    data_ +=
+    text +=
         fmt::format("{}{:#x}{}", i % 4 == 0 ? "  .quad " : "", words[i], ends_line ? "\n" : ", ");
   }
-  if (repeats > 1) data_ += ".endr\n";
+  if (repeats > 1) text += ".endr\n";
   data_bytes_ += words.size_bytes() * repeats;
+  return text;
 }
 
 Rows ProgramBuilder::place(const TileShape& shape, std::span<const uint64_t> elements) {
@@ -92,23 +103,26 @@ Rows ProgramBuilder::place(const TileShape& shape, std::span<const uint64_t> ele
     set_element(words, i / shape.columns * stride * 8 + i % shape.columns * bits, bits,
                 elements[i]);
   }
-  return {labelled(words, 1), 0, static_cast<int>(stride)};
+  return {labelled(each_pe([&](unsigned) { return data_text(words, 1); })), 0,
+          static_cast<int>(stride)};
 }
 
 Rows ProgramBuilder::place(const TileShape& shape, const Values& values) {
   const unsigned bits = bits_of(shape.type);
   const unsigned stride = row_bytes(shape);
   const unsigned needed = divide_up(shape.rows * stride, 8);
-  std::vector<uint64_t> words(std::min(needed, kPeriod));
-  for (size_t bit = 0; bit < 64 * words.size(); bit += bits)
-    set_element(words, bit, bits, values());
-  return {labelled(words, divide_up(needed, kPeriod)), 0, static_cast<int>(stride)};
+  const auto drawn = [&](unsigned) {
+    std::vector<uint64_t> words(std::min(needed, kPeriod));
+    for (size_t bit = 0; bit < 64 * words.size(); bit += bits)
+      set_element(words, bit, bits, values());
+    return data_text(words, divide_up(needed, kPeriod));
+  };
+  return {labelled(each_pe(drawn)), 0, static_cast<int>(stride)};
 }
 
-std::string ProgramBuilder::labelled(std::span<const uint64_t> words, unsigned repeats) {
+std::string ProgramBuilder::labelled(const std::string& data) {
   std::string label = new_label();
-  data_ += label + ":\n";
-  add_data(words, repeats);
+  data_ += label + ":\n" + data;
   return label;
 }
 
@@ -141,6 +155,15 @@ Bundle ProgramBuilder::transfer(isa::TileOp op, const TileShape& shape, const Ro
                                                           : code_for(*this, shape.layout));
   if (cube) bundle.add_attribute(row<isa::Pad>().name);
   return bundle;
+}
+
+void ProgramBuilder::spread(Bundle& bundle, const TileShape& shape) {
+  if (pes_ == 1 || bundle.base != "arena") return;
+  for (unsigned pe = 0; pe < pes_; ++pe) {
+    const Rows rows = in_arena(shape);
+    bundle.own_scalars.push_back(
+        {static_cast<uint64_t>(rows.offset), static_cast<uint64_t>(rows.stride)});
+  }
 }
 
 Tile ProgramBuilder::load(const TileShape& shape, const Rows& rows, bool clean) {
@@ -181,7 +204,11 @@ std::vector<isa::Hand> ProgramBuilder::choose_hands(const Bundle& bundle) {
       ++count;
       bytes += destination_bytes(bundle, i);
     }
-    if (has_c && chosen.empty() && hands.selector(bundle.sources[0]) == code(hand)) return false;
+    if (has_c && chosen.empty()) {
+      // To a PE that some masks have left out, C is younger.
+      const unsigned c = hands.selector(bundle.sources[0]).value_or(0);
+      if (c == code(hand) || (pes_ > 1 && c > code(hand) && c < isa::kTilesPerHand)) return false;
+    }
     return hands.has_room(hand, count, bytes, bundle.sources);
   };
   while (chosen.size() < bundle.destinations.size()) {
@@ -195,10 +222,15 @@ std::vector<isa::Hand> ProgramBuilder::choose_hands(const Bundle& bundle) {
   return chosen;
 }
 
-std::vector<Tile> ProgramBuilder::emit(const Bundle& bundle) {
+std::vector<Tile> ProgramBuilder::emit(Bundle bundle) {
+  unsigned holders = kAllPes;
   for (const Tile& source : bundle.sources) {
     if (!hands.selector(source)) throw Abandoned();
+    if (pes_ > 1) holders &= source->holders;
   }
+  if (bundle.written && (bundle.mask & ~holders) != 0) throw Abandoned();
+  bundle.mask &= holders;
+  if (bundle.mask == 0) throw Abandoned();
   if (intercept) intercept(bundle);
   return emit_to(bundle, choose_hands(bundle));
 }
@@ -218,12 +250,13 @@ std::vector<Tile> ProgramBuilder::emit_to(const Bundle& bundle, std::span<const 
   if (bundle.written) shared.write(*bundle.written);
   append(bundle_text(*this, bundle, names));
   listing_.back().destinations = destinations;
+  if (pes_ > 1) listing_.back().selected = bundle.mask;
   for (const Tile& source : bundle.sources) listing_.back().sources.push_back(source->number);
   return made;
 }
 
 void ProgramBuilder::append(std::string code) {
-  listing_.push_back({std::move(code), std::exchange(data_, {}), {}, {}});
+  listing_.push_back({std::move(code), std::exchange(data_, {}), {}, {}, running});
 }
 
 }  // namespace pto::regress

@@ -34,8 +34,9 @@ struct Bundle {
   std::vector<unsigned> dimensions{};  // from LB0 on; 0 leaves one out
   std::vector<Tile> sources{};
   std::vector<isa::TileShape> destinations{};
-  std::vector<uint64_t> scalars{};  // for B.IOR
-  std::string base{};               // a symbol that is added to the first of them
+  std::vector<uint64_t> scalars{};                   // for B.IOR
+  std::string base{};                                // a symbol that is added to the first of them
+  std::vector<std::vector<uint64_t>> own_scalars{};  // by PE, if they differ
 
   isa::Variant variant = isa::Variant::kNone;
   std::string post{};                   // the operands of B.FPATR, if it has one
@@ -62,6 +63,10 @@ class ProgramBuilder : public Random {
   ProgramBuilder(const sim::Config& config, uint64_t seed);
 
   [[nodiscard]] const sim::Config& config() const { return config_; }
+  [[nodiscard]] unsigned pes() const { return pes_; }
+
+  // A text that is drawn anew for each PE.
+  std::string each_pe(const std::function<std::string(unsigned pe)>& text) const;
 
   // The TSize that steps aim to stay within.
   unsigned largest = kLargestSize;
@@ -69,6 +74,8 @@ class ProgramBuilder : public Random {
   unsigned focus = 0;
   // The hands that destinations go to if there is room, each as often as it is listed.
   std::vector<isa::Hand> favourites;
+  // The PEs that run the pieces.
+  unsigned running = kAllPes;
   // If set, it sees every bundle before emit() does.
   std::function<void(const Bundle&)> intercept;
 
@@ -93,14 +100,17 @@ class ProgramBuilder : public Random {
 
   // A TLOAD or a TSTORE, but for its tile.
   Bundle transfer(isa::TileOp op, const isa::TileShape& shape, const Rows& rows);
+  // Gives each of several PEs rows of its own in its arena.
+  void spread(Bundle& bundle, const isa::TileShape& shape);
   Tile load(const isa::TileShape& shape, const Rows& rows, bool clean = false);
   Tile load(const isa::TileShape& shape, std::span<const uint64_t> elements);
   Tile load(const isa::TileShape& shape, const Values& values);
   void store(const Tile& tile, const Rows& rows);
   void store(const Tile& tile) { store(tile, in_arena(tile->shape)); }
 
-  // Returns the Local destinations. Throws Abandoned if no hand has room for one.
-  std::vector<Tile> emit(const Bundle& bundle);
+  // Returns the Local destinations. Throws Abandoned if no hand has room for one. Of several PEs,
+  // only those are selected that hold its sources.
+  std::vector<Tile> emit(Bundle bundle);
   // Writes a bundle that need not be legal. Its sources must have names.
   std::vector<Tile> emit_to(const Bundle& bundle, std::span<const isa::Hand> chosen);
   // Adds a piece that begins a bundle of its own, and names no Local tile.
@@ -108,15 +118,16 @@ class ProgramBuilder : public Random {
   std::string new_label();
 
   [[nodiscard]] const Listing& listing() const { return listing_; }
-  [[nodiscard]] std::string text() const { return to_text(listing_); }
+  [[nodiscard]] std::string text() const { return to_text(listing_, pes_); }
   [[nodiscard]] size_t data_bytes() const { return data_bytes_; }
 
  private:
-  void add_data(std::span<const uint64_t> words, unsigned repeats);
-  std::string labelled(std::span<const uint64_t> words, unsigned repeats);
+  std::string data_text(std::span<const uint64_t> words, unsigned repeats);
+  std::string labelled(const std::string& data);
   std::vector<isa::Hand> choose_hands(const Bundle& bundle);
 
   const sim::Config& config_;
+  unsigned pes_;
   Listing listing_;
   std::string data_;  // for the next piece
   size_t data_bytes_ = 0;

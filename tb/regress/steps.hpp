@@ -8,6 +8,15 @@
 
 namespace pto::regress {
 
+// Takes a step as far as it gets.
+inline void attempt(ProgramBuilder& program, void (*step)(ProgramBuilder&)) {
+  try {
+    step(program);
+  } catch (const Abandoned&) {
+    return;
+  }
+}
+
 // Transfers between the arena, Local tiles and Shared tiles.
 void load_step(ProgramBuilder& program);
 void store_step(ProgramBuilder& program);
@@ -42,7 +51,15 @@ void block_step(ProgramBuilder& program);  // MCOPY or MSET
 void call_step(ProgramBuilder& program);
 void system_step(ProgramBuilder& program);
 
+// Only for several PEs.
+void dawdle_step(ProgramBuilder& program);     // some of them fall behind
+void contend_step(ProgramBuilder& program);    // scalar accesses and swaps of the same few words
+void hand_over_step(ProgramBuilder& program);  // tiles pass between them through memory
+
 // Steps that fault, as a rule.
+
+// A collective that only some of several PEs come to.
+void desert_step(ProgramBuilder& program);
 
 // The operations whose sources' contents can break a rule, and arrange_step with one element
 // spoilt. It returns the rule, or nothing if the shapes that came up left no element to spoil.

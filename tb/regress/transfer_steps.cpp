@@ -106,6 +106,11 @@ void peer_step(ProgramBuilder& program) {
   if (!tile) return;
   Bundle bundle = copy_of(program, kGMOV, tile);
   bundle.scalars = {program.below(4)};
+  if (program.pes() > 1) {
+    for (unsigned pe = 0; pe < program.pes(); ++pe)
+      bundle.own_scalars.push_back({program.below(4)});
+    if (program.one_in(4)) bundle.mask = part_of(program, kAllPes);
+  }
   program.emit(bundle);
 }
 
@@ -124,6 +129,7 @@ void prefetch_step(ProgramBuilder& program) {
 void write_shared(ProgramBuilder& program, SharedTile tile, const Rows& rows, unsigned mask) {
   if (program.one_in(3)) return move_to_shared(program, program.load(tile.shape, rows), tile, mask);
   Bundle bundle = program.transfer(kTLOAD, tile.shape, rows);
+  program.spread(bundle, tile.shape);
   tile.published = true;
   bundle.written = tile;
   bundle.mask = mask;
@@ -160,6 +166,7 @@ void read_shared_step(ProgramBuilder& program) {
   bundle.shared = {tile};
   bundle.mask = whole ? kAllPes : part_of(program, tile.mask);
   if (stores) {
+    program.spread(bundle, window);
     bundle.variant = whole ? Variant::kNone : Variant::kSPART;
   } else {
     bundle.op = kTMOV;

@@ -4,6 +4,7 @@
 
 #include "sw/asm/program.hpp"
 #include "tb/regress/mix.hpp"
+#include "tb/sim/runners.hpp"
 
 namespace pto::regress {
 namespace {
@@ -17,9 +18,45 @@ sim::MemoryOptions any_memory(Random& random) {
   return memory;
 }
 
+// Whether a PE touches a byte that another writes, outside `common`.
+// A fault stops no other PE here, since in the RTL those may be far ahead.
+bool trespasses(sim::Program program, const sim::Config& config) {
+  constexpr unsigned kMostRounds = 100'000;
+  constexpr uint64_t kLongestInstruction = 8;
+  if (config.pes() == 1) return false;
+  model::Config settings = sim::model_config(config);
+  settings.notes_reads = true;
+  model::Machine machine(settings, program.memory, program.entry, program.stack,
+                         program.stack_stride);
+  const uint64_t common = program.image.find("common")->address;
+  std::vector<uint8_t> users(program.memory.size() + kLongestInstruction);
+  std::vector<bool> written(users.size());
+  bool found = false;
+  const auto touch = [&](unsigned pe, model::ByteRange range, bool writes) {
+    for (uint64_t at = range.address; at < range.address + range.size; ++at) {
+      if (at - common < config.pes() * kCommonBytes) continue;
+      users[at] |= static_cast<uint8_t>(1U << pe);
+      written[at] = written[at] || writes;
+      found = found || (written[at] && !std::has_single_bit(users[at]));
+    }
+  };
+  for (unsigned round = 0; round < kMostRounds && !machine.halted(); ++round) {
+    for (unsigned pe = 0; pe < config.pes(); ++pe) {
+      const model::Step& step = machine.step(pe);
+      if (step.waits || step.pc >= program.memory.size()) continue;
+      touch(pe, {step.pc, kLongestInstruction}, false);
+      for (const model::ByteRange& range : step.reads) touch(pe, range, false);
+      for (const model::ByteRange& range : step.writes) touch(pe, range, true);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
-sim::Program Trial::program() const { return sim::load(as::build_image(to_text(listing))); }
+std::string Trial::text() const { return to_text(listing, sim::find_config(options.config).pes()); }
+
+sim::Program Trial::program() const { return sim::load(as::build_image(text())); }
 
 sim::Outcome Trial::run() const {
   sim::Program loaded = program();
@@ -36,6 +73,7 @@ bool Trial::halts() const {
   model.mode = sim::Mode::kModel;
   model.max_cycles = 1'000'000;
   sim::Program loaded = program();
+  if (trespasses(loaded, sim::find_config(options.config))) return false;
   return sim::run(loaded, model).status != sim::Status::kTimeout;
 }
 
@@ -61,6 +99,7 @@ Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps) 
   options.seed = seed;
   options.random_state = true;
   options.memory = any_memory(program);
+  if (config.pes() > 1) options.memory.stalls = std::max(options.memory.stalls, 2U);
   trial.may_fault = program.one_in(2);
 
   // Programs that fault are the shorter ones, so that there can be many.

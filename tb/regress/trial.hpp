@@ -23,7 +23,10 @@ struct Trial {
   [[nodiscard]] sim::Outcome run() const;
   [[nodiscard]] bool passes(const sim::Outcome& outcome) const;
 
-  // Whether the model alone soon comes to its end or to a fault.
+  [[nodiscard]] std::string text() const;
+
+  // Whether the model alone soon comes to its end or to a fault, and no PE strays into the memory
+  // of another.
   [[nodiscard]] bool halts() const;
 
   // The arguments of "pto run" that give these options.

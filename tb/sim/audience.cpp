@@ -26,40 +26,41 @@ bool Audience::carry_on(uint64_t cycles, uint64_t instructions) const {
       observers_, [&](Observer* observer) { return observer->carry_on(cycles, instructions); });
 }
 
-void Audience::sample(uint64_t cycle, const TracePins& pins, const model::Registers& registers,
-                      Lockstep* lockstep) {
-  for (Observer* observer : followers_) observer->sampled(cycle, pins);
+void Audience::sample(uint64_t cycle, unsigned pe, const TracePins& pins,
+                      const model::Registers& registers, Lockstep* lockstep) {
+  for (Observer* observer : followers_) observer->sampled(cycle, pe, pins);
   for (unsigned engine = 0; engine < kEngines; ++engine) {
-    if ((pins.completed >> engine & 1) != 0) complete(cycle, pins, engine, lockstep);
+    if ((pins.completed >> engine & 1) != 0) complete(cycle, pe, pins, engine, lockstep);
   }
-  if (pins.issued) issue(cycle, pins, lockstep);
+  if (pins.issued) issue(cycle, pe, pins, lockstep);
   if (!pins.retired) return;
-  Retirement retirement{pins.pc, pins.next_pc, registers, {}};
-  if (lockstep != nullptr) retirement.writes = lockstep->current_step().own_writes();
+  Retirement retirement{pins.pc, pins.next_pc, registers, {}, pe};
+  if (lockstep != nullptr) retirement.writes = lockstep->retiring_step(pe).own_writes();
   retire(cycle, retirement);
   const std::optional<isa::Instruction> instruction = instruction_at(program_, pins.pc);
   if (instruction && instruction->op() != isa::TileOp::kNone) {
-    open_op_ = instruction->op();
-    open_pc_ = pins.pc;
+    pes_[pe].open_op = instruction->op();
+    pes_[pe].open_pc = pins.pc;
   }
 }
 
-void Audience::issue(uint64_t cycle, const TracePins& pins, Lockstep* lockstep) {
-  InFlight& entry = in_flight_[pins.issued_tag] = {};
+void Audience::issue(uint64_t cycle, unsigned pe, const TracePins& pins, Lockstep* lockstep) {
+  InFlight& entry = pes_[pe].in_flight[pins.issued_tag] = {};
   Bundle& bundle = entry.bundle;
-  bundle.number = ++bundles_;
-  bundle.op = open_op_;
-  bundle.pc = open_pc_;
+  bundle.number = ++pes_[pe].bundles;
+  bundle.pe = pe;
+  bundle.op = pes_[pe].open_op;
+  bundle.pc = pes_[pe].open_pc;
   bundle.issued = cycle;
   for (Observer* observer : followers_) observer->issued(cycle, bundle);
   if (lockstep == nullptr) return;
-  take_results(bundle, lockstep->current_step());
+  take_results(bundle, lockstep->current_step(pe));
   entry.addresses.assign(pins.destinations.begin(), pins.destinations.end());
 }
 
-void Audience::complete(uint64_t cycle, const TracePins& pins, unsigned engine,
+void Audience::complete(uint64_t cycle, unsigned pe, const TracePins& pins, unsigned engine,
                         const Lockstep* lockstep) {
-  const auto entry = in_flight_.extract(pins.completed_tags[engine]);
+  const auto entry = pes_[pe].in_flight.extract(pins.completed_tags[engine]);
   if (!entry) return;
   auto& [bundle, addresses] = entry.mapped();
   bundle.engine = static_cast<Engine>(engine);
@@ -69,7 +70,7 @@ void Audience::complete(uint64_t cycle, const TracePins& pins, unsigned engine,
     bundle.writes.clear();
   }
   for (size_t i = 0; i < bundle.destinations.size(); ++i) {
-    bundle.destinations[i] = lockstep->tiles().read(addresses[i], *bundle.destinations[i]);
+    bundle.destinations[i] = lockstep->tiles(pe).read(addresses[i], *bundle.destinations[i]);
   }
   for (Observer* observer : followers_) observer->completed(cycle, bundle);
 }
@@ -80,12 +81,13 @@ void Audience::retire(uint64_t cycle, const Retirement& retirement) {
 
 void Audience::step(uint64_t cycle, const model::Step& step, const model::Registers& registers) {
   if (step.op != isa::TileOp::kNone) {
-    Bundle bundle{++bundles_, step.op, step.bundle_pc, cycle, {}, false, {}, {}};
+    Bundle bundle{
+        ++pes_[step.pe].bundles, step.op, step.bundle_pc, cycle, {}, false, {}, {}, step.pe};
     for (Observer* observer : followers_) observer->issued(cycle, bundle);
     take_results(bundle, step);
     for (Observer* observer : followers_) observer->completed(cycle, bundle);
   }
-  if (step.retired) retire(cycle, {step.pc, step.next_pc, registers, step.own_writes()});
+  if (step.retired) retire(cycle, {step.pc, step.next_pc, registers, step.own_writes(), step.pe});
 }
 
 }  // namespace pto::sim

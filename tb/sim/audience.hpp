@@ -1,6 +1,7 @@
 // Turns the RTL's trace pins, or the model's steps, into calls of a run's observers.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "tb/sim/observer.hpp"
@@ -18,8 +19,8 @@ class Audience {
 
   [[nodiscard]] bool carry_on(uint64_t cycles, uint64_t instructions) const;
 
-  // One cycle of the RTL. `lockstep` has followed that cycle, or is null.
-  void sample(uint64_t cycle, const TracePins& pins, const model::Registers& registers,
+  // One cycle of one PE of the RTL. `lockstep` has followed that cycle, or is null.
+  void sample(uint64_t cycle, unsigned pe, const TracePins& pins, const model::Registers& registers,
               Lockstep* lockstep);
 
   // One step of the model alone, in which a bundle completes as it is issued.
@@ -31,19 +32,24 @@ class Audience {
     std::vector<uint32_t> addresses;  // of its destinations in the tile store
   };
 
-  void issue(uint64_t cycle, const TracePins& pins, Lockstep* lockstep);
-  void complete(uint64_t cycle, const TracePins& pins, unsigned engine, const Lockstep* lockstep);
+  struct Followed {
+    std::map<uint8_t, InFlight> in_flight;  // by tag
+    uint64_t bundles = 0;
+
+    // The last BSTART of a tile operation that retired
+    isa::TileOp open_op = isa::TileOp::kNone;
+    uint64_t open_pc = 0;
+  };
+
+  void issue(uint64_t cycle, unsigned pe, const TracePins& pins, Lockstep* lockstep);
+  void complete(uint64_t cycle, unsigned pe, const TracePins& pins, unsigned engine,
+                const Lockstep* lockstep);
   void retire(uint64_t cycle, const Retirement& retirement);
 
   const Program& program_;
   const std::vector<Observer*>& observers_;
   std::vector<Observer*> followers_;
-  std::map<uint8_t, InFlight> in_flight_;  // by tag
-  uint64_t bundles_ = 0;
-
-  // The last BSTART of a tile operation that retired
-  isa::TileOp open_op_ = isa::TileOp::kNone;
-  uint64_t open_pc_ = 0;
+  std::array<Followed, model::kMostPes> pes_;
 };
 
 }  // namespace pto::sim

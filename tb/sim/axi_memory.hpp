@@ -27,7 +27,7 @@ class AxiMemory {
   [[nodiscard]] uint64_t beats_written() const { return beats_written_; }
 
  private:
-  static constexpr size_t kIds = 16;
+  static constexpr size_t kIds = 32;
   static constexpr size_t kMaxBusBytes = 128;
   static constexpr size_t kMaxBursts = 1024;
 

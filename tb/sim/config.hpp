@@ -21,7 +21,12 @@ struct Config {
   MakeCore make_core = nullptr;                                 // null if its RTL is not built
 
   [[nodiscard]] uint32_t setting(std::string_view key) const;
-  [[nodiscard]] uint32_t lanes() const { return setting("ArrayRows") * setting("ArrayColumns"); }
+  [[nodiscard]] uint32_t pes() const { return setting("NumPe"); }
+
+  // Of all the PEs.
+  [[nodiscard]] uint32_t lanes() const {
+    return pes() * setting("ArrayRows") * setting("ArrayColumns");
+  }
 };
 
 std::span<const Config> configs();

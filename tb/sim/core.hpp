@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace pto::sim {
 
@@ -109,7 +110,7 @@ struct Pins {
   const uint8_t& interrupt;
   MemoryPins memory;
   RegisterPins registers;
-  TracePins trace;
+  std::vector<TracePins> traces;  // by PE
 };
 
 class Core {

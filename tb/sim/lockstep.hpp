@@ -7,6 +7,7 @@
 
 #include "sw/model/machine.hpp"
 #include "tb/sim/core.hpp"
+#include "tb/sim/race_watch.hpp"
 #include "tb/sim/run.hpp"
 #include "tb/sim/tile_shadow.hpp"
 
@@ -14,31 +15,39 @@ namespace pto::sim {
 
 // The end of the RTL's run, with its memory in `program`, against the end of the model's.
 void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected);
-void compare_results(const Program& program, const Outcome& found,
-                     const std::vector<uint8_t>& memory, unsigned flags, const Counters& counters);
+void compare_results(const Program& program, const PeOutcome& found,
+                     const std::vector<uint8_t>& memory, const PeOutcome& expected);
 
+// The model's PEs take their steps in the order in which the RTL's do.
 class Lockstep {
  public:
   // `program` holds the RTL's memory; the model runs on a copy of it as it is now.
   Lockstep(const model::Config& config, const Program& program);
 
-  // These two in turn, in each cycle in which the trace shows anything. `registers` are the RTL's,
-  // with this cycle's write.
-  void follow(const TracePins& trace);
-  void check(uint64_t cycle, const TracePins& trace, const model::Registers& registers);
+  // These two in turn, in each cycle in which a PE's trace shows anything. `registers` are the
+  // RTL's, with this cycle's write.
+  void follow(unsigned pe, const TracePins& trace);
+  void check(uint64_t cycle, unsigned pe, const TracePins& trace,
+             const model::Registers& registers);
 
   // After the RTL's halt.
-  void finish(const Outcome& outcome, const model::Registers& registers);
+  void finish(const Outcome& outcome, std::span<const model::Registers> registers);
 
   // The model has no bus, so nothing can be compared after a bus error.
   [[nodiscard]] bool in_step() const { return !bus_failed_; }
 
-  // The model's step for the instruction that issues a bundle or retires in this cycle.
-  const model::Step& current_step();
-  [[nodiscard]] const TileShadow& tiles() const { return tiles_; }
+  // The model's step for the instruction that issues a bundle in this cycle, or that retires.
+  const model::Step& current_step(unsigned pe);
+  const model::Step& retiring_step(unsigned pe);
+  [[nodiscard]] const TileShadow& tiles(unsigned pe) const { return pes_[pe].tiles; }
+
+  [[nodiscard]] uint64_t meetings() const { return meetings_; }
 
   // A line for each bundle in flight, oldest first, each after a line break.
   [[nodiscard]] std::string describe_in_flight() const;
+
+  // The first data race of the run, as such lines too, or nothing.
+  [[nodiscard]] std::string describe_race() const;
 
   // After a Mismatch in the results of a bundle: its number from 1, and the cycle of its issue.
   struct Birth {
@@ -57,29 +66,40 @@ class Lockstep {
     std::vector<model::ByteRange> writes;
   };
 
-  void issue(uint64_t cycle, const TracePins& trace);
-  void complete(uint8_t tag);
-  void retire(const TracePins& trace, const model::Registers& registers);
+  struct Pe {
+    TileShadow tiles;  // with its own quarters of the Shared tiles
+    std::map<uint8_t, Bundle> in_flight;
+    uint64_t bundles = 0;
+
+    // The RTL issues a bundle before the instruction that commits it retires, which can take long,
+    // as with MCOPY. The model begins its step at the issue, and it is kept here until then.
+    const model::Step* step = nullptr;
+    bool step_issued = false;
+    uint64_t meeting = 0;  // of that step, from 1
+  };
+
+  void meet(unsigned first);
+  void issue(uint64_t cycle, unsigned pe, const TracePins& trace);
+  void complete(unsigned pe, uint8_t tag);
+  void retire(uint64_t cycle, unsigned pe, const TracePins& trace,
+              const model::Registers& registers);
+  void halt_model(std::span<const PeOutcome> found);
 
   void check_issued(const model::Step& step) const;
-  void check_registers(const model::Registers& found, uint64_t pc) const;
-  void check_bytes(std::span<const model::ByteRange> ranges, uint64_t pc) const;
+  void check_registers(unsigned pe, const model::Registers& found, uint64_t pc) const;
+  void check_bytes(unsigned pe, std::span<const model::ByteRange> ranges, uint64_t pc) const;
   [[nodiscard]] uint64_t unsettled_until(uint64_t address) const;
-  [[noreturn]] void differ(std::string_view where, uint64_t pc, const std::string& what) const;
+  [[nodiscard]] std::string describe_model(unsigned pe, std::string_view running) const;
+  [[noreturn]] void differ(unsigned pe, std::string_view where, uint64_t pc,
+                           const std::string& what) const;
 
   const Program& program_;
   std::vector<uint8_t> memory_;
   model::Machine machine_;
-  TileShadow tiles_;
-  std::map<uint8_t, Bundle> in_flight_;
-  uint64_t bundles_ = 0;
+  std::vector<Pe> pes_;
+  uint64_t meetings_ = 0;
+  RaceWatch races_;
   std::optional<Birth> completing_;
-
-  // The RTL issues a bundle before the instruction that commits it retires, which can take long,
-  // as with MCOPY. The model takes its step at the issue, and it is kept here until then.
-  const model::Step* step_ = nullptr;
-  bool step_issued_ = false;
-
   bool bus_failed_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "sw/model/machine.hpp"
 
@@ -11,7 +12,8 @@ namespace pto::sim {
 // Brent's method: the state to look for is taken anew whenever the count of instructions doubles.
 class LoopWatch {
  public:
-  // `writes` is any count that rises when memory is written.
+  // `writes` is any count that rises when memory is written, and among several PEs also when a
+  // tile bundle ends, since it may have been a rendezvous.
   void retired(uint64_t pc, const model::Registers& registers, uint64_t writes) {
     if (std::has_single_bit(++instructions_)) {
       pc_ = pc;
@@ -23,7 +25,17 @@ class LoopWatch {
     }
   }
 
-  [[nodiscard]] bool endless() const { return visits_ >= kVisits; }
+  // Whether some PEs go round for ever, and the rest are `held`: halted, or waiting for them.
+  [[nodiscard]] static bool endless(std::span<const LoopWatch> pes, uint64_t writes,
+                                    const auto& held) {
+    bool any = false;
+    for (unsigned pe = 0; pe < pes.size(); ++pe) {
+      const bool loops = pes[pe].visits_ >= kVisits && pes[pe].writes_ == writes;
+      if (!loops && !held(pe)) return false;
+      any = any || loops;
+    }
+    return any;
+  }
 
  private:
   // Tiles are not part of the state, so a loop gets time to fill its hands and fault.

@@ -20,10 +20,11 @@ struct Retirement {
   uint64_t next_pc = 0;
   const model::Registers& registers;         // after the instruction
   std::span<const model::ByteRange> writes;  // unknown, and so empty, with the RTL alone
+  unsigned pe = 0;
 };
 
 struct Bundle {
-  uint64_t number = 0;  // from 1, in program order
+  uint64_t number = 0;  // from 1, in its PE's program order
   isa::TileOp op = isa::TileOp::kNone;
   uint64_t pc = 0;      // of its BSTART
   uint64_t issued = 0;  // the cycle
@@ -35,9 +36,10 @@ struct Bundle {
   // Empty with the RTL alone, whose trace has no shapes. In lockstep the elements are the RTL's.
   std::vector<model::TilePtr> destinations;
   std::vector<model::ByteRange> writes;
+  unsigned pe = 0;
 };
 
-// Cycles count from the end of the PE's reset. The model alone counts instructions instead.
+// Cycles count from the end of the PEs' reset. The model alone counts instructions instead.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -51,10 +53,11 @@ class Observer {
   // After the waveform has been closed. An observer may add to the report.
   virtual void end(Outcome& /*outcome*/) {}
 
-  // The calls below cost time, and are made only if this is true. Those of one cycle come in this
-  // order, and before lockstep judges that cycle, so an observer sees what a mismatch is about.
+  // The calls below cost time, and are made only if this is true. Those of one cycle and PE come in
+  // this order, and before lockstep judges that cycle, so an observer sees what a mismatch is
+  // about.
   [[nodiscard]] virtual bool follows_events() const { return false; }
-  virtual void sampled(uint64_t /*cycle*/, const TracePins& /*pins*/) {}
+  virtual void sampled(uint64_t /*cycle*/, unsigned /*pe*/, const TracePins& /*pins*/) {}
   virtual void completed(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
   virtual void issued(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
   virtual void retired(uint64_t /*cycle*/, const Retirement& /*retirement*/) {}

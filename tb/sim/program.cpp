@@ -20,12 +20,26 @@ std::string data_symbols(const elf::Image& image) {
   return names.empty() ? "it has no data symbols" : names;
 }
 
-uint64_t memory_size(uint64_t needed, uint64_t asked) {
+// The further stacks are as large as the image's own, and lie above all that it has.
+uint64_t stack_stride(const elf::Image& image) {
+  constexpr uint64_t kAlignment = 16;
+  uint64_t data_end = 0;
+  for (const auto& segment : image.segments) {
+    const uint64_t end = segment.address + segment.size;
+    const bool is_stack = segment.bytes.empty() && end == image.stack_pointer;
+    data_end = std::max(data_end, is_stack ? segment.address : end);
+  }
+  const uint64_t bytes = memory_needed(image) - std::min(data_end, image.stack_pointer);
+  return (bytes + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+uint64_t memory_size(uint64_t needed, uint64_t further_stacks, uint64_t asked) {
   if (needed > kMaxMemoryBytes || asked > kMaxMemoryBytes) {
     throw InputError(fmt::format("a memory of {} bytes is more than the simulator's limit of {}",
                                  std::max(needed, asked), kMaxMemoryBytes));
   }
-  const uint64_t pages = (needed + kMemoryPageBytes - 1) / kMemoryPageBytes;
+  const uint64_t wanted = std::min(needed + further_stacks, kMaxMemoryBytes);
+  const uint64_t pages = (wanted + kMemoryPageBytes - 1) / kMemoryPageBytes;
   if (asked == 0) return std::max(kDefaultMemoryBytes, pages * kMemoryPageBytes);
   if (asked % kMemoryPageBytes != 0) {
     throw InputError(
@@ -59,9 +73,11 @@ uint64_t memory_needed(const elf::Image& image) {
   return needed;
 }
 
-Program load(elf::Image image, uint64_t memory_bytes) {
+Program load(elf::Image image, uint64_t memory_bytes, unsigned pes) {
   Program program;
-  program.memory.resize(memory_size(memory_needed(image), memory_bytes));
+  program.stack_stride = stack_stride(image);
+  program.memory.resize(
+      memory_size(memory_needed(image), (pes - 1) * program.stack_stride, memory_bytes));
   for (auto& segment : image.segments) {
     std::ranges::copy(segment.bytes, program.memory.data() + segment.address);
     segment.bytes = std::string();
@@ -70,6 +86,14 @@ Program load(elf::Image image, uint64_t memory_bytes) {
   program.stack = image.stack_pointer;
   program.image = std::move(image);
   return program;
+}
+
+void require_stacks(const Program& program, unsigned pes) {
+  const uint64_t end = program.stack + (pes - 1) * program.stack_stride;
+  if (pes == 1 || end <= program.memory.size()) return;
+  throw InputError(
+      fmt::format("a memory of {} bytes is too small; the program and its {} stacks need {}",
+                  program.memory.size(), pes, end));
 }
 
 }  // namespace pto::sim

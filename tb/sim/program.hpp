@@ -18,8 +18,9 @@ inline constexpr uint64_t kMaxMemoryBytes = uint64_t{1} << 30;
 struct Program {
   std::vector<uint8_t> memory;  // from address 0, in whole pages
   uint64_t entry = 0;
-  uint64_t stack = 0;
-  elf::Image image;  // for its symbols and source lines, if there are any
+  uint64_t stack = 0;         // of PE 0
+  uint64_t stack_stride = 0;  // from there to that of the next PE
+  elf::Image image;           // for its symbols and source lines, if there are any
 
   // The bytes of a symbol. An unknown name is an InputError.
   [[nodiscard]] std::span<uint8_t> symbol(std::string_view name);
@@ -28,8 +29,11 @@ struct Program {
 // The end of the image and its stack.
 uint64_t memory_needed(const elf::Image& image);
 
-// A size of 0 gives the default size, or more if the image needs it. A size that is not whole
-// pages, too small or too large is an InputError.
-Program load(elf::Image image, uint64_t memory_bytes = 0);
+// A size of 0 gives the default size, or more if the image needs it, with a stack for each of `pes`
+// PEs. A size that is not whole pages, too small for the image or too large is an InputError.
+Program load(elf::Image image, uint64_t memory_bytes = 0, unsigned pes = 4);
+
+// An InputError unless the memory holds the stacks of so many PEs.
+void require_stacks(const Program& program, unsigned pes);
 
 }  // namespace pto::sim

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "sw/model/tile.hpp"
 #include "tb/sim/core.hpp"
 #include "tb/sim/report.hpp"
 
@@ -28,10 +29,12 @@ void RegisterFile::write64(Register low, uint64_t value) {
   write(after(low, 1), static_cast<uint32_t>(value >> 32));
 }
 
-void RegisterFile::launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes) {
+void RegisterFile::launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes,
+                          uint64_t stack_stride) {
   write(Register::kMemoryLast, static_cast<uint32_t>(memory_bytes - 1));
   write64(Register::kEntryLow, entry);
   write64(Register::kStackLow, stack);
+  if (stack_stride != 0) write(Register::kStackStride, static_cast<uint32_t>(stack_stride));
   write(Register::kStart, 1);
 }
 
@@ -78,26 +81,55 @@ Counters RegisterFile::read_counters() {
   return counters;
 }
 
-Outcome RegisterFile::read_halt() {
-  Outcome outcome;
-  outcome.fault = read_fault();
-  outcome.flags = read(Register::kFlags);
-  const Counters& counters = outcome.counters = read_counters();
-  if (std::reduce(counters.account.begin(), counters.account.end()) != counters.cycles) {
-    throw Mismatch("at the halt: the cycle account does not add up to the cycles");
+void RegisterFile::for_each_pe(const std::function<void(unsigned, bool)>& visit) {
+  if (read(Register::kNumPe) != model::kMostPes) return visit(0, false);
+  const uint32_t shown = read(Register::kShownPe);
+  for (unsigned pe = 0; pe < model::kMostPes; ++pe) {
+    write(Register::kShownPe, pe);
+    visit(pe, true);
   }
+  write(Register::kShownPe, shown);
+}
+
+Outcome RegisterFile::read_halt() {
+  std::vector<PeOutcome> pes;
+  for_each_pe([&](unsigned id, bool several) {
+    PeOutcome& pe =
+        pes.emplace_back(PeOutcome{read_fault(), read(Register::kFlags), read_counters()});
+    if (several) pe.fault.pe = static_cast<uint8_t>(id);
+    const Counters& counters = pe.counters;
+    if (std::reduce(counters.account.begin(), counters.account.end()) != counters.cycles) {
+      throw Mismatch("at the halt: the cycle account does not add up to the cycles");
+    }
+  });
+  Outcome outcome;
+  add_up(outcome, pes);
+  outcome.fault = pes[pes.size() > 1 ? read(Register::kShownPe) % pes.size() : 0].fault;
   return outcome;
 }
 
+std::vector<PeOutcome> RegisterFile::read_progress() {
+  std::vector<PeOutcome> pes;
+  for_each_pe([&](unsigned, bool) { pes.emplace_back().counters = read_counters(); });
+  return pes;
+}
+
+// Of several PEs, the idle units are left out.
 std::string RegisterFile::describe_units(const Program& program, const Explain& explain) {
-  std::string text = "\n  the PC is " + describe_instruction(program, read64(Register::kPcLow));
-  for (const isa::RegisterInfo& unit : isa::rows<Register>()) {
-    if (!unit.name.ends_with("-activity")) continue;
-    const auto found = isa::from_code<isa::Activity>(read(unit.id));
-    std::string_view words = explain && found == isa::Activity::kRunning ? explain(unit.id) : "";
-    if (words.empty()) words = found ? isa::info(*found).title : "is in no known state";
-    text += fmt::format("\n  {} {}", unit.title, words);
-  }
+  std::string text;
+  for_each_pe([&](unsigned pe, bool several) {
+    text += fmt::format("\n  {} {}", several ? fmt::format("PE {} is at", pe) : "the PC is",
+                        describe_instruction(program, read64(Register::kPcLow)));
+    for (const isa::RegisterInfo& unit : isa::rows<Register>()) {
+      if (!unit.name.ends_with("-activity")) continue;
+      const auto found = isa::from_code<isa::Activity>(read(unit.id));
+      if (several && found == isa::Activity::kIdle) continue;
+      std::string_view words =
+          explain && found == isa::Activity::kRunning ? explain(pe, unit.id) : "";
+      if (words.empty()) words = found ? isa::info(*found).title : "is in no known state";
+      text += fmt::format("\n  {}{} {}", several ? "  " : "", unit.title, words);
+    }
+  });
   return text;
 }
 

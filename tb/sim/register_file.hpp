@@ -17,19 +17,23 @@ class RegisterFile {
   uint64_t read64(isa::Register low);
   void write64(isa::Register low, uint64_t value);
 
-  void launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes);
+  void launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes, uint64_t stack_stride = 0);
 
-  // Registers that contradict each other are a Mismatch.
+  // Of the PE that is shown. Registers that contradict each other are a Mismatch.
   isa::Fault read_fault();
   Counters read_counters();
-  Outcome read_halt();
 
-  // The PC and what each unit is doing, as lines that each follow a line break. `explain` may have
+  // Of every PE.
+  Outcome read_halt();
+  std::vector<PeOutcome> read_progress();  // only the counters
+
+  // Each PC and what each unit is doing, as lines that each follow a line break. `explain` may have
   // more to say of a unit that is at work, and otherwise returns nothing.
-  using Explain = std::function<std::string_view(isa::Register unit)>;
+  using Explain = std::function<std::string_view(unsigned pe, isa::Register unit)>;
   std::string describe_units(const Program& program, const Explain& explain = {});
 
  private:
+  void for_each_pe(const std::function<void(unsigned pe, bool several)>& visit);
   template <typename Id>
   Id read_code(isa::Register source);
   isa::TileShape read_shape(isa::Register layout);

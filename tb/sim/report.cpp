@@ -62,8 +62,21 @@ std::string_view fault_name(const isa::Fault& fault) {
 std::string summarise_fault(const Program& program, const isa::Fault& fault) {
   const std::string subject = fault.op == isa::TileOp::kNone ? disassembly(program, fault.pc)
                                                              : std::string(isa::name(fault.op));
-  return fmt::format("{} at {:#x} ({}): {}", fault_name(fault), fault.pc, subject,
+  const std::string pe = fault.pe ? fmt::format(" on PE {}", *fault.pe) : "";
+  return fmt::format("{}{} at {:#x} ({}): {}", fault_name(fault), pe, fault.pc, subject,
                      isa::explain(fault));
+}
+
+std::string describe_standing(const Program& program, const isa::Fault& fault) {
+  using isa::Rule;
+  std::string standing = fmt::format("has halted with {}", isa::name(fault.rule));
+  if (fault.is_normal_end()) standing = "has ended";
+  if (fault.rule == Rule::kPeStopped) standing = "was stopped";
+  if (fault.rule == Rule::kRendezvousMissed || fault.rule == Rule::kRendezvousDiffers) {
+    standing = fmt::format("has arrived with {}", isa::name(fault.op));
+  }
+  return fmt::format("PE {} {} at {}", fault.pe.value_or(0), standing,
+                     describe_instruction(program, fault.pc));
 }
 
 std::string describe_fault(const Program& program, const isa::Fault& fault) {

@@ -26,8 +26,11 @@ std::string describe_address(const Program& program, uint64_t address);
 // The fault's class, or "Exit" for the exit request, which has none.
 std::string_view fault_name(const isa::Fault& fault);
 
-// "TileLegality at 0x14e (TMATMUL): A is ..."
+// "TileLegality at 0x14e (TMATMUL): A is ...", or "TileLegality on PE 2 at 0x14e ..."
 std::string summarise_fault(const Program& program, const isa::Fault& fault);
+
+// "PE 2 has ended at 0x14e (ACRC 1) at kernel.s:12"
+std::string describe_standing(const Program& program, const isa::Fault& fault);
 
 // That line, and then the rule's name, the instruction and its source line.
 std::string describe_fault(const Program& program, const isa::Fault& fault);

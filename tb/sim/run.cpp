@@ -14,14 +14,6 @@
 #endif
 
 namespace pto::sim {
-namespace {
-
-bool is_normal_end(const isa::Fault& fault) {
-  return fault.fault_class() == isa::FaultClass::kSoftwareBreakpoint ||
-         (fault.rule == isa::Rule::kExit && fault.value == 0);
-}
-
-}  // namespace
 
 std::string_view to_string(Status status) {
   constexpr std::array kNames{"ok", "fault", "mismatch", "timeout", "interrupted"};
@@ -34,7 +26,31 @@ model::Config model_config(const Config& config) {
           .has_vector_unit = config.setting("VectorLanes") != 0,
           .scalar = {.floats = config.setting("ScalarFloat") != 0,
                      .atomics = config.setting("ScalarAtomics") != 0,
-                     .system_registers = config.setting("SystemRegisters") != 0}};
+                     .system_registers = config.setting("SystemRegisters") != 0},
+          .pes = config.pes()};
+}
+
+// The mean is rounded in such a way that it still adds up.
+void add_up(Outcome& outcome, const std::vector<PeOutcome>& pes) {
+  Counters& all = outcome.counters = {.cycles = pes.front().counters.cycles};
+  for (const PeOutcome& pe : pes) {
+    outcome.flags |= pe.flags;
+    all.instructions += pe.counters.instructions;
+    all.bundles += pe.counters.bundles;
+    all.macs += pe.counters.macs;
+  }
+  uint64_t sum = 0;
+  for (size_t use = 0; use < all.account.size(); ++use) {
+    const uint64_t before = sum;
+    for (const PeOutcome& pe : pes) sum += pe.counters.account[use];
+    all.account[use] = sum / pes.size() - before / pes.size();
+  }
+  if (pes.size() > 1) outcome.pes = pes;
+}
+
+std::vector<PeOutcome> each_pe(const Outcome& outcome) {
+  if (!outcome.pes.empty()) return outcome.pes;
+  return {{outcome.fault, outcome.flags, outcome.counters}};
 }
 
 std::string limit_reached(uint64_t max_cycles) {
@@ -46,15 +62,19 @@ Outcome run(Program& program, const Options& options) {
 #ifdef PTO_COVERAGE
   if (!coverage::is_recorded(options)) return coverage::run_recorded(program, options);
 #endif
+  if (options.board == nullptr) require_stacks(program, find_config(options.config).pes());
   std::for_each(options.observers.rbegin(), options.observers.rend(),
                 [&](Observer* observer) { observer->begin(program, options); });
   const auto run_core = options.board != nullptr ? run_board : run_rtl;
   Outcome outcome = (options.mode == Mode::kModel ? run_model : run_core)(program, options);
-  if (outcome.status == Status::kOk && !is_normal_end(outcome.fault)) {
+  if (outcome.status == Status::kOk && !outcome.fault.is_normal_end()) {
     outcome.status = Status::kFault;
     outcome.report = describe_fault(program, outcome.fault);
     if (outcome.bundle_pc) {
       outcome.report += "\n  bundle       " + describe_instruction(program, *outcome.bundle_pc);
+    }
+    for (const PeOutcome& pe : outcome.pes) {
+      outcome.report += "\n  " + describe_standing(program, pe.fault);
     }
   }
   for (Observer* observer : options.observers) observer->end(outcome);

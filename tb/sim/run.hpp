@@ -35,8 +35,8 @@ struct Options {
   std::string config = "default";
   Mode mode = Mode::kLockstep;
 
-  // The model alone counts a cycle for each instruction, or for as many terms as there are lanes,
-  // whichever gives more.
+  // The model alone counts a cycle for as many instructions as there are PEs, or for as many terms
+  // as there are lanes, whichever gives more.
   uint64_t max_cycles = kDefaultMaxCycles;
 
   std::vector<Observer*> observers;  // the last begins first and ends last
@@ -71,6 +71,12 @@ struct Counters {
   CycleAccount account{};  // adds up to `cycles`
 };
 
+struct PeOutcome {
+  isa::Fault fault;
+  unsigned flags = 0;
+  Counters counters;
+};
+
 struct Outcome {
   Status status = Status::kOk;        // kOk after ebreak, or an exit with status 0
   std::string report;                 // of any other status, for people; it may have several lines
@@ -78,8 +84,19 @@ struct Outcome {
   std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
   unsigned flags = 0;
   Counters counters;
+  uint64_t bytes_read = 0;   // over the bus of the simulated RTL, instructions included
+  uint64_t collectives = 0;  // that several PEs have met for, in lockstep
+
+  // Only with several PEs. The counters above are then their sums, and the account their mean.
+  std::vector<PeOutcome> pes;
   std::optional<Window> suspect;  // where a waveform would show the cause of a mismatch or a hang
 };
+
+// Sets the flags, the counters and `pes` from those of every PE.
+void add_up(Outcome& outcome, const std::vector<PeOutcome>& pes);
+
+// The reverse, even if there is only one.
+std::vector<PeOutcome> each_pe(const Outcome& outcome);
 
 // Leaves the final memory in `program`: the RTL's, unless the model runs alone. A configuration
 // that is unknown, or whose RTL is needed and not built, is an InputError.

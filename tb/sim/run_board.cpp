@@ -21,9 +21,12 @@ class BoardRun {
 
   Outcome run() {
     board_.require_room(program_.memory.size());
+    const unsigned pes = board_.config().pes();
+    require_stacks(program_, pes);
     link_.reset();
     link::upload(link_, program_.memory);
-    BoardRegisters(link_).launch(program_.entry, program_.stack, program_.memory.size());
+    BoardRegisters(link_).launch(program_.entry, program_.stack, program_.memory.size(),
+                                 pes > 1 ? program_.stack_stride : 0);
     if (std::optional<Outcome> given_up = wait_for_halt()) return *given_up;
 
     Outcome outcome;
@@ -79,8 +82,6 @@ class BoardRun {
     // They went on counting while they were read.
     counters.cycles = std::reduce(counters.account.begin(), counters.account.end());
     link_.reset();
-    // An instruction that retires as the first reset ends lights the board's LED again.
-    link_.reset();
     return outcome;
   }
 
@@ -98,7 +99,8 @@ class BoardRun {
     outcome.bundle_pc = expected.bundle_pc;
     try {
       compare_halts(program_, outcome.fault, expected.fault);
-      compare_results(program_, outcome, modelled.memory, expected.flags, expected.counters);
+      compare_results(program_, {outcome.fault, outcome.flags, counters}, modelled.memory,
+                      {expected.fault, expected.flags, expected.counters});
     } catch (const Mismatch& mismatch) {
       if (!depends_on_time(start, alone.max_cycles)) throw;
       throw Mismatch(fmt::format(
@@ -111,8 +113,8 @@ class BoardRun {
   [[nodiscard]] bool depends_on_time(const Program& start, uint64_t instructions) const {
     const model::Config config = model_config(board_.config());
     std::array memories{start.memory, start.memory};
-    model::Machine one(config, memories[0], start.entry, start.stack);
-    model::Machine other(config, memories[1], start.entry, start.stack);
+    model::Machine one(config, memories[0], start.entry, start.stack, start.stack_stride);
+    model::Machine other(config, memories[1], start.entry, start.stack, start.stack_stride);
     for (uint64_t i = 0; i < instructions && !one.halted(); ++i) {
       one.set_cycle(0);
       other.set_cycle(1);

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
+#include "sw/model/pe.hpp"
 #include "tb/sim/audience.hpp"
 #include "tb/sim/history.hpp"
 #include "tb/sim/lockstep.hpp"
@@ -27,17 +29,52 @@ Window around(uint64_t first, uint64_t last) {
   return {first - std::min(first, kMargin), last + kMargin};
 }
 
+// What the testbench knows of one PE, from its trace alone.
+struct TracedPe {
+  const TracePins& trace;
+  model::Registers registers{};
+  History history{};
+  CycleAccount account{};
+
+  void write_register(unsigned destination, uint64_t value) {
+    constexpr unsigned kPushU = 30;
+    constexpr unsigned kPushT = 31;
+    if (destination == kPushT || destination == kPushU) {
+      auto& queue = destination == kPushT ? registers.t : registers.u;
+      std::shift_right(queue.begin(), queue.end(), 1);
+      queue.front() = value;
+    } else if (destination < model::kGprCount) {
+      registers.gpr[destination] = value;
+    } else {
+      throw Mismatch(fmt::format("in the trace: there is no register {} to write", destination));
+    }
+  }
+
+  [[nodiscard]] bool shows_anything() const {
+    return (trace.retired | trace.written | trace.issued | trace.completed | trace.tile_written) !=
+           0;
+  }
+
+  [[nodiscard]] bool is_held() const {
+    return trace.scalar_activity == code(isa::Activity::kHalted) ||
+           trace.descriptor_activity == code(isa::Activity::kRendezvous);
+  }
+};
+
 class RtlRun {
  public:
   RtlRun(Program& program, const Options& options)
       : program_(program),
         options_(options),
         bench_(options, program.memory),
-        trace_(bench_.core().pins().trace),
         audience_(program, options),
         followed_(audience_.follows_events()) {
-    constexpr unsigned kStackPointer = 1;
-    registers_.gpr[kStackPointer] = program.stack;
+    for (const TracePins& trace : bench_.core().pins().traces) {
+      model::Registers registers;
+      registers.gpr[model::kSp] = program.stack + pes_.size() * program.stack_stride;
+      pes_.push_back({trace, registers});
+    }
+    loops_.resize(pes_.size());
     if (options.mode == Mode::kLockstep) {
       lockstep_.emplace(model_config(find_config(options.config)), program);
     }
@@ -46,10 +83,13 @@ class RtlRun {
   Outcome run() {
     try {
       if (options_.reset_at != 0) run_until_reset();
-      bench_.start(program_.entry, program_.stack);
+      bench_.start(program_.entry, program_.stack, program_.stack_stride);
       started_ = bench_.now();
       bench_.monitor = [this] { sample(); };
-      return wait_for_halt();
+      Outcome outcome = wait_for_halt();
+      outcome.bytes_read = bench_.memory().beats_read() * bench_.core().pins().memory.r_data.size();
+      if (lockstep_) outcome.collectives = lockstep_->meetings();
+      return outcome;
     } catch (const Mismatch& mismatch) {
       return differ(mismatch);
     }
@@ -60,7 +100,7 @@ class RtlRun {
 
   void run_until_reset() {
     const std::vector<uint8_t> loaded = program_.memory;
-    bench_.start(program_.entry, program_.stack);
+    bench_.start(program_.entry, program_.stack, program_.stack_stride);
     const uint64_t cycles = std::min(options_.reset_at, options_.max_cycles);
     for (uint64_t cycle = 0; cycle < cycles && !bench_.interrupt(); ++cycle) {
       if (cycle % kPollCycles == 0 && !audience_.carry_on(0, 0)) break;
@@ -76,21 +116,22 @@ class RtlRun {
     uint64_t active_at = 0;
     while (!bench_.interrupt()) {
       if (elapsed() > options_.max_cycles) return time_out(limit_reached(options_.max_cycles));
-      if (loops_.endless()) return time_out(kEndlessLoop);
+      if (endless()) return time_out(kEndlessLoop);
       if (elapsed() - active_at > patience) {
         Outcome outcome =
             time_out(fmt::format("the core hangs: nothing has happened since cycle {}", active_at));
         outcome.suspect = around(active_at, active_at);
         return outcome;
       }
-      if (elapsed() % kPollCycles == 0 && !audience_.carry_on(elapsed(), seen_.instructions)) {
+      if (elapsed() % kPollCycles == 0 && !audience_.carry_on(elapsed(), instructions_)) {
         return give_up(Status::kInterrupted, fmt::format("Interrupted at cycle {}", elapsed()));
       }
-      const uint8_t use = trace_.cube_use;
+      std::array<uint8_t, model::kMostPes> uses{};
+      for (size_t pe = 0; pe < pes_.size(); ++pe) uses[pe] = pes_[pe].trace.cube_use;
       bench_.cycle();
-      if (seen_.cycles < options_.max_cycles) {
-        ++seen_.cycles;
-        ++seen_.account.at(use);
+      if (cycles_ < options_.max_cycles) {
+        ++cycles_;
+        for (size_t pe = 0; pe < pes_.size(); ++pe) ++pes_[pe].account.at(uses[pe]);
       }
       const uint64_t total =
           traces_ + bench_.memory().beats_read() + bench_.memory().beats_written();
@@ -106,39 +147,42 @@ class RtlRun {
       const Window& window = options_.window;
       bench_.core().pause_recording(!window.contains(elapsed()) && !window.contains(elapsed() + 1));
     }
-    if ((trace_.retired | trace_.written | trace_.issued | trace_.completed |
-         trace_.tile_written) == 0) {
-      if (followed_) tell_audience();
+    for (unsigned id = 0; id < pes_.size(); ++id) sample(id);
+  }
+
+  void sample(unsigned id) {
+    TracedPe& pe = pes_[id];
+    const TracePins& trace = pe.trace;
+    if (!pe.shows_anything()) {
+      if (followed_) tell_audience(id);
       return;
     }
     ++traces_;
-    if (trace_.written) write_register(trace_.written_register, trace_.written_value);
-    if (lockstep_) lockstep_->follow(trace_);
-    if (followed_) tell_audience();
-    if (lockstep_) lockstep_->check(elapsed(), trace_, registers_);
-    if (!trace_.retired) return;
-    ++seen_.instructions;
-    history_.retired(trace_.pc);
-    loops_.retired(trace_.pc, registers_, bench_.memory().beats_written());
+    issued_ += trace.issued;
+    completed_ += static_cast<unsigned>(std::popcount(trace.completed));
+    if (trace.written) pe.write_register(trace.written_register, trace.written_value);
+    if (lockstep_) lockstep_->follow(id, trace);
+    if (followed_) tell_audience(id);
+    if (lockstep_) lockstep_->check(elapsed(), id, trace, pe.registers);
+    if (!trace.retired) return;
+    ++instructions_;
+    pe.history.retired(trace.pc);
+    loops_[id].retired(trace.pc, pe.registers, writes());
   }
 
-  void tell_audience() {
-    audience_.sample(elapsed(), trace_, registers_,
+  void tell_audience(unsigned id) {
+    audience_.sample(elapsed(), id, pes_[id].trace, pes_[id].registers,
                      lockstep_ && lockstep_->in_step() ? &*lockstep_ : nullptr);
   }
 
-  void write_register(unsigned destination, uint64_t value) {
-    constexpr unsigned kPushU = 30;
-    constexpr unsigned kPushT = 31;
-    if (destination == kPushT || destination == kPushU) {
-      auto& queue = destination == kPushT ? registers_.t : registers_.u;
-      std::shift_right(queue.begin(), queue.end(), 1);
-      queue.front() = value;
-    } else if (destination < model::kGprCount) {
-      registers_.gpr[destination] = value;
-    } else {
-      throw Mismatch(fmt::format("in the trace: there is no register {} to write", destination));
-    }
+  [[nodiscard]] uint64_t writes() const {
+    return bench_.memory().beats_written() + (pes_.size() > 1 ? completed_ : 0);
+  }
+
+  // One PE may be waiting for what another's bundle in flight will store.
+  [[nodiscard]] bool endless() const {
+    if (pes_.size() > 1 && issued_ != completed_) return false;
+    return LoopWatch::endless(loops_, writes(), [&](unsigned id) { return pes_[id].is_held(); });
   }
 
   // The monitor stays on while the registers are read, so a core that goes on after its halt shows.
@@ -146,16 +190,20 @@ class RtlRun {
     followed_ = false;
     if (!bench_.memory().idle()) throw Mismatch("at the halt: an AXI burst is still outstanding");
     Outcome outcome = bench_.read_halt();
-    outcome.bundle_pc = history_.start_of(outcome.fault.op, program_);
-    if (lockstep_) lockstep_->finish(outcome, registers_);
+    outcome.bundle_pc =
+        pes_.at(outcome.fault.pe.value_or(0)).history.start_of(outcome.fault.op, program_);
+    std::vector<model::Registers> registers;
+    std::ranges::transform(pes_, std::back_inserter(registers), &TracedPe::registers);
+    if (lockstep_) lockstep_->finish(outcome, registers);
     return outcome;
   }
 
   Outcome differ(const Mismatch& mismatch) {
-    const uint64_t cycle = seen_.cycles;
+    const uint64_t cycle = cycles_;
     Outcome outcome;
     outcome.status = Status::kMismatch;
-    outcome.counters = seen_;
+    add_up(outcome, as_seen());
+    outcome.counters.instructions = instructions_;
     outcome.report = fmt::format("Mismatch {}", mismatch.what());
     outcome.suspect = around(cycle, cycle);
     if (lockstep_ && lockstep_->culprit()) {
@@ -165,7 +213,17 @@ class RtlRun {
     }
     outcome.report += fmt::format("\n  cycle {} of the run, at {} ns in a waveform", cycle,
                                   (started_ + cycle) * Core::kWaveTimePerCycle);
+    if (lockstep_) outcome.report += lockstep_->describe_race();
     return outcome;
+  }
+
+  // The cycles and their uses so far, for a run that does not reach its halt.
+  [[nodiscard]] std::vector<PeOutcome> as_seen() const {
+    std::vector<PeOutcome> seen(pes_.size());
+    for (size_t id = 0; id < pes_.size(); ++id) {
+      seen[id].counters = {.cycles = cycles_, .account = pes_[id].account};
+    }
+    return seen;
   }
 
   Outcome time_out(std::string_view reason) {
@@ -175,35 +233,41 @@ class RtlRun {
   // The core runs on while its registers are read, so what the testbench knows is noted first.
   Outcome give_up(Status status, std::string_view headline) {
     followed_ = false;
-    const Counters seen = seen_;
     const std::string bundles = lockstep_ ? lockstep_->describe_in_flight() : "";
     Outcome outcome;
     outcome.status = status;
-    const auto explain = [this](Register unit) { return hindrance(unit); };
+    const auto explain = [this](unsigned pe, Register unit) { return hindrance(pe, unit); };
     outcome.report = std::string(headline) + bench_.describe_units(program_, explain) + bundles;
-    outcome.counters = bench_.read_counters();
-    outcome.counters.cycles = seen.cycles;
-    outcome.counters.account = seen.account;
+    std::vector<PeOutcome> pes = bench_.read_progress();
+    for (size_t id = 0; id < pes.size(); ++id) {
+      pes[id].counters.cycles = cycles_;
+      pes[id].counters.account = pes_.at(id).account;
+    }
+    add_up(outcome, pes);
     return outcome;
   }
 
   // An engine knows only that it has a command. What holds it up shows on the bus and the trace.
-  [[nodiscard]] std::string_view hindrance(Register unit) const {
+  [[nodiscard]] std::string_view hindrance(unsigned pe, Register unit) const {
     constexpr unsigned kLoadReadId = 2;
     constexpr unsigned kStoreReadId = 3;
     constexpr unsigned kVectorReadId = 4;
     constexpr unsigned kStoreWriteId = 1;
     constexpr unsigned kVectorWriteId = 2;
-    const AxiMemory& memory = bench_.memory();
-    if ((unit == Register::kLoadActivity && memory.owes_read(kLoadReadId)) ||
-        (unit == Register::kStoreActivity &&
-         (memory.owes_read(kStoreReadId) || memory.owes_response(kStoreWriteId))) ||
-        (unit == Register::kVectorActivity &&
-         (memory.owes_read(kVectorReadId) || memory.owes_response(kVectorWriteId)))) {
+    const unsigned vector = find_config(options_.config).setting("VectorLanes") != 0 ? 1 : 0;
+    const auto reads = [&](unsigned id) {
+      return bench_.memory().owes_read(pe * (kVectorReadId + vector) + id);
+    };
+    const auto writes = [&](unsigned id) {
+      return bench_.memory().owes_response(pe * (kVectorWriteId + vector) + id);
+    };
+    if ((unit == Register::kLoadActivity && reads(kLoadReadId)) ||
+        (unit == Register::kStoreActivity && (reads(kStoreReadId) || writes(kStoreWriteId))) ||
+        (unit == Register::kVectorActivity && (reads(kVectorReadId) || writes(kVectorWriteId)))) {
       return isa::info(isa::Activity::kMemory).title;
     }
     if (unit != Register::kCubeActivity) return {};
-    const auto use = static_cast<isa::CubeUse>(trace_.cube_use);
+    const auto use = static_cast<isa::CubeUse>(pes_[pe].trace.cube_use);
     if (use == isa::CubeUse::kOperands) return "waits for operands";
     if (use == isa::CubeUse::kDraining) return "waits for its results to be written";
     return {};
@@ -212,15 +276,18 @@ class RtlRun {
   Program& program_;
   const Options& options_;
   Testbench bench_;
-  const TracePins& trace_;
   Audience audience_;
   bool followed_;
-  model::Registers registers_;
+  std::vector<TracedPe> pes_;
+  std::vector<LoopWatch> loops_;
   std::optional<Lockstep> lockstep_;
-  LoopWatch loops_;
-  History history_;
   uint64_t started_ = 0;
-  Counters seen_;        // on the trace, for a run that does not reach its halt
+
+  // Seen on the trace
+  uint64_t cycles_ = 0;
+  uint64_t instructions_ = 0;
+  uint64_t issued_ = 0;
+  uint64_t completed_ = 0;
   uint64_t traces_ = 0;  // cycles in which the trace showed anything
 };
 

@@ -43,8 +43,10 @@ class Testbench final : public RegisterFile {
   uint32_t read(isa::Register source) override;
   void write(isa::Register target, uint32_t value) override;
 
-  // Returns at the PE's first cycle out of reset.
-  void start(uint64_t entry, uint64_t stack) { launch(entry, stack, bytes_.size()); }
+  // Returns at the PEs' first cycle out of reset.
+  void start(uint64_t entry, uint64_t stack, uint64_t stack_stride = 0) {
+    launch(entry, stack, bytes_.size(), pins_.traces.size() > 1 ? stack_stride : 0);
+  }
 
  private:
   void wait_for_register(unsigned offset, uint64_t since);

@@ -1,6 +1,10 @@
 // The default configuration: one PE with 256 lanes, and room for every tile that has a name.
 package pto_config_pkg;
 
+  // 1 or 4. One stands for every PE in a bundle's mask. The settings below are for each PE, apart
+  // from BusBytes and SharedBytes.
+  localparam int unsigned NumPe = 1;
+
   // The CUBE's lanes, as they are arranged for a CUBE_M32 operand.
   localparam int unsigned ArrayRows = 32;
   localparam int unsigned ArrayColumns = 8;

@@ -2,6 +2,8 @@
 // ../default/pto_config_pkg.sv says what each setting means.
 package pto_config_pkg;
 
+  localparam int unsigned NumPe = 1;
+
   localparam int unsigned ArrayRows = 4;
   localparam int unsigned ArrayColumns = 2;
   localparam int unsigned LoopDepth = 8;

@@ -1,5 +1,5 @@
-// Puts a vector operation into the form that its engine takes. GMOV is a move, since one PE stands
-// for all its peers, and TPREFETCH is a move of nothing.
+// Puts a vector operation into the form that its engine takes. GMOV is a move, in which a PE alone
+// is its own peer, and TPREFETCH is a move of nothing.
 module pto_vector_commands
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -12,6 +12,7 @@ module pto_vector_commands
     input tag_t               tag_i,
     input header_t            header_i,
     input vector_plan_t       plan_i,
+    input logic               selected_i,
     input word_t        [1:0] registers_i,
     input lookup_t            sources_i     [     VectorSources],
     input record_t            destinations_i[VectorDestinations],
@@ -55,15 +56,6 @@ module pto_vector_commands
     return {second, first};
   endfunction
 
-  // TCVT from floating point to an integer truncates unless it is told otherwise.
-  function automatic rounding_e rounding();
-    data_type_info_t from = data_type_info(header_i.data_type);
-    data_type_info_t to = data_type_info(plan_i.result_type);
-    logic to_integer = from.kind == KIND_FLOAT && to.kind != KIND_FLOAT;
-    if (header_i.datr.rounding != ROUND_RNONE) return header_i.datr.rounding;
-    return plan_i.op.element == FUNCTION_CONVERT && to_integer ? ROUND_RTZ : ROUND_RNE;
-  endfunction
-
   function automatic vector_t vector();
     vector_t command = '0;
     command.tag = tag_i;
@@ -87,7 +79,7 @@ module pto_vector_commands
     // TSTORE can show a predicate's padding, which the specification clears for Null.
     if (plan_i.result_type == TYPE_NONE && command.pad == PAD_NULL) command.pad = PAD_ZERO;
     command.comparison = header_i.datr.comparison;
-    command.rounding = rounding();
+    command.rounding = header_i.datr.rounding;
     command.saturate = header_i.datr.saturate;
     return command;
   endfunction
@@ -100,7 +92,9 @@ module pto_vector_commands
       command.source = sources_i[0].tile.base;
       command.destination = bases_i[0];
       command.size = destinations_i[0].shape.size;
-      command.quarters.mask = AllPes;
+      command.quarters.mask = selected_i ? AllPes : '0;
+      command.exchange = Cooperates;
+      command.peer = pe_id_t'(registers_i[0]);
     end
     return command;
   endfunction

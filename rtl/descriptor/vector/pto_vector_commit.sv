@@ -21,6 +21,11 @@ module pto_vector_commit
     output gpr_t    gpr_index_o,
     input  word_t   gpr_value_i,
 
+    // The other PEs. Only a GMOV comes here without selecting this one, and then makes no tile.
+    input  role_t  role_i,
+    output logic   checked_o,
+    output shape_t shape_o,
+
     // The hands
     output naming_t    naming_o,
     input  lookup_t    found_i,
@@ -73,6 +78,11 @@ module pto_vector_commit
   vector_plan_t plan;
   record_t destinations[VectorDestinations];
   shape_t frame;
+  claims_t claim;
+  logic [1:0] made;  // destinations
+
+  assign claim = role_i.selected ? plan.claim : '0;
+  assign made  = role_i.selected ? plan.op.destinations : '0;
 
   pto_vector_plan u_plan (
       .clk_i,
@@ -100,10 +110,10 @@ module pto_vector_commit
   always_comb begin
     naming_o = '0;
     if (valid_i) begin
-      naming_o.claim = plan.claim;
+      naming_o.claim = claim;
       naming_o.lookup = state_q == IDLE || (state_q == READ && settled);
       naming_o.selector = header_i.source[state_q==READ?3'(index_q)+1'b1 : '0];
-      naming_o.stage = (second ? settled : state_q == MEASURE) && 2'(second) < plan.op.destinations;
+      naming_o.stage = (second ? settled : state_q == MEASURE) && 2'(second) < made;
       naming_o.hand = header_i.destination[2'(second)].hand;
       naming_o.ahead = claim_of(header_i.destination, naming_o.hand, 2'(second));
       naming_o.record = destinations[second];
@@ -203,6 +213,13 @@ module pto_vector_commit
   // Sequence //
   //////////////
 
+  function automatic fault_t refusal();
+    fault_t fault = '0;
+    fault.rule  = role_i.refusal;
+    fault.value = word_t'(role_i.culprit);
+    return fault;
+  endfunction
+
   task automatic fail(fault_t fault);
     fault_o <= fault;
     fault_o.op <= header_i.op;
@@ -251,7 +268,9 @@ module pto_vector_commit
         else state_q <= ISSUE;
       end
 
-      default: if (ready_o) state_q <= IDLE;
+      default:
+      if (ready_o) state_q <= IDLE;
+      else if (role_i.refusal != RULE_NONE) fail(refusal());
     endcase
     if (!rst_ni) begin
       state_q <= IDLE;
@@ -275,6 +294,7 @@ module pto_vector_commit
       .tag_i,
       .header_i,
       .plan_i        (plan),
+      .selected_i    (role_i.selected),
       .registers_i   (registers_q),
       .sources_i     (sources_q),
       .destinations_i(destinations),
@@ -283,9 +303,11 @@ module pto_vector_commit
       .move_o
   );
 
-  assign issue_o  = state_q == ISSUE && room_i && hands_room_i;
+  assign checked_o = state_q == ISSUE;
+  assign shape_o = sources_q[0].tile.shape;
+  assign issue_o = checked_o && room_i && hands_room_i;
   assign failed_o = state_q == FAIL;
-  assign ready_o  = issue_o || failed_o;
+  assign ready_o = issue_o || failed_o;
 
   // A scatter counts as a load too, so that it keeps its order against the store engine.
   always_comb begin
@@ -294,19 +316,19 @@ module pto_vector_commit
       bundle_o.engine = moves ? ENGINE_MOVE : ENGINE_VECTOR;
       bundle_o.loads = plan.pattern.loads || plan.pattern.stores;
       bundle_o.stores = plan.pattern.stores;
+      bundle_o.ordered = header_i.ordered;
       bundle_o.producers = producers_q;
       bundle_o.span = span;
-      bundle_o.cells = cells_claimed(plan.claim);
+      bundle_o.cells = cells_claimed(claim);
     end
   end
 
   always_comb begin
     trace_o = '0;
     if (issue_o) begin
-
       trace_o.valid = issue_o;
       trace_o.tag = tag_i;
-      trace_o.destination_count = plan.op.destinations;
+      trace_o.destination_count = made;
       for (int unsigned i = 0; i < VectorDestinations; i++) begin
         trace_o.destination[i] = vector_o.destination[i].base;
       end

@@ -210,6 +210,7 @@ module pto_vector_lane
               saturate: operation_q.saturate,
               modular: job inside {FUNCTION_QUANT, FUNCTION_DEQUANT} || (to_integer && !from_float)
           };
+      // TCVT to an integer truncates unless it is told otherwise.
       if (job == FUNCTION_CONVERT && to_integer && operation_q.rounding == ROUND_RNONE) begin
         plan.control.rounding = ROUND_RTZ;
       end

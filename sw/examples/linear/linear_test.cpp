@@ -43,7 +43,8 @@ TEST_P(Linear, EqualsThreeLoops) {
 
   ASSERT_EQ(outcome.status, pto::sim::Status::kOk) << outcome.report;
   EXPECT_EQ(harness.read<int32_t>("Y"), expected);
-  EXPECT_EQ(outcome.counters.macs, kRows * kInputs * kOutputs);
+  const size_t pes = pto::sim::find_config(GetParam()).pes();  // each runs the whole of this kernel
+  EXPECT_EQ(outcome.counters.macs, pes * kRows * kInputs * kOutputs);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Linear, testing::ValuesIn(pto::sim::built_configs()),

@@ -53,6 +53,8 @@ void halt(int status, Site site) {
   Recording::current().add({.kind = Statement::kHalt, .site = site, .values = {{0, status}}});
 }
 
+void fence(Site site) { Recording::current().add({.kind = Statement::kFence, .site = site}); }
+
 Value get_thread_idx(Site site) {
   return Value(Recording::current().define({.kind = Statement::kThreadId, .site = site}));
 }

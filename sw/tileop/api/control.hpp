@@ -73,6 +73,9 @@ void when(const Value& condition, Then then, Site site = Site::here()) {
 // Ends the kernel early, with that exit status.
 void halt(int status, Site site = Site::here());
 
+// Waits until this PE's transfers are done. After the next collective, all PEs see what it stored.
+void fence(Site site = Site::here());
+
 // The number of the PE that runs the kernel.
 Value get_thread_idx(Site site = Site::here());
 inline Value get_thread_id(Site site = Site::here()) { return get_thread_idx(site); }

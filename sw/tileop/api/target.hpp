@@ -8,7 +8,8 @@ namespace pto {
 struct Target {
   uint32_t hand_bytes = 128 * 1024;
   uint32_t shared_bytes = 256 * 1024;
-  uint32_t lanes = 256;
+  uint32_t lanes = 256;  // of all the PEs
+  uint32_t pes = 1;
 };
 
 }  // namespace pto

@@ -120,10 +120,10 @@ void emit_bundle(Code& code, const Recording& recording, const Statement& statem
   }
 }
 
-void emit_filler(Code& code, unsigned hand) {
+void emit_filler(Code& code, unsigned hand, int64_t mask) {
   start(code, isa::TileOp::kTLOAD, isa::Variant::kNone, isa::DataType::kU8);
   const TileUse made{.bytes = kCellBytes, .hand = hand};
-  local_tiles(code, {}, {&made, 1}, kAllPes);
+  local_tiles(code, {}, {&made, 1}, mask);
 }
 
 }  // namespace pto::tileop

@@ -59,6 +59,6 @@ void emit_bundle(Code& code, const Recording& recording, const Statement& statem
                  const BundleRegisters& registers);
 
 // The cheapest tile that every build can make: one byte, loaded from address 0.
-void emit_filler(Code& code, unsigned hand);
+void emit_filler(Code& code, unsigned hand, int64_t mask);
 
 }  // namespace pto::tileop

@@ -13,8 +13,8 @@ using isa::Form;
 
 class Emitter {
  public:
-  explicit Emitter(const Recording& recording)
-      : recording_(recording), code_(recording), registers_(recording, code_) {}
+  Emitter(const Recording& recording, const Target& target)
+      : recording_(recording), target_(target), code_(recording), registers_(recording, code_) {}
 
   elf::Object run() {
     for (uint32_t at = 0; at < recording_.position(); ++at) {
@@ -22,7 +22,7 @@ class Emitter {
       code_.locate(statement.site);
       registers_.begin(at);
       for (unsigned hand = 0; hand < kHands; ++hand) {
-        for (unsigned i = 0; i < statement.fillers[hand]; ++i) emit_filler(code_, hand);
+        for (unsigned i = 0; i < statement.fillers[hand]; ++i) emit_filler(code_, hand, kAllPes);
       }
       if (statement.root == 0 || registers_.needed(statement.root)) emit(at, statement);
     }
@@ -46,6 +46,7 @@ class Emitter {
       case Statement::kLoad:     return load(statement);
       case Statement::kStore:    return store(statement);
       case Statement::kThreadId: return thread_id(statement);
+      case Statement::kFence:    return fence();
       case Statement::kHalt:     return code_.halt(statement.values[0].constant);
       case Statement::kLoop:     return loop(at);
       case Statement::kRepeat:   return repeat();
@@ -66,6 +67,23 @@ class Emitter {
       if (dimension && !dimension->known()) held.dimensions[i] = registers_.hold(*dimension);
     }
     emit_bundle(code_, recording_, statement, held);
+    if (target_.pes > 1) keep_names_alike(statement);
+  }
+
+  // A PE that the mask leaves out gets no destination, so it gets a filler in its place.
+  void keep_names_alike(const Statement& statement) {
+    const int64_t left_out = kAllPes & ~int64_t{statement.bundle.attributes.mask};
+    if (left_out == 0) return;
+    for (const TileUse& made : statement.destinations) {
+      if (!recording_.tiles[made.variable].type.shared) emit_filler(code_, made.hand, left_out);
+    }
+  }
+
+  void fence() {
+    constexpr int64_t kReadsAndWrites = 3;
+    code_.emit(Form::kC_BSTART_SYS);
+    code_.emit(Form::kFENCE_D,
+               {{Field::kPredecessor, kReadsAndWrites}, {Field::kSuccessor, kReadsAndWrites}});
   }
 
   static size_t size_log2(isa::DataType type) { return info(type).bits_log2 - 3U; }
@@ -144,6 +162,7 @@ class Emitter {
   }
 
   const Recording& recording_;
+  const Target& target_;
   Code code_;
   Registers registers_;
   std::vector<Bracket> open_;
@@ -151,6 +170,8 @@ class Emitter {
 
 }  // namespace
 
-elf::Object emit(const Recording& recording) { return Emitter(recording).run(); }
+elf::Object emit(const Recording& recording, const Target& target) {
+  return Emitter(recording, target).run();
+}
 
 }  // namespace pto::tileop

@@ -16,14 +16,14 @@ void number_shared_tiles(Recording& recording, const Target& target);
 // A hand for every Local destination, and for every source an age that holds on all paths.
 void name_tiles(Recording& recording, const Target& target);
 
-elf::Object emit(const Recording& recording);
+elf::Object emit(const Recording& recording, const Target& target);
 
 inline elf::Object lower(Recording& recording, const Target& target) {
   recording.require_closed();
   choose_sizes(recording);
   name_tiles(recording, target);
   number_shared_tiles(recording, target);
-  return emit(recording);
+  return emit(recording, target);
 }
 
 }  // namespace pto::tileop

@@ -89,8 +89,9 @@ struct Statement {
     kLoad,      // root = the `type` at values[0]
     kStore,     // the `type` at values[0] = values[1]
     kThreadId,  // root = THREAD_ID
-    kHalt,      // with status values[0]
-    kLoop,      // root from values[0] up to values[1]
+    kFence,
+    kHalt,  // with status values[0]
+    kLoop,  // root from values[0] up to values[1]
     kRepeat,
     kIf,  // values[0]
     kElse,

@@ -44,31 +44,39 @@ RegisterPins register_pins(PTO_MODEL& m) {
           m.s_axil_rdata,   m.s_axil_rresp};
 }
 
-TracePins trace_pins(PTO_MODEL& m) {
+TracePins trace_pins(PTO_MODEL& m, size_t pe) {
   return {
-      .scalar_activity = m.trace_scalar_activity_o,
-      .descriptor_activity = m.trace_descriptor_activity_o,
-      .cube_use = m.trace_cube_use_o,
-      .retired = m.trace_retired_o,
-      .pc = m.trace_pc_o,
-      .next_pc = m.trace_next_pc_o,
-      .written = m.trace_written_o,
-      .written_register = m.trace_written_register_o,
-      .written_value = m.trace_written_value_o,
-      .issued = m.trace_issued_o,
-      .issued_tag = m.trace_issued_tag_o,
-      .destination_count = m.trace_destination_count_o,
-      .destinations = parts<uint32_t>(m.trace_destinations_o),
-      .blocked = m.trace_blocked_o,
-      .started = m.trace_started_o,
-      .completed = m.trace_completed_o,
-      .failed = m.trace_failed_o,
-      .completed_tags = parts(m.trace_completed_tags_o),
-      .tile_written = m.trace_tile_written_o,
-      .tile_addresses = parts<uint32_t>(m.trace_tile_addresses_o),
-      .tile_strobes = parts(m.trace_tile_strobes_o),
-      .tile_data = parts(m.trace_tile_data_o),
+      .scalar_activity = m.trace_scalar_activity_o[pe],
+      .descriptor_activity = m.trace_descriptor_activity_o[pe],
+      .cube_use = m.trace_cube_use_o[pe],
+      .retired = m.trace_retired_o[pe],
+      .pc = m.trace_pc_o[pe],
+      .next_pc = m.trace_next_pc_o[pe],
+      .written = m.trace_written_o[pe],
+      .written_register = m.trace_written_register_o[pe],
+      .written_value = m.trace_written_value_o[pe],
+      .issued = m.trace_issued_o[pe],
+      .issued_tag = m.trace_issued_tag_o[pe],
+      .destination_count = m.trace_destination_count_o[pe],
+      .destinations = parts<uint32_t>(m.trace_destinations_o[pe]),
+      .blocked = m.trace_blocked_o[pe],
+      .started = m.trace_started_o[pe],
+      .completed = m.trace_completed_o[pe],
+      .failed = m.trace_failed_o[pe],
+      .completed_tags = parts(m.trace_completed_tags_o[pe]),
+      .tile_written = m.trace_tile_written_o[pe],
+      .tile_addresses = parts<uint32_t>(m.trace_tile_addresses_o[pe]),
+      .tile_strobes = parts(m.trace_tile_strobes_o[pe]),
+      .tile_data = parts(m.trace_tile_data_o[pe]),
   };
+}
+
+std::vector<TracePins> traces(PTO_MODEL& m) {
+  std::vector<TracePins> all;
+  const size_t pes = parts(m.trace_retired_o).size();
+  all.reserve(pes);
+  for (size_t pe = 0; pe < pes; ++pe) all.push_back(trace_pins(m, pe));
+  return all;
 }
 
 struct Context : VerilatedContext {
@@ -90,7 +98,7 @@ class VerilatedCore final : public Core {
       : context_(state_seed),
         model_(&context_, ""),
         pins_{model_.rst_ni, model_.irq_o, memory_pins(model_), register_pins(model_),
-              trace_pins(model_)} {}
+              traces(model_)} {}
 
   // An FST with no values at all cannot be opened.
   ~VerilatedCore() override {

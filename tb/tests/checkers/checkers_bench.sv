@@ -151,6 +151,7 @@ module checkers_bench
           shared_writes: shared_writes_i,
           loads: loads_i,
           stores: stores_i,
+          ordered: 1'b0,
           span: '{byte_i, byte_i},
           cells: '0
       };

@@ -143,7 +143,7 @@ std::vector<double> fill(test::Kernel& program, const char* name, size_t tokens,
 // and a rounding there, and has sums of 64 terms. The CUBE takes the weights in FP16, which costs
 // 2^-11 of each, or 2^-25 where that is subnormal.
 void check_attention(size_t queries, size_t keys, const sim::Options& options) {
-  Kernel kernel;
+  Kernel kernel(sim::target_of(options.config));
   kernels::attention(kernel, {static_cast<int64_t>(queries), static_cast<int64_t>(keys)});
   test::Kernel program = test::loaded(kernel);
   const auto q = fill(program, "Q", queries, 6);
@@ -196,6 +196,15 @@ TEST(Attention, FillsAndEmptiesItsPipelineForAnyNumberOfSteps) {
       check_attention(queries, keys, test::on_model());
     }
   }
+}
+
+class CooperativeAttention : public test::FourPeTest {};
+PTO_ON_FOUR_PES(CooperativeAttention);
+
+TEST_P(CooperativeAttention, IsWithinItsBound) {
+  check_attention(128, 128, stalled(1));
+  if (GetParam() != sim::Mode::kModel) return;
+  for (const size_t keys : {64U, 192U, 320U}) check_attention(512, keys, steady());
 }
 
 TEST(Attention, RefusesSizesThatItCannotTile) {

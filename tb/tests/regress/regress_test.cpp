@@ -6,7 +6,7 @@
 #include "tb/regress/campaign.hpp"
 #include "tb/sim/observer.hpp"
 #include "tb/tests/support/command.hpp"
-#include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/four_pes.hpp"
 #include "tb/tests/support/seeds.hpp"
 
 namespace pto::regress {
@@ -17,10 +17,9 @@ using testing::HasSubstr;
 class Regress : public test::CoreTest {};
 PTO_ON_EVERY_CONFIG(Regress);
 
-TEST_P(Regress, RandomProgramsAgreeWithTheModel) {
-  const uint64_t bundles = test::seeds(10'000);
+Tally agreeing(const std::string& config, uint64_t bundles) {
   const Findings findings =
-      run_campaign({.configs = {GetParam()},
+      run_campaign({.configs = {config},
                     .bundles = bundles,
                     .shrinks = false,
                     .folder = std::filesystem::path(PTO_COMMAND).replace_filename("regress"),
@@ -31,6 +30,16 @@ TEST_P(Regress, RandomProgramsAgreeWithTheModel) {
   EXPECT_EQ(tally.programs, findings.next_seed - 1);
   EXPECT_GT(tally.faults, 0);
   EXPECT_GT(tally.resets, 0);
+  return tally;
+}
+
+TEST_P(Regress, RandomProgramsAgreeWithTheModel) { agreeing(GetParam(), test::seeds(10'000)); }
+
+class CooperativeRegress : public test::FourPeRtlTest {};
+
+TEST_F(CooperativeRegress, RandomProgramsAgreeWithTheModel) {
+  const Tally tally = agreeing(test::kFourPes, test::seeds(30'000));
+  EXPECT_GT(tally.collectives, tally.bundles / 20);
 }
 
 // Notes each new value of a byte of memory, every few hundred cycles.
@@ -145,7 +154,7 @@ TEST(Listing, APieceKeepsItsOperandsWhenOthersGo) {
 class Failure : public test::CommandTest {
  protected:
   static Campaign campaign(std::function<void(sim::Options&)> adjust) {
-    return {.configs = {sim::built_configs().back()},
+    return {.configs = {test::built_configs().back()},
             .seeds = 50,
             .folder = "a folder",
             .command = PTO_COMMAND,
@@ -192,7 +201,7 @@ TEST_F(Failure, ThePrintedCommandRepeatsIt) {
 
 TEST_F(Failure, TheCommandRunsATrialInTheSameCycles) {
   for (uint64_t seed = 1; seed <= 6; ++seed) {
-    const Trial trial = make_trial(sim::built_config(sim::built_configs().back()), seed);
+    const Trial trial = make_trial(sim::built_config(test::built_configs().back()), seed);
     write_file("trial.s", to_text(trial.listing));
     EXPECT_THAT(pto("run --json trial.s " + trial.flags()).out,
                 HasSubstr(fmt::format("\"cycles\":{},", trial.run().counters.cycles)));

@@ -7,7 +7,8 @@
 //   config NAME     the only configuration that it runs in
 //   legal RULE      how the legal program halts, if not at the ebreak
 //   bus-error ADDR  where the memory answers the broken program with an error
-// The cases of a file whose name starts with "vector" run only where there is a vector unit.
+// The cases of a file whose name starts with "vector" run only where there is a vector unit. Four
+// PEs run only the cases that name their configuration, and it is PE 0 that must halt so.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -18,7 +19,7 @@
 
 #include "sw/asm/program.hpp"
 #include "sw/base/file.hpp"
-#include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/four_pes.hpp"
 
 namespace pto::test {
 namespace {
@@ -36,7 +37,7 @@ struct Case {
 
   [[nodiscard]] bool runs_on(const sim::Config& target) const {
     const bool vector = std::filesystem::path(file).filename().string().starts_with("vector");
-    return (config.empty() || config == target.name) &&
+    return (config.empty() ? target.pes() == 1 : config == target.name) &&
            (!vector || target.setting("VectorLanes") != 0);
   }
 
@@ -98,42 +99,46 @@ TEST(RuleCases, NoRuleIsWithoutOne) {
   }
 }
 
-class Rules : public CoreTest {
- protected:
-  static void expect_halt(const sim::Outcome& outcome, isa::Rule rule) {
-    EXPECT_THAT(outcome.status, testing::AnyOf(sim::Status::kOk, sim::Status::kFault))
-        << outcome.report;
-    EXPECT_EQ(name(outcome.fault.rule), name(rule)) << outcome.report;
-  }
+void expect_halt(const sim::Outcome& outcome, isa::Rule rule, const std::string& says = "") {
+  EXPECT_THAT(outcome.status, testing::AnyOf(sim::Status::kOk, sim::Status::kFault))
+      << outcome.report;
+  const isa::Fault fault = each_pe(outcome).front().fault;
+  EXPECT_EQ(name(fault.rule), name(rule)) << outcome.report;
+  EXPECT_THAT(explain(fault), testing::HasSubstr(says));
+}
 
-  template <typename Check>
-  static void for_each_case(Check check) {
-    for (const Case& each : read_cases()) {
-      if (!each.runs_on(config())) continue;
-      SCOPED_TRACE(each.place);
-      EXPECT_NO_THROW(check(each));
-    }
+void expect_raised(const Case& each, sim::Options options) {
+  if (each.bus_error) {
+    options.mode = sim::Mode::kRtl;
+    options.memory.errors.push_back({.address = *each.bus_error});
   }
-};
+  expect_halt(each.kernel(true).run(options), each.rule, each.says);
+}
+
+void expect_legal(const Case& each, const sim::Options& options) {
+  expect_halt(each.kernel(false).run(options), each.legal);
+}
+
+template <typename Check>
+void for_each_case(Check check, const sim::Options& options) {
+  for (const Case& each : read_cases()) {
+    if (!each.runs_on(sim::find_config(options.config))) continue;
+    SCOPED_TRACE(each.place);
+    EXPECT_NO_THROW(check(each, options));
+  }
+}
+
+class Rules : public CoreTest {};
 PTO_ON_EVERY_CONFIG(Rules);
 
-TEST_P(Rules, EachIsRaisedByItsBrokenProgram) {
-  for_each_case([](const Case& each) {
-    sim::Options options = steady();
-    if (each.bus_error) {
-      options.mode = sim::Mode::kRtl;
-      options.memory.errors.push_back({.address = *each.bus_error});
-    }
-    const sim::Outcome outcome = each.kernel(true).run(options);
-    expect_halt(outcome, each.rule);
-    EXPECT_THAT(explain(outcome.fault), testing::HasSubstr(each.says));
-  });
-}
+TEST_P(Rules, EachIsRaisedByItsBrokenProgram) { for_each_case(expect_raised, steady()); }
+TEST_P(Rules, NoneIsRaisedJustOnTheLegalSide) { for_each_case(expect_legal, steady()); }
 
-TEST_P(Rules, NoneIsRaisedJustOnTheLegalSide) {
-  for_each_case(
-      [](const Case& each) { expect_halt(each.kernel(false).run(steady()), each.legal); });
-}
+class PeerRules : public FourPeTest {};
+PTO_ON_FOUR_PES(PeerRules);
+
+TEST_P(PeerRules, EachIsRaisedByItsBrokenProgram) { for_each_case(expect_raised, steady()); }
+TEST_P(PeerRules, NoneIsRaisedJustOnTheLegalSide) { for_each_case(expect_legal, steady()); }
 
 }  // namespace
 }  // namespace pto::test

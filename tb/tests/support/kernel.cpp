@@ -2,6 +2,12 @@
 
 namespace pto::test {
 
+std::vector<std::string> built_configs() {
+  std::vector<std::string> names = sim::built_configs();
+  std::erase_if(names, [](const std::string& name) { return sim::find_config(name).pes() > 1; });
+  return names;
+}
+
 testing::AssertionResult ok(const sim::Outcome& outcome) {
   return testing::AssertionResult(outcome.status == sim::Status::kOk) << outcome.report;
 }

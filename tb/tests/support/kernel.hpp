@@ -34,7 +34,8 @@ class Kernel : public sim::Harness {
 testing::AssertionResult ok(const sim::Outcome& outcome);
 testing::AssertionResult breaks(const sim::Outcome& outcome, isa::Rule rule);
 
-using sim::built_configs;
+// Those with one PE, since four would all run a test's kernel on the same memory.
+std::vector<std::string> built_configs();
 
 // The parameter is the name of a configuration.
 class CoreTest : public testing::TestWithParam<std::string> {

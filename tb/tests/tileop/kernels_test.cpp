@@ -143,7 +143,7 @@ class Trial {
 };
 
 test::Kernel generated(const Matmul& problem, const std::string& config) {
-  Kernel kernel(test::target_of(sim::find_config(config)));
+  Kernel kernel(sim::target_of(config));
   kernels::matmul(kernel, problem);
   return test::loaded(kernel);
 }
@@ -158,7 +158,7 @@ class Kernels : public test::CoreTest {
     return Trial(test::loaded(kernel_), problem, transposed).passes(stalled(1));
   }
 
-  Kernel kernel_{test::target_of(config())};
+  Kernel kernel_{sim::target_of(GetParam())};
 };
 PTO_ON_EVERY_CONFIG(Kernels);
 
@@ -283,6 +283,52 @@ TEST(Generator, HandlesEveryTypeAndOptionOnEveryTarget) {
     const char* config = seed % 2 == 0 ? "default" : "ulx3s";
     const sim::Options options = seed % 20 == 0 ? lockstep() : test::on_model(config);
     EXPECT_TRUE(Trial(generated(problem, config), problem).passes(options)) << "seed " << seed;
+  }
+}
+
+class Cooperative : public test::FourPeTest {
+ protected:
+  static Trial trial(const Matmul& problem) {
+    return {generated(problem, test::kFourPes), problem};
+  }
+};
+PTO_ON_FOUR_PES(Cooperative);
+
+// A is read once for each of four blocks of columns. B is read once for each of two rounds, in
+// which the PEs take 32 rows each; on their own they would each read it twice.
+TEST_P(Cooperative, ALargeProductIsBusyAndReadsBOnceForAllFour) {
+  constexpr uint64_t kMatrixBytes = uint64_t{256} * 256 * 2;
+  Trial large = trial({256, 256, 256});
+  ASSERT_TRUE(large.passes(steady()));
+  if (GetParam() == sim::Mode::kModel) return;
+  EXPECT_GE(10 * large.outcome.counters.macs, 9 * large.outcome.counters.cycles * 256);
+  EXPECT_LT(large.outcome.bytes_read, (4 + 2) * kMatrixBytes + kMatrixBytes / 4);
+}
+
+TEST_P(Cooperative, TailsAndFewerRowsThanPesAreBitExact) {
+  for (const Matmul& problem : {Matmul{203, 100, 77}, Matmul{1, 64, 64}, Matmul{2, 5, 130},
+                                Matmul{3, 100, 77}, Matmul{5, 1, 1}}) {
+    EXPECT_TRUE(trial(problem).passes(stalled(1)));
+  }
+}
+
+TEST_P(Cooperative, ANarrowBOfWideElementsHasRoomForItsLastTerms) {
+  EXPECT_TRUE(trial({128, 4, 812, false, DataType::kE2M1X2, DataType::kFP32}).passes(steady()));
+}
+
+TEST_P(Cooperative, OneProgramTakesAnyRows) {
+  const Matmul problem{270, 16, 40, true};
+  for (const int64_t rows : {0, 1, 3, 127, 128, 133, 270}) {
+    EXPECT_TRUE(trial(problem).passes(steady(), rows)) << rows;
+  }
+}
+
+TEST_P(Cooperative, EveryTypeAndOptionIsBitExact) {
+  const bool model = GetParam() == sim::Mode::kModel;
+  for (uint64_t seed = 0; seed < (model ? 80U : 6U); ++seed) {
+    Matmul problem = random_problem(seed);
+    problem.m *= static_cast<int64_t>(1 + seed % 4);
+    EXPECT_TRUE(trial(problem).passes(stalled(seed))) << "seed " << seed;
   }
 }
 

@@ -39,7 +39,7 @@ void reverse(Kernel& kernel, int count) {
 
 template <typename Held>
 void expect_holds(int count, const std::string& config) {
-  const Target target = test::target_of(sim::find_config(config));
+  const Target target = sim::target_of(config);
   Kernel kernel(target);
   reverse<Held>(kernel, count);
   test::Kernel program = test::loaded(kernel);

@@ -177,7 +177,7 @@ bool builds_and_agrees(uint64_t seed, const sim::Options& options) {
   SCOPED_TRACE(testing::Message() << "seed " << seed << " on " << options.config);
   const size_t tiles = 1 + seed % 6;
   const std::vector<Step> steps = Generator(seed, tiles).steps(0);
-  Kernel kernel(test::target_of(sim::find_config(options.config)));
+  Kernel kernel(sim::target_of(options.config));
   Core(kernel, tiles).run(steps);
   std::optional<test::Kernel> built;
   try {

@@ -6,13 +6,9 @@
 #include <common/pto_tileop.hpp>
 
 #include "sw/base/error.hpp"
-#include "tb/tests/support/kernel.hpp"
+#include "tb/tests/support/four_pes.hpp"
 
 namespace pto::test {
-
-inline Target target_of(const sim::Config& config) {
-  return {config.setting("HandBytes"), config.setting("SharedBytes"), config.lanes()};
-}
 
 inline Kernel loaded(pto::Kernel& recorded) {
   return Kernel(sim::load(elf::load(recorded.elf(), "kernel")));

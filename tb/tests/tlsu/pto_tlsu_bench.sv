@@ -104,7 +104,8 @@ module pto_tlsu_bench
           source: tile_addr_t'(source_i),
           destination: transfer.tile.base,
           size: size_i,
-          quarters: transfer.quarters
+          quarters: transfer.quarters,
+          default: '0
       };
 
   pto_load u_load (
@@ -148,6 +149,8 @@ module pto_tlsu_bench
       .tile_read_data_i   (read_data)
   );
 
+  pto_peers_pkg::offer_t offers[1];
+
   pto_move u_move (
       .clk_i,
       .rst_ni,
@@ -161,7 +164,9 @@ module pto_tlsu_bench
       .tile_read_data_i   (read_data),
       .tile_write_valid_o (write_valid[ENGINE_MOVE]),
       .tile_write_ready_i (write_ready_i),
-      .tile_write_o       (write[ENGINE_MOVE])
+      .tile_write_o       (write[ENGINE_MOVE]),
+      .offer_o            (offers[0]),
+      .offers_i           (offers)
   );
 
   assign tags_o = pto_config_pkg::InFlight;

@@ -1,0 +1,78 @@
+// Whether a PE has halted, and why.
+module pto_pe_status
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_peers_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    // The scalar core. It has no rule after a failed commit or a bus error.
+    input logic  scalar_halting_i,
+    input logic  scalar_halted_i,
+    input rule_e scalar_rule_i,
+    input word_t scalar_value_i,
+    input word_t pc_i,
+
+    input fault_t    commit_fault_i,
+    input logic      bus_error_i,
+    input addr_t     bus_error_pc_i,
+    input addr_t     bus_error_address_i,
+    input activity_e engine_activity_i  [Engines],
+    input logic      aborting_i,
+
+    // Among several PEs this is final only once all have it, since an engine may wait for a peer's.
+    output logic      halted_o,
+    output standing_e standing_o,
+    output fault_t    fault_o
+);
+
+  logic engines_quiet;
+
+  // After a bus error some commands wait for ever, so it is not enough to wait for empty queues.
+  always_comb begin
+    engines_quiet = 1'b1;
+    for (int unsigned engine = 0; engine < Engines; engine++) begin
+      engines_quiet &= engine_activity_i[engine] != ACTIVITY_RUNNING;
+    end
+  end
+
+  always_ff @(posedge clk_i) halted_o <= rst_ni && scalar_halted_i && engines_quiet;
+
+  // A transfer in flight is older than whatever stopped the scalar core, so its error comes first.
+  always_comb begin
+    fault_o = '0;
+    fault_o.pc = pc_i;
+    if (bus_error_i) begin
+      fault_o.rule = RULE_BUS_ERROR;
+      fault_o.pc = word_t'(bus_error_pc_i);
+      fault_o.value = word_t'(bus_error_address_i);
+    end else if (scalar_halted_i && scalar_rule_i != RULE_NONE) begin
+      fault_o.rule  = scalar_rule_i;
+      fault_o.value = scalar_value_i;
+    end else if (scalar_halted_i && aborting_i) begin
+      fault_o.rule = RULE_PE_STOPPED;
+    end else if (scalar_halted_i) begin
+      fault_o = commit_fault_i;
+      fault_o.pc = pc_i;
+    end
+  end
+
+  function automatic standing_e standing_after(rule_e rule);
+    if (rule == RULE_PE_STOPPED) return STANDING_STOPPED;
+    if (rule == RULE_BREAKPOINT || (rule == RULE_EXIT && scalar_value_i == '0)) begin
+      return STANDING_ENDED;
+    end
+    return STANDING_FAULTED;
+  endfunction
+
+  // A bus error elsewhere is graver than anything that this PE's commit still shows after it.
+  always_comb begin
+    standing_o = STANDING_RUNNING;
+    if (bus_error_i) standing_o = STANDING_BUS_ERROR;
+    else if (scalar_halting_i) begin
+      standing_o = standing_after(scalar_rule_i != RULE_NONE ? scalar_rule_i : commit_fault_i.rule);
+    end
+  end
+
+endmodule

@@ -1,0 +1,97 @@
+// Looks up or records the operand that pto_commit has at hand, in the hands or among the Shared
+// tiles. Every PE has its own copy of the Shared names, and all write theirs at the same meeting.
+module pto_operand_names
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input header_t header_i,
+    input plan_t   plan_i,
+
+    // The operand at hand, and how many of each kind came before it.
+    input  operand_e                                 operand_i,
+    input  logic     [       $clog2(MaxSources)-1:0] local_index_i,
+    input  logic     [$clog2(MaxSharedBindings)-1:0] shared_index_i,
+    input  logic     [$clog2(MaxDestinations+1)-1:0] destination_index_i,
+    output tile_name_t                               name_o,
+    output tile_size_t                               size_o,               // of a destination
+
+    // The answers come in the next cycle: found_o through two cuts, and shared_found_o through one.
+    input  logic    lookup_i,
+    output lookup_t found_o,
+    output lookup_t shared_found_o,
+
+    // A Local destination is staged, and a Shared one is written when the bundle commits.
+    input  logic       stage_i,
+    input  logic       commit_i,
+    input  shape_t     shape_i,
+    input  logic       source_whole_i,
+    output tile_addr_t base_o,
+    output logic       pool_room_o,
+
+    // The hands
+    output naming_t    naming_o,
+    input  lookup_t    found_i,
+    input  tile_addr_t base_i
+);
+
+  logic is_shared, writes_shared, room;
+  logic [5:0] selector;
+  shared_binding_t binding;
+  destination_t destination;
+  record_t record;
+  tile_addr_t shared_base;
+
+  assign is_shared = plan_i.shared[operand_i];
+  assign writes_shared = plan_i.shared[OPERAND_DESTINATION];
+  // C is bound first, but checked after A, whose layout it must have.
+  assign selector = header_i.source[operand_i==OPERAND_C?'0 : local_index_i];
+  assign binding = header_i.shared[shared_index_i];
+  assign destination = header_i.destination[destination_index_i];
+
+  assign name_o = '{shared: is_shared, id: is_shared ? binding.id : 8'(selector)};
+  assign size_o = is_shared ? binding.size : destination.size;
+  assign base_o = is_shared ? shared_base : base_i;
+  assign pool_room_o = room || !writes_shared;
+
+  pto_cut #(
+      .value_t(lookup_t)
+  ) u_found_cut (
+      .clk_i,
+      .value_i(is_shared ? shared_found_o : found_i),
+      .value_o(found_o)
+  );
+
+  always_comb begin
+    record = '{shape: shape_i, base: '0, mask: plan_i.mask, whole: 1'b1, predicate_log2: '0};
+    if (writes_shared) record.whole = header_i.variant != VARIANT_L2S_INSERT;
+    else if (plan_i.shared[OPERAND_SOURCE]) record.whole = plan_i.mask == AllPes;
+    else if (plan_i.engine == ENGINE_MOVE) record.whole = source_whole_i;
+  end
+
+  assign naming_o = '{
+          claim: plan_i.claim,
+          lookup: lookup_i && !is_shared,
+          selector: selector,
+          stage: stage_i && !is_shared,
+          hand: destination.hand,
+          ahead: claim_of(header_i.destination, destination.hand, destination_index_i),
+          record: record
+      };
+
+  pto_shared_names u_shared_names (
+      .clk_i,
+      .rst_ni,
+      .lookup_i(lookup_i && is_shared),
+      .id_i    (binding.id),
+      .found_o (shared_found_o),
+      .write_i (commit_i && writes_shared),
+      .record_i(record),
+      .room_o  (room),
+      .base_o  (shared_base)
+  );
+
+endmodule

@@ -1,0 +1,35 @@
+// Makes a tile bundle atomic among the PEs: it commits only in this PE's turn, with nothing else in
+// flight, and the PE keeps the turn until it has completed. It then lets go for a cycle, so that a
+// run of them starves nobody.
+module pto_bundle_turn
+  import pto_isa_pkg::*;
+  import pto_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic    commits_i,  // the scalar core offers a bundle
+    input  header_t header_i,
+    output logic    held_o,     // and it must wait
+    input  logic    drained_i,
+    input  logic    issued_i,
+
+    output logic asks_o,
+    input  logic turn_i
+);
+
+  logic collective, atomic, running_q, due;
+
+  // A PE that kept the turn at a rendezvous would keep the others from getting there.
+  assign collective = header_i.shared_count != '0 || header_i.op == OP_GMOV;
+  assign atomic = header_i.op == OP_MGATHER_CAS || (header_i.atomic && !collective);
+  assign due = commits_i && atomic && drained_i && !running_q;
+
+  always_ff @(posedge clk_i) begin
+    running_q <= rst_ni && Cooperates && (running_q ? !drained_i : atomic && issued_i);
+  end
+
+  assign asks_o = Cooperates && (running_q ? !drained_i : due);
+  assign held_o = Cooperates && (running_q || (atomic && !(due && turn_i)));
+
+endmodule

@@ -1,0 +1,95 @@
+// One PE's record of the collectives in flight. It holds this PE's part of each back until no
+// older bundle of any PE is in its way, which the PE's own scoreboard cannot know.
+//
+// The parts of a Shared store also go in the order of the PEs: two of them may have a nibble each
+// of one byte, which both read, merge and write.
+module pto_meetings
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_descriptor_pkg::*;
+  import pto_peers_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input pe_id_t thread_id_i,
+
+    // The committing bundle. It may meet without being issued, if its mask leaves this PE out.
+    output logic     room_o,
+    input  logic     meets_i,
+    input  logic     issue_i,
+    input  tag_t     tag_i,
+    input  bundle_t  bundle_i,
+    input  tag_set_t sharers_i,  // older bundles that conflict with it on a Shared id
+
+    input  tag_set_t unfinished_i,
+    input  tag_set_t completed_i,
+    output tag_set_t held_o,
+
+    output progress_t progress_o,
+    input  progress_t progress_i[NumPe]
+);
+
+  logic [$clog2(Meetings)-1:0] next_q;
+  tag_set_t obstacles_q[Meetings], part_q[Meetings];
+  meeting_set_t in_turn_q, all_clear, all_done, earlier_done, waits;
+  tag_set_t moves_q;
+
+  always_comb begin
+    {all_clear, all_done, earlier_done} = '1;
+    for (int unsigned pe = 0; pe < NumPe; pe++) begin
+      all_clear &= progress_i[pe].clear;
+      all_done &= progress_i[pe].done;
+      if (pe_id_t'(pe) < thread_id_i) earlier_done &= progress_i[pe].done;
+    end
+  end
+
+  assign room_o = all_done[next_q];
+  assign waits  = ~all_clear | (in_turn_q & ~earlier_done);
+
+  always_comb begin
+    held_o = '0;
+    if (waits != '0) begin
+      for (int unsigned i = 0; i < Meetings; i++) if (waits[i]) held_o |= part_q[i];
+    end
+  end
+
+  // The move engines run a GMOV side by side, so none may start it until all of them can.
+  function automatic tag_set_t in_the_way();
+    logic exchanges = (bundle_i.shared_reads | bundle_i.shared_writes) == '0;
+    return (exchanges ? bundle_i.producers | moves_q : sharers_i) & unfinished_i & ~completed_i;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (issue_i) moves_q[tag_i] <= bundle_i.engine == ENGINE_MOVE;
+    if (completed_i != '0) begin
+      for (int unsigned i = 0; i < Meetings; i++) begin
+        obstacles_q[i] <= obstacles_q[i] & ~completed_i;
+        part_q[i] <= part_q[i] & ~completed_i;
+        if ((obstacles_q[i] & ~completed_i) == '0) progress_o.clear[i] <= 1'b1;
+        if ((part_q[i] & completed_i) != '0) progress_o.done[i] <= 1'b1;
+      end
+    end
+    if (meets_i) begin
+      automatic tag_set_t obstacles = in_the_way();
+      obstacles_q[next_q] <= obstacles;
+      part_q[next_q] <= tag_set_t'(issue_i) << tag_i;
+      in_turn_q[next_q] <= bundle_i.stores;
+      progress_o.clear[next_q] <= obstacles == '0;
+      progress_o.done[next_q] <= !issue_i;
+      next_q <= next_q + 1'b1;
+    end
+    if (!rst_ni) begin
+      next_q <= '0;
+      progress_o <= '1;
+    end
+  end
+
+`ifndef SYNTHESIS
+  MeetsWithRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) meets_i |-> room_o);
+  HeldPartsDoNotComplete :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) (completed_i & held_o) == '0);
+`endif
+
+endmodule

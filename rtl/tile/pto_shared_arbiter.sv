@@ -1,0 +1,50 @@
+// Gives each bank of the Shared store to one of the PEs that want it. They take it in turns to be
+// first in line, a cycle each.
+module pto_shared_arbiter
+  import pto_config_pkg::*;
+  import pto_pkg::*;
+  import pto_tile_pkg::*;
+#(
+    parameter bit Merges = 1'b0  // those who want the winner's word are served with it
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic       [NumPe-1:0] valid_i,
+    output logic       [NumPe-1:0] ready_o,
+    input  tile_addr_t             address_i[NumPe],
+
+    output logic   [SharedBanks-1:0] busy_o,
+    output pe_id_t                   winner_o[SharedBanks]
+);
+
+  if (Cooperates) begin : gen_several
+    pe_id_t first_q;
+
+    always_ff @(posedge clk_i) first_q <= rst_ni ? first_q + 1'b1 : '0;
+
+    always_comb begin
+      ready_o  = '1;
+      busy_o   = '0;
+      winner_o = '{default: '0};
+      for (int unsigned place = 0; place < NumPe; place++) begin
+        automatic pe_id_t pe = first_q + pe_id_t'(place);
+        automatic int unsigned word = 32'(address_i[pe]) / PortBytes;
+        automatic logic [$clog2(SharedBanks)-1:0] bank = $bits(bank)'(word);
+        if (valid_i[pe] && busy_o[bank]) begin
+          ready_o[pe] = Merges && word == 32'(address_i[winner_o[bank]]) / PortBytes;
+        end else if (valid_i[pe]) begin
+          busy_o[bank]   = 1'b1;
+          winner_o[bank] = pe;
+        end
+      end
+    end
+  end else begin : gen_one
+    logic unused;
+    assign unused = ^{clk_i, rst_ni, address_i[0], Merges};
+    assign ready_o = '1;
+    assign busy_o = valid_i;
+    assign winner_o = '{default: '0};
+  end
+
+endmodule

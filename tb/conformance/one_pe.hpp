@@ -1,0 +1,17 @@
+// The vectors are for one PE. Four all run the same program on the same memory, which gives the
+// same result too, unless the program is of one of these kinds.
+#pragma once
+
+#include "tb/conformance/vector.hpp"
+
+namespace pto::conformance {
+
+struct OnePeKind {
+  std::string_view name;
+  std::string_view reason;
+};
+
+// Null if four PEs must pass the vector. What it expects plays no part in this.
+const OnePeKind* needs_one_pe(const Vector& vector);
+
+}  // namespace pto::conformance

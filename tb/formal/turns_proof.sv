@@ -1,0 +1,43 @@
+// One PE at most has the turn at memory. It keeps it while it asks, and one that goes on asking
+// waits for no more than a turn of each of the others.
+`include "proof.svh"
+
+module turns_proof
+  import pto_config_pkg::*;
+  import pto_peers_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input pe_set_t                     asks_i,
+    input logic    [$clog2(NumPe)-1:0] follow_i
+);
+  `PROOF_STARTS_IN_RESET
+
+  pe_set_t turn_o, before_q, kept_q;
+  logic [$clog2(NumPe)-1:0] followed_q;
+  logic [$clog2(NumPe):0] passed_q;  // turns that others have begun while it asked
+  logic asked_q;
+
+  pto_turns u_turns (.*);
+
+  always_ff @(posedge clk_i) begin
+    before_q <= turn_o;
+    kept_q   <= turn_o & asks_i;
+    asked_q  <= asks_i[followed_q];
+    if (!asks_i[followed_q] || turn_o[followed_q]) passed_q <= '0;
+    else if (asked_q && (turn_o & ~before_q) != '0) passed_q <= passed_q + 1'b1;
+    if (!rst_ni) begin
+      followed_q <= follow_i;
+      {before_q, kept_q, asked_q, passed_q} <= '0;
+    end
+  end
+
+  `PROVE(OneAtATime, (turn_o & (turn_o - 1'b1)) == '0)
+  `PROVE(TurnIsKept, (kept_q & ~turn_o) == '0)
+  `PROVE(NobodyStarves, 32'(passed_q) < NumPe)
+  `PROVE(NoTurnIsWasted, !asked_q || turn_o != '0)
+
+  `REACH(LongestWait, 32'(passed_q) == NumPe - 1)
+
+endmodule
