@@ -57,13 +57,14 @@ function(pto_verilate name)
     set(cache OBJCACHE=${CCACHE})
   endif()
   file(MAKE_DIRECTORY ${folder})
+  # Each file costs over half a second in headers, so they are large; functions stay small.
   add_custom_command(
     OUTPUT ${folder}/stamp
     BYPRODUCTS ${folder}/V${name}.h
     COMMAND ${CMAKE_COMMAND} -E env PTO_RTL_FOLDER=${PTO_RTL_FOLDER}
             ${PTO_ROOT}/scripts/rtl-files ${ARG_CONFIG} ${PTO_GENERATED} > ${folder}/rtl.f
     COMMAND ${VERILATOR} --cc --assert -Wno-fatal -Wno-lint -Werror-USERERROR
-            --output-split 20000 --output-split-cfuncs 2000
+            --output-split 50000 --output-split-cfuncs 2000
             --Mdir ${folder} --prefix V${name} --top-module ${ARG_TOP} ${ARG_FLAGS} ${tool_flags}
             ${PTO_ROOT}/rtl/verilator.vlt -f ${folder}/rtl.f ${ARG_SOURCES}
     COMMAND ${CMAKE_COMMAND} -E touch ${folder}/stamp
