@@ -95,6 +95,13 @@ TEST_P(Registers, AnswerWithAnErrorExactlyWhereTheTableHasNone) {
   EXPECT_EQ(bench.read(Register::kState), isa::code(isa::CoreState::kIdle));
 }
 
+TEST_P(Registers, LeaveResetWithOnePageOfMemoryAndNoLaunchValues) {
+  EXPECT_EQ(bench.read(Register::kMemoryLast), 0xfff);
+  EXPECT_EQ(bench.read64(Register::kEntryLow), 0);
+  EXPECT_EQ(bench.read64(Register::kStackLow), 0);
+  EXPECT_EQ(bench.read(Register::kStackStride), 0);
+}
+
 TEST_P(Registers, HonourByteStrobesAndKeepMemoryToWholePages) {
   bench.write64(Register::kStackLow, 0x1122334455667788);
   bench.write_at(isa::code(Register::kStackHigh), 0xaabbccdd, 0b0110);

@@ -90,6 +90,29 @@ TEST_P(Hands, TheOldestTileThatFitsIsReadWhole) {
   EXPECT_EQ(read.read<uint32_t>("output"), expected);
 }
 
+TEST_P(Hands, ATileIsNotMistakenForTheLastOneInItsStorage) {
+  if (config().setting("VectorLanes") == 0) GTEST_SKIP() << "there is no vector unit";
+  // The ring has room for three tiles more, so both transpositions read the same word of it.
+  const std::string transpose = R"(
+      load s0, 1, 8KB
+      BSTART.TTRANS U32
+      B.DIM zero, 1, ->lb0
+      B.IOT t#1, mask=1111, last, ->u<128B>
+      advance s0, 4
+  )";
+  Kernel twice = kernel(fmt::format(R"({0}
+      .rept {1}
+        load s0, 1, 8KB
+      .endr
+      {0}
+      BSTART.TSTORE U32
+      B.IOT u#1, mask=1111, last
+      B.IOR [s1, zero], [])",
+                                    transpose, largest_tiles() + 2));
+  ASSERT_TRUE(ok(twice.run(steady())));
+  EXPECT_EQ(twice.read<uint32_t>("output").front(), 2);
+}
+
 TEST(SmallHands, ADisplacedTileFaultsAndNamesTheSetting) {
   Kernel read = kernel(loads(3) + "store s1, 3");
   sim::Options options;
@@ -153,6 +176,26 @@ TEST_P(MemoryOrder, LaterTileStoreWinsOverScalarStore) {
 
 TEST_P(MemoryOrder, LaterTileStoreWinsOverTileStore) {
   expect_last_word("load s0, 1, 128B\n" + kLoad + kStore + "store s3, 2", 1);
+}
+
+// Only its first row is stored. The others lie beyond memory, so its corners do not give its span.
+TEST_P(MemoryOrder, ScalarLoadSeesEarlierStoreOfOneQuarter) {
+  expect_last_word(R"(
+      hl.addi s1, 8064, ->a0
+      lui 0x10000, ->a1
+      BSTART.TLOAD U32
+      B.DIM zero, 32, ->lb0
+      B.DIM zero, 4, ->lb1
+      B.DIM zero, 32, ->lb2
+      B.IOS mask=1111, ->S0<512B>
+      B.IOR [s0, zero]
+      BSTART.TSTORE.SPART U32
+      B.IOS S0, mask=0001
+      B.IOR [a0, a1]
+      C.BSTART.STD FALL
+      lwi [a0, 0], ->t
+      swi t#1, [s3, 0])",
+                   1);
 }
 
 TEST_P(MemoryOrder, TileLoadSeesEarlierTileStore) {

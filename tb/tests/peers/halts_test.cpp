@@ -44,6 +44,26 @@ TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
   }
 }
 
+TEST_P(Halts, ABusErrorOnOnePeStopsAll) {
+  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+    Kernel kernel = peers(R"(
+      share
+      BSTART.TSTORE U8
+      B.IOS S0, mask=1111
+      B.IOR [s2, s4]
+    spin: BSTART.STD DIRECT, spin
+      addi a0, 1, ->a0)");
+    sim::Options options = stalled(culprit);
+    options.memory.errors = {{kernel.address("input") + culprit * kPartBytes, kPartBytes}};
+    const sim::Outcome outcome = kernel.run(options);
+    ASSERT_TRUE(breaks(outcome, Rule::kBusError));
+    EXPECT_EQ(outcome.fault.pe, culprit);
+    for (unsigned other = 1; other < kPes; ++other) {
+      EXPECT_EQ(outcome.pes[(culprit + other) % kPes].fault.rule, Rule::kPeStopped);
+    }
+  }
+}
+
 TEST_P(Halts, ACollectiveThatFaultsOnOnePeChangesNothingOnAny) {
   Kernel kernel = peers(R"(
     share
@@ -70,6 +90,20 @@ TEST_P(Halts, AMissedRendezvousSaysWhereEachPeStands) {
     EXPECT_THAT(outcome.report, ContainsRegex("PE 1 has arrived with TLOAD at .*PE 2 has ended at "
                                               ".*PE 3 has arrived with TLOAD"));
   }
+}
+
+TEST_P(Halts, AGmovIsARendezvousToo) {
+  Kernel kernel = peers(R"(
+    on 2, done
+    whole TLOAD, U8, 8, 64
+    B.IOT mask=1111, last, ->t<512B>
+    B.IOR [s1, s4]
+    BSTART.GMOV U8
+    B.IOT t#1, mask=1111, last, ->t<512B>
+    B.IOR [s0])");
+  const sim::Outcome outcome = kernel.run(steady());
+  ASSERT_TRUE(breaks(outcome, Rule::kRendezvousMissed));
+  EXPECT_EQ(outcome.fault.value, 2);
 }
 
 TEST_P(Halts, AnyDisagreementAtARendezvousIsAFault) {

@@ -137,6 +137,14 @@
     c.cmp.eqi t#1, 0, ->t
     .endif
 
+# Only a compressed comparison may read an empty queue.
+#@ rule queue-empty
+    .if BROKEN
+    cmp.eqi t#1, 0, ->a0
+    .else
+    c.cmp.eqi t#1, 0, ->t
+    .endif
+
 #@ rule system-registers-left-out
 #@ config ulx3s
     C.BSTART.SYS FALL

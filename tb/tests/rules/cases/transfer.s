@@ -131,6 +131,17 @@
   BSTART.TMOV DTYPE_NONE
   B.IOT t#1, mask=1111, last, ->u<512B>
 
+# A CUBE tile that does not fill its storage has no physical columns to hand on.
+#@ rule source-cube
+  either "load t, FP16, 4, 8, layout=ND2M16", "load t, FP16, 4, 8"
+  BSTART.TMOV DTYPE_NONE
+  B.IOT t#1, mask=1111, last, ->u<512B>
+
+#@ rule source-cube
+  either "load t, FP16, 4, 8, layout=ND2M16", "load t, FP16, 4, 8"
+  BSTART.TMOV FP16
+  B.IOT t#1, mask=1111, last, ->u<512B>
+
 #@ rule source-cube
   either "load t, FP16, 4, 8, layout=ND2N8", "load t, FP16, 4, 8"
   to_shared 0, t#1
