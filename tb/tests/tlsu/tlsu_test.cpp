@@ -163,6 +163,22 @@ TYPED_TEST(Tlsu, TransfersTouchOnlySelectedQuarters) {
   this->check_random(Engine::kStore, {Layout::kRowMajor}, true);
 }
 
+TYPED_TEST(Tlsu, AStoreMayEndWithASkippedBeatWhileEveryBurstIsOutstanding) {
+  Command store = dense(Layout::kRowMajor, DataType::kU8, 1, this->kBusBytes);
+  store.stride = 256;
+  Command partial = store;
+  partial.rows = 4;
+  partial.low_bit = partial.pitch_log2 + 1;  // of a nibble offset: each row is a quarter
+  partial.high_bit = partial.low_bit + 1;
+  partial.mask = 0b0111;
+  Conditions slow;
+  slow.latency = 300;
+  // One of these lengths leaves room for exactly the three bursts.
+  for (store.rows = 1; store.rows <= 64; ++store.rows) {
+    check(this->bench_, Engine::kStore, {store, partial, store}, slow);
+  }
+}
+
 TYPED_TEST(Tlsu, MovesCopySelectedQuarters) {
   this->check_random(Engine::kMove, {Layout::kRowMajor});
 }

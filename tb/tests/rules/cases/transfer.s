@@ -131,10 +131,12 @@
   BSTART.TMOV DTYPE_NONE
   B.IOT t#1, mask=1111, last, ->u<512B>
 
-# A CUBE tile that does not fill its storage has no physical columns to hand on.
+# A CUBE tile that does not fill its storage has no physical columns to hand on. A move that needs
+# its type refuses it before looking at the destination.
 #@ rule source-cube
   either "load t, FP16, 4, 8, layout=ND2M16", "load t, FP16, 4, 8"
   BSTART.TMOV DTYPE_NONE
+  either "B.DIM zero, 3, ->lb2", ""
   B.IOT t#1, mask=1111, last, ->u<512B>
 
 #@ rule source-cube
