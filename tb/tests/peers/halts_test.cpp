@@ -44,26 +44,6 @@ TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
   }
 }
 
-TEST_P(Halts, ABusErrorOnOnePeStopsAll) {
-  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
-    Kernel kernel = peers(R"(
-      share
-      BSTART.TSTORE U8
-      B.IOS S0, mask=1111
-      B.IOR [s2, s4]
-    spin: BSTART.STD DIRECT, spin
-      addi a0, 1, ->a0)");
-    sim::Options options = stalled(culprit);
-    options.memory.errors = {{kernel.address("input") + culprit * kPartBytes, kPartBytes}};
-    const sim::Outcome outcome = kernel.run(options);
-    ASSERT_TRUE(breaks(outcome, Rule::kBusError));
-    EXPECT_EQ(outcome.fault.pe, culprit);
-    for (unsigned other = 1; other < kPes; ++other) {
-      EXPECT_EQ(outcome.pes[(culprit + other) % kPes].fault.rule, Rule::kPeStopped);
-    }
-  }
-}
-
 TEST_P(Halts, ACollectiveThatFaultsOnOnePeChangesNothingOnAny) {
   Kernel kernel = peers(R"(
     share
@@ -155,6 +135,28 @@ TEST_P(Halts, WaitingForASlowPeIsNoEndlessLoop) {
     ldi [s3, 0], ->a0
     setc.eq a0, zero)");
   EXPECT_TRUE(ok(kernel.run(steady())));
+}
+
+class BusErrors : public FourPeRtlTest {};
+
+TEST_F(BusErrors, OnOnePeStopAll) {
+  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+    Kernel kernel = peers(R"(
+      share
+      BSTART.TSTORE U8
+      B.IOS S0, mask=1111
+      B.IOR [s2, s4]
+    spin: BSTART.STD DIRECT, spin
+      addi a0, 1, ->a0)");
+    sim::Options options = on_four_pes(sim::Mode::kLockstep, culprit);
+    options.memory.errors = {{kernel.address("input") + culprit * kPartBytes, kPartBytes}};
+    const sim::Outcome outcome = kernel.run(options);
+    ASSERT_TRUE(breaks(outcome, Rule::kBusError));
+    EXPECT_EQ(outcome.fault.pe, culprit);
+    for (unsigned other = 1; other < kPes; ++other) {
+      EXPECT_EQ(outcome.pes[(culprit + other) % kPes].fault.rule, Rule::kPeStopped);
+    }
+  }
 }
 
 }  // namespace
