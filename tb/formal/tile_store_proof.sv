@@ -124,7 +124,10 @@ module tile_store_proof
            || u_store.gen_banks[bank].u_ram.word_q[0] == stored.nibble)
   end
 
-  `ASSUME(KeepsItsSharedWord, !is_shared || u_shared.u_ram.index_q == followed_q.offset / PortBytes)
-  `LEMMA(StoredShared, !(stored.known && is_shared) || u_shared.u_ram.word_q[0] == stored.nibble)
+  // With one PE the Shared pool is one bank.
+  `ASSUME(KeepsItsSharedWord,
+          !is_shared || u_shared.gen_banks[0].u_ram.index_q == followed_q.offset / PortBytes)
+  `LEMMA(StoredShared,
+         !(stored.known && is_shared) || u_shared.gen_banks[0].u_ram.word_q[0] == stored.nibble)
 
 endmodule
