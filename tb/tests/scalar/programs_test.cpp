@@ -1,5 +1,5 @@
-// Whole programs for what the conformance vectors leave out. The expected values were worked out
-// by hand from the specification.
+// Whole programs for what the conformance vectors leave out. The expected values follow from
+// the specification, not from a run.
 
 #include <gmock/gmock.h>
 
@@ -244,6 +244,22 @@ TEST_P(Scalar, ExecutesWhatAStoreHasJustPutInTheNextInstruction) {
     1:
       c.movi 1, ->a0
       sdi a0, [s8, 0]
+  )",
+                      1),
+              ElementsAre(5));
+}
+
+TEST_P(Scalar, ExecutesWhatACopyHasJustPutInTheNextInstruction) {
+  EXPECT_THAT(results(R"(
+      hl.liu 1f, ->a1
+      hl.liu 2f, ->a2
+      addi zero, 2, ->a3
+      MCOPY [a1, a2, a3]
+    1:
+      c.movi 1, ->a0
+      sdi a0, [s8, 0]
+    2:
+      c.movi 5, ->a0
   )",
                       1),
               ElementsAre(5));
