@@ -69,8 +69,9 @@ std::string for_pe(std::string_view text, unsigned pe) {
       if (alternative.value_or(pe) == pe) word += c;
       continue;
     }
+    const bool is_suffix = result.ends_with('.');  // as in TRACE.end
     result += word;
-    if (pe != 0 && is_own_label(word)) result += fmt::format("_{}", pe);
+    if (pe != 0 && !is_suffix && is_own_label(word)) result += fmt::format("_{}", pe);
     word.clear();
     if (c == '{') {
       alternative = 0;

@@ -3,7 +3,9 @@
 
 #include <set>
 
+#include "sw/asm/print.hpp"
 #include "tb/regress/campaign.hpp"
+#include "tb/regress/instructions.hpp"
 #include "tb/sim/observer.hpp"
 #include "tb/tests/support/command.hpp"
 #include "tb/tests/support/four_pes.hpp"
@@ -149,6 +151,22 @@ TEST(Listing, APieceKeepsItsOperandsWhenOthersGo) {
                         {"use @\n", "", {0}, {}}};
   EXPECT_THAT(to_text(listing), HasSubstr("first\nsecond\ncopy u#1\nshow t#1\nuse u#2\n"));
   EXPECT_THAT(to_text(without(listing, 1, 2)), HasSubstr("first\nuse u#1\n"));
+}
+
+TEST(Listing, APesCopyRenamesLabelsAndNoPartOfAnInstruction) {
+  const auto last_copy = [](const std::string& code) {
+    const std::string text = to_text({{code, "", {}, {}}}, 4);
+    return text.substr(text.find("pe3:"));
+  };
+  EXPECT_THAT(last_copy("at7: j end\n"), HasSubstr("at7_3: j end_3\n"));
+  EXPECT_THAT(last_copy("B.HINT TRACE.end\n"), HasSubstr("B.HINT TRACE.end\n"));
+  Random random(1);
+  for (const auto& form : isa::rows<isa::Form>()) {
+    for (int i = 0; i < 20; ++i) {
+      const std::string line = as::to_text(random_instruction(random, form.id, {})) + '\n';
+      ASSERT_THAT(last_copy(line), HasSubstr(line));
+    }
+  }
 }
 
 class Failure : public test::CommandTest {
