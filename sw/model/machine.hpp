@@ -73,6 +73,10 @@ struct Step {
   size_t bundle_writes = 0;  // how many of `writes` are its
   size_t bundle_reads = 0;
 
+  [[nodiscard]] std::vector<ByteRange> writes_of_bundle() const {
+    return {writes.begin(), writes.end() - std::ssize(own_writes())};
+  }
+
   // Those of the instruction itself.
   [[nodiscard]] std::span<const ByteRange> own_writes() const {
     return std::span(writes).subspan(op == isa::TileOp::kNone ? 0 : bundle_writes);

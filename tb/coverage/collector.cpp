@@ -107,8 +107,7 @@ void Collector::retired(uint64_t /*cycle*/, const sim::Retirement& retirement) {
 
   if (bundle && pe.step.op != TileOp::kNone) {
     bundle->destinations = pe.step.destinations;
-    bundle->writes = pe.step.writes;
-    bundle->writes.resize(pe.step.bundle_writes);
+    bundle->writes = pe.step.writes_of_bundle();
     classify(header, *bundle);
     for (const FootprintPtr& older : shadow.older) find_hazards(*older, *bundle);
   }

@@ -10,8 +10,7 @@ namespace {
 
 void take_results(Bundle& bundle, const model::Step& step) {
   bundle.destinations = step.destinations;
-  bundle.writes = step.writes;
-  bundle.writes.resize(step.writes.size() - step.own_writes().size());
+  bundle.writes = step.writes_of_bundle();
 }
 
 }  // namespace

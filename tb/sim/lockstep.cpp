@@ -190,7 +190,7 @@ void Lockstep::issue(uint64_t cycle, unsigned pe, const TracePins& trace) {
            both_counts("destinations", trace.destination_count, step.destinations.size()));
   }
   if (pes_.size() > 1) races_.issued(cycle, step, trace.issued_tag, state.meeting);
-  Bundle bundle{step.op, step.bundle_pc, {++state.bundles, cycle}, {}, step.writes};
+  Bundle bundle{step.op, step.bundle_pc, {++state.bundles, cycle}, {}, step.writes_of_bundle()};
   for (size_t i = 0; i < step.destinations.size(); ++i) {
     bundle.destinations.emplace_back(trace.destinations[i], step.destinations[i]);
   }

@@ -292,6 +292,33 @@ TEST_P(Scalar, ExecutesWhatATileStoreHasJustPutInTheNextInstruction) {
               ElementsAre(5));
 }
 
+// The lockstep must not look at the bytes of the MSET when the tile store completes.
+TEST_P(Scalar, RewritesWhatASetWroteWhileTheTileStoreThatItCommittedGoesOn) {
+  for (unsigned rows = 64; rows <= 128; rows += 4) {
+    EXPECT_THAT(results("addi zero, " + std::to_string(rows) + R"(, ->a3
+        hl.liu 0x8000, ->a0
+        addi zero, 64, ->a1
+        addi zero, 1, ->a2
+        BSTART.TLSU TLOAD, U8
+        C.B.DIMI 64, ->lb0
+        B.DIM a3, 0, ->lb1
+        B.IOT mask=1111, last, ->t<8KB>
+        B.IOR [a0, a1], []
+        BSTART.TLSU TSTORE, U8
+        B.IOT t#1, mask=1111, last
+        B.IOR [a0, a1], []
+        MSET [s8, zero, a2]
+        C.BSTART.STD FALL
+        .rept 40
+          addi a2, 1, ->a2
+          sbi a2, [s8, 0]
+        .endr
+    )",
+                        1),
+                ElementsAre(41));
+  }
+}
+
 TEST_P(Scalar, ABusErrorOnAFetchCountsOnlyWhenItsInstructionIsExecuted) {
   for (const std::string target : {"bad", "good"}) {
     test::Kernel kernel = program("j " + target + R"(
