@@ -1,6 +1,6 @@
 #include "sw/asm/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "sw/asm/cursor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "sw/asm/directives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

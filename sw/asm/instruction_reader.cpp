@@ -1,6 +1,6 @@
 #include "sw/asm/instruction_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

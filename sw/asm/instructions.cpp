@@ -1,6 +1,6 @@
 #include "sw/asm/instructions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "sw/asm/preprocessor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/base/file.hpp"
 

@@ -1,6 +1,6 @@
 #include "sw/asm/print.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 // B.DATR, B.FPATR, B.CATR and B.HINT.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

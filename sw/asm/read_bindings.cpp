@@ -1,6 +1,6 @@
 // B.IOT, B.IOS, B.IOR and B.DIM.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 // The forms whose operands stand in a fixed order.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/asm/instruction_reader.hpp"
 #include "sw/asm/registers.hpp"

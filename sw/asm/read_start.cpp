@@ -1,6 +1,6 @@
 // The many spellings of BSTART.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sw/asm/registers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "sw/asm/symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pto::as {
 namespace {

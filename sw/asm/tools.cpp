@@ -1,6 +1,6 @@
 #include "sw/asm/tools.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "sw/base/markup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "sw/cli/bindings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 #include <unistd.h>
 

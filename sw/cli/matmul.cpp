@@ -1,6 +1,6 @@
 #include "sw/cli/matmul.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "sw/cli/matrix_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

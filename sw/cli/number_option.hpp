@@ -1,7 +1,7 @@
 // The check on a number that a command line gives.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>

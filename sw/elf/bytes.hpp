@@ -1,7 +1,7 @@
 // Little-endian records in a string of bytes.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cstdint>

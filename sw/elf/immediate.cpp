@@ -1,6 +1,6 @@
 #include "sw/elf/immediate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/base/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "sw/isa/fault.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -5,7 +5,7 @@
 // Four PEs take 32 queries each, and go past the keys together, loading a quarter of them each.
 #include "sw/kernels/attention.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <common/pto_tileop.hpp>

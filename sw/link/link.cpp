@@ -1,6 +1,6 @@
 #include "sw/link/link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -1,7 +1,7 @@
 #include "sw/link/port.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/serial.h>
 #include <poll.h>
 #include <sys/file.h>

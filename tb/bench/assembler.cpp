@@ -1,7 +1,7 @@
 // Measures "pto as", from file to file, on one and on ten million lines.
 // Usage: pto_bench_asm [LINES...]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

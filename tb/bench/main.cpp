@@ -1,6 +1,6 @@
 // The benchmark of the core and the simulator, which `make bench` runs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>

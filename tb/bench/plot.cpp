@@ -1,6 +1,6 @@
 #include "tb/bench/plot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

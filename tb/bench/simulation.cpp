@@ -1,7 +1,7 @@
 #include "tb/bench/simulation.hpp"
 
 #include <Vbare_array.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "tb/conformance/suite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "tb/coverage/bins.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pto::coverage {
 namespace {

@@ -1,6 +1,6 @@
 #include "tb/harness/harness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/asm/program.hpp"
 

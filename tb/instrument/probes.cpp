@@ -1,6 +1,6 @@
 #include "tb/instrument/probes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

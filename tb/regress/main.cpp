@@ -1,5 +1,5 @@
 // The program behind "make regress".
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <thread>

@@ -1,5 +1,5 @@
 // The twelve matrix forms, with every type, post-processing mode and place of the operands.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

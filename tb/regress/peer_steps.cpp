@@ -1,6 +1,6 @@
 // Where several PEs meet in memory. Each has a part of `common` for tiles, and after the first
 // part lie the words of the barrier and those that they contend for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tb/regress/bundle_text.hpp"
 #include "tb/regress/steps.hpp"

@@ -1,6 +1,6 @@
 #include "tb/regress/program_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "tb/regress/trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/asm/program.hpp"
 #include "tb/regress/mix.hpp"

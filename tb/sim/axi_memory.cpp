@@ -1,6 +1,6 @@
 #include "tb/sim/axi_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

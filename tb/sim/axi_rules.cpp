@@ -1,6 +1,6 @@
 #include "tb/sim/axi_rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pto::sim {
 

@@ -1,6 +1,6 @@
 #include "tb/sim/lockstep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

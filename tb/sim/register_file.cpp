@@ -1,6 +1,6 @@
 #include "tb/sim/register_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

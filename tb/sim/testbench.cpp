@@ -1,6 +1,6 @@
 #include "tb/sim/testbench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

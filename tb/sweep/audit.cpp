@@ -1,6 +1,6 @@
 #include "tb/sweep/audit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

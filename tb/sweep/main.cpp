@@ -1,6 +1,6 @@
 // Prints the forms that every interface's dimensions take. The status is 1 if any breaks a rule.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tb/sweep/audit.hpp"
 

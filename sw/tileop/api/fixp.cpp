@@ -1,6 +1,6 @@
 #include "sw/tileop/api/fixp.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "sw/tileop/api/kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "sw/tileop/lower/flow.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

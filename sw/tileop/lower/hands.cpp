@@ -2,7 +2,7 @@
 // webs that must outlast the most writes choose first, each taking the first hand that it does not
 // overload by an estimate; settle_ages has the last word, and a refusal leads to another attempt.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

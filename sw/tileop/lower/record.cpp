@@ -1,6 +1,6 @@
 // Turns a call of any operation into a bundle, by its schema.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>

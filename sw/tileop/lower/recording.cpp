@@ -1,6 +1,6 @@
 #include "sw/tileop/lower/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 // Storage: the size of every tile, and the ids of the Shared ones.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

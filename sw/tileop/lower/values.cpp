@@ -1,6 +1,6 @@
 #include "sw/tileop/lower/values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

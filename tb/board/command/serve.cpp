@@ -1,6 +1,6 @@
 #include "tb/board/command/serve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 

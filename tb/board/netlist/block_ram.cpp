@@ -1,5 +1,5 @@
 // DP16KD, with no output register, chip select or reset.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "tb/board/netlist/circuit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tb/board/netlist/top.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -4,7 +4,7 @@
 //   pto_fuzz --target=NAME FILE...     repeats inputs
 //   pto_fuzz --target=NAME FOLDER...   fuzzes
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

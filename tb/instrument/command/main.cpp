@@ -1,7 +1,7 @@
 // Copies the RTL with probes or with mutants, and prints a table of them. Run it from the top of
 // the repository.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

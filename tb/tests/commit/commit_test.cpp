@@ -1,7 +1,7 @@
 // The commit of vector operations: its rules against the model's, the order of its accesses to
 // memory, and its rate. Set PTO_SEEDS to run more random bundles.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 // The core as its host and its memory see it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>

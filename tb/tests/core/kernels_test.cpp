@@ -1,6 +1,6 @@
 // The example kernels against the host's own arithmetic, and lockstep against a broken core.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

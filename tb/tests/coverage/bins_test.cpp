@@ -1,7 +1,7 @@
 // Every bin of functional coverage but the rules, which have their own cases, is reached by a
 // kernel made for it, in lockstep. That also shows that none of the bins is illegal.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

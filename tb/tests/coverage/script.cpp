@@ -1,6 +1,6 @@
 #include "tb/tests/coverage/script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/model/bits.hpp"
 #include "sw/model/number.hpp"

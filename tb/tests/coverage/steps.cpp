@@ -1,6 +1,6 @@
 #include "tb/tests/coverage/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sw/model/bits.hpp"
 #include "sw/model/dot.hpp"

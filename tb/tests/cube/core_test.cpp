@@ -1,7 +1,7 @@
 // The CUBE in the whole core, where the conformance vectors leave off: large tiles, chains and
 // crowded banks. Lockstep compares every D with the model's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <random>

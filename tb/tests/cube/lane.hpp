@@ -1,7 +1,7 @@
 // Drives one lane of cube_bench, and makes numbers that try its arithmetic.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

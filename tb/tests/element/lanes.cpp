@@ -1,7 +1,7 @@
 #include "tb/tests/element/lanes.hpp"
 
 #include <Velement_lanes.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tb/tests/element/oracle.hpp"

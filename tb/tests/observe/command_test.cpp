@@ -3,7 +3,7 @@
 #include "tb/observe/command.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>

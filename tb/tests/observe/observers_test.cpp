@@ -1,6 +1,6 @@
 // The cycle account, the trace, the timeline and the reports, through sim::run.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numeric>

@@ -1,6 +1,6 @@
 // Names, storage and memory order, on programs whose results are worked out here.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numeric>

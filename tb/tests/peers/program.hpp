@@ -1,7 +1,7 @@
 // Short kernels that all four PEs run.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numeric>

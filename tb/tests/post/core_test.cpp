@@ -1,6 +1,6 @@
 // Post-processing on the whole core, in lockstep with the model, where the conformance vectors do
 // not go: the widest tiles, every group size, all options at once, and jobs back to back.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <map>

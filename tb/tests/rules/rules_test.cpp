@@ -10,7 +10,7 @@
 // The cases of a file whose name starts with "vector" run only where there is a vector unit. Four
 // PEs run only the cases that name their configuration, and it is PE 0 that must halt so.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The FSU forms against the host's IEEE 754 arithmetic, with its rounding modes and flags. The
 // model takes every case, and the RTL a share of them in lockstep.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

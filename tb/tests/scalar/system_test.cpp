@@ -1,6 +1,6 @@
 // The SYS forms. The expected values were worked out from the specification.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <sstream>

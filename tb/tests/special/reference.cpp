@@ -1,6 +1,6 @@
 #include "tb/tests/special/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define MPFR_USE_NO_MACRO
 #include <mpfr.h>
 

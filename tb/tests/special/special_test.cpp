@@ -1,7 +1,7 @@
 // The special functions: the RTL against the model bit for bit, and both against MPFR.
 #include "sw/model/special.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Runs the pto command, whose path is PTO_COMMAND, as a user's script would.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 

@@ -1,6 +1,6 @@
 // What the library does with tiles, scalars and control, and what it refuses.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <deque>

@@ -1,7 +1,7 @@
 // A command for one of the engines, and where the specification puts each of its elements.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <string>

@@ -1,6 +1,6 @@
 // The arranging engine in lockstep with the model. Set PTO_SEEDS to run more.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

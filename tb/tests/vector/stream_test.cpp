@@ -1,7 +1,7 @@
 // The streaming engine in the whole core: against the model on random programs, against the host on
 // the order of its reductions, and against the rates that docs/vector.md gives.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
