@@ -18,6 +18,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
+# The libraries may be linked into a shared object. Nothing replaces their functions at run time,
+# so the compiler may still inline them.
+set(PTO_PIC_FLAGS -fPIC -fno-semantic-interposition)
+add_compile_options(${PTO_PIC_FLAGS})
+
 # Most of a file's time, in the compiler and far more so in clang-tidy, goes on library headers.
 set(CMAKE_UNITY_BUILD ${PTO_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

@@ -35,6 +35,9 @@ if(NOT version MATCHES "^Verilator 5.006")
   list(APPEND tool_flags -fno-dfg)
 endif()
 
+list(JOIN PTO_PIC_FLAGS " " pic_flags)
+list(APPEND tool_flags -CFLAGS ${pic_flags})
+
 include(instrument.cmake)
 file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_RTL_FOLDER}/*.sv ${PTO_ROOT}/rtl/*.vlt)
 
