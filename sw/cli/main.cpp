@@ -106,6 +106,15 @@ void add_expect_options(CLI::App& command, ExpectArguments& arguments, const cha
   tolerance("--atol", arguments.tolerance.absolute, "Allow this much more");
 }
 
+void add_integer_options(CLI::App& command, npy::IntegerFiles& integers) {
+  const auto add = [&](const char* flag, npy::IntegerFiles chosen, const char* help) {
+    return command.add_flag_callback(
+        flag, [&integers, chosen] { integers = chosen; }, help);
+  };
+  CLI::Option* bits = add("--bits", npy::IntegerFiles::kBits, "Integer files hold a type's bits");
+  add("--numbers", npy::IntegerFiles::kNumbers, "Integer files hold numbers")->excludes(bits);
+}
+
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* run = app.add_subcommand("run", "Run a kernel on the RTL and the model, in lockstep");
   const auto binding = [&](const char* flag, std::vector<std::string>& list, const char* form,
@@ -119,6 +128,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   binding("--type", arguments.types, "[SYMBOL=]TYPE",
           "A symbol's elements, such as BF16; files are converted to it");
   binding("--shape", arguments.shapes, "SYMBOL=MxN", "A symbol's shape");
+  add_integer_options(*run, arguments.integers);
   add_expect_options(*run, arguments.expect, "SYMBOL=FILE");
   run->add_option("--memory", arguments.memory_bytes, "The size of the memory, such as 64K or 16M")
       ->transform(CLI::AsSizeValue(false).description(""))
@@ -162,6 +172,7 @@ CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
   matmul->add_flag("--saturate", arguments.saturate, "Clamp a floating output, as integers are");
   matmul->add_flag("--run-time-m", arguments.run_time_m, "Take the rows from the argument M");
   text("--emit", arguments.emit, "FILE", "Save the kernel: assembly for .s, or an executable");
+  add_integer_options(*matmul, arguments.integers);
   add_expect_options(*matmul, arguments.expect, "FILE");
   matmul->add_flag("--json", arguments.json, "Print the outcome as one JSON object");
   return matmul;

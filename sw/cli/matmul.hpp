@@ -36,6 +36,7 @@ struct MatmulArguments {
 
   bool run_time_m = false;
   bool json = false;
+  npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified;
 };
 
 int matmul_command(const MatmulArguments& arguments, sim::Options options);

@@ -18,6 +18,7 @@ struct RunArguments {
   std::string file;
   uint64_t memory_bytes = 0;
   bool json = false;
+  npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified;
 
   // Each is SYMBOL=TEXT.
   std::vector<std::string> inputs;

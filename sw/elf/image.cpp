@@ -21,7 +21,8 @@ void add_symbols(Image& image, std::vector<Symbol> symbols, const std::vector<Se
     const uint64_t implied = follows() ? next->value - symbol->value : room;
     image.symbols.push_back({symbol->name, section.address + symbol->value,
                              std::min(symbol->size != 0 ? symbol->size : implied, room),
-                             symbol->binding != Symbol::Binding::kLocal, section.executable});
+                             symbol->binding != Symbol::Binding::kLocal, section.executable,
+                             symbol->declared});
   }
   std::ranges::stable_sort(image.symbols, {}, &Image::Symbol::address);
 }
@@ -65,6 +66,7 @@ Image load(std::string_view bytes, const std::string& file_name) {
   if (!object.linked) throw InputError(file_name + ": it is an object; link it with pto ld");
   Image image;
   image.entry = object.entry;
+  image.requirements = object.requirements;
   image.segments = read_segments(bytes, file_name);
   const auto holds_entry = [&](const Image::Segment& segment) {
     return segment.executable && image.entry - segment.address < segment.size;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sw/elf/declaration.hpp"
+
 namespace pto::elf {
 
 struct Image {
@@ -22,6 +24,7 @@ struct Image {
     uint64_t size = 0;  // as the file gives it, or else up to the next symbol
     bool global = false;
     bool executable = false;
+    Declaration declared{};
   };
 
   // The instructions from `address` up to the next Line come from this one.
@@ -38,6 +41,7 @@ struct Image {
   uint64_t entry = 0;
   uint64_t stack_pointer = 0;
   uint64_t memory_end = 0;  // the program and its stack lie below this address
+  Requirements requirements;
 
   // A global symbol is preferred to a local one. Null if there is none.
   [[nodiscard]] const Symbol* find(std::string_view name) const;

@@ -64,6 +64,7 @@ struct Symbol {
   uint64_t size = 0;
   Binding binding = Binding::kLocal;
   Type type = Type::kNone;
+  Declaration declared{};
 
   [[nodiscard]] bool in_section() const { return section < kAbsolute; }
 };
@@ -75,6 +76,7 @@ struct Object {
   std::vector<Section> sections;  // those that occupy memory
   std::vector<Symbol> symbols;
   std::vector<std::string> files;  // that the lines refer to
+  Requirements requirements;
 };
 
 // The file carries this toolchain's ISA identity.

@@ -22,6 +22,9 @@ struct Array {
   [[nodiscard]] std::string place(uint64_t index) const;  // [2, 31]
 };
 
+// What an integer file holds, where it could be either the bits of a type or numbers to convert.
+enum class IntegerFiles { kUnspecified, kBits, kNumbers };
+
 // The header of a file of such an array.
 Header header_of(isa::DataType type, Shape shape);
 
