@@ -1,0 +1,19 @@
+// Recognises common file formats, so that an error can say what a wrong file is.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pto {
+
+// What the contents are, such as "a NumPy .npz archive". Assembly text is never recognised, but raw
+// data may be by chance.
+std::optional<std::string> recognise_file(std::string_view bytes);
+
+// The same for a file that may be raw data: only if its extension agrees with its contents.
+std::optional<std::string> recognise_named_file(const std::filesystem::path& path,
+                                                std::string_view bytes);
+
+}  // namespace pto
