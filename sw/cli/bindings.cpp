@@ -105,7 +105,8 @@ uint64_t float_bits(std::string_view text, DataType type) {
 
 class Binder {
  public:
-  explicit Binder(sim::Program& program) : program_(program) {}
+  Binder(sim::Program& program, npy::IntegerFiles integers)
+      : program_(program), integers_(integers) {}
 
   void declare(const std::string& name, DataType type, const npy::Shape& shape) {
     find(name).type = type;
@@ -248,7 +249,8 @@ class Binder {
     }
     const npy::Header header = npy::unpack(bytes, path);
     const DataType type = choose_type(symbol, header);
-    npy::Array array = npy::interpret(header, std::move(bytes), type);
+    npy::Array array = npy::interpret(header, std::move(bytes), type,
+                                      symbol.opaque ? npy::IntegerFiles::kBits : integers_);
     // Only the flag can say that the last half of a row's last byte is padding.
     const bool pairs = array.shape != header.shape;
     if (pairs && symbol.shape && npy::header_of(type, *symbol.shape).shape == header.shape) {
@@ -268,6 +270,7 @@ class Binder {
   }
 
   sim::Program& program_;
+  npy::IntegerFiles integers_;
   std::map<std::string, Symbol> symbols_;
   std::optional<DataType> common_type_;
 };
@@ -291,7 +294,7 @@ void require_writable(const fs::path& path) {
 }
 
 Bindings bind_symbols(const RunArguments& arguments, sim::Program& program) {
-  Binder binder(program);
+  Binder binder(program, arguments.integers);
   binder.describe(arguments);
   binder.fill(arguments);
   std::vector<Expectation> expectations = binder.expect(arguments.expect);
@@ -300,11 +303,11 @@ Bindings bind_symbols(const RunArguments& arguments, sim::Program& program) {
 
 std::vector<Expectation> expect_matrix(ExpectArguments arguments, sim::Program& program,
                                        const std::string& symbol, DataType type,
-                                       const npy::Shape& shape) {
+                                       const npy::Shape& shape, npy::IntegerFiles integers) {
   for (std::string& file : arguments.files) {
     if (!file.starts_with(symbol + "=")) file.insert(0, symbol + "=");
   }
-  Binder binder(program);
+  Binder binder(program, integers);
   binder.declare(symbol, type, shape);
   return binder.expect(arguments);
 }

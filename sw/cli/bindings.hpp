@@ -29,9 +29,9 @@ struct Bindings {
 Bindings bind_symbols(const RunArguments& arguments, sim::Program& program);
 
 // For a kernel with one result, whose name the arguments may leave out.
-std::vector<Expectation> expect_matrix(ExpectArguments arguments, sim::Program& program,
-                                       const std::string& symbol, isa::DataType type,
-                                       const npy::Shape& shape);
+std::vector<Expectation> expect_matrix(
+    ExpectArguments arguments, sim::Program& program, const std::string& symbol, isa::DataType type,
+    const npy::Shape& shape, npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified);
 
 // Throws InputError unless a file of that name could be made.
 void require_writable(const std::filesystem::path& path);

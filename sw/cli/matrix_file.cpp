@@ -7,14 +7,14 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/npy/array.hpp"
 #include "sw/tileop/schema/tile_type.hpp"
 
 namespace pto::cli {
 
 using isa::DataType;
 
-MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted)
+MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted,
+                       npy::IntegerFiles integers)
     : name(path), bytes(read_file(path)) {
   header = npy::unpack(bytes, name);
   form = to_string(header);
@@ -35,14 +35,16 @@ MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted)
     throw refusal("say what its elements are with --type, such as --type BF16 or --type E4M3");
   type = *wanted;
 
-  const bool packed = tileop::element_bits(type) < 8;
-  if (!packed || header.kind != 'u' || header.item_bytes != 1) {
-    // A row and a column of 4-bit elements are packed differently.
-    if (packed && header.shape.size() == 1) throw refusal("4-bit elements need two dimensions");
-    exact_columns = header.shape.size() == 2 ? std::optional(header.shape[1]) : std::nullopt;
-  }
   try {
-    npy::Array array = npy::convert(npy::interpret(header, std::move(bytes), type), type);
+    npy::Array array = npy::interpret(header, std::move(bytes), type, integers);
+    if (const bool pairs = array.shape != header.shape; !pairs) {
+      // A row and a column of 4-bit elements are packed differently.
+      if (tileop::element_bits(type) < 8 && header.shape.size() == 1) {
+        throw InputError("4-bit elements need two dimensions");
+      }
+      if (header.shape.size() == 2) exact_columns = header.shape[1];
+    }
+    array = npy::convert(std::move(array), type);
     header = npy::header_of(type, array.shape);
     bytes = std::move(array.bytes);
   } catch (const InputError& error) {

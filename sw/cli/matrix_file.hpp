@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "sw/npy/npy.hpp"
+#include "sw/npy/array.hpp"
 
 namespace pto::cli {
 
 struct MatrixFile {
   // Without a type, the file's own. With one, the file holds its bits, or else numbers that are
-  // converted to it.
-  MatrixFile(const std::string& path, std::optional<isa::DataType> wanted);
+  // converted to it; `integers` says which, where an integer file could be either.
+  MatrixFile(const std::string& path, std::optional<isa::DataType> wanted,
+             npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified);
 
   // Throws InputError unless it has that shape, in elements. A vector may have one dimension.
   void require_shape(int64_t rows, int64_t columns, const std::string& role) const;

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
 
 #include "sw/base/error.hpp"
@@ -119,6 +120,64 @@ std::optional<uint64_t> nearest_code(DataType type, double number) {
   return in_range && type != DataType::kE8M0 ? best : std::nullopt;
 }
 
+// Void is how ml_dtypes saves a type that NumPy lacks, so it is no type that NumPy has.
+void require_void_bits(const Header& header, DataType type, IntegerFiles integers) {
+  const uint64_t item_bytes = header_of(type).item_bytes;
+  if (header.item_bytes != item_bytes) {
+    throw InputError(fmt::format("its items{} have {} bytes, and those of {} have {}",
+                                 header.item_bytes == 2 ? ", probably BF16," : "",
+                                 header.item_bytes, name(type), item_bytes));
+  }
+  if (holds_bits_of(header, type) || integers == IntegerFiles::kBits) return;
+  throw InputError(fmt::format(
+      "its items are void, as ml_dtypes saves {}, and not {}; convert it with astype(), or give "
+      "--bits if they are the bits of {}",
+      item_bytes == 2 ? "BF16" : "its types", name(type), name(type)));
+}
+
+// Whether bytes could as well be one 4-bit integer each as two.
+bool could_be_single_nibbles(const Header& header, std::string_view bytes, DataType type) {
+  if (bytes.empty() || header.shape.empty() || header.shape.back() == 1) return false;
+  uint8_t largest = 0;
+  for (const char byte : bytes) largest = std::max(largest, static_cast<uint8_t>(byte));
+  return largest != 0 && encode_integer(type, largest);
+}
+
+// Whether an integer file holds the bits of that type, or else numbers.
+bool integers_are_bits(const Header& header, std::string_view bytes, DataType type,
+                       IntegerFiles integers) {
+  const bool usual = holds_bits_of(header, type);
+  if (usual && (is_float(type) || !is_packed(type))) return true;
+  if (integers == IntegerFiles::kNumbers) return false;
+
+  const bool wide_enough = header.item_bytes >= header_of(type).item_bytes;
+  if (integers == IntegerFiles::kBits) {
+    if (wide_enough || !is_float(type)) return wide_enough;
+    throw InputError(fmt::format("--bits is given, but {} bits are too few for an element of {}",
+                                 8 * header.item_bytes, name(type)));
+  }
+  // Between integer types the two readings agree, or else the conversion refuses the number.
+  const bool ambiguous = is_float(type) ? wide_enough && !has_default_type(header)
+                                        : usual && could_be_single_nibbles(header, bytes, type);
+  if (!ambiguous) return usual;
+  throw InputError(fmt::format(
+      "its {} items may be the bits of {}, or numbers to convert; say which with --bits or "
+      "--numbers",
+      item_name(header), name(type)));
+}
+
+// Each item has the bits of one element, extended with zeros or with its sign.
+Array narrow(const Array& items, DataType type) {
+  const uint64_t span = uint64_t{1} << element_bits(type);
+  return generate(type, items.shape, [&](uint64_t index) {
+    const Number item = items.number(index);
+    if (item < span && -item <= span / 2) return items.bits(index) % span;
+    throw InputError(fmt::format("item {} is {:#x}, which is not one element of {}{}",
+                                 items.place(index), items.bits(index), name(type),
+                                 is_packed(type) ? "; two in a byte are saved as uint8" : ""));
+  });
+}
+
 }  // namespace
 
 uint64_t Array::count() const { return Header{'u', 1, shape}.bytes(); }
@@ -174,38 +233,26 @@ bool has_default_type(const Header& header) {
   return own_type(header) == DataType::kFP64 || own_type(header) == DataType::kS64;
 }
 
+bool has_integers(const Header& header) { return header.kind == 'i' || header.kind == 'u'; }
+
 bool holds_bits_of(const Header& header, DataType type) {
   const Header items = header_of(type);
   if (header.item_bytes != items.item_bytes) return false;
-  if (header.kind == 'V' || same_items(header, items) || own_type(header) == type) return true;
-  return (header.kind == 'u' || header.kind == 'i') && own_type(items) != type && !is_packed(type);
+  if (header.kind == 'V') return items.kind == 'V' || is_packed(type);
+  return header.kind == items.kind || own_type(header) == type ||
+         (header.kind == 'u' && type == DataType::kE8M0);
 }
 
-Array interpret(const Header& header, std::string bytes, DataType type) {
-  if (!holds_bits_of(header, type)) {
-    const auto own = own_type(header);
-    const uint64_t item_bytes = header_of(type).item_bytes;
-    if (!own) {
-      throw InputError(fmt::format("its items have {} bytes, and those of {} have {}",
-                                   header.item_bytes, name(type), item_bytes));
-    }
-    if (header.kind == 'u' && header.item_bytes == item_bytes && is_float(type)) {
-      throw InputError(
-          fmt::format("that may be numbers or the bits of {}; save it with astype() or "
-                      "view() of the floating type",
-                      name(type)));
-    }
-    return {*own, header.shape, std::move(bytes)};
+Array interpret(const Header& header, std::string bytes, DataType type, IntegerFiles integers) {
+  if (header.kind == 'V') require_void_bits(header, type, integers);
+  const bool bits = has_integers(header) ? integers_are_bits(header, bytes, type, integers)
+                                         : header.kind == 'V' || holds_bits_of(header, type);
+  if (!bits) {
+    if (header.kind == 'b') std::ranges::replace_if(bytes, std::identity(), '\1');
+    return {own_type(header).value_or(type), header.shape, std::move(bytes)};
   }
-  if (is_packed(type) && header.kind == 'V') {
-    const Array loose{DataType::kU8, header.shape, std::move(bytes)};
-    return generate(type, loose.shape, [&](uint64_t index) {
-      if (loose.bits(index) <= kNibbleMask) return loose.bits(index);
-      throw InputError(
-          fmt::format("item {} is {:#x}, which is not one element of {}; two in a "
-                      "byte are saved as uint8",
-                      loose.place(index), loose.bits(index), name(type)));
-    });
+  if (header.item_bytes > header_of(type).item_bytes || (is_packed(type) && header.kind == 'V')) {
+    return narrow({own_type(header).value_or(DataType::kU8), header.shape, std::move(bytes)}, type);
   }
   Array array{type, header.shape, std::move(bytes)};
   if (is_packed(type) && !array.shape.empty()) array.shape.back() *= 2;

@@ -37,14 +37,18 @@ std::optional<isa::DataType> own_type(const Header& header);
 // float64 or int64, which an array has when its author has not chosen a type.
 bool has_default_type(const Header& header);
 
-// Whether the items of a file are the bits of that type, and not numbers. A type that NumPy lacks
-// travels as void, or as integers of its size; a 4-bit type as void with one element in each byte,
-// or as uint8 with two.
+// Whether the items are signed or unsigned integers; bool is neither.
+bool has_integers(const Header& header);
+
+// Whether such a file is a usual way to save that type. A type that NumPy lacks travels as void;
+// E8M0 also as uint8, and a 4-bit type as uint8 with two elements in each byte.
 bool holds_bits_of(const Header& header, isa::DataType type);
 
 // The elements of a file that was unpacked: of `type` if it holds that type's bits, and otherwise
-// of its own. Errors here and below are InputErrors without a place.
-Array interpret(const Header& header, std::string bytes, isa::DataType type);
+// of its own. Integers that could be either are refused unless `integers` says which. Errors here
+// and below are InputErrors without a place.
+Array interpret(const Header& header, std::string bytes, isa::DataType type,
+                IntegerFiles integers = IntegerFiles::kUnspecified);
 
 // Rounds to nearest, ties to even. A number beyond the type's range is an error, and so is one
 // that an integer or E8M0 does not hold exactly.

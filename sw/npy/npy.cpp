@@ -139,11 +139,15 @@ Header header_of(isa::DataType type) {
 
 std::string to_string(const Shape& shape) { return shape.empty() ? "one" : joined(shape, "x"); }
 
+std::string item_name(const Header& header) {
+  if (header.kind == 'b') return "bool";
+  constexpr std::string_view kKinds = "iufV";
+  constexpr std::array kNames{"int", "uint", "float", "void"};
+  return fmt::format("{}{}", kNames.at(kKinds.find(header.kind)), 8 * header.item_bytes);
+}
+
 std::string to_string(const Header& header) {
-  constexpr std::string_view kKinds = "biufV";
-  constexpr std::array kNames{"bool", "int", "uint", "float", "void"};
-  return fmt::format("{} {}{}", to_string(header.shape), kNames.at(kKinds.find(header.kind)),
-                     8 * header.item_bytes);
+  return fmt::format("{} {}", to_string(header.shape), item_name(header));
 }
 
 bool is_npy(std::string_view file) { return file.starts_with(kMagic); }
@@ -157,6 +161,7 @@ Header unpack(std::string& bytes, const std::string& file_name) {
   const bool big_endian = reader.one_of("<>|=", kNotNumbers) == '>';
   header.kind = reader.one_of("biufV", kNotNumbers);
   header.item_bytes = reader.number();
+  if (header.kind == 'b' && header.item_bytes != 1) reader.fail(kNotNumbers);
   if (!std::has_single_bit(header.item_bytes) || header.item_bytes > sizeof(uint64_t)) {
     reader.fail(
         fmt::format("an element has {} bytes, and must have 1, 2, 4 or 8", header.item_bytes));

@@ -25,6 +25,7 @@ struct Header {
 // For elements of that type, with no shape yet. Two 4-bit elements are one uint8.
 Header header_of(isa::DataType type);
 
+std::string item_name(const Header& header);  // float16
 std::string to_string(const Shape& shape);    // 64x32
 std::string to_string(const Header& header);  // 64x32 float16
 

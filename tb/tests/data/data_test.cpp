@@ -180,7 +180,7 @@ TEST_F(Data, AGoldenFileIsComparedExactlyOrWithinATolerance) {
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.06"), 0);
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.05"), 1);
   EXPECT_EQ(status("near.npy --type D=S32 --rtol 0.012 --atol 0.4"), 0);
-  EXPECT_EQ(pto("matmul --model --type BF16 a_int64.npy b_int64.npy --expect d_int32.npy").status,
+  EXPECT_EQ(pto("matmul --model --type BF16 a_int64.npy b_int64.npy --expect d_float32.npy").status,
             0);
   EXPECT_EQ(pto("matmul --model --type S8 a_int64.npy b_int64.npy --expect D=a_int64.npy").status,
             1);
