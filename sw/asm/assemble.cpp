@@ -33,6 +33,9 @@ class Assembler {
       problems_.push_back(fatal);
     }
     if (!problems_.empty()) throw InputError(sources_.describe(problems_));
+    const auto& included = preprocessor_.files_found();
+    object.sources = {file_name};
+    object.sources.insert(object.sources.end(), included.begin(), included.end());
     return object;
   }
 

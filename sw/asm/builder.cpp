@@ -8,6 +8,7 @@
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/identity.hpp"
 #include "sw/elf/immediate.hpp"
+#include "sw/elf/program_note.hpp"
 #include "sw/elf/relocation.hpp"
 
 namespace pto::as {
@@ -72,8 +73,8 @@ bool is_within(std::string_view name, std::string_view family) {
 }
 
 bool is_reserved(std::string_view name) {
-  return name == elf::kIdentitySection || name == ".debug_line" || name == ".symtab" ||
-         name == ".strtab" || name == ".shstrtab" || is_within(name, ".rela");
+  return name == elf::kIdentitySection || name == elf::kProgramSection || name == ".debug_line" ||
+         name == ".symtab" || name == ".strtab" || name == ".shstrtab" || is_within(name, ".rela");
 }
 
 }  // namespace
@@ -171,6 +172,30 @@ void Builder::set_type(SymbolId symbol, elf::Symbol::Type type) { symbols()[symb
 void Builder::set_size(SymbolId symbol, Expr size) {
   symbols()[symbol].size = size;
   symbols()[symbol].place = place_;
+}
+
+void Builder::declare(SymbolId symbol, elf::Declaration declared) {
+  Symbol& known = symbols()[symbol];
+  const auto add = [&](auto& earlier, auto& added, std::string_view what) {
+    if (!added) return;
+    if (earlier && earlier != added) {
+      throw Problem(place_, fmt::format("'{}' has another {} already", known.name, what));
+    }
+    earlier = std::move(added);
+    known.declared_at = place_;
+  };
+  add(known.declared.type, declared.type, "type");
+  add(known.declared.shape, declared.shape, "shape");
+  known.declared.input = known.declared.input || declared.input;
+  if (known.declared_at == nullptr) known.declared_at = place_;
+}
+
+void Builder::require(elf::Requirements required) {
+  try {
+    draft_.requirements = elf::merged(draft_.requirements, required);
+  } catch (const InputError& error) {
+    throw Problem(place_, error.what());
+  }
 }
 
 Position Builder::claim(uint64_t bytes, uint64_t times) {

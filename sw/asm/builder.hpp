@@ -70,6 +70,14 @@ class Builder {
   void bind(SymbolId symbol, elf::Symbol::Binding binding);
   void set_type(SymbolId symbol, elf::Symbol::Type type);
   void set_size(SymbolId symbol, Expr size);
+
+  // Adds to what is declared of a symbol, which this object must define. A type or a shape may be
+  // given again only if it is the same. `finish` checks them against the symbol's size.
+  void declare(SymbolId symbol, elf::Declaration declared);
+
+  // Adds to what the program needs of the core, as the linker does for several objects.
+  void require(elf::Requirements required);
+
   Symbols& symbols() { return draft_.symbols; }
 
   // Exactly this form, with these fields.

@@ -11,7 +11,7 @@ namespace pto::as {
 
 class Directives {
  public:
-  Directives(Builder& builder, ExpressionReader& expressions, const Preprocessor& preprocessor)
+  Directives(Builder& builder, ExpressionReader& expressions, Preprocessor& preprocessor)
       : builder_(builder), expressions_(expressions), preprocessor_(preprocessor) {}
 
   // The cursor is at the operands.
@@ -42,7 +42,7 @@ class Directives {
 
   Builder& builder_;
   ExpressionReader& expressions_;
-  const Preprocessor& preprocessor_;
+  Preprocessor& preprocessor_;
   std::string previous_ = ".text";
   std::vector<std::string> pushed_;
 };

@@ -34,6 +34,7 @@ struct Draft {
   Symbols symbols;
   std::vector<Fixup> fixups;
   std::vector<Choice> choices;
+  elf::Requirements requirements;
 
   [[nodiscard]] uint64_t address_of(Position position) const {
     return sections[position.section].address_of(position);

@@ -147,7 +147,7 @@ std::string_view Preprocessor::expand(const Macro& macro,
   return sources_.add_expansion(std::move(text), macro.body.data(), user);
 }
 
-fs::path Preprocessor::find_file(Cursor& cursor) const {
+fs::path Preprocessor::find_file(Cursor& cursor) {
   const Place place = cursor.place();
   const std::string name = cursor.string();
   if (name.find('\0') != std::string::npos) {
@@ -157,7 +157,9 @@ fs::path Preprocessor::find_file(Cursor& cursor) const {
   std::vector<fs::path> folders{own.empty() ? "." : own, "."};
   folders.insert(folders.end(), options_.include_folders.begin(), options_.include_folders.end());
   for (const fs::path& folder : folders) {
-    if (is_file_to_include(folder / name, options_.root)) return folder / name;
+    if (!is_file_to_include(folder / name, options_.root)) continue;
+    files_found_.insert((folder / name).string());
+    return folder / name;
   }
   throw Problem(place, fmt::format("there is no file '{}' beside this one, in the current folder "
                                    "or in one given with -I",

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -31,7 +32,8 @@ class Preprocessor {
   bool handle(std::string_view name, Cursor& cursor);
 
   // Reads a file's name and finds the file.
-  std::filesystem::path find_file(Cursor& cursor) const;
+  std::filesystem::path find_file(Cursor& cursor);
+  [[nodiscard]] const std::set<std::string>& files_found() const { return files_found_; }
 
  private:
   struct Condition {
@@ -58,6 +60,7 @@ class Preprocessor {
   Input input_{options_.max_bytes};
   std::vector<Condition> conditions_;
   std::unordered_map<std::string, Macro> macros_;  // by name in lower case
+  std::set<std::string> files_found_;
   uint64_t expansions_ = 0;
 };
 

@@ -44,7 +44,10 @@ elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
   const std::string name = object.name;
   std::vector<elf::Object> objects;
   objects.push_back(std::move(object));
-  return elf::load(elf::write_elf(link_program(std::move(objects), options)), name);
+  elf::Object linked = link_program(std::move(objects), options);
+  elf::Image image = elf::load(elf::write_elf(linked), name);
+  image.sources = std::move(linked.sources);
+  return image;
 }
 
 }  // namespace
@@ -52,6 +55,7 @@ elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
 elf::Object link_program(std::vector<elf::Object> objects, const elf::LinkOptions& options) {
   if (!export_entry(objects, elf::kEntrySymbol) && export_entry(objects, "main")) {
     objects.push_back(assemble(std::string(kStartUp), "<start-up>"));
+    objects.back().sources.clear();
   }
   return elf::link(objects, options);
 }
@@ -66,7 +70,9 @@ std::optional<elf::Image> load_if_raw(const std::filesystem::path& path, const s
   std::error_code absent;
   if (elf::is_elf(bytes) || !std::filesystem::exists(manifest, absent)) return std::nullopt;
   if (path.extension() == ".s" || path.extension() == ".S") return std::nullopt;
-  return elf::load_raw({bytes, read_text(manifest)}, manifest.string());
+  elf::Image image = elf::load_raw({bytes, read_text(manifest)}, manifest.string());
+  image.sources = {path.string(), manifest.string()};
+  return image;
 }
 
 std::string name_of(const std::filesystem::path& path) {

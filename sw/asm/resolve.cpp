@@ -8,6 +8,7 @@
 #include "sw/asm/draft.hpp"
 #include "sw/asm/registers.hpp"
 #include "sw/elf/immediate.hpp"
+#include "sw/elf/program_note.hpp"
 #include "sw/elf/relocation.hpp"
 
 namespace pto::as {
@@ -17,6 +18,11 @@ using elf::RelocationType;
 using Binding = elf::Symbol::Binding;
 
 bool is_private(const Symbol& symbol) { return symbol.name.starts_with(elf::kPrivatePrefix); }
+
+bool is_empty_array(const Symbol& symbol) {
+  const auto& shape = symbol.declared.shape;
+  return shape && std::ranges::count(*shape, uint64_t{0}) != 0;
+}
 
 // addtpc adds to its own address, so a %tpcrel_lo needs to know which addtpc it completes.
 class HighParts {
@@ -72,6 +78,7 @@ class Resolver {
   elf::Object resolve() {
     object_.name = draft_.name;
     object_.files = draft_.files;
+    object_.requirements = draft_.requirements;
     for (OpenSection& section : draft_.sections) object_.sections.push_back(section.close());
     for (size_t i = 0; i < draft_.symbols.size(); ++i) {
       const auto id = static_cast<SymbolId>(i);
@@ -80,6 +87,10 @@ class Resolver {
       if (listed) attempt(symbol.place, [&] { list(id); });
     }
     size_data_labels();
+    for (size_t i = 0; i < draft_.symbols.size(); ++i) {
+      const auto id = static_cast<SymbolId>(i);
+      attempt(draft_.symbols[id].declared_at, [&] { declare(id); });
+    }
     for (const Fixup& fixup : draft_.fixups) {
       if (fixup.type != RelocationType::kPcHigh) continue;
       attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
@@ -145,7 +156,7 @@ class Resolver {
       labels.emplace(std::pair(symbol.section, symbol.value), &symbol);
     }
     for (const auto& [where, symbol] : labels) {
-      if (symbol->size != 0) continue;
+      if (symbol->size != 0 || is_empty_array(*draft_.symbols.find(symbol->name))) continue;
       const auto next = labels.upper_bound(where);
       const bool last = next == labels.end() || next->first.first != symbol->section;
       auto end =
@@ -154,6 +165,31 @@ class Resolver {
       while (end > symbol->value && padded.contains(end)) end = padded.at(end);
       symbol->size = end - std::min<uint64_t>(end, symbol->value);
     }
+  }
+
+  void declare(SymbolId id) {
+    const Symbol& symbol = draft_.symbols[id];
+    if (symbol.declared == elf::Declaration{}) return;
+    if (is_private(symbol)) {
+      throw InputError(
+          fmt::format("'{}' cannot be declared: no executable keeps a name that "
+                      "begins with {}",
+                      symbol.name, elf::kPrivatePrefix));
+    }
+    const auto index = index_.find(id);
+    if (index == index_.end() || !object_.symbols[index->second].in_section()) {
+      throw InputError(
+          fmt::format("'{}' is declared, but is not a label in this file", symbol.name));
+    }
+    elf::Symbol& entry = object_.symbols[index->second];
+    const elf::Section& section = object_.sections[entry.section];
+    // An alias, and a label among code, have no extent of their own.
+    if (entry.size == 0 && (!symbol.position || section.executable)) {
+      entry.size = elf::bytes_of(symbol.declared, symbol.name).value_or(0);
+    }
+    elf::check_declaration(symbol.declared, symbol.name, entry.size);
+    elf::check_within(entry, section);
+    entry.declared = symbol.declared;
   }
 
   uint32_t index_of(SymbolId id) {

@@ -59,6 +59,8 @@ struct Symbol {
   std::optional<elf::Symbol::Binding> binding;
   elf::Symbol::Type type = elf::Symbol::Type::kNone;
   Expr size;
+  elf::Declaration declared;
+  Place declared_at = nullptr;
   std::optional<Position> position;  // of a label
   std::optional<Expr> first;         // of a variable: what uses before its .set see
   Expr current;

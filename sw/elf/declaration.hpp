@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "isa/tables.hpp"
@@ -27,5 +28,21 @@ struct Requirements {
 
   bool operator==(const Requirements&) const = default;
 };
+
+inline constexpr size_t kMaxRank = 32;
+inline constexpr unsigned kMaxPes = 4;
+
+// The size of an array, in which each row of 4-bit elements is padded to whole bytes. Nothing
+// unless both its type and its shape are declared. Past the limits it is an InputError.
+std::optional<uint64_t> bytes_of(const Declaration& declared, std::string_view symbol);
+
+// An InputError unless the declaration is valid for a symbol of `size` bytes.
+void check_declaration(const Declaration& declared, std::string_view symbol, uint64_t size);
+
+// An InputError unless each number is in range.
+Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes);
+
+// What two parts of one program need together. Different numbers of PEs are an InputError.
+Requirements merged(const Requirements& earlier, const Requirements& added);
 
 }  // namespace pto::elf

@@ -1,18 +1,15 @@
 #include "sw/elf/identity.hpp"
 
-#include <elf.h>
-
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "isa/tables.hpp"
+#include "sw/elf/note.hpp"
 
 namespace pto::elf {
 namespace {
 
-constexpr std::string_view kOwner{"PTO\0", 4};
-constexpr uint32_t kIdentityType = 1;
-constexpr uint64_t kNoteAlignment = 4;
+constexpr NoteKind kIdentityNote{"PTO", 1};
 constexpr std::string_view kAdvice = "assemble it again from its source with this toolchain";
 
 struct IdentityField {
@@ -39,14 +36,7 @@ std::string identity_json() {
   return identity.dump();
 }
 
-std::string identity_note() {
-  const std::string json = identity_json();
-  std::string note;
-  append(note, Elf64_Nhdr{kOwner.size(), static_cast<uint32_t>(json.size()), kIdentityType});
-  note.append(kOwner).append(json);
-  note.resize(align_up(note.size(), kNoteAlignment));
-  return note;
-}
+std::string identity_note() { return write_note(kIdentityNote, identity_json()); }
 
 void check_identity(std::string_view json, const std::string& file_name) {
   const auto identity = nlohmann::json::parse(json, nullptr, false);
@@ -68,22 +58,14 @@ void check_identity(std::string_view json, const std::string& file_name) {
 }
 
 void check_notes(ByteReader notes, const std::string& file_name) {
-  bool found = false;
-  while (!notes.empty()) {
-    const auto header = notes.read<Elf64_Nhdr>("a note's header");
-    const auto padded = [&](uint32_t size) {
-      return notes.take(align_up(size, kNoteAlignment), "a note").part(0, size, "a note");
-    };
-    const ByteReader owner = padded(header.n_namesz);
-    const ByteReader description = padded(header.n_descsz);
-    if (owner.rest() != kOwner || header.n_type != kIdentityType) continue;
+  const std::vector<ByteReader> found = read_notes(notes, kIdentityNote);
+  for (const ByteReader& description : found) {
     check_identity(description.rest(), file_name);
     if (description.rest() != identity_json()) {
       description.fail("corrupt: the ISA identity is not the three fields as sorted, compact JSON");
     }
-    found = true;
   }
-  if (found) return;
+  if (!found.empty()) return;
   throw InputError(
       fmt::format("{}: missing-identity: it has no ISA identity in {}, and ours is {}; {}",
                   file_name, kIdentitySection, identity_json(), kAdvice));

@@ -19,8 +19,9 @@ void add_symbols(Image& image, std::vector<Symbol> symbols, const std::vector<Se
     while (follows() && next->value == symbol->value) ++next;
     const uint64_t room = section.size - std::min(symbol->value, section.size);
     const uint64_t implied = follows() ? next->value - symbol->value : room;
+    const bool sized = symbol->size != 0 || symbol->declared.shape;
     image.symbols.push_back({symbol->name, section.address + symbol->value,
-                             std::min(symbol->size != 0 ? symbol->size : implied, room),
+                             std::min(sized ? symbol->size : implied, room),
                              symbol->binding != Symbol::Binding::kLocal, section.executable,
                              symbol->declared});
   }
@@ -67,6 +68,7 @@ Image load(std::string_view bytes, const std::string& file_name) {
   Image image;
   image.entry = object.entry;
   image.requirements = object.requirements;
+  image.sources = std::move(object.sources);
   image.segments = read_segments(bytes, file_name);
   const auto holds_entry = [&](const Image::Segment& segment) {
     return segment.executable && image.entry - segment.address < segment.size;

@@ -42,6 +42,7 @@ struct Image {
   uint64_t stack_pointer = 0;
   uint64_t memory_end = 0;  // the program and its stack lie below this address
   Requirements requirements;
+  std::vector<std::string> sources;  // every file that was read to make it; not stored
 
   // A global symbol is preferred to a local one. Null if there is none.
   [[nodiscard]] const Symbol* find(std::string_view name) const;

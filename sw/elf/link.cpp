@@ -42,6 +42,8 @@ class Linker {
     for (Input& input : inputs_) place(input);
     assign_addresses();
     for (const Input& input : inputs_) define_symbols(input);
+    check_input_names();
+    merge_requirements();
     find_entry();
     for (const Input& input : inputs_) {
       for (uint32_t i = 0; i < input.offsets.size(); ++i) relocate(input, i);
@@ -102,6 +104,7 @@ class Linker {
     const Object& object = *input.object;
     const auto first_file = static_cast<uint32_t>(result_.files.size());
     result_.files.insert(result_.files.end(), object.files.begin(), object.files.end());
+    result_.sources.insert(result_.sources.end(), object.sources.begin(), object.sources.end());
     for (const Section& section : object.sections) {
       Section& output = result_.sections[output_of(section)];
       const uint64_t least = section.executable ? kCodeAlignment : kDataAlignment;
@@ -161,6 +164,35 @@ class Linker {
       } else {
         report(owner, fmt::format("duplicate symbol '{}', which {} defines too", symbol.name,
                                   global.owner));
+      }
+    }
+  }
+
+  // The host fills an input by name, and a name means the global symbol if there is one.
+  void check_input_names() {
+    std::unordered_map<std::string_view, size_t> uses;
+    for (const Symbol& symbol : result_.symbols) uses[symbol.name] += symbol.in_section() ? 1 : 0;
+    for (const Input& input : inputs_) {
+      for (const Symbol& symbol : input.object->symbols) {
+        const bool local = symbol.binding == Symbol::Binding::kLocal;
+        if (!local || !symbol.declared.input || uses[symbol.name] < 2) continue;
+        report(input.object->name,
+               fmt::format("the input '{}' has the name of a symbol in another object, so the host "
+                           "could not fill it; rename one of them",
+                           symbol.name));
+      }
+    }
+  }
+
+  void merge_requirements() {
+    std::string_view pes_owner;
+    for (const Input& input : inputs_) {
+      const Object& object = *input.object;
+      if (result_.requirements.pes == 0) pes_owner = object.name;
+      try {
+        result_.requirements = merged(result_.requirements, object.requirements);
+      } catch (const InputError& error) {
+        report(object.name, fmt::format("its {} of {}", error.what(), pes_owner));
       }
     }
   }

@@ -77,6 +77,7 @@ struct Object {
   std::vector<Symbol> symbols;
   std::vector<std::string> files;  // that the lines refer to
   Requirements requirements;
+  std::vector<std::string> sources;  // every file that was read to make it; not stored
 };
 
 // The file carries this toolchain's ISA identity.

@@ -26,6 +26,82 @@ uint64_t number_of(const json& record, const char* key, const std::string& file_
   return found->get<uint64_t>();
 }
 
+// Gives the manifest's name to an error from `check`.
+template <typename Check>
+auto checked(const std::string& file_name, const Check& check) {
+  try {
+    return check();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file_name, error.what()));
+  }
+}
+
+json record_of(const Image::Symbol& symbol) {
+  json record{{"address", symbol.address}, {"size", symbol.size}};
+  const Declaration& declared = symbol.declared;
+  if (symbol.executable) record["code"] = true;
+  if (declared.type) record["type"] = info(*declared.type).name;
+  if (declared.shape) record["shape"] = *declared.shape;
+  if (declared.input) record["input"] = true;
+  return record;
+}
+
+bool flag_of(const json& record, const char* key, const std::string& symbol) {
+  const auto found = record.find(key);
+  if (found == record.end()) return false;
+  if (found->is_boolean()) return found->get<bool>();
+  throw InputError(fmt::format("the '{}' of '{}' is not true or false", key, symbol));
+}
+
+Declaration declaration_of(const json& record, const std::string& symbol) {
+  Declaration declared;
+  if (const auto type = record.find("type"); type != record.end()) {
+    if (type->is_string()) declared.type = isa::from_name<isa::DataType>(type->get<std::string>());
+    if (!declared.type) throw InputError(fmt::format("'{}' has an unknown type", symbol));
+  }
+  if (const auto shape = record.find("shape"); shape != record.end()) {
+    if (!shape->is_array() || !std::all_of(shape->begin(), shape->end(), [](const json& extent) {
+          return extent.is_number_unsigned();
+        })) {
+      throw InputError(fmt::format("the shape of '{}' is not a list of whole numbers", symbol));
+    }
+    declared.shape = shape->get<std::vector<uint64_t>>();
+  }
+  declared.input = flag_of(record, "input", symbol);
+  return declared;
+}
+
+Image::Symbol symbol_of(const std::string& name, const json& record, const Image& image,
+                        const std::string& file_name) {
+  Image::Symbol symbol{name, number_of(record, "address", file_name),
+                       number_of(record, "size", file_name), true};
+  checked(file_name, [&] {
+    symbol.executable = flag_of(record, "code", name);
+    symbol.declared = declaration_of(record, name);
+    check_declaration(symbol.declared, name, symbol.size);
+    const bool within = symbol.address >= image.segments.front().address &&
+                        symbol.address + symbol.size <= image.memory_end;
+    if (within || symbol.declared == Declaration{}) return;
+    throw InputError(fmt::format("'{}' lies outside the program", name));
+  });
+  return symbol;
+}
+
+Requirements requirements_of(const json& manifest, const std::string& file_name) {
+  const auto record = manifest.find("requires");
+  if (record == manifest.end()) return {};
+  if (!record->is_object()) throw InputError(file_name + ": 'requires' is not a JSON object");
+  const auto number = [&](const char* key) -> uint64_t {
+    const auto found = record->find(key);
+    if (found == record->end()) return 0;
+    if (found->is_number_unsigned()) return found->get<uint64_t>();
+    throw InputError(fmt::format("the '{}' that it requires is not a whole number", key));
+  };
+  return checked(file_name, [&] {
+    return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"));
+  });
+}
+
 }  // namespace
 
 RawImage make_raw(const Image& image) {
@@ -53,7 +129,12 @@ RawImage make_raw(const Image& image) {
     // .set can put a symbol below address 0, or far beyond the program.
     if (symbol.address > kMaxAddress) continue;
     if (!symbol.global && symbols.contains(symbol.name)) continue;
-    symbols[symbol.name] = {{"address", symbol.address}, {"size", symbol.size}};
+    symbols[symbol.name] = record_of(symbol);
+  }
+  if (const Requirements& required = image.requirements; required != Requirements{}) {
+    manifest["requires"] = {{"pes", required.pes},
+                            {"hand_bytes", required.hand_bytes},
+                            {"shared_bytes", required.shared_bytes}};
   }
   raw.manifest = manifest.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
   return raw;
@@ -73,10 +154,10 @@ Image load_raw(const RawImage& raw, const std::string& manifest_name) {
   image.entry = number("entry");
   image.stack_pointer = number("stack_pointer");
   image.memory_end = std::max(number("memory_end"), number("base") + raw.bytes.size());
+  image.requirements = requirements_of(manifest, manifest_name);
   if (const auto symbols = manifest.find("symbols"); symbols != manifest.end()) {
     for (const auto& [name, symbol] : symbols->items()) {
-      image.symbols.push_back({name, number_of(symbol, "address", manifest_name),
-                               number_of(symbol, "size", manifest_name), true, false});
+      image.symbols.push_back(symbol_of(name, symbol, image, manifest_name));
     }
   }
   std::ranges::stable_sort(image.symbols, {}, &Image::Symbol::address);

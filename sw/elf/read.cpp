@@ -9,6 +9,7 @@
 #include "sw/elf/identity.hpp"
 #include "sw/elf/line_table.hpp"
 #include "sw/elf/object.hpp"
+#include "sw/elf/program_note.hpp"
 
 namespace pto::elf {
 namespace {
@@ -29,12 +30,14 @@ class Reader {
   }
 
   Object object() {
-    check_notes(notes(), object_.name);
+    check_notes(note(kIdentitySection, 0).value_or(file_.part(0, 0, "a note")), object_.name);
+    object_.sources = {object_.name};
     object_.linked = header_.e_type == ET_EXEC;
     object_.entry = header_.e_entry;
     for (const Elf64_Shdr& header : headers_) read_section(header);
     const auto symbols = std::ranges::find(headers_, uint32_t{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
     if (symbols != headers_.end()) read_symbols(*symbols);
+    if (const auto program = note(kProgramSection, 1)) read_program_note(*program, object_);
     for (const Elf64_Shdr& header : headers_) {
       if (header.sh_type == SHT_RELA && !object_.linked) read_relocations(header);
     }
@@ -137,13 +140,16 @@ class Reader {
     return found == headers_.end() ? nullptr : &*found;
   }
 
-  // An executable that was stripped of its sections still has the note as a segment.
-  [[nodiscard]] ByteReader notes() const {
-    const Elf64_Shdr* section = find(kIdentitySection);
+  // An executable that was stripped of its sections still has its notes as segments, in order.
+  [[nodiscard]] std::optional<ByteReader> note(std::string_view name, size_t position) const {
+    const Elf64_Shdr* section = find(name);
     if (section != nullptr && section->sh_type == SHT_NOTE) return contents(*section);
-    const auto segment = std::ranges::find(segments_, uint32_t{PT_NOTE}, &Elf64_Phdr::p_type);
-    if (!headers_.empty() || segment == segments_.end()) return file_.part(0, 0, "a note");
-    return file_.part(segment->p_offset, segment->p_filesz, "a note");
+    if (!headers_.empty()) return std::nullopt;
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type != PT_NOTE || position-- != 0) continue;
+      return file_.part(segment.p_offset, segment.p_filesz, "a note");
+    }
+    return std::nullopt;
   }
 
   void claim(uint64_t address, uint64_t size, std::string_view what) {

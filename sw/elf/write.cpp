@@ -7,7 +7,9 @@
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/identity.hpp"
 #include "sw/elf/line_table.hpp"
+#include "sw/elf/note.hpp"
 #include "sw/elf/object.hpp"
+#include "sw/elf/program_note.hpp"
 
 namespace pto::elf {
 namespace {
@@ -34,10 +36,15 @@ class Writer {
 
   std::string write() {
     const auto loaded = std::ranges::count_if(object_.sections, &Section::size);
-    const size_t segments = object_.linked ? static_cast<size_t>(loaded) + 1 : 0;
+    const std::string program_note = write_program_note(object_);
+    const size_t notes = program_note.empty() ? 1 : 2;
+    const size_t segments = object_.linked ? static_cast<size_t>(loaded) + notes : 0;
     file_.resize(sizeof(Elf64_Ehdr) + segments * sizeof(Elf64_Phdr));
     for (const Section& section : object_.sections) add_contents(section);
-    add_segment(add(kIdentitySection, SHT_NOTE, 4, identity_note()), PT_NOTE);
+    add_segment(add(kIdentitySection, SHT_NOTE, kNoteAlignment, identity_note()), PT_NOTE);
+    if (!program_note.empty()) {
+      add_segment(add(kProgramSection, SHT_NOTE, kNoteAlignment, program_note), PT_NOTE);
+    }
     add(".debug_line", SHT_PROGBITS, 1, write_line_table(object_));
     const auto symbol_table = static_cast<uint32_t>(headers_.size());
     add_symbols();
