@@ -38,8 +38,26 @@ endforeach()
 set_target_properties(pto PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS pto DESTINATION bin)
 
+# pto-c++, for the build folder and for an installed tree. Each uses the fmt of the libraries.
+get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+set(fmt_library "'$<TARGET_LINKER_FILE:fmt::fmt>' -Wl,-rpath,'$<TARGET_FILE_DIR:fmt::fmt>'")
+function(pto_compiler_script output includes)
+  list(JOIN ARGN " " libraries)
+  file(READ pto-c++.in text)
+  string(CONFIGURE "${text}" text @ONLY)
+  file(GENERATE OUTPUT ${output} CONTENT "${text}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE
+       OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+list(TRANSFORM tileop_archives REPLACE "(.+)" "'$<TARGET_FILE:\\1>'" OUTPUT_VARIABLE built)
+pto_compiler_script(${CMAKE_BINARY_DIR}/pto-c++
+                    "-I'${PTO_ROOT}' -I'${PTO_ROOT}/sw/tileop' -isystem \"$here/generated\"" ${built})
+pto_compiler_script(${CMAKE_BINARY_DIR}/package/pto-c++
+                    [[-I"$here/../include/pto" -I"$here/../include/pto/sw/tileop"]]
+                    [[-L"$here/../lib/pto"]] -l${tileop_flags})
+install(PROGRAMS ${CMAKE_BINARY_DIR}/package/pto-c++ DESTINATION bin)
+
 install(DIRECTORY ${PTO_ROOT}/sw ${PTO_GENERATED}/isa DESTINATION include/pto
-        FILES_MATCHING PATTERN *.hpp REGEX "/sw/(cli|examples|kernels/examples)$" EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp REGEX "/sw/(cli|examples)$" EXCLUDE)
 install(DIRECTORY ${PTO_ROOT}/tb/harness ${PTO_ROOT}/tb/observe ${PTO_ROOT}/tb/sim
         DESTINATION include/pto/tb
         FILES_MATCHING PATTERN *.hpp PATTERN verilated EXCLUDE)
