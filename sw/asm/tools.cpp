@@ -10,18 +10,15 @@
 #include "sw/asm/disassemble.hpp"
 #include "sw/asm/program.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/file_plan.hpp"
+#include "sw/base/number.hpp"
+#include "sw/base/output.hpp"
 #include "sw/elf/raw.hpp"
 
 namespace pto::as {
 namespace {
 
-void check_distinct(const std::string& input, const std::string& output) {
-  std::error_code absent;
-  if (std::filesystem::is_regular_file(output, absent) &&
-      std::filesystem::equivalent(input, output, absent)) {
-    throw InputError(output + ": this is an input too, and would be lost");
-  }
-}
+using Content = FilePlan::Content;
 
 std::pair<std::string, int64_t> read_definition(const std::string& text) {
   try {
@@ -29,6 +26,8 @@ std::pair<std::string, int64_t> read_definition(const std::string& text) {
     const std::string name = cursor.symbol_name();
     if (cursor.done()) return {name, 1};
     cursor.expect('=');
+    // Unlike assembly text, no option takes a leading 0 to mean octal.
+    if (const auto value = parse_signed(text.substr(text.rfind('=') + 1))) return {name, *value};
     const bool negative = cursor.eat('-');
     const uint64_t magnitude = cursor.number();
     cursor.expect_end();
@@ -62,10 +61,12 @@ std::string read_hex(std::string_view text) {
 
 void AssembleCommand::run() const {
   if (output.empty() && !hex) throw InputError("pto as: give -o FILE.o, or --hex");
-  check_distinct(input, output);
   Options options{{include_folders.begin(), include_folders.end()}, {}};
   for (const std::string& text : definitions) options.symbols.push_back(read_definition(text));
   const elf::Object object = assemble(read_file(input), name_of(input), options);
+  FilePlan files{object.sources, {{output, Content::kProgram}}};
+  files.inputs.push_back(input);
+  files.check();
   if (!output.empty()) write_file(output, elf::write_elf(object));
   if (!hex) return;
   write_file("-", hex_listing(object));
@@ -79,11 +80,11 @@ void AssembleCommand::run() const {
 }
 
 void LinkCommand::run() const {
+  FilePlan{inputs, {{output, Content::kProgram}}}.check();
   std::vector<elf::Object> objects;
   std::string refusals;
   for (const std::string& input : inputs) {
     try {
-      check_distinct(input, output);
       objects.push_back(elf::read_elf(read_file(input), name_of(input)));
     } catch (const InputError& error) {
       refusals.append(refusals.empty() ? "" : "\n").append(error.what());
@@ -94,10 +95,14 @@ void LinkCommand::run() const {
 }
 
 void RawCommand::run() const {
-  if (output == "-")
+  if (Destination(output).in_place) {
     throw InputError("pto raw: the manifest goes beside the image, so name a file");
-  check_distinct(input, output);
-  const elf::RawImage raw = elf::make_raw(load_program(input));
+  }
+  const elf::Image image = load_program(input);
+  FilePlan files{image.sources, {{output, Content::kProgram}, {elf::manifest_path(output)}}};
+  files.inputs.push_back(input);
+  files.check();
+  const elf::RawImage raw = elf::make_raw(image);
   // If only one of the two arrives, the manifest's checksum refuses the pair.
   write_file(elf::manifest_path(output), raw.manifest);
   write_file(output, raw.bytes);
@@ -105,6 +110,7 @@ void RawCommand::run() const {
 
 void DisassembleCommand::run() const {
   if (hex) {
+    FilePlan{inputs, {{output, Content::kAssembly}}}.check();
     std::string digits;
     for (const std::string& input : inputs)
       digits += (input == "-" ? read_text(input) : input) + ' ';
@@ -112,7 +118,7 @@ void DisassembleCommand::run() const {
   }
   if (inputs.size() != 1) throw InputError("pto dis: give one file, or --hex and bytes");
   const std::string& input = inputs.front();
-  check_distinct(input, output);
+  FilePlan{{input, elf::manifest_path(input)}, {{output, Content::kAssembly}}}.check();
   const std::string bytes = read_file(input);
   if (bare) return write_file(output, disassemble_bytes(bytes));
   const std::optional<elf::Image> raw = load_if_raw(input, bytes);

@@ -1,7 +1,6 @@
 #include "sw/base/file.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -10,6 +9,7 @@
 #include <system_error>
 
 #include "sw/base/error.hpp"
+#include "sw/base/output.hpp"
 
 namespace pto {
 namespace {
@@ -21,37 +21,13 @@ struct Closer {
 };
 using File = std::unique_ptr<std::FILE, Closer>;
 
-[[noreturn]] void fail(const fs::path& path, std::string_view action, int error) {
-  throw InputError(fmt::format("{}: cannot be {}: {}", path.string(), action,
-                               std::generic_category().message(error)));
+[[noreturn]] void fail(const fs::path& path, int error) {
+  throw InputError(
+      fmt::format("{}: cannot be read: {}", path.string(), std::generic_category().message(error)));
 }
 
 [[noreturn]] void refuse_size(const fs::path& path, size_t limit) {
   throw InputError(fmt::format("{}: larger than the limit of {} bytes", path.string(), limit));
-}
-
-// Returns 0, or the reason for failing.
-int put(std::FILE* file, std::string_view bytes) {
-  const bool written = file != nullptr &&
-                       std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                       std::fflush(file) == 0;
-  return written ? 0 : errno;
-}
-
-int put(const fs::path& path, std::string_view bytes) {
-  return put(File(std::fopen(path.c_str(), "wb")).get(), bytes);
-}
-
-int replace(const fs::path& path, std::string_view bytes) {
-  // Through a symbolic link, it is the link's target that is replaced.
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) return error.value();
-  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
-  int cause = put(draft, bytes);
-  if (cause == 0 && std::rename(draft.c_str(), target.c_str()) != 0) cause = errno;
-  if (cause != 0) fs::remove(draft, error);
-  return cause;
 }
 
 }  // namespace
@@ -61,7 +37,7 @@ std::string read_file(const fs::path& path, size_t limit) {
   std::string bytes;
   if (path != "-") {
     opened.reset(std::fopen(path.c_str(), "rb"));
-    if (!opened) fail(path, "read", errno);
+    if (!opened) fail(path, errno);
     std::error_code unsized;
     const uintmax_t size = fs::file_size(path, unsized);
     if (!unsized && size > limit) refuse_size(path, limit);
@@ -73,7 +49,7 @@ std::string read_file(const fs::path& path, size_t limit) {
     if (count > limit - bytes.size()) refuse_size(path, limit);
     bytes.append(chunk.data(), count);
   }
-  if (std::ferror(file) != 0) fail(path, "read", errno);
+  if (std::ferror(file) != 0) fail(path, errno);
   return bytes;
 }
 
@@ -85,16 +61,9 @@ std::string read_text(const fs::path& path, size_t limit) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code absent;
-  int cause = 0;
-  if (path == "-") {
-    cause = put(stdout, bytes);
-  } else if (fs::is_other(path, absent)) {
-    cause = put(path, bytes);  // a device or a pipe must not be replaced
-  } else {
-    cause = replace(path, bytes);
-  }
-  if (cause != 0) fail(path, "written", cause);
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 }  // namespace pto

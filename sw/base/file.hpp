@@ -16,7 +16,8 @@ std::string read_file(const std::filesystem::path& path, size_t limit = kMaxFile
 // As read_file, without a leading UTF-8 byte order mark.
 std::string read_text(const std::filesystem::path& path, size_t limit = kMaxFileBytes);
 
-// Either the whole of `bytes` arrives, or the file stays as it was. "-" is standard output.
+// Through an OutputFile, so all of `bytes` arrives or the file stays as it was.
+// "-" is standard output.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace pto

@@ -2,15 +2,13 @@
 // it; the work is done elsewhere.
 #pragma once
 
+#include "sw/base/exit_status.hpp"
+
 namespace CLI {
 class App;
 }
 
 namespace pto::cli {
-
-inline constexpr int kExitSuccess = 0;
-inline constexpr int kExitFailure = 1;  // a kernel or a vector went wrong
-inline constexpr int kExitBadInput = 2;
 
 // Each adds subcommands whose callbacks do the work. A callback throws InputError for bad input.
 void add_toolchain_commands(CLI::App& app);

@@ -8,8 +8,8 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
+#include "sw/cli/run.hpp"
 #include "tb/conformance/suite.hpp"
 
 namespace pto::cli {
@@ -44,7 +44,6 @@ std::vector<Vector> chosen_vectors(const ConformArguments& arguments) {
 }  // namespace
 
 int conform_command(const ConformArguments& arguments, const sim::Options& options) {
-  if (!arguments.junit.empty()) require_writable(arguments.junit);
   const std::vector<Vector> vectors = chosen_vectors(arguments);
 
   sim::Options unrecorded = options;

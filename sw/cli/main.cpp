@@ -6,6 +6,7 @@
 
 #include "isa/tables.hpp"
 #include "sw/base/error.hpp"
+#include "sw/base/output.hpp"
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
 #include "sw/cli/matmul.hpp"
@@ -25,7 +26,7 @@ std::string version() {
 }
 
 void add_simulation_options(CLI::App& command, sim::Options& options) {
-  const auto number = [&](const char* flag, auto& value, uint64_t least, uint64_t most,
+  const auto number = [&](const char* flag, auto& value, int64_t least, uint64_t most,
                           const char* help) {
     command.add_option(flag, value, help)->transform(between(least, most))->capture_default_str();
   };
@@ -52,7 +53,7 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
   command
       .add_option_function<uint64_t>("--bus-error", fail_at,
                                      "Answer every access to this byte with SLVERR")
-      ->check(CLI::Range(uint64_t{0}, sim::kMaxMemoryBytes - 1).description(""))
+      ->transform(between(0, sim::kMaxMemoryBytes - 1))
       ->type_name("ADDRESS")
       ->excludes(model);
 }
@@ -131,8 +132,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_integer_options(*run, arguments.integers);
   add_expect_options(*run, arguments.expect, "SYMBOL=FILE");
   run->add_option("--memory", arguments.memory_bytes, "The size of the memory, such as 64K or 16M")
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->check(between(sim::kMemoryPageBytes, sim::kMaxMemoryBytes))
+      ->transform(bytes_between(sim::kMemoryPageBytes, sim::kMaxMemoryBytes))
       ->type_name("SIZE");
   run->add_flag("--json", arguments.json, "Print the outcome as one JSON object");
   return run;
@@ -167,7 +167,8 @@ CLI::App* add_matmul(CLI::App& app, MatmulArguments& arguments) {
   text("--slope", arguments.slope, "X|FILE", "The slope of lrelu, or of prelu for each column");
   type("--output-type", arguments.output_type, "D's type, if not the accumulator's");
   text("--scale", arguments.scale, "X|FILE", "Multiplies the sums; a file has one for each column");
-  matmul->add_option("--offset", arguments.offset, "Added to an integer output");
+  matmul->add_option("--offset", arguments.offset, "Added to an integer output")
+      ->transform(between(INT32_MIN, INT32_MAX));
   text("--rounding", arguments.rounding, "MODE", "Of the conversion, such as RTZ");
   matmul->add_flag("--saturate", arguments.saturate, "Clamp a floating output, as integers are");
   matmul->add_flag("--run-time-m", arguments.run_time_m, "Take the rows from the argument M");
@@ -200,7 +201,39 @@ void check(const sim::Options& options, const CLI::App& command) {
   } else {
     sim::built_config(options.config);
   }
-  if (!options.wave.empty()) require_writable(options.wave);
+}
+
+// The files that flags name. The command adds those that its program is made from.
+FilePlan plan_files(const sim::Options& options, const ObserveArguments& watch,
+                    const RunArguments& run, const MatmulArguments& matmul,
+                    const ConformArguments& conform) {
+  using Content = FilePlan::Content;
+  const auto file_of = [](const std::string& binding) {
+    return binding.substr(binding.find('=') + 1);
+  };
+  const bool emits_text = matmul.emit.ends_with(".s") || matmul.emit.ends_with(".S");
+  FilePlan plan{.inputs = {run.file, matmul.a, matmul.b, matmul.a_scale, matmul.b_scale,
+                           matmul.bias, matmul.accumulator, matmul.slope, matmul.scale},
+                .outputs = {{options.wave},
+                            {conform.junit},
+                            {matmul.output, Content::kArray},
+                            {matmul.emit, emits_text ? Content::kAssembly : Content::kProgram}},
+                .owns_stdout = watch.json};
+  for (const auto* files : {&conform.files, &matmul.expect.files}) {
+    plan.inputs.insert(plan.inputs.end(), files->begin(), files->end());
+  }
+  for (const auto* bindings : {&run.inputs, &run.expect.files, &matmul.expect.files}) {
+    std::ranges::transform(*bindings, std::back_inserter(plan.inputs), file_of);
+  }
+  for (const std::string& binding : run.outputs) {
+    plan.outputs.push_back({file_of(binding), Content::kArray});
+  }
+  for (const std::string& timeline : watch.timelines) plan.outputs.push_back({timeline});
+  if (watch.trace != "-") plan.outputs.push_back({watch.trace});
+  for (const FilePlan::Output& output : plan.outputs) {
+    if (output.path == "-") refuse_output(output.path, "standard output is for the report");
+  }
+  return plan;
 }
 
 int dispatch(int argc, char** argv) {
@@ -237,34 +270,23 @@ int dispatch(int argc, char** argv) {
   const CLI::App& command = *app.get_subcommands().front();
   const auto board = command.count("--port") > 0 ? connect(command, port, options) : nullptr;
   check(options, command);
+  watch.json = run_arguments.json || matmul_arguments.json;
+  const FilePlan files =
+      plan_files(options, watch, run_arguments, matmul_arguments, conform_arguments);
+  files.check();
   if (conform->parsed()) return conform_command(conform_arguments, options);
   watch.subject =
       run->parsed() ? run_arguments.file : matmul_arguments.a + " x " + matmul_arguments.b;
-  watch.json = run_arguments.json || matmul_arguments.json;
   const auto observer = observe_run(watch, options);
-  return run->parsed() ? run_command(run_arguments, options)
+  return run->parsed() ? run_command(run_arguments, options, files)
                        : matmul_command(matmul_arguments, options);
-}
-
-int report(const char* prefix, const std::exception& error, int status) {
-  (void)std::fflush(stdout);
-  (void)std::fprintf(stderr, "%s%s\n", prefix, error.what());
-  return status;
 }
 
 }  // namespace
 }  // namespace pto::cli
 
 int main(int argc, char** argv) {
-  using namespace pto::cli;
-  try {
-    const int status = dispatch(argc, argv);
-    if (std::fflush(stdout) != 0) throw pto::InputError("standard output cannot be written");
-    obey_caught_signal();
-    return status;
-  } catch (const pto::InputError& error) {
-    return report("", error, kExitBadInput);
-  } catch (const std::exception& error) {
-    return report("pto: internal error: ", error, kExitFailure);
-  }
+  const int status = pto::exit_status_of([&] { return pto::cli::dispatch(argc, argv); });
+  pto::cli::obey_caught_signal();
+  return status;
 }

@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
-#include <fstream>
 #include <iostream>
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/cli/bindings.hpp"
+#include "sw/base/number.hpp"
+#include "sw/base/output.hpp"
 #include "sw/cli/terminal.hpp"
 #include "tb/observe/command.hpp"
 #include "tb/observe/timeline.hpp"
@@ -24,9 +23,8 @@ namespace {
 sim::Window read_window(std::string_view text) {
   sim::Window window;
   const auto read = [](std::string_view part, uint64_t& value) {
-    const char* const end = part.data() + part.size();
-    const auto result = std::from_chars(part.data(), end, value);
-    return part.empty() || (result.ec == std::errc() && result.ptr == end);
+    value = parse_number(part).value_or(value);
+    return part.empty() || parse_number(part);
   };
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos || !read(text.substr(0, colon), window.first) ||
@@ -60,10 +58,7 @@ void check(const ObserveArguments& arguments, const sim::Options& options) {
       arguments.dumps.empty() && arguments.timelines.empty()) {
     throw InputError("--window needs --wave, --trace, --dump or --timeline");
   }
-  for (const std::string& path : arguments.timelines) {
-    timeline_writer(path);
-    require_writable(path);
-  }
+  std::ranges::for_each(arguments.timelines, timeline_writer);
 }
 
 // Owns the other observers, and saves what they have gathered.
@@ -71,7 +66,6 @@ class Session final : public sim::Observer {
  public:
   Session(const ObserveArguments& arguments, sim::Options& options)
       : arguments_(arguments), to_file_(!arguments.trace.empty() && arguments.trace != "-") {
-    if (to_file_) require_writable(arguments.trace);
     if (!arguments.trace.empty() || !arguments.dumps.empty()) {
       observe::TraceOptions trace{
           .instructions = !arguments.trace.empty(), .dumps = {}, .format = {}};
@@ -86,8 +80,7 @@ class Session final : public sim::Observer {
 
   void begin(const sim::Program& /*program*/, const sim::Options& options) override {
     options_ = &options;
-    if (to_file_) file_.open(arguments_.trace);
-    check_file();
+    if (to_file_) stream_.rdbuf(&file_.emplace(arguments_.trace));
     signals_.emplace();
     const bool lists_on_terminal =
         tracer_ && !to_file_ && isatty(arguments_.json ? STDERR_FILENO : STDOUT_FILENO);
@@ -102,8 +95,8 @@ class Session final : public sim::Observer {
   void end(sim::Outcome& outcome) override {
     progress_.reset();
     if (timeline_) save(*timeline_);
-    check_file();
     signals_.reset();
+    if (file_) file_->commit();
     // Whoever closed the pipe, as head does, has seen enough.
     if (caught_signal() == SIGPIPE) obey_caught_signal();
     warn(outcome);
@@ -115,12 +108,8 @@ class Session final : public sim::Observer {
 
  private:
   std::ostream& listing() {
-    if (to_file_) return file_;
+    if (to_file_) return stream_;
     return arguments_.json ? std::cerr : std::cout;
-  }
-
-  void check_file() const {
-    if (!file_) throw InputError(arguments_.trace + ": cannot be written");
   }
 
   void save(const observe::Timeline& timeline) const {
@@ -152,7 +141,8 @@ class Session final : public sim::Observer {
   const ObserveArguments& arguments_;
   const sim::Options* options_ = nullptr;
   bool to_file_;
-  std::ofstream file_;
+  std::optional<OutputFile> file_;
+  std::ostream stream_{nullptr};
   std::optional<observe::Tracer> tracer_;
   std::optional<observe::Timeline> timeline_;
   std::optional<SignalCatcher> signals_;

@@ -132,9 +132,11 @@ sim::Program load_for(const sim::Options& options, elf::Image image, uint64_t me
   return sim::load(std::move(image), memory_bytes, sim::find_config(options.config).pes());
 }
 
-int run_command(const RunArguments& arguments, const sim::Options& options) {
-  sim::Program program =
-      load_for(options, as::load_program(arguments.file), arguments.memory_bytes);
+int run_command(const RunArguments& arguments, const sim::Options& options, FilePlan files) {
+  elf::Image image = as::load_program(arguments.file);
+  files.inputs.insert(files.inputs.end(), image.sources.begin(), image.sources.end());
+  files.check();
+  sim::Program program = load_for(options, std::move(image), arguments.memory_bytes);
   const Bindings bindings = bind_symbols(arguments, program);
   return run_program(program, bindings.outputs, options, arguments.json, bindings.expectations);
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sw/base/file_plan.hpp"
 #include "sw/npy/compare.hpp"
 #include "tb/sim/run.hpp"
 
@@ -58,7 +59,7 @@ int run_program(sim::Program& program, const std::vector<Output>& outputs,
                 const sim::Options& options, bool json,
                 const std::vector<Expectation>& expectations = {});
 
-int run_command(const RunArguments& arguments, const sim::Options& options);
+int run_command(const RunArguments& arguments, const sim::Options& options, FilePlan files);
 int conform_command(const ConformArguments& arguments, const sim::Options& options);
 
 }  // namespace pto::cli

@@ -3,6 +3,7 @@
 
 #include "sw/asm/tools.hpp"
 #include "sw/cli/commands.hpp"
+#include "sw/cli/number_option.hpp"
 
 namespace pto::cli {
 namespace {
@@ -30,8 +31,12 @@ void add_toolchain_commands(CLI::App& app) {
   const auto [ld, link] = add<as::LinkCommand>(app, "ld", "Link objects into an executable");
   ld->add_option("FILE", link->inputs, "Objects")->required();
   ld->add_option("-o,--output", link->output, "The executable to write")->required();
-  ld->add_option("--base", link->options.base, "The code's address")->capture_default_str();
-  ld->add_option("--stack", link->options.stack_bytes, "The stack's bytes")->capture_default_str();
+  ld->add_option("--base", link->options.base, "The code's address")
+      ->transform(between(0, UINT64_MAX))
+      ->capture_default_str();
+  ld->add_option("--stack", link->options.stack_bytes, "The stack's bytes")
+      ->transform(bytes_between(0, UINT64_MAX))
+      ->capture_default_str();
 
   const auto [raw, flatten] =
       add<as::RawCommand>(app, "raw", "Write a program's memory image, and its manifest");

@@ -5,7 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/file_plan.hpp"
 #include "tb/bench/plot.hpp"
 #include "tb/bench/simulation.hpp"
 #include "tb/bench/utilisation.hpp"
@@ -42,9 +44,7 @@ nlohmann::json report(const std::string& title, const std::vector<Figure>& figur
   return rows;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
+int run(int argc, char** argv) {
   std::string config_name = "default";
   std::string only;
   std::string json_path;
@@ -56,6 +56,7 @@ int main(int argc, char** argv) try {
   app.add_option("--json", json_path, "Write the tables to this file too");
   app.add_option("--plot", plot_path, "Draw utilisation against size in this SVG file");
   CLI11_PARSE(app, argc, argv);
+  pto::FilePlan{.outputs = {{json_path}, {plot_path}}}.check();
 
   const pto::sim::Config& config = pto::sim::built_config(config_name);
   nlohmann::json tables{{"config", config_name}};
@@ -71,7 +72,10 @@ int main(int argc, char** argv) try {
   if (!json_path.empty()) pto::write_file(json_path, tables.dump(2) + "\n");
   if (!plot_path.empty()) pto::write_file(plot_path, pto::bench::utilisation_plot(config));
   return 0;
-} catch (const std::exception& error) {
-  (void)std::fprintf(stderr, "pto_bench: %s\n", error.what());
-  return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return pto::exit_status_of([&] { return run(argc, argv); });
 }

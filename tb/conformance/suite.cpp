@@ -26,13 +26,15 @@ Result timed_check(const Vector& vector, const sim::Options& options) {
 
 std::string totals(std::span<const Result> results) {
   size_t failures = 0;
+  size_t skipped = 0;
   double seconds = 0;
   for (const Result& result : results) {
     failures += result.failure ? 1 : 0;
+    skipped += result.skipped != nullptr ? 1 : 0;
     seconds += result.seconds;
   }
-  return fmt::format(R"(tests="{}" failures="{}" errors="0" time="{:.3f}")", results.size(),
-                     failures, seconds);
+  return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")",
+                     results.size(), failures, skipped, seconds);
 }
 
 std::string test_case(const Result& result, const std::string& suite) {

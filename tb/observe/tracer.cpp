@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <ostream>
 
 #include "sw/asm/registers.hpp"
 #include "sw/base/error.hpp"
+#include "sw/base/number.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/report.hpp"
 
@@ -18,11 +18,7 @@ namespace {
 constexpr std::string_view kAll = "all";
 
 // Zero unless the whole text is a number.
-uint64_t number_in(std::string_view text) {
-  uint64_t value = 0;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, value).ptr == end ? value : 0;
-}
+uint64_t number_in(std::string_view text) { return parse_number(text).value_or(0); }
 
 void append(std::string& list, const std::string& item) {
   if (!list.empty() && !item.empty()) list += ", ";

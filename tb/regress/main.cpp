@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "sw/base/error.hpp"
+#include "sw/base/exit_status.hpp"
 #include "sw/cli/number_option.hpp"
 #include "tb/harness/harness.hpp"
 #include "tb/regress/campaign.hpp"
@@ -37,7 +38,7 @@ int run(int argc, char** argv) {
   bool model = false;
 
   CLI::App app("Runs random programs on the RTL and the model in lockstep, and shrinks a failure");
-  const auto number = [&](const char* flag, auto& value, uint64_t least, uint64_t most,
+  const auto number = [&](const char* flag, auto& value, int64_t least, uint64_t most,
                           const char* help) {
     app.add_option(flag, value, help)->transform(cli::between(least, most));
   };
@@ -89,10 +90,5 @@ int run(int argc, char** argv) {
 }  // namespace pto::regress
 
 int main(int argc, char** argv) {
-  try {
-    return pto::regress::run(argc, argv);
-  } catch (const std::exception& error) {
-    (void)std::fprintf(stderr, "%s\n", error.what());
-    return dynamic_cast<const pto::InputError*>(&error) != nullptr ? 2 : 1;
-  }
+  return pto::exit_status_of([&] { return pto::regress::run(argc, argv); });
 }

@@ -125,8 +125,9 @@ class Core {
   // Ends the cycle with a rising clock edge. Throws Mismatch if an assertion fails.
   virtual void tick() = 0;
 
-  // Writes an FST waveform from now on. The file is complete once the core is destroyed.
+  // Writes an FST waveform from now on. The file appears at finish_recording().
   virtual void record(const std::filesystem::path& wave) = 0;
+  virtual void finish_recording() = 0;
 
   // While it is paused, the waveform leaves cycles out.
   virtual void pause_recording(bool paused) = 0;

@@ -81,6 +81,13 @@ class RtlRun {
   }
 
   Outcome run() {
+    Outcome outcome = simulate();
+    bench_.core().finish_recording();
+    return outcome;
+  }
+
+ private:
+  Outcome simulate() {
     try {
       if (options_.reset_at != 0) run_until_reset();
       bench_.start(program_.entry, program_.stack, program_.stack_stride);
@@ -95,7 +102,6 @@ class RtlRun {
     }
   }
 
- private:
   [[nodiscard]] uint64_t elapsed() const { return bench_.now() - started_; }
 
   void run_until_reset() {

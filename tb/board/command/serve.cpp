@@ -8,14 +8,14 @@
 #include <cstring>
 
 #include "sw/base/error.hpp"
+#include "sw/base/exit_status.hpp"
+#include "sw/cli/number_option.hpp"
 #include "tb/board/noise.hpp"
 #include "tb/board/rig.hpp"
 
 namespace pto::board {
 namespace {
 
-constexpr int kExitFailure = 1;
-constexpr int kExitBadInput = 2;
 constexpr int kExitSignal = 128;
 
 struct Arguments {
@@ -61,7 +61,7 @@ int simulate(const Arguments& arguments, const Subject& subject) {
 }  // namespace
 
 int serve(int argc, char** argv, const Subject& subject) {
-  try {
+  return exit_status_of([&] {
     Arguments arguments;
     CLI::App app(subject.description);
     const auto chance = [&](const char* flag, double& value, const char* help) {
@@ -77,17 +77,15 @@ int serve(int argc, char** argv, const Subject& subject) {
                    "After --, a command to run with --port added; it gives the exit status");
     chance("--drop", arguments.drop, "Lose each byte, in either direction, with this chance");
     chance("--corrupt", arguments.corrupt, "Change each byte with this chance");
-    app.add_option("--seed", arguments.seed, "The seed of all that is random");
+    app.add_option("--seed", arguments.seed, "The seed of all that is random")
+        ->transform(cli::between(0, UINT64_MAX));
     try {
       app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : kExitBadInput;
     }
     return simulate(arguments, subject);
-  } catch (const std::exception& error) {
-    (void)std::fprintf(stderr, "%s\n", error.what());
-    return dynamic_cast<const InputError*>(&error) != nullptr ? kExitBadInput : kExitFailure;
-  }
+  });
 }
 
 }  // namespace pto::board

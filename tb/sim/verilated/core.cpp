@@ -7,9 +7,11 @@
 
 #include <bit>
 #include <memory>
+#include <optional>
 
 #include PTO_MODEL_HEADER
 #include "sw/base/error.hpp"
+#include "tb/sim/wave_file.hpp"
 
 namespace pto::sim {
 namespace {
@@ -100,9 +102,12 @@ class VerilatedCore final : public Core {
         pins_{model_.rst_ni, model_.irq_o, memory_pins(model_), register_pins(model_),
               traces(model_)} {}
 
-  // An FST with no values at all cannot be opened.
+  // A run that ends in an exception leaves no waveform.
   ~VerilatedCore() override {
-    if (wave_ && !recorded_) wave_->dump(context_.time());
+    try {
+      if (wave_ && wave_file_) call_writer([this] { wave_.reset(); });
+    } catch (const InputError&) {
+    }
   }
 
   [[nodiscard]] const Pins& pins() const override { return pins_; }
@@ -121,14 +126,23 @@ class VerilatedCore final : public Core {
     constexpr int kEveryLevel = 99;
     wave_ = std::make_unique<VerilatedFstC>();
     model_.trace(wave_.get(), kEveryLevel);
-    wave_->open(wave.c_str());
-    if (!wave_->isOpen()) throw InputError(wave.string() + ": cannot be written");
+    wave_file_.emplace(wave, [this](const char* scratch) {
+      wave_->open(scratch);
+      return wave_->isOpen();
+    });
 #else
     throw InputError(wave.string() + ": this build has no waveforms; it has PTO_WAVES off");
 #endif
   }
 
   void pause_recording(bool paused) override { paused_ = paused; }
+
+  void finish_recording() override {
+    if (!wave_) return;
+    if (!recorded_) dump();  // an FST with no values at all cannot be opened
+    call_writer([this] { wave_.reset(); });
+    wave_file_->commit();
+  }
 
   std::span<uint8_t> signal(const std::string& instance, const std::string& name) override {
     const VerilatedScope* scope = context_.scopeFind(("pto_core." + instance).c_str());
@@ -144,15 +158,28 @@ class VerilatedCore final : public Core {
     context_.timeInc(kWaveTimePerCycle / 2);
     model_.clk_i = clock;
     model_.eval();
-    if (!wave_ || paused_) return;
-    wave_->dump(context_.time());
+    if (wave_ && !paused_) dump();
+  }
+
+  void dump() {
+    call_writer([this] { wave_->dump(context_.time()); });
     recorded_ = true;
+  }
+
+  void call_writer(const std::function<void()>& call) {
+    try {
+      wave_file_->guard(call);
+    } catch (const InputError&) {
+      std::ignore = wave_.release();
+      throw;
+    }
   }
 
   Context context_;
   PTO_MODEL model_;
   Pins pins_;
   std::unique_ptr<VerilatedFstC> wave_;
+  std::optional<WaveFile> wave_file_;
   bool paused_ = false;
   bool recorded_ = false;
 };
