@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
+#include <cstring>
 #include <utility>
 
 #include "sw/base/error.hpp"
+#include "sw/base/file_kind.hpp"
+#include "sw/npy/dtype.hpp"
+#include "sw/npy/literal.hpp"
 
 namespace pto::npy {
 namespace {
@@ -15,73 +18,94 @@ namespace {
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kLengthOffset = kMagic.size() + 2;  // after the major and the minor version
 
-// Reads the header, which is the text of a Python dictionary.
-class Reader {
+// The fields of the header's dictionary.
+class HeaderReader {
  public:
-  Reader(std::string_view file, const std::string& name) : text_(file), name_(name) {
-    if (file.starts_with("PK\3\4")) fail("this is a .npz archive; save one array with numpy.save");
-    if (!is_npy(file) && !kMagic.starts_with(file)) fail("this is not a .npy file");
-    require(kLengthOffset + 2);
-    at_ = kMagic.size();
-    const uint64_t version = integer(1);
-    if (version < 1 || version > 3) fail(fmt::format(".npy version {} is not supported", version));
-    at_ = kLengthOffset;
-    const uint64_t length = integer(version == 1 ? 2 : 4);
-    require(length);
-    text_ = file.substr(0, at_ + length);
+  HeaderReader(std::string_view file, const std::string& name) : name_(name) {
+    if (!is_npy(file) && !kMagic.starts_with(file)) {
+      const auto kind = recognise_file(file);
+      throw InputError(fmt::format("{}: this is {}not a .npy file; save one array with numpy.save",
+                                   name, kind ? *kind + ", " : ""));
+    }
+    require(file, 0, kLengthOffset + 2);
+    const auto version = static_cast<uint8_t>(file[kMagic.size()]);
+    if (version < 1 || version > 3) {
+      fail_at(name, kMagic.size(), fmt::format(".npy version {} is not supported", version));
+    }
+    const size_t length_bytes = version == 1 ? 2 : 4;
+    const size_t start = kLengthOffset + length_bytes;
+    require(file, kLengthOffset, start);
+    uint32_t length = 0;
+    std::memcpy(&length, &file[kLengthOffset], length_bytes);
+    data_offset_ = start + length;
+    require(file, start, data_offset_);
+    dictionary_ = parse_literal(file.substr(0, data_offset_), start, name);
+    if (dictionary_.kind != Kind::kDictionary) fail(dictionary_, "expected a dictionary");
   }
 
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(fmt::format("{}: offset {}: {}", name_, at_, cause));
+  [[nodiscard]] size_t data_offset() const { return data_offset_; }
+
+  [[nodiscard]] Dtype dtype() const {
+    const Literal* descr = &field("descr");
+    // (type, ()) is that type.
+    if (descr->kind == Kind::kTuple && descr->items.size() == 2 &&
+        descr->items[1].kind == Kind::kTuple && descr->items[1].items.empty()) {
+      descr = &descr->items.front();
+    }
+    const auto dtype = parse_dtype(descr->text);
+    if (!dtype) fail(*descr, "the elements must be plain real numbers");
+    if (!std::has_single_bit(dtype->item_bytes) || dtype->item_bytes > sizeof(uint64_t)) {
+      fail(*descr,
+           fmt::format("an element has {} bytes, and must have 1, 2, 4 or 8", dtype->item_bytes));
+    }
+    return *dtype;
   }
 
-  [[nodiscard]] size_t data_offset() const { return text_.size(); }
-
-  void seek(std::string_view key) {
-    const size_t found = text_.find(fmt::format("'{}':", key));
-    if (found == std::string_view::npos) fail(fmt::format("the header has no '{}'", key));
-    at_ = text_.find(':', found) + 1;
+  [[nodiscard]] bool fortran_order() const {
+    const Literal& order = field("fortran_order");
+    if (order.kind != Kind::kBool) fail(order, "expected True or False");
+    return order.number != 0;
   }
 
-  bool accept(std::string_view word) {
-    at_ = std::min(text_.find_first_not_of(' ', at_), text_.size());
-    const bool found = text_.substr(at_).starts_with(word);
-    if (found) at_ += word.size();
-    return found;
-  }
-
-  char one_of(std::string_view characters, std::string_view cause) {
-    if (at_ >= text_.size() || characters.find(text_[at_]) == std::string_view::npos) fail(cause);
-    return text_[at_++];
-  }
-
-  uint64_t number() {
-    uint64_t value = 0;
-    const auto result = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
-    if (result.ec != std::errc()) fail("expected a number");
-    at_ = static_cast<size_t>(result.ptr - text_.data());
-    return value;
+  [[nodiscard]] Shape shape() const {
+    const Literal& tuple = field("shape");
+    if (tuple.kind == Kind::kInteger) return {tuple.number};  // (6), without its comma
+    if (tuple.kind != Kind::kTuple) fail(tuple, "expected the shape in parentheses");
+    if (tuple.items.size() > kMaxDimensions) fail(tuple, "there are too many dimensions");
+    Shape extents;
+    for (const Literal& extent : tuple.items) {
+      if (extent.kind != Kind::kInteger) fail(extent, "expected a number");
+      extents.push_back(extent.number);
+    }
+    return extents;
   }
 
  private:
-  void require(uint64_t bytes) const {
-    if (at_ + bytes <= text_.size()) return;
-    fail(fmt::format("{}: it has {} bytes, and a .npy header needs at least {}",
-                     text_.empty() ? "the file is empty" : "the file ends inside its header",
-                     text_.size(), at_ + bytes));
+  using Kind = Literal::Kind;
+
+  [[noreturn]] void fail(const Literal& literal, std::string_view cause) const {
+    fail_at(name_, literal.offset, cause);
   }
 
-  uint64_t integer(size_t bytes) {
-    require(bytes);
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes; ++i)
-      value |= uint64_t{static_cast<uint8_t>(text_[at_++])} << 8 * i;
-    return value;
+  void require(std::string_view file, size_t from, size_t end) const {
+    if (end <= file.size()) return;
+    fail_at(name_, from,
+            fmt::format("{}: it has {} bytes, and a .npy header needs at least {}",
+                        file.empty() ? "the file is empty" : "the file ends inside its header",
+                        file.size(), end));
   }
 
-  std::string_view text_;
+  // As in Python, the last of equal keys counts.
+  [[nodiscard]] const Literal& field(std::string_view key) const {
+    for (size_t end = dictionary_.items.size(); end != 0; end -= 2) {
+      if (dictionary_.items[end - 2].text == key) return dictionary_.items[end - 1];
+    }
+    fail(dictionary_, fmt::format("the header has no '{}'", key));
+  }
+
   const std::string& name_;
-  size_t at_ = 0;
+  Literal dictionary_;
+  size_t data_offset_ = 0;
 };
 
 std::string in_c_order(const Header& header, std::string_view fortran) {
@@ -124,6 +148,8 @@ uint64_t Header::bytes() const {
   return total;
 }
 
+uint64_t count(const Shape& shape) { return Header{'u', 1, shape}.bytes(); }
+
 Header header_of(isa::DataType type) {
   using enum isa::DataType;
   const isa::DataTypeInfo& info = isa::info(type);
@@ -153,31 +179,11 @@ std::string to_string(const Header& header) {
 bool is_npy(std::string_view file) { return file.starts_with(kMagic); }
 
 Header unpack(std::string& bytes, const std::string& file_name) {
-  constexpr std::string_view kNotNumbers = "the elements must be plain real numbers";
-  Reader reader(bytes, file_name);
-  Header header;
-  reader.seek("descr");
-  if (!reader.accept("'")) reader.fail(kNotNumbers);
-  const bool big_endian = reader.one_of("<>|=", kNotNumbers) == '>';
-  header.kind = reader.one_of("biufV", kNotNumbers);
-  header.item_bytes = reader.number();
-  if (header.kind == 'b' && header.item_bytes != 1) reader.fail(kNotNumbers);
-  if (!std::has_single_bit(header.item_bytes) || header.item_bytes > sizeof(uint64_t)) {
-    reader.fail(
-        fmt::format("an element has {} bytes, and must have 1, 2, 4 or 8", header.item_bytes));
-  }
-
-  reader.seek("fortran_order");
-  const bool fortran = reader.accept("True");
-  if (!fortran && !reader.accept("False")) reader.fail("expected True or False");
-
-  reader.seek("shape");
-  if (!reader.accept("(")) reader.fail("expected the shape in parentheses");
-  while (!reader.accept(")")) {
-    if (header.shape.size() == kMaxDimensions) reader.fail("there are too many dimensions");
-    header.shape.push_back(reader.number());
-    reader.accept(",");
-  }
+  const HeaderReader reader(bytes, file_name);
+  const Dtype dtype = reader.dtype();
+  const bool fortran = reader.fortran_order();
+  Header header{dtype.kind, dtype.item_bytes, reader.shape(),
+                dtype.kind == 'V' && dtype.order == '<'};
 
   const size_t held = bytes.size() - reader.data_offset();
   if (held != header.bytes()) {
@@ -186,7 +192,7 @@ Header unpack(std::string& bytes, const std::string& file_name) {
                                  header.bytes()));
   }
   bytes.erase(0, reader.data_offset());
-  for (size_t i = 0; big_endian && i < held; i += header.item_bytes) {
+  for (size_t i = 0; dtype.order == '>' && i < held; i += header.item_bytes) {
     std::reverse(bytes.data() + i, bytes.data() + i + header.item_bytes);
   }
   if (fortran) bytes = in_c_order(header, bytes);

@@ -18,9 +18,12 @@ struct Header {
   char kind = 'u';  // as in a dtype: b, i, u, f, or V for the types that NumPy does not have
   uint64_t item_bytes = 1;
   Shape shape;
+  bool ml_dtypes_void = false;  // '<V1', where NumPy and we write '|V1'
 
   [[nodiscard]] uint64_t bytes() const;  // UINT64_MAX if there are more than that
 };
+
+uint64_t count(const Shape& shape);  // of elements; UINT64_MAX if there are more than that
 
 // For elements of that type, with no shape yet. Two 4-bit elements are one uint8.
 Header header_of(isa::DataType type);
