@@ -24,8 +24,8 @@ struct Bindings {
   std::vector<Expectation> expectations;
 };
 
-// Puts the inputs into memory. The outputs and golden files are checked too, so that no run is
-// wasted on a mistake.
+// Puts the inputs into memory; all that the program declares must be given. The outputs and golden
+// files are checked too, so that no run is wasted on a mistake.
 Bindings bind_symbols(const RunArguments& arguments, sim::Program& program);
 
 // For a kernel with one result, whose name the arguments may leave out.

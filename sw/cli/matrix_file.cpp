@@ -44,7 +44,7 @@ MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted,
       }
       if (header.shape.size() == 2) exact_columns = header.shape[1];
     }
-    array = npy::convert(std::move(array), type);
+    array = npy::convert_input(std::move(array), type);
     header = npy::header_of(type, array.shape);
     bytes = std::move(array.bytes);
   } catch (const InputError& error) {

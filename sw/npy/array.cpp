@@ -120,6 +120,20 @@ std::optional<uint64_t> nearest_code(DataType type, double number) {
   return in_range && type != DataType::kE8M0 ? best : std::nullopt;
 }
 
+// Rounding this to a narrower type gives what rounding the 64-bit integer itself would.
+double round_to_odd(Number number) {
+  const auto near = static_cast<double>(number);
+  if (near == number || std::isnan(near) || std::bit_cast<uint64_t>(near) % 2 != 0) return near;
+  return std::nexttoward(near, number);
+}
+
+std::optional<uint64_t> first_nonzero(const Array& array) {
+  for (uint64_t index = 0, count = array.count(); index < count; ++index) {
+    if (array.number(index) != 0) return index;
+  }
+  return std::nullopt;
+}
+
 // Void is how ml_dtypes saves a type that NumPy lacks, so it is no type that NumPy has.
 void require_void_bits(const Header& header, DataType type, IntegerFiles integers) {
   const uint64_t item_bytes = header_of(type).item_bytes;
@@ -180,7 +194,7 @@ Array narrow(const Array& items, DataType type) {
 
 }  // namespace
 
-uint64_t Array::count() const { return Header{'u', 1, shape}.bytes(); }
+uint64_t Array::count() const { return npy::count(shape); }
 
 uint64_t Array::bits(uint64_t index) const {
   const uint64_t offset = bit_offset(*this, index);
@@ -189,13 +203,7 @@ uint64_t Array::bits(uint64_t index) const {
   return is_packed(type) ? word >> offset % 8 & kNibbleMask : word;
 }
 
-Number Array::number(uint64_t index) const {
-  const uint64_t word = bits(index);
-  if (type == DataType::kFP64) return std::bit_cast<double>(word);
-  if (type == DataType::kS64) return static_cast<Number>(static_cast<int64_t>(word));
-  if (type == DataType::kU64) return static_cast<Number>(word);
-  return model::decode(type, static_cast<uint32_t>(word));
-}
+Number Array::number(uint64_t index) const { return decode(type, bits(index)); }
 
 std::string Array::place(uint64_t index) const {
   std::string text;
@@ -244,13 +252,11 @@ bool holds_bits_of(const Header& header, DataType type) {
 }
 
 Array interpret(const Header& header, std::string bytes, DataType type, IntegerFiles integers) {
+  if (header.kind == 'b') std::ranges::replace_if(bytes, std::identity(), '\1');
   if (header.kind == 'V') require_void_bits(header, type, integers);
   const bool bits = has_integers(header) ? integers_are_bits(header, bytes, type, integers)
                                          : header.kind == 'V' || holds_bits_of(header, type);
-  if (!bits) {
-    if (header.kind == 'b') std::ranges::replace_if(bytes, std::identity(), '\1');
-    return {own_type(header).value_or(type), header.shape, std::move(bytes)};
-  }
+  if (!bits) return {own_type(header).value_or(type), header.shape, std::move(bytes)};
   if (header.item_bytes > header_of(type).item_bytes || (is_packed(type) && header.kind == 'V')) {
     return narrow({own_type(header).value_or(DataType::kU8), header.shape, std::move(bytes)}, type);
   }
@@ -272,14 +278,35 @@ Array convert(Array array, DataType type) {
   });
 }
 
+Array convert_input(Array array, DataType type) {
+  if (array.type == type) return array;
+  const auto first = first_nonzero(array);
+  if (!first) return convert(std::move(array), type);
+  const std::string example = fmt::format("element {} is {}", array.place(*first),
+                                          to_string(array.number(*first), array.type));
+  Array converted = convert(std::move(array), type);
+  if (first_nonzero(converted)) return converted;
+  throw InputError(
+      fmt::format("{} rounds every element to 0 ({}); scale the numbers, or use a wider type",
+                  name(type), example));
+}
+
 std::optional<uint64_t> encode(DataType type, Number number) {
   if (!is_float(type)) return encode_integer(type, number);
-  if (!tileop::takes_numbers(type)) return nearest_code(type, static_cast<double>(number));
+  const double near = type == DataType::kFP64 ? static_cast<double>(number) : round_to_odd(number);
+  if (!tileop::takes_numbers(type)) return nearest_code(type, near);
   try {
-    return tileop::encode_element(type, static_cast<double>(number), Site{});
+    return tileop::encode_element(type, near, Site{});
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+Number decode(DataType type, uint64_t bits) {
+  if (type == DataType::kFP64) return std::bit_cast<double>(bits);
+  if (type == DataType::kS64) return static_cast<Number>(static_cast<int64_t>(bits));
+  if (type == DataType::kU64) return static_cast<Number>(bits);
+  return model::decode(type, static_cast<uint32_t>(bits));
 }
 
 std::string to_string(Number number, DataType type) {

@@ -54,8 +54,12 @@ Array interpret(const Header& header, std::string bytes, isa::DataType type,
 // that an integer or E8M0 does not hold exactly.
 Array convert(Array array, isa::DataType type);
 
-// The bits of one such element.
+// As convert, and also an error if the array has numbers other than 0 but all of them become 0.
+Array convert_input(Array array, isa::DataType type);
+
+// Between a number and the bits of one such element.
 std::optional<uint64_t> encode(isa::DataType type, Number number);
+Number decode(isa::DataType type, uint64_t bits);
 
 // An element of that type, in digits that read back as the same value.
 std::string to_string(Number number, isa::DataType type);

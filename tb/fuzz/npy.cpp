@@ -21,8 +21,10 @@ void check_saved(const npy::Header& header, const std::string& elements) {
           "an array reads back as it was saved");
 }
 
-void check_as(isa::DataType type, const npy::Header& header, const std::string& elements) {
-  const auto array = unless_refused([&] { return npy::interpret(header, elements, type); });
+void check_as(isa::DataType type, const npy::Header& header, const std::string& elements,
+              npy::IntegerFiles integers) {
+  const auto array =
+      unless_refused([&] { return npy::interpret(header, elements, type, integers); });
   if (!array) return;
   check_saved(npy::header_of(array->type, array->shape), array->bytes);
   require(npy::compare(*array, *array).differing == 0, "an array equals itself");
@@ -53,7 +55,10 @@ bool check_npy(std::string_view file) {
   const size_t sum = std::accumulate(file.begin(), file.end(), size_t{0},
                                      [](size_t a, char b) { return a + static_cast<uint8_t>(b); });
   const isa::DataType type = types.at(sum % types.size()).id;
-  if (type != isa::DataType::kNone) check_as(type, *header, elements);
+  if (type == isa::DataType::kNone) return true;
+  using enum npy::IntegerFiles;
+  for (const auto integers : {kUnspecified, kBits, kNumbers})
+    check_as(type, *header, elements, integers);
   return true;
 }
 
@@ -71,19 +76,15 @@ Strings npy_seeds() {
 }
 
 Strings npy_words() {
-  return {"'descr':",
-          "'fortran_order':",
-          "'shape':",
-          "True ",
-          "False",
-          "'>f8'",
-          "'|b1'",
-          "'<f1'",
-          "'|V1'",
-          "0, ",
-          "1, ",
-          "4294967296, ",
-          "9223372036854775808, "};
+  return {"'descr':",     "'fortran_order':",
+          "'shape':",     "True ",
+          "False",        "'>f8'",
+          "'|b1'",        "'<f1'",
+          "'|V1'",        "'float32'",
+          "\"\"\"",       "\\x3c",
+          "0x2L, ",       "# ",
+          "0, ",          "1, ",
+          "4294967296, ", "9223372036854775808, "};
 }
 
 }  // namespace

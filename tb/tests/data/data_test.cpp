@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sw/npy/compare.hpp"
-#include "tb/tests/support/command.hpp"
+#include "tb/tests/data/fixture.hpp"
 
 namespace pto {
 namespace {
@@ -15,34 +15,8 @@ using test::bytes_of;
 using testing::EndsWith;
 using testing::HasSubstr;
 
-// The folder also holds the files that NumPy wrote.
-class Data : public test::CommandTest {
+class Data : public test::DataTest {
  protected:
-  void SetUp() override {
-    CommandTest::SetUp();
-    std::filesystem::copy(PTO_ROOT "/tb/tests/data/numpy", ".");
-  }
-
-  // The file d.npy after a command that must succeed.
-  static std::string saved_by(const std::string& arguments) {
-    std::filesystem::remove("d.npy");
-    const Result result = pto(arguments + " --model");
-    EXPECT_EQ(result.status, 0) << arguments << '\n' << result.err;
-    return result.status == 0 ? read_file("d.npy") : "";
-  }
-
-  template <typename T>
-  static void save(const std::string& path, DataType type, const npy::Shape& shape,
-                   const std::vector<T>& values) {
-    write_file(path, npy::pack(npy::header_of(type, shape), bytes_of(values)));
-  }
-
-  static npy::Array load(const std::string& path, DataType type) {
-    std::string bytes = read_file(path);
-    const npy::Header header = npy::unpack(bytes, path);
-    return npy::interpret(header, bytes, type);
-  }
-
   // What libxml2 reads in a file.
   static std::string xpath(const std::string& file, const std::string& path) {
     EXPECT_EQ(std::system(fmt::format("xmllint --xpath 'string({})' {} >out", path, file).c_str()),
@@ -134,8 +108,8 @@ TEST_F(Data, AFileThatDoesNotFitGivesBothSizes) {
     refused("a_bfloat16.npy --type A=E4M3", "have 2 bytes, and those of E4M3 have 1");
     refused("a_int64.npy --type A=U16", "element [0, 1] is -2, which U16 cannot hold");
   }
-  expect_refusal("matmul --model --type S8 a_int64.npy a_int4.npy",
-                 "it is 2x3 int64; as a_int4.npy has 2 rows, A must be 2x2");
+  expect_refusal("matmul --model --type S8 a_int64.npy a_int16.npy",
+                 "it is 2x3 int64; as a_int16.npy has 2 rows, A must be 2x2");
   expect_refusal("matmul --model --type S8 a_int64.npy b_int64.npy --expect b_int64.npy",
                  "shape is 3x3, but the symbol's is 2x3");
 }
@@ -143,21 +117,17 @@ TEST_F(Data, AFileThatDoesNotFitGivesBothSizes) {
 TEST_F(Data, FlagsThatContradictEachOtherAreRefused) {
   expect_refusal("run --model first.s --in A=a_int16.npy --in A=a_fortran.npy", "an earlier flag");
   expect_refusal("run --model first.s --type A=S16 --type A=U16", "an earlier flag");
-  expect_refusal("run --model first.s --out A=x.bin --out D=./x.bin", "another --out");
+  expect_refusal("run --model first.s --out A=x.bin --out D=./x.bin", "another output");
   expect_refusal("run --model first.s --out D=x.npy --type S32", "SYMBOL=S32");
   expect_refusal("run --model first.s --rtol 1", "--expect");
   expect_refusal("run --model first.s --expect A=a_int16.npy --atol nan", "0 or more");
 }
 
 TEST_F(Data, AnArgumentIsAnIntegerOrANumberOfItsType) {
-  write_file("k.s", "_start: BSTART.SYS FALL\n ebreak 0\n .data\nX: .zero 4\n");
-  const auto value = [](const std::string& flags) {
-    EXPECT_EQ(pto("run --model k.s --out X=x.bin " + flags).status, 0) << flags;
-    return read_file("x.bin");
-  };
-  EXPECT_EQ(value("--arg X=-2"), bytes_of<int32_t>({-2}));
-  EXPECT_EQ(value("--arg X=0.1 --type X=FP32"), bytes_of<float>({0.1F}));
-  EXPECT_EQ(value("--arg X=1 --type X=BF16"), bytes_of<uint32_t>({0x3f80}));
+  write_kernel(4);
+  EXPECT_EQ(x_after("--arg X=-2"), bytes_of<int32_t>({-2}));
+  EXPECT_EQ(x_after("--arg X=0.1 --type X=FP32"), bytes_of<float>({0.1F}));
+  EXPECT_EQ(x_after("--arg X=1 --type X=BF16"), bytes_of<uint32_t>({0x3f80}));
   expect_refusal("run --model k.s --arg X=0.1", "--type");
   expect_refusal("run --model k.s --arg X=1 --type X=FP64", "has 4 bytes");
 }
