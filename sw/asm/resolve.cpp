@@ -6,7 +6,7 @@
 
 #include "sw/asm/cursor.hpp"
 #include "sw/asm/draft.hpp"
-#include "sw/asm/registers.hpp"
+#include "sw/asm/high_parts.hpp"
 #include "sw/elf/immediate.hpp"
 #include "sw/elf/program_note.hpp"
 #include "sw/elf/relocation.hpp"
@@ -23,53 +23,6 @@ bool is_empty_array(const Symbol& symbol) {
   const auto& shape = symbol.declared.shape;
   return shape && std::ranges::count(*shape, uint64_t{0}) != 0;
 }
-
-// addtpc adds to its own address, so a %tpcrel_lo needs to know which addtpc it completes.
-class HighParts {
- public:
-  struct Part {
-    const Fixup* fixup;
-    Value value;
-  };
-
-  void add(const Draft& draft, const Fixup& fixup, const Value& value) {
-    const uint64_t address = draft.address_of(fixup.position);
-    const Part part{&fixup, value};
-    by_address_.emplace(std::pair(fixup.position.section, address), part);
-    for (const int64_t holder : {fixup.instruction[isa::Field::kDst], kAnyRegister}) {
-      by_target_.emplace(std::pair(target_of(fixup, value, holder), address), part);
-    }
-  }
-
-  // The operand of a low part is the high part's symbol, or the label of its instruction.
-  [[nodiscard]] const Part* find(const Draft& draft, const Fixup& low, const Value& value) const {
-    const uint64_t address = draft.address_of(low.position);
-    const int64_t holder = destination_read_by(low.instruction[isa::Field::kLeft]);
-    if (const Part* part = before(target_of(low, value, holder), address)) return part;
-    if (const std::optional<uint64_t> label = draft.address_in(low.position.section, value)) {
-      const auto found = by_address_.find({low.position.section, *label});
-      if (found != by_address_.end()) return &found->second;
-    }
-    return before(target_of(low, value, kAnyRegister), address);
-  }
-
- private:
-  static constexpr int64_t kAnyRegister = -1;
-  using Target = std::tuple<uint32_t, std::optional<SymbolId>, int64_t, int64_t>;
-
-  static Target target_of(const Fixup& fixup, const Value& value, int64_t holder) {
-    return {fixup.position.section, value.base, value.addend, holder};
-  }
-
-  [[nodiscard]] const Part* before(const Target& target, uint64_t address) const {
-    auto found = by_target_.lower_bound({target, address});
-    if (found == by_target_.begin() || (--found)->first.first != target) return nullptr;
-    return &found->second;
-  }
-
-  std::map<std::pair<uint32_t, uint64_t>, Part> by_address_;
-  std::map<std::pair<Target, uint64_t>, Part> by_target_;
-};
 
 class Resolver {
  public:
@@ -96,6 +49,7 @@ class Resolver {
       attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
     }
     for (const Fixup& fixup : draft_.fixups) attempt(fixup.place, [&] { settle(fixup); });
+    if (problems_.empty()) high_parts_.check_all_completed(problems_);
     return std::move(object_);
   }
 
@@ -228,7 +182,8 @@ class Resolver {
     Value value = evaluate(fixup);
     uint64_t pc = address;
     if (fixup.type == RelocationType::kPcLow) {
-      const HighParts::Part* const high = high_parts_.find(draft_, fixup, value);
+      const HighParts::Part* const high =
+          high_parts_.complete(draft_, fixup, value, object_.sections[section].bytes);
       if (high == nullptr) {
         throw InputError("no addtpc before this has a %tpcrel_hi of the same value, or this label");
       }
