@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sw/elf/bytes.hpp"
+#include "sw/elf/compile_unit.hpp"
 #include "sw/elf/identity.hpp"
 #include "sw/elf/line_table.hpp"
 #include "sw/elf/note.hpp"
@@ -46,6 +47,10 @@ class Writer {
       add_segment(add(kProgramSection, SHT_NOTE, kNoteAlignment, program_note), PT_NOTE);
     }
     add(".debug_line", SHT_PROGBITS, 1, write_line_table(object_));
+    if (const std::optional<CompileUnit> unit = write_compile_unit(object_)) {
+      add(kInfoSection, SHT_PROGBITS, 1, unit->info);
+      add(kAbbreviationSection, SHT_PROGBITS, 1, unit->abbreviations);
+    }
     const auto symbol_table = static_cast<uint32_t>(headers_.size());
     add_symbols();
     for (uint32_t i = 0; i < object_.sections.size(); ++i) add_relocations(i, symbol_table);
