@@ -20,6 +20,13 @@ std::string read_tag(Cursor& cursor) {
   return lower(cursor.word());
 }
 
+isa::DataType read_element_type(Cursor& cursor) {
+  Cursor start = cursor;
+  const auto type = isa::from_name<isa::DataType>(cursor.word());
+  if (!type || type == isa::DataType::kNone) start.expected("a type, such as FP16 or S32");
+  return *type;
+}
+
 void ignore(Directives& /*directives*/, Cursor& cursor) { cursor.skip(cursor.rest().size()); }
 
 void raise(Directives& /*directives*/, Cursor& cursor) {
@@ -53,6 +60,10 @@ Directives::Handler Directives::handler_of(const std::string& name) {
     add(".extern .hidden .protected .internal", [](D& d, Cursor& c) { d.bind(c, {}); });
     add(".type", [](D& d, Cursor& c) { d.type(c); });
     add(".size", [](D& d, Cursor& c) { d.size(c); });
+    add(".array", [](D& d, Cursor& c) { d.array(c, false); });
+    add(".scalar", [](D& d, Cursor& c) { d.array(c, true); });
+    add(".input", [](D& d, Cursor& c) { d.input(c); });
+    add(".requires", [](D& d, Cursor& c) { d.require(c); });
     add(".set .equ", [](D& d, Cursor& c) { d.set(c, true); });
     add(".equiv", [](D& d, Cursor& c) { d.set(c, false); });
     add(".comm", [](D& d, Cursor& c) { d.common(c, false); });
@@ -147,6 +158,48 @@ void Directives::size(Cursor& cursor) {
   const SymbolId symbol = builder_.symbol(cursor.symbol_name());
   cursor.expect(',');
   builder_.set_size(symbol, expressions_.expression(cursor));
+}
+
+void Directives::array(Cursor& cursor, bool scalar) {
+  const SymbolId symbol = builder_.symbol(cursor.symbol_name());
+  elf::Declaration declared;
+  if (!scalar || !cursor.done()) {
+    cursor.expect(',');
+    if (cursor.peek() != ',') declared.type = read_element_type(cursor);
+  }
+  if (scalar || !cursor.done()) declared.shape.emplace();
+  while (!scalar && declared.shape && cursor.eat(',')) {
+    declared.shape->push_back(count(cursor, "a dimension"));
+  }
+  cursor.expect_end();
+  builder_.declare(symbol, std::move(declared));
+}
+
+void Directives::input(Cursor& cursor) {
+  do {
+    builder_.declare(builder_.symbol(cursor.symbol_name()), {std::nullopt, std::nullopt, true});
+  } while (cursor.eat(','));
+}
+
+void Directives::require(Cursor& cursor) {
+  const auto value = [&](std::string_view what, int64_t least, uint64_t most) {
+    cursor.expect('=');
+    return static_cast<uint64_t>(
+        expressions_.number(cursor, what, least, static_cast<int64_t>(most)));
+  };
+  do {
+    elf::Requirements required;
+    if (cursor.eat_word("pes")) {
+      required.pes = static_cast<unsigned>(value("the number of PEs", 1, elf::kMaxPes));
+    } else if (cursor.eat_word("hand_bytes")) {
+      required.hand_bytes = value("the size of a hand", 0, elf::kMaxAddress);
+    } else if (cursor.eat_word("shared_bytes")) {
+      required.shared_bytes = value("the size of the Shared tiles", 0, elf::kMaxAddress);
+    } else {
+      cursor.expected("pes, hand_bytes or shared_bytes");
+    }
+    builder_.require(required);
+  } while (cursor.eat(','));
 }
 
 void Directives::set(Cursor& cursor, bool again) {

@@ -27,6 +27,9 @@ class Directives {
   void bind(Cursor& cursor, std::optional<elf::Symbol::Binding> binding);
   void type(Cursor& cursor);
   void size(Cursor& cursor);
+  void array(Cursor& cursor, bool scalar);
+  void input(Cursor& cursor);
+  void require(Cursor& cursor);
   void set(Cursor& cursor, bool again);
   void common(Cursor& cursor, bool local);
   void align(Cursor& cursor, bool in_bytes);

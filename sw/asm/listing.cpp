@@ -1,5 +1,7 @@
 // A whole object as text that assembles to the same bytes.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <unordered_set>
@@ -34,6 +36,30 @@ std::string spelling(const std::string& name) {
   return plain ? name : quote(name);
 }
 
+std::string directives_of(const elf::Requirements& required) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view key, uint64_t value) {
+    if (value != 0) parts.push_back(fmt::format("{}={}", key, value));
+  };
+  add("pes", required.pes);
+  add("hand_bytes", required.hand_bytes);
+  add("shared_bytes", required.shared_bytes);
+  return parts.empty() ? "" : fmt::format("  .requires {}\n", fmt::join(parts, ", "));
+}
+
+std::string directives_of(const elf::Declaration& declared, const std::string& name) {
+  std::string text;
+  if (declared.type || declared.shape) {
+    const bool scalar = declared.shape && declared.shape->empty();
+    text = fmt::format("  .{} {}", scalar ? "scalar" : "array", name);
+    if (declared.type || !scalar) text += ", ";
+    if (declared.type) text += info(*declared.type).name;
+    if (declared.shape && !scalar) text += fmt::format(", {}", fmt::join(*declared.shape, ", "));
+    text += '\n';
+  }
+  return declared.input ? fmt::format("{}  .input {}\n", text, name) : text;
+}
+
 class Listing {
  public:
   explicit Listing(const elf::Object& object) : object_(object), members_(object.sections.size()) {
@@ -53,6 +79,7 @@ class Listing {
 
   std::string text() {
     if (object_.linked) print_link_command();
+    text_ += directives_of(object_.requirements);
     for (size_t i = 0; i < names_.size(); ++i) {
       const elf::Symbol& symbol = object_.symbols[i];
       if (symbol.in_section()) continue;
@@ -105,6 +132,7 @@ class Listing {
       text_ += fmt::format("  .type {}, @{}\n", name, function ? "function" : "object");
     }
     if (symbol.size != 0) text_ += fmt::format("  .size {}, {}\n", name, symbol.size);
+    text_ += directives_of(symbol.declared, name);
   }
 
   // Nothing spans the start of a relocation, and only what is relocated spans a symbol.
@@ -294,6 +322,7 @@ std::string disassemble(const elf::Object& object) { return Listing(object).text
 std::string disassemble(const elf::Image& image) {
   elf::Object object;
   object.linked = true;
+  object.requirements = image.requirements;
   for (const elf::Image::Segment& segment : image.segments) {
     elf::Section& section = object.sections.emplace_back();
     section.executable = segment.executable;
@@ -303,13 +332,17 @@ std::string disassemble(const elf::Image& image) {
     section.size = segment.size;
     section.bytes = segment.bytes;
     section.bytes.resize(segment.size);
-    const auto add = [&](std::string_view name, uint64_t address) {
-      if (address - segment.address >= segment.size) return;
+    const auto add = [&](const elf::Image::Symbol& symbol) {
+      const uint64_t offset = symbol.address - segment.address;
+      if (offset >= segment.size) return;
       const auto index = static_cast<uint32_t>(object.sections.size() - 1);
-      object.symbols.push_back({std::string(name), index, address - segment.address});
+      const bool declared = symbol.declared != elf::Declaration{};
+      object.symbols.push_back({symbol.name, index, offset, declared ? symbol.size : 0});
+      object.symbols.back().declared = symbol.declared;
     };
-    for (const elf::Image::Symbol& symbol : image.symbols) add(symbol.name, symbol.address);
-    if (image.find(elf::kEntrySymbol) == nullptr) add(elf::kEntrySymbol, image.entry);
+    for (const elf::Image::Symbol& symbol : image.symbols) add(symbol);
+    if (image.find(elf::kEntrySymbol) == nullptr)
+      add({std::string(elf::kEntrySymbol), image.entry});
   }
   return disassemble(object);
 }

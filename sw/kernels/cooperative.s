@@ -130,3 +130,10 @@ _start:
 
   .bss
   buffer D, 4*M*N
+
+  .array A, FP16, M, K
+  .array B, FP16, K, N
+  .array D, FP32, M, N
+  .requires pes=4
+  .requires hand_bytes=2*8192           # a block of D, and the next sum
+  .requires shared_bytes=2*8192         # S0 and S1

@@ -1,6 +1,6 @@
 # The smallest useful kernel: D = A x B, with a 2x3 A and a 3x2 B of 16-bit integers.
 #
-#   pto run sw/kernels/first.s --out D=d.npy --type D=S32 --shape D=2x2
+#   pto run sw/kernels/first.s --out D=d.npy
 
   .text
   .globl _start
@@ -63,3 +63,8 @@ B:
   .short 11, -12
 D:
   .zero 16
+
+  # With these, pto run checks each input file's type and shape, and gives an output its own.
+  .array A, S16, 2, 3
+  .array B, S16, 3, 2
+  .array D, S32, 2, 2

@@ -137,3 +137,9 @@ M:
 
   .bss
   buffer D, 4*MAX_M*N
+
+  .scalar M, U64
+  .array A, FP16, MAX_M, K
+  .array B, FP16, K, N
+  .array D, FP32, MAX_M, N
+  .requires hand_bytes=2*8192           # a block of D, and the next sum

@@ -85,3 +85,10 @@ bias:                                   # from 1.0 upwards in steps of 1/32, wit
 
   .bss
   buffer D, M*N
+
+  .scalar parameter, U64
+  .array bias, FP32, N
+  .array A, FP16, M, K
+  .array B, FP16, K, N
+  .array D, S8, M, N
+  .requires hand_bytes=4096

@@ -69,3 +69,8 @@ _start:
 
   .bss
   buffer D, 4*M*N
+
+  .array Q, FP16, M, K
+  .array Keys, FP16, N, K
+  .array D, FP32, M, N
+  .requires hand_bytes=4096, shared_bytes=2*4096
