@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sw/asm/directives.hpp"
 #include "sw/asm/instruction_reader.hpp"
@@ -11,6 +12,32 @@
 
 namespace pto::as {
 namespace {
+
+// What text that does not assemble seems to be, where that explains all of its errors.
+std::optional<std::string_view> other_kind(std::string_view text, const std::string& file_name) {
+  constexpr std::string_view kCpp = "C++ source, not assembly text; build it with pto-c++";
+  static const std::map<std::string, std::string_view> kByExtension{
+      {".cpp", kCpp},
+      {".cc", kCpp},
+      {".cxx", kCpp},
+      {".hpp", kCpp},
+      {".c", "C source, not assembly text"},
+      {".py", "Python source, not assembly text"},
+      {".sv", "SystemVerilog source, not assembly text"},
+      {".md", "a Markdown document, not assembly text"},
+      {".csv", "a CSV table, not assembly text"}};
+  const auto named =
+      kByExtension.find(lower(std::filesystem::path(file_name).extension().string()));
+  if (named != kByExtension.end()) return named->second;
+  // About one random byte in ten is a control character other than white space.
+  constexpr ptrdiff_t kBytesPerControl = 32;
+  const auto controls = std::ranges::count_if(
+      text, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
+  if (controls > 1 && controls * kBytesPerControl > std::ssize(text)) {
+    return "binary data, not assembly text";
+  }
+  return std::nullopt;
+}
 
 class Assembler {
  public:
@@ -32,7 +59,11 @@ class Assembler {
     } catch (const Fatal& fatal) {
       problems_.push_back(fatal);
     }
-    if (!problems_.empty()) throw InputError(sources_.describe(problems_));
+    if (!problems_.empty()) {
+      const std::optional<std::string_view> kind = other_kind(sources_.first_text(), file_name);
+      throw InputError(kind ? fmt::format("{}: this is {}", file_name, *kind)
+                            : sources_.describe(problems_));
+    }
     const auto& included = preprocessor_.files_found();
     object.sources = {file_name};
     object.sources.insert(object.sources.end(), included.begin(), included.end());

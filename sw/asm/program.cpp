@@ -1,10 +1,13 @@
 #include "sw/asm/program.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sw/asm/assemble.hpp"
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/file_kind.hpp"
 #include "sw/elf/link.hpp"
 #include "sw/elf/raw.hpp"
 
@@ -50,6 +53,17 @@ elf::Image image_of(elf::Object object, const elf::LinkOptions& options) {
   return image;
 }
 
+void refuse_other_kind(const std::filesystem::path& path, std::string_view bytes) {
+  if (const std::optional<std::string> kind = recognise_file(bytes)) {
+    if (kind->starts_with("UTF-")) return;  // the assembler says how to save it
+    throw InputError(fmt::format("{}: this is {}, not a program", name_of(path), *kind));
+  }
+  if (path.extension() == ".bin" && bytes.find('\0') != std::string_view::npos) {
+    throw InputError(fmt::format("{}: this is data, or a raw image without its manifest, {}",
+                                 name_of(path), elf::manifest_path(path).string()));
+  }
+}
+
 }  // namespace
 
 elf::Object link_program(std::vector<elf::Object> objects, const elf::LinkOptions& options) {
@@ -83,6 +97,7 @@ elf::Image load_program(const std::filesystem::path& path, const elf::LinkOption
   std::string bytes = read_file(path);
   const std::string name = name_of(path);
   if (std::optional<elf::Image> raw = load_if_raw(path, bytes)) return std::move(*raw);
+  if (!elf::is_elf(bytes)) refuse_other_kind(path, bytes);
   if (!elf::is_elf(bytes) && path.extension() != ".elf" && path.extension() != ".o") {
     return image_of(assemble(std::move(bytes), name), options);
   }

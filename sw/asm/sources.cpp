@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sw/asm/cursor.hpp"
+#include "sw/base/file_kind.hpp"
 
 namespace pto::as {
 namespace {
@@ -155,6 +156,10 @@ class Locator {
 }  // namespace
 
 const Sources::Text& Sources::add_file(std::string text, const std::string& file_name, Place user) {
+  if (const std::optional<std::string> kind = recognise_file(text)) {
+    throw InputError(fmt::format("{}: this is {}, not assembly text{}", file_name, *kind,
+                                 kind->starts_with("UTF-") ? "; save it as UTF-8" : ""));
+  }
   if (const size_t zero = text.find('\0'); zero != kNowhere) {
     throw InputError(fmt::format(
         "{}: offset {:#x}: a zero byte, so this is not assembly text; if it is UTF-16, save it as "

@@ -28,6 +28,8 @@ class Sources {
   const Text& add_file(std::string text, const std::string& file_name, Place user);
   std::string_view add_expansion(std::string text, Place body, Place user);
 
+  [[nodiscard]] std::string_view first_text() const { return texts_.front().written; }
+
   // In order of the source, each with its line and a caret.
   [[nodiscard]] std::string describe(std::span<const Problem> problems) const;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "sw/base/file_kind.hpp"
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/identity.hpp"
 #include "sw/elf/line_table.hpp"
@@ -17,6 +18,12 @@ namespace {
 // Names and tables may share bytes of the file, but not so many that reading it takes the square of
 // its size. A file without any sharing is read about twice.
 constexpr uint64_t kMaxReadings = 16;
+
+std::string_view processor_of(uint16_t machine) {
+  if (machine == EM_X86_64) return "x86-64";
+  if (machine == EM_AARCH64) return "AArch64";
+  return machine == EM_RISCV ? "RISC-V" : "another processor";
+}
 
 class Reader {
  public:
@@ -81,15 +88,25 @@ class Reader {
     corrupt(fmt::format("its parts overlap, and add up to over {} times its size", kMaxReadings));
   }
 
+  [[noreturn]] void refuse_other_kind() const {
+    if (const std::optional<std::string> kind = recognise_file(file_.rest())) {
+      refuse(fmt::format("this is {}, not an object or an executable", *kind));
+    }
+    if (object_.name.ends_with(".s") || object_.name.ends_with(".S")) {
+      refuse("not an ELF file; assemble it first, with pto as");
+    }
+    file_.fail("not an ELF file: it does not begin with 7f 45 4c 46");
+  }
+
   void read_header() {
-    if (!is_elf(file_.rest())) file_.fail("not an ELF file: it does not begin with 7f 45 4c 46");
+    if (!is_elf(file_.rest())) refuse_other_kind();
     header_ = ByteReader(file_).read<Elf64_Ehdr>("the ELF header");
     if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB) {
       refuse("not a 64-bit little-endian ELF file");
     }
     if (header_.e_machine != kMachine) {
-      refuse(fmt::format("built for another processor: e_machine is {}, and PTO's is {}",
-                         header_.e_machine, kMachine));
+      refuse(fmt::format("this is an ELF file for {}: e_machine is {}, and PTO's is {}",
+                         processor_of(header_.e_machine), header_.e_machine, kMachine));
     }
     if (header_.e_type != ET_REL && header_.e_type != ET_EXEC) {
       refuse(fmt::format("neither an object nor an executable: e_type is {}", header_.e_type));
