@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "tb/tests/toolchain/identity.hpp"
+#include "tb/tests/toolchain/linked.hpp"
 
 namespace pto::test {
 namespace {
@@ -17,6 +18,20 @@ class Tools : public InFolder {
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
   int pto(const std::string& arguments) { return shell("'" PTO_COMMAND "' " + arguments); }
+
+  void expect_source_lines(const std::string& tool) {
+    if (shell(tool + " --version") != 0) GTEST_SKIP() << tool << " is not installed";
+    write_file("a.s", "main: c.bstop\n\nbstop\n.include \"more.inc\"\n.data\n.byte 1");
+    write_file("more.inc", "\nc.bstop");
+    write_file("b.s", "\n\n\n\n.section .text.f\nf: c.bstop");
+    for (const std::string step : {"as a.s -o a.o", "as b.s -o b.o", "ld a.o b.o -o k.elf"}) {
+      ASSERT_EQ(pto(step), 0) << err_;
+    }
+    EXPECT_EQ(shell(tool + " -s -e k.elf 0x100 0x102 0x106 0x108"), 0);
+    EXPECT_EQ(out_ + err_, "a.s:1\na.s:3\nmore.inc:2\nb.s:6\n");
+    EXPECT_EQ(shell(tool + " -s -e a.o 0 2 6"), 0);
+    EXPECT_EQ(out_ + err_, "a.s:1\na.s:3\nmore.inc:2\n");
+  }
 
   std::string out_;
   std::string err_;
@@ -38,18 +53,75 @@ TEST_F(Tools, HexGoesBothWays) {
 TEST_F(Tools, ReadelfHasNoComplaint) {
   if (shell("readelf --version") != 0) GTEST_SKIP() << "readelf is not installed";
   write_file("é.s",
-             "main: C.BSTART\nhl.liu x, ->a0\n.section .text.b\nbstop\n.data\nx: .quad main");
+             "main: C.BSTART\nhl.liu x, ->a0\n.section .text.b\nbstop\n.data\nx: .quad main\n"
+             ".scalar x, U64");
   write_file("empty.s", "");
   ASSERT_EQ(pto("as é.s -o k.o"), 0) << err_;
   ASSERT_EQ(pto("as empty.s -o empty.o"), 0) << err_;
   ASSERT_EQ(pto("ld k.o empty.o -o k.elf --stack 0x400"), 0) << err_;
   for (const std::string file : {"empty.o", "k.o", "k.elf"}) {
-    EXPECT_EQ(shell("readelf -aW --debug-dump=line,decodedline " + file), 0);
+    EXPECT_EQ(shell("readelf -aW --debug-dump=info,abbrev,line,decodedline " + file), 0);
     EXPECT_EQ(err_, "");
     EXPECT_THAT(out_, HasSubstr(".note.pto.isa"));
   }
   EXPECT_THAT(out_, testing::ContainsRegex("é\\.s +2 +0x102"));
   EXPECT_THAT(out_, testing::ContainsRegex("0000000000001000 +8 NOTYPE +LOCAL +DEFAULT +3 x"));
+}
+
+TEST_F(Tools, LlvmAddr2lineFindsSourceLines) { expect_source_lines("llvm-addr2line"); }
+TEST_F(Tools, GnuAddr2lineFindsSourceLines) { expect_source_lines("addr2line"); }
+
+TEST_F(Tools, AStrippedProgramKeepsItsRequirementsAndDoesNotLoseAnInput) {
+  if (shell("llvm-strip --version") != 0) GTEST_SKIP() << "llvm-strip is not installed";
+  const std::string source = "main: c.bstop; .requires pes=4; .data; x: .word 0; .scalar x, U32";
+  for (const std::string how : {"--strip-all", "--strip-sections"}) {
+    write_file("k.elf", executable_of({source}));
+    write_file("input.elf", executable_of({source + "; .input x"}));
+    ASSERT_EQ(shell("llvm-strip k.elf input.elf " + how), 0) << err_;
+    EXPECT_EQ(as::load_program("k.elf").requirements.pes, 4U);
+    EXPECT_THAT(refusal([] { as::load_program("input.elf"); }),
+                HasSubstr("the input 'x' has no symbol"));
+  }
+}
+
+TEST_F(Tools, AFileOfAnotherKindGetsOneLineThatSaysWhatItIs) {
+  using namespace std::string_literals;
+  std::string foreign = small_executable();
+  foreign[offsetof(Elf64_Ehdr, e_machine)] = EM_X86_64;
+  const std::vector<std::array<std::string, 3>> files{
+      {"a.npy", "\x93NUMPY\1\0\4\0{}\n\n"s, "a NumPy .npy file"},
+      {"a.npz", "PK\3\4" + std::string(22, '\0') + "\5\0\0\0a.npy"s, "a NumPy .npz archive"},
+      {"w.safetensors", bytes_of(2, 8) + "{}", "a safetensors file"},
+      {"m.onnx", "\x08\x07\x3a\x02\x12\x00"s, "an ONNX model"},
+      {"k.bin.json", read_file(kFirstRelease / "sum.bin.json"), "manifest"},
+      {"v.jsonl", read_file(kFirstRelease / "vectors.jsonl"), "JSON"},
+      {"host", foreign, "an ELF file"}};
+  for (const auto& [name, bytes, kind] : files) {
+    write_file(name, bytes);
+    for (const std::string command : {"run --model ", "as -o k.o ", "ld -o k.elf ", "dis "}) {
+      EXPECT_EQ(pto(command + name), 2) << command << name;
+      EXPECT_THAT(err_, AllOf(StartsWith(name + ": this is "), HasSubstr(kind))) << command;
+      EXPECT_EQ(std::ranges::count(err_, '\n'), 1) << err_;
+    }
+  }
+}
+
+TEST_F(Tools, TextOrDataThatIsNoAssemblyGetsOneLineToo) {
+  const std::vector<std::array<std::string, 3>> files{
+      {"k.cpp", "int f() {\n  return 1;\n}\n", "build it with pto-c++"},
+      {"weights", "\1\2\3\n\4\5\6\n", "binary data"},
+      {"k.bin", read_file(kFirstRelease / "sum.bin"), "without its manifest, k.bin.json"}};
+  for (const auto& [name, bytes, kind] : files) {
+    write_file(name, bytes);
+    EXPECT_EQ(pto("run --model " + name), 2);
+    EXPECT_THAT(err_, HasSubstr(kind));
+    EXPECT_EQ(std::ranges::count(err_, '\n'), 1) << err_;
+  }
+}
+
+TEST_F(Tools, VectorsOfTheFirstReleasePass) {
+  EXPECT_EQ(pto(fmt::format("conform --model '{}/vectors.jsonl'", kFirstRelease.string())), 0);
+  EXPECT_EQ(out_, "2 passed, 0 failed\n");
 }
 
 TEST_F(Tools, TheLinkerRefusesOldObjectsAloneAndMixed) {

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "sw/model/machine.hpp"
 #include "tb/tests/toolchain/identity.hpp"
+#include "tb/tests/toolchain/linked.hpp"
 
 namespace pto::test {
 namespace {
@@ -15,36 +15,6 @@ constexpr std::string_view kPinned =
 constexpr std::array<std::string_view, 2> kOldProjections{
     "9738fbfb67c90b90dacdae926c6ee206a2d517691ae27e5e5fc019702cc0e447",
     "0cad2272ada8f53fc8354e22568099fe8d6bd4b7832c837260cd370b0fc76ffa"};
-
-// The sources are a.s, b.s and so on, and go through files as the commands' do.
-std::string executable_of(const std::vector<std::string>& sources,
-                          const elf::LinkOptions& options = {}) {
-  std::vector<elf::Object> objects;
-  for (const std::string& source : sources) {
-    const std::string stem(1, static_cast<char>('a' + objects.size()));
-    objects.push_back(elf::read_elf(elf::write_elf(object_of(source, stem + ".s")), stem + ".o"));
-  }
-  return elf::write_elf(as::link_program(objects, options));
-}
-
-elf::Image image_of(const std::vector<std::string>& sources, const elf::LinkOptions& options = {}) {
-  return elf::load(executable_of(sources, options), "k.elf");
-}
-
-std::string link_error(const std::vector<std::string>& sources) {
-  return refusal([&] { executable_of(sources); });
-}
-
-uint64_t exit_status(const elf::Image& image) {
-  std::vector<uint8_t> memory(image.memory_end);
-  for (const elf::Image::Segment& segment : image.segments) {
-    std::ranges::copy(segment.bytes, memory.data() + segment.address);
-  }
-  model::Machine machine({}, memory, image.entry, image.stack_pointer);
-  machine.run(1000);
-  EXPECT_EQ(machine.fault().rule, isa::Rule::kExit) << explain(machine.fault());
-  return machine.registers().gpr[2];
-}
 
 // Every kind of section, symbol and relocation. It exits with 1 + 20 + 300 + 4000 + 50000.
 const std::vector<std::string> kProgram{R"(
@@ -71,6 +41,8 @@ first:  ebreak 0
 local:  .word 4000
         .data
 table:  .quad 0, hundreds
+        .array table, U64, 2, 1
+        .requires pes=1
         .bss
         .zero 100)",
                                         R"(
@@ -109,6 +81,33 @@ main: C.BSTART.STD RET
     }
   }
   EXPECT_THAT(error_of("addi a0, %tpcrel_lo(x), ->a0"), HasSubstr("no addtpc before this"));
+}
+
+TEST(Link, CompletesTheAddtpcThatAQueueOperandNames) {
+  const elf::Image image = image_of({R"(
+main: C.BSTART.STD RET
+      addtpc %tpcrel_hi(x), ->t
+      addtpc %tpcrel_hi(x), ->t
+      addi t#2, %tpcrel_lo(x), ->t
+      addi t#2, %tpcrel_lo(x), ->a0
+      add a0, t#1, ->a0
+      C.BSTOP
+      .data; x: .byte 0)"});
+  EXPECT_EQ(exit_status(image), 2 * image.find("x")->address);
+}
+
+TEST(Link, AsksForLabelsWhereALowPartCouldCompleteEitherAddtpc) {
+  constexpr std::string_view kCopied = R"(main: C.BSTART.STD RET
+1:    addtpc %tpcrel_hi(x), ->a1
+      addtpc %tpcrel_hi(x), ->a2
+      c.movr a1, ->a3
+      addi a3, %tpcrel_lo({}), ->a0
+      C.BSTOP
+      .data; x: .byte 0)";
+  EXPECT_THAT(error_of(fmt::format(kCopied, "x")),
+              AllOf(StartsWith("k.s:2:"), HasSubstr("give each addtpc a label")));
+  const elf::Image image = image_of({fmt::format(kCopied, "1b")});
+  EXPECT_EQ(exit_status(image), image.find("x")->address);
 }
 
 TEST(Link, RunsUpstreamsStartUpFile) {

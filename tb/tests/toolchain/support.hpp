@@ -22,6 +22,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
+inline const std::filesystem::path kFirstRelease = PTO_ROOT "/tb/tests/toolchain/first_release";
+
 inline elf::Object object_of(const std::string& text, const std::string& name = "k.s") {
   return as::assemble(text, name);
 }
