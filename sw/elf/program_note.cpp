@@ -1,6 +1,7 @@
 #include "sw/elf/program_note.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "sw/elf/note.hpp"
 
@@ -12,11 +13,11 @@ constexpr std::string_view kWhat = "the program's note";
 
 enum Flag : uint8_t { kInput = 1, kHasShape = 2 };
 
-// A symbol is identified by its name and value, because strip renumbers the symbol table.
-using Key = std::pair<std::string_view, uint64_t>;
+// A symbol is identified by its name, value and size, because strip renumbers the symbol table.
+using Key = std::tuple<std::string_view, uint64_t, uint64_t>;
 
 Key key_of(const Object& object, const Symbol& symbol) {
-  return {symbol.name, object.sections[symbol.section].address + symbol.value};
+  return {symbol.name, object.sections[symbol.section].address + symbol.value, symbol.size};
 }
 
 void append_declaration(std::string& out, const Declaration& declared) {
@@ -71,7 +72,8 @@ void read_declarations(ByteReader& in, Object& object) {
   while (!in.empty()) {
     const ByteReader start = in;
     const std::string_view name = in.read_string(kWhat);
-    const Key key{name, in.read<uint64_t>(kWhat)};
+    const auto [value, size] = in.read<std::array<uint64_t, 2>>(kWhat);
+    const Key key{name, value, size};
     const Declaration declared = read_declaration(in, name);
     const auto found = undeclared.lower_bound(key);
     if (found == undeclared.end() || found->first != key) {
@@ -92,13 +94,17 @@ void read_declarations(ByteReader& in, Object& object) {
 }  // namespace
 
 std::string write_program_note(const Object& object) {
-  std::string declarations;
+  std::multimap<Key, const Declaration*> sorted;
   for (const Symbol& symbol : object.symbols) {
     if (!symbol.in_section() || symbol.declared == Declaration{}) continue;
-    const auto [name, value] = key_of(object, symbol);
+    sorted.emplace(key_of(object, symbol), &symbol.declared);
+  }
+  std::string declarations;
+  for (const auto& [key, declared] : sorted) {
+    const auto& [name, value, size] = key;
     declarations.append(name).push_back('\0');
-    append(declarations, value);
-    append_declaration(declarations, symbol.declared);
+    append(declarations, std::array{value, size});
+    append_declaration(declarations, *declared);
   }
   const Requirements& required = object.requirements;
   if (declarations.empty() && required == Requirements{}) return {};

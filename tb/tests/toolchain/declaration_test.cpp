@@ -128,6 +128,8 @@ TEST(Declarations, OfLocalSymbolsWithOneNameStayApart) {
   const elf::Image image = image_of({main, other});
   EXPECT_EQ(image.symbol_at(0x1000)->declared.type, DataType::kFP32);
   EXPECT_EQ(image.symbol_at(0x1008)->declared.type, DataType::kS32);
+  const elf::Image same_address = image_of({"main: c.bstop; .data; x:", other});
+  EXPECT_EQ(same_address.symbol_at(0x1000)->declared.type, DataType::kS32);
   EXPECT_THAT(link_error({main, other + "; .input x"}),
               StartsWith("b.o: error: the input 'x' has the name of a symbol in another object"));
   EXPECT_TRUE(image_of({main, other + "; .input x; .globl x"}).find("x")->declared.input);
@@ -137,8 +139,8 @@ const std::string kOneArray = "main: c.bstop; .requires pes=4; .data; x: .zero 6
 
 TEST(Declarations, TheNoteHasTheDocumentedFormatAndIsRefusedIfCorrupt) {
   const auto description = [](uint64_t pes, const std::string& type, char flags, uint64_t extent) {
-    return bytes_of(pes, 8) + std::string(16, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) + type +
-           '\0' + flags + '\1' + bytes_of(extent, 8);
+    return bytes_of(pes, 8) + std::string(16, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) +
+           bytes_of(6, 8) + type + '\0' + flags + '\1' + bytes_of(extent, 8);
   };
   const std::string file = executable_of({kOneArray});
   const std::string good = description(4, "S16", 2, 3);
