@@ -66,8 +66,15 @@ Strings npy_seeds() {
   Strings seeds;
   for (const auto& file : files_in("tb/tests/data/numpy", ".npy")) seeds.push_back(read_file(file));
   std::erase_if(seeds, [](const std::string& seed) { return seed.size() > kMaxInputBytes; });
+  for (const std::string header :
+       {R"({"shape":(4L,0x10),"fortran_order":True,"descr":">h"})",
+        "{u'descr':('half',()), # c\n'fortran_order':False,'shape':(64,)}"}) {
+    const std::string lead{'\1', '\0', static_cast<char>(header.size()), '\0'};
+    seeds.push_back("\x93NUMPY" + lead + header + std::string(128, '\1'));
+  }
+  // The largest shape makes many changes fall on elements, and leave the header valid.
   for (const auto& type : isa::rows<isa::DataType>()) {
-    for (const npy::Shape& shape : {npy::Shape{}, {0, UINT64_MAX}, {1}, {2, 1, 3}}) {
+    for (const npy::Shape& shape : {npy::Shape{}, {0, UINT64_MAX}, {1}, {2, 1, 3}, {7, 33}}) {
       const npy::Header header = npy::header_of(type.id, shape);
       seeds.push_back(npy::pack(header, std::string(header.bytes(), '\1')));
     }
