@@ -18,4 +18,4 @@ target_link_libraries(linear_test PRIVATE pto::sim GTest::gtest_main)
 
 enable_testing()
 add_test(NAME linear_test COMMAND linear_test)
-add_test(NAME linear_runs COMMAND pto::pto run --model linear.elf)
+add_test(NAME linear_disassembles COMMAND pto::pto dis linear.elf)

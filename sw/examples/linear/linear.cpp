@@ -7,6 +7,7 @@ namespace {
 using namespace pto;
 
 constexpr int kBlockRows = 32;
+static_assert(kRows % kBlockRows == 0, "the loop has no tail");
 
 void linear(Kernel& kernel) {
   const global_tensor<int8_t, RowMajor<kRows, kInputs>> x(

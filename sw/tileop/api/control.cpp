@@ -1,5 +1,6 @@
 #include "sw/tileop/api/control.hpp"
 
+#include "sw/tileop/api/second_pass.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
 namespace pto {
@@ -14,6 +15,7 @@ range::range(const Value& first, const Value& limit, int64_t step, Site site)
 
 range::~range() {
   Recording* recording = Recording::find();
+  if (second_pass_) tileop::end_second_pass(*recording, false);
   if (inside_ && recording != nullptr) recording->abandoned_loop = site_;
 }
 
@@ -22,19 +24,27 @@ range::Iterator range::begin() {
   inside_ = !span || *span > 0;
   repeats_ = !span || *span > step_;
   index_ = first_.scalar();
-  if (repeats_) {
-    index_ = Recording::current().define({.kind = Statement::kLoop,
-                                          .site = site_,
-                                          .values = {first_.scalar(), limit_.scalar()},
-                                          .step = step_,
-                                          .may_skip = !span});
-  }
+  if (repeats_) open();
   return Iterator(*this);
+}
+
+void range::open() {
+  inside_ = true;
+  index_ = Recording::current().define({.kind = Statement::kLoop,
+                                        .site = site_,
+                                        .values = {first_.scalar(), limit_.scalar()},
+                                        .step = step_,
+                                        .may_skip = !(limit_ - first_).known()});
 }
 
 void range::close() {
   inside_ = false;
-  if (repeats_) Recording::current().add({.kind = Statement::kRepeat, .site = site_});
+  if (!repeats_) return;
+  Recording& recording = Recording::current();
+  recording.add({.kind = Statement::kRepeat, .site = site_});
+  if (second_pass_) tileop::end_second_pass(recording, true);
+  second_pass_ = tileop::begin_second_pass(recording, recording.statements.back().partner);
+  if (second_pass_) open();
 }
 
 void tileop::begin_then(const Value& condition, Site site) {

@@ -34,6 +34,7 @@ class range {
   static End end() { return {}; }
 
  private:
+  void open();
   void close();
 
   Value first_;
@@ -43,6 +44,7 @@ class range {
   tileop::Scalar index_;
   bool inside_ = false;
   bool repeats_ = false;  // a loop that is known to run once is only its body
+  bool second_pass_ = false;
 };
 
 namespace tileop {

@@ -63,23 +63,53 @@ std::optional<uint64_t> encode_integer(DataType type, double number, bool bitwis
                     : static_cast<uint64_t>(number);
 }
 
+void require_numbers(DataType type, Site site) {
+  if (!takes_numbers(type)) {
+    fail(site, fmt::format("a number is not converted to {}; use from_bits", name(type)));
+  }
+}
+
+bool is_float(DataType type) { return info(type).kind == isa::NumberKind::kFloat; }
+
 }  // namespace
 
 bool takes_numbers(DataType type) {
-  if (info(type).kind != isa::NumberKind::kFloat) return element_bits(type) >= 8;
+  if (!is_float(type)) return element_bits(type) >= 8;
   return type == DataType::kFP64 || std::ranges::count(kFormats, type, &Format::type) != 0;
 }
 
 uint64_t encode_element(DataType type, double number, Site site, bool bitwise) {
-  if (!takes_numbers(type)) {
-    fail(site, fmt::format("a number is not converted to {}; use from_bits", name(type)));
-  }
+  require_numbers(type, site);
   if (type == DataType::kFP64) return std::bit_cast<uint64_t>(number);
   const auto* format = std::ranges::find(kFormats, type, &Format::type);
   const auto bits = format == kFormats.end() ? encode_integer(type, number, bitwise)
                                              : encode_float(*format, number);
   if (!bits) fail(site, fmt::format("{} cannot hold {}", name(type), number));
   return *bits;
+}
+
+Value element_of(DataType type, const Value& number, Site site, bool bitwise) {
+  require_numbers(type, site);
+  if (const auto known = number.known()) {
+    // A double would round a 64-bit integer.
+    if (type == DataType::kS64 || (type == DataType::kU64 && (*known >= 0 || bitwise))) {
+      return number;
+    }
+    return encode_element(type, static_cast<double>(*known), site, bitwise);
+  }
+  if (!is_float(type)) return number;
+  return Value(Recording::current().expressions.convert(ScalarOp::kFromS64, number.scalar(), type));
+}
+
+Value element_of(DataType type, const FloatValue& number, Site site) {
+  require_numbers(type, site);
+  if (!is_float(type)) {
+    fail(site, fmt::format("a floating argument is given to a tile of {}; make it an integer one",
+                           name(type)));
+  }
+  if (type == number.type) return number.bits;
+  const ScalarOp op = number.type == DataType::kFP32 ? ScalarOp::kFromFP32 : ScalarOp::kFromFP64;
+  return Value(Recording::current().expressions.convert(op, number.bits.scalar(), type));
 }
 
 }  // namespace pto::tileop

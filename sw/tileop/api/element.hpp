@@ -10,6 +10,19 @@
 #include "sw/tileop/api/value.hpp"
 
 namespace pto {
+
+// A scalar operand that is the bits of an element, not a number.
+struct RawBits {
+  Value bits;
+};
+inline RawBits from_bits(const Value& bits) { return {bits}; }
+
+// A float or double that is known only when the kernel runs. It serves as a scalar operand.
+struct FloatValue {
+  isa::DataType type;
+  Value bits;
+};
+
 namespace tileop {
 
 // The element nearest to a number, ties to even. A finite number that the type cannot hold is an
@@ -17,6 +30,11 @@ namespace tileop {
 // signedness, so that -1 and 0xff are both masks of a byte.
 uint64_t encode_element(isa::DataType type, double number, Site site, bool bitwise = false);
 bool takes_numbers(isa::DataType type);
+
+// The bits of the element nearest to a number. The core converts one that is known only at run
+// time.
+Value element_of(isa::DataType type, const Value& number, Site site, bool bitwise = false);
+Value element_of(isa::DataType type, const FloatValue& number, Site site);
 
 // An element type that C++ lacks. An object of a 4-bit type holds two, the first in its low bits.
 template <isa::DataType Type, typename Bits>
@@ -54,11 +72,13 @@ constexpr isa::DataType data_type_of() {
 template <typename T>
 inline constexpr isa::DataType kDataType = data_type_of<std::remove_cv_t<T>>();
 
-// A scalar operand for a tile of T. A number is converted; a Value holds the element's bits.
+// The bits of a scalar operand for a tile of T.
 template <typename T, typename Number>
 Value scalar_operand(const Number& number, Site site, bool bitwise = false) {
   if constexpr (std::same_as<Number, Value> || std::same_as<Number, Variable>) {
-    return number;
+    return element_of(kDataType<T>, number, site, bitwise);
+  } else if constexpr (std::same_as<Number, FloatValue>) {
+    return element_of(kDataType<T>, number, site);
   } else if constexpr (std::is_arithmetic_v<Number>) {
     if constexpr (std::integral<Number> && std::integral<T>) {
       // A double would round a 64-bit integer.
@@ -68,7 +88,8 @@ Value scalar_operand(const Number& number, Site site, bool bitwise = false) {
     }
     return encode_element(kDataType<T>, static_cast<double>(number), site, bitwise);
   } else {
-    static_assert(std::same_as<Number, T>, "the scalar must be a number or have the tile's type");
+    static_assert(std::same_as<Number, T> || std::same_as<Number, RawBits>,
+                  "the scalar must be a number or have the tile's type");
     return number.bits;
   }
 }

@@ -1,7 +1,6 @@
 #include "sw/tileop/api/kernel.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cctype>
@@ -10,6 +9,7 @@
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
 #include "sw/elf/link.hpp"
+#include "sw/tileop/api/host_addresses.hpp"
 #include "sw/tileop/lower/lower.hpp"
 
 namespace pto {
@@ -23,15 +23,16 @@ bool is_identifier(std::string_view name) {
          std::ranges::all_of(name, word);
 }
 
-// Host addresses that belong to nothing else, and that fault if the host touches them.
-std::shared_ptr<void> reserve_addresses(uint64_t bytes, Site site) {
-  void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) fail(site, "the host has no addresses left for this buffer");
-  return {start, [bytes](void* range) { munmap(range, bytes); }};
+uint64_t matrix_bytes(isa::DataType type, int64_t rows, int64_t columns) {
+  const auto bounded = [](int64_t extent) {
+    return std::clamp<int64_t>(extent, 0, 2 * elf::kMaxProgramBytes + 1);
+  };
+  const int64_t row_bytes = tileop::divide_up(bounded(columns) * tileop::element_bits(type), 8);
+  return static_cast<uint64_t>(bounded(rows) * bounded(row_bytes));
 }
 
-tileop::Buffer& add_buffer(tileop::Recording& recording, std::string_view name, uint64_t bytes,
-                           Site site) {
+tileop::Buffer& add_buffer(tileop::Recording& recording, std::string_view name, isa::DataType type,
+                           uint64_t bytes, Site site) {
   if (!is_identifier(name)) {
     fail(site, fmt::format("'{}' is not a name of letters, digits and underscores", name));
   }
@@ -47,37 +48,54 @@ tileop::Buffer& add_buffer(tileop::Recording& recording, std::string_view name, 
     fail(site, fmt::format("with {}, the buffers are over the limit of {} MiB", name,
                            elf::kMaxProgramBytes >> 20));
   }
-  // One more byte, so that a pointer to the end is not another buffer's start.
-  return recording.buffers.emplace_back(tileop::Buffer{
-      std::string(name), bytes, "", recording.expressions.symbol(recording.buffers.size()),
-      reserve_addresses(bytes + 1, site)});
+  return recording.buffers.emplace_back(
+      tileop::Buffer{.name = std::string(name),
+                     .bytes = bytes,
+                     .contents = {},
+                     .node = recording.expressions.symbol(recording.buffers.size()),
+                     .handle = tileop::reserve_host_addresses(bytes, site),
+                     .declared = {.type = type, .shape = {}},
+                     .site = site,
+                     .position = recording.position()});
 }
 
 }  // namespace
 
 Kernel::Kernel(const Target& target)
-    : target_(target), recording_(std::make_unique<tileop::Recording>()) {}
+    : target_(target), recording_(std::make_unique<tileop::Recording>()) {
+  if (target.pes != 1 && target.pes != elf::kMaxPes) {
+    throw InputError(fmt::format("the target has {} PEs; a core has 1 or 4", target.pes));
+  }
+}
 
 Kernel::~Kernel() = default;
 
 void* Kernel::buffer(std::string_view name, isa::DataType type, int64_t rows, int64_t columns,
                      Site site) {
-  const auto bounded = [](int64_t extent) {
-    return std::clamp<int64_t>(extent, 0, 2 * elf::kMaxProgramBytes + 1);
-  };
-  const int64_t row_bytes = tileop::divide_up(bounded(columns) * tileop::element_bits(type), 8);
-  const auto bytes = static_cast<uint64_t>(bounded(rows) * bounded(row_bytes));
-  return add_buffer(*recording_, name, bytes, site).handle.get();
-}
-
-void* Kernel::initialised(std::string_view name, std::string_view contents, Site site) {
-  tileop::Buffer& added = add_buffer(*recording_, name, contents.size(), site);
-  added.contents = contents;
+  tileop::Buffer& added =
+      add_buffer(*recording_, name, type, matrix_bytes(type, rows, columns), site);
+  added.declared.shape = std::vector{static_cast<uint64_t>(rows), static_cast<uint64_t>(columns)};
   return added.handle.get();
 }
 
-Value Kernel::argument(std::string_view name, int64_t initial, Site site) {
-  return load(data(name, std::span<const int64_t>(&initial, 1), site), site);
+void* Kernel::unshaped(std::string_view name, isa::DataType type, int64_t elements, Site site) {
+  return add_buffer(*recording_, name, type, matrix_bytes(type, 1, elements), site).handle.get();
+}
+
+void* Kernel::initialised(std::string_view name, isa::DataType type,
+                          std::span<const std::byte> contents, Site site) {
+  tileop::Buffer& added = add_buffer(*recording_, name, type, contents.size(), site);
+  added.contents.assign(reinterpret_cast<const char*>(contents.data()), contents.size());
+  return added.handle.get();
+}
+
+Value Kernel::add_argument(std::string_view name, isa::DataType type,
+                           std::span<const std::byte> initial, bool required, Site site) {
+  initialised(name, type, initial, site);
+  tileop::Buffer& symbol = recording_->buffers.back();
+  symbol.declared.shape.emplace();
+  symbol.declared.input = required;
+  return tileop::load_integer(Value(tileop::Scalar{symbol.node}), type, site);
 }
 
 std::string Kernel::elf() {

@@ -1,8 +1,10 @@
 // A kernel's entry point: its buffers and arguments, and the program that it becomes.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,7 +35,7 @@ class Kernel {
   }
   template <typename T>
   T* buffer(std::string_view name, int64_t elements, Site site = Site::here()) {
-    return buffer<T>(name, 1, elements, site);
+    return static_cast<T*>(unshaped(name, tileop::kDataType<T>, elements, site));
   }
   void* buffer(std::string_view name, isa::DataType type, int64_t rows, int64_t columns,
                Site site = Site::here());
@@ -41,13 +43,27 @@ class Kernel {
   // A buffer that starts with these contents.
   template <typename T>
   T* data(std::string_view name, std::span<const T> contents, Site site = Site::here()) {
-    const std::string_view bytes(reinterpret_cast<const char*>(contents.data()),
-                                 contents.size_bytes());
-    return static_cast<T*>(initialised(name, bytes, site));
+    return static_cast<T*>(initialised(name, tileop::kDataType<T>, std::as_bytes(contents), site));
   }
 
-  // A 64-bit symbol that the kernel reads as it starts. `pto run --arg NAME=N` gives it a value.
-  Value argument(std::string_view name, int64_t initial = 0, Site site = Site::here());
+  // A 64-bit symbol that the kernel reads as it starts. `pto run --arg NAME=N` gives it a value,
+  // and must do so if it has no initial one.
+  Value argument(std::string_view name, Site site = Site::here()) {
+    return scalar<int64_t>(name, std::nullopt, site);
+  }
+  Value argument(std::string_view name, int64_t initial, Site site = Site::here()) {
+    return scalar<int64_t>(name, initial, site);
+  }
+
+  // The same for a float or a double: argument<float>("scale"), or argument("scale", 0.5F).
+  template <std::floating_point T>
+  FloatValue argument(std::string_view name, Site site = Site::here()) {
+    return {tileop::kDataType<T>, scalar<T>(name, std::nullopt, site)};
+  }
+  template <std::floating_point T>
+  FloatValue argument(std::string_view name, T initial, Site site = Site::here()) {
+    return {tileop::kDataType<T>, scalar<T>(name, initial, site)};
+  }
 
   // An executable, and assembly text that gives the same bytes in memory.
   [[nodiscard]] std::string elf();
@@ -59,7 +75,18 @@ class Kernel {
   [[nodiscard]] const Target& target() const { return target_; }
 
  private:
-  void* initialised(std::string_view name, std::string_view contents, Site site);
+  void* unshaped(std::string_view name, isa::DataType type, int64_t elements, Site site);
+  void* initialised(std::string_view name, isa::DataType type, std::span<const std::byte> contents,
+                    Site site);
+  Value add_argument(std::string_view name, isa::DataType type, std::span<const std::byte> initial,
+                     bool required, Site site);
+
+  template <typename T>
+  Value scalar(std::string_view name, std::optional<T> initial, Site site) {
+    const T value = initial.value_or(T{});
+    return add_argument(name, tileop::kDataType<T>, std::as_bytes(std::span(&value, 1)), !initial,
+                        site);
+  }
 
   Target target_;
   std::unique_ptr<tileop::Recording> recording_;

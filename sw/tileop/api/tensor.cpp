@@ -1,33 +1,31 @@
 #include "sw/tileop/api/tensor.hpp"
 
+#include "sw/tileop/api/host_addresses.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
 namespace pto {
 
 Value tileop::address_of(const void* pointer, Site site) {
-  const auto host = reinterpret_cast<uintptr_t>(pointer);
   for (const Buffer& buffer : Recording::current().buffers) {
-    const uintptr_t offset = host - reinterpret_cast<uintptr_t>(buffer.handle.get());
-    if (offset <= buffer.bytes) return Value(Scalar{buffer.node, static_cast<int64_t>(offset)});
+    if (const auto offset = offset_in(buffer, pointer)) return Value(Scalar{buffer.node, *offset});
   }
   fail(site, "the pointer is not into a buffer of this Kernel; the core cannot reach host memory");
 }
 
 Value tileop::load_integer(const Value& address, isa::DataType type, Site site) {
   Recording& recording = Recording::current();
-  recording.require_inside(address.scalar(), element_bits(type) / 8, site);
-  return Value(recording.define(
-      {.kind = Statement::kLoad, .site = site, .values = {address.scalar()}, .type = type}));
+  const Scalar from = recording.anchored(address.scalar(), site);
+  return Value(
+      recording.define({.kind = Statement::kLoad, .site = site, .values = {from}, .type = type}));
 }
 
 void tileop::store_integer(const Value& address, isa::DataType type, const Value& value,
                            Site site) {
   Recording& recording = Recording::current();
-  recording.require_inside(address.scalar(), element_bits(type) / 8, site);
-  recording.add({.kind = Statement::kStore,
-                 .site = site,
-                 .values = {address.scalar(), value.scalar()},
-                 .type = type});
+  const Scalar to = recording.anchored(address.scalar(), site);
+  const Value element = element_of(type, value, site, /*bitwise=*/true);
+  recording.add(
+      {.kind = Statement::kStore, .site = site, .values = {to, element.scalar()}, .type = type});
 }
 
 namespace {
@@ -41,7 +39,12 @@ Value bytes_of(isa::DataType type, const Value& elements) {
 
 AnyTensor AnyTensor::over(isa::DataType element, const Value& address, const Value& rows,
                           const Value& columns, const Value& stride) {
-  return {element, address, rows, columns, bytes_of(element, stride)};
+  const Value stride_bytes = bytes_of(element, stride);
+  const tileop::View view{element, address.scalar(), rows.scalar(), columns.scalar(),
+                          stride_bytes.scalar()};
+  auto& views = tileop::Recording::current().views;
+  if (views.empty() || views.back() != view) views.push_back(view);
+  return {element, address, rows, columns, stride_bytes};
 }
 
 AnyTensor AnyTensor::at(const Value& row, const Value& column, Site site) const {

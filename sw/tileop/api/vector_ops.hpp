@@ -167,12 +167,13 @@ void TFILLPAD(D& d, const S& s, Site site = Site::here()) {
   const uint64_t bits = pad == isa::Pad::kMax   ? type.pad_max
                         : pad == isa::Pad::kMin ? type.pad_min
                                                 : 0;
-  TFILLPAD(d, s, Value(bits), site);
+  TFILLPAD(d, s, from_bits(bits), site);
 }
 
 template <tileop::TileOperand D>
 void TCI(D& d, const Value& start, const Value& descending = false, Site site = Site::here()) {
-  tileop::apply<isa::TileOp::kTCI>({site, {start, descending}}, d);
+  tileop::apply<isa::TileOp::kTCI>(
+      {site, {tileop::scalar_operand<typename D::DType>(start, site), descending}}, d);
 }
 
 // Ones on and below that diagonal, or on and above it, and zeros elsewhere.

@@ -51,6 +51,7 @@ class Ages final : public Walk {
       for (const TileUse& made : statement.destinations) {
         if (made.hand == source.hand) bytes += made.bytes;
       }
+      source.bytes = bytes;
       const bool roomy = target_.hand_bytes >= kTilesPerHand * kMaxTileBytes;
       if (!lost_ && (held.age >= kTilesPerHand || (!roomy && bytes > target_.hand_bytes))) {
         lost_ = {held.variable, held.writes[0], at, false};

@@ -110,7 +110,9 @@ void Code::halt(int64_t status) {
   emit(Form::kC_BSTOP);
 }
 
-elf::Object Code::finish() {
+elf::Object Code::finish(const std::vector<elf::Declaration>& declarations,
+                         const elf::Requirements& requirements) {
+  builder_.require(requirements);
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const Buffer& buffer = recording_.buffers[i];
     if (buffer.contents.empty()) {
@@ -124,6 +126,7 @@ elf::Object Code::finish() {
     builder_.bind(buffers_[i], elf::Symbol::Binding::kGlobal);
     builder_.set_type(buffers_[i], elf::Symbol::Type::kObject);
     builder_.set_size(buffers_[i], {static_cast<int64_t>(buffer.bytes)});
+    builder_.declare(buffers_[i], declarations[i]);
   }
   return builder_.finish();
 }

@@ -38,7 +38,8 @@ class Code {
 
   void halt(int64_t status);
 
-  elf::Object finish();
+  elf::Object finish(const std::vector<elf::Declaration>& declarations,
+                     const elf::Requirements& requirements);
 
  private:
   void open();

@@ -16,7 +16,8 @@ class Emitter {
   Emitter(const Recording& recording, const Target& target)
       : recording_(recording), target_(target), code_(recording), registers_(recording, code_) {}
 
-  elf::Object run() {
+  elf::Object run(const std::vector<elf::Declaration>& declarations,
+                  const elf::Requirements& requirements) {
     for (uint32_t at = 0; at < recording_.position(); ++at) {
       const Statement& statement = recording_.statements[at];
       code_.locate(statement.site);
@@ -27,7 +28,7 @@ class Emitter {
       if (statement.root == 0 || registers_.needed(statement.root)) emit(at, statement);
     }
     code_.halt(0);
-    return code_.finish();
+    return code_.finish(declarations, requirements);
   }
 
  private:
@@ -170,8 +171,10 @@ class Emitter {
 
 }  // namespace
 
-elf::Object emit(const Recording& recording, const Target& target) {
-  return Emitter(recording, target).run();
+elf::Object emit(const Recording& recording, const Target& target,
+                 const std::vector<elf::Declaration>& declarations,
+                 const elf::Requirements& requirements) {
+  return Emitter(recording, target).run(declarations, requirements);
 }
 
 }  // namespace pto::tileop

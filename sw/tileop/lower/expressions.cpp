@@ -116,6 +116,13 @@ std::optional<Scalar> Expressions::by_constant(ScalarOp op, Scalar a, int64_t b)
   return op == kAnd || op == kRemainder ? Scalar{0, constant} : sum(terms, constant);
 }
 
+Scalar Expressions::convert(ScalarOp op, Scalar value, isa::DataType to) {
+  constexpr int64_t kTf32Padding = 13;  // which a scalar conversion leaves out, and a tile has
+  const Scalar converted{intern(op, value, {}, code(to))};
+  return to == isa::DataType::kTF32 ? combine(ScalarOp::kShiftLeft, converted, {0, kTf32Padding})
+                                    : converted;
+}
+
 Scalar Expressions::combine(ScalarOp op, Scalar a, Scalar b) {
   using enum ScalarOp;
   if (op == kMultiply) return product(a, b);

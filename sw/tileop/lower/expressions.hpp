@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "isa/tables.hpp"
 #include "sw/tileop/api/value.hpp"
 
 namespace pto::tileop {
@@ -20,6 +21,10 @@ enum class ScalarOp : uint8_t {
   kSymbol,  // the address of buffer number `factor`
   kRoot,    // what a statement leaves in a register; all else can be computed again from these
   kAdd,     // left + factor * right
+  // The bits of `left` as the floating type whose code is `factor`, rounded to nearest even
+  kFromS64,
+  kFromFP64,
+  kFromFP32,
   kMultiply,
   kDivide,
   kRemainder,
@@ -35,6 +40,10 @@ enum class ScalarOp : uint8_t {
   kLess,
   kAtLeast,
 };
+
+constexpr bool is_conversion(ScalarOp op) {
+  return op >= ScalarOp::kFromS64 && op <= ScalarOp::kFromFP32;
+}
 
 // As the core computes it, for a divisor other than zero.
 int64_t evaluate(ScalarOp op, int64_t a, int64_t b);
@@ -58,6 +67,7 @@ class Expressions {
   uint32_t symbol(size_t buffer);
   uint32_t root(uint32_t ready, uint32_t region);
   Scalar combine(ScalarOp op, Scalar a, Scalar b);
+  Scalar convert(ScalarOp op, Scalar value, isa::DataType to);
 
  private:
   // Factors by the readiness and the number of their nodes.

@@ -307,14 +307,22 @@ bool move_copies(Recording& recording) {
   return moved;
 }
 
+uint64_t hand_bytes_needed(const Recording& recording) {
+  int64_t most = 0;
+  for (const Statement& statement : recording.statements) {
+    for (const TileUse& use : statement.sources) most = std::max(most, use.bytes);
+  }
+  return static_cast<uint64_t>(std::min<int64_t>(most, int64_t{kTilesPerHand} * kMaxTileBytes));
+}
+
 }  // namespace
 
-void name_tiles(Recording& recording, const Target& target) {
+uint64_t name_tiles(Recording& recording, const Target& target) {
   const auto first = try_hands(recording, target);
-  if (!first) return;
+  if (!first) return hand_bytes_needed(recording);
   if (move_copies(recording)) {
     choose_sizes(recording);
-    if (!try_hands(recording, target)) return;
+    if (!try_hands(recording, target)) return hand_bytes_needed(recording);
   }
   const std::string cause =
       first->paths_differ

@@ -139,10 +139,7 @@ class Lowering {
         values.push_back((tensor->stride_bytes * 8 / bits).scalar());
       } else if (info(call_.op).registers > 1) {
         values.push_back(tensor->stride_bytes.scalar());
-        const Value last_row = tensor->address + (Value(extent(kRows)) - 1) * tensor->stride_bytes;
-        const int64_t row_bytes = divide_up(std::max(call_.extent(kColumns), 1) * bits, 8);
-        recording_.require_inside(values[0], row_bytes, arguments_.site);
-        recording_.require_inside(last_row.scalar(), row_bytes, arguments_.site);
+        values[0] = recording_.anchored(values[0], arguments_.site);
       }
     }
     for (const auto& value : arguments_.registers) {

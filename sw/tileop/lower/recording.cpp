@@ -90,14 +90,19 @@ void Recording::require_closed() const {
   }
 }
 
-void Recording::require_inside(Scalar address, int64_t bytes, Site site) const {
+Scalar Recording::anchored(Scalar address, Site site) {
   const Node& node = expressions[address.node];
-  if (node.op != ScalarOp::kSymbol) return;
+  if (node.op != ScalarOp::kSymbol) return address;
   const Buffer& buffer = buffers[static_cast<size_t>(node.factor)];
-  if (address.constant < 0 || address.constant > static_cast<int64_t>(buffer.bytes) - bytes) {
-    fail(site, fmt::format("this reaches bytes {} to {} of {}, which has {}", address.constant,
-                           address.constant + bytes - 1, buffer.name, buffer.bytes));
-  }
+  if (static_cast<uint64_t>(address.constant) < buffer.bytes) return address;
+  const Scalar start =
+      define({.kind = Statement::kAssign, .site = site, .values = {{buffer.node}}});
+  return {start.node, address.constant};
+}
+
+Site Recording::last_site() const {
+  if (!buffers.empty() && buffers.back().position == position()) return buffers.back().site;
+  return statements.empty() ? Site{} : statements.back().site;
 }
 
 std::string Recording::describe(uint32_t variable) const {

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "sw/elf/declaration.hpp"
 #include "sw/tileop/lower/expressions.hpp"
 #include "sw/tileop/schema/signature.hpp"
 
@@ -25,6 +27,26 @@ struct Buffer {
   std::string contents;  // empty if it starts as zeros
   uint32_t node = 0;
   std::shared_ptr<void> handle;  // what the host's pointers to it count from
+  elf::Declaration declared;     // as far as the call that made it says
+  Site site;
+  uint32_t position = 0;  // it was made before this statement
+};
+
+// A tensor that was laid over memory.
+struct View {
+  isa::DataType type;
+  Scalar address;
+  Scalar rows;
+  Scalar columns;
+  Scalar stride;  // in bytes
+
+  bool operator==(const View&) const = default;
+};
+
+// What the forked copy that records a loop again needs to know.
+struct SecondPass {
+  uint32_t loop;     // of the first pass
+  uint32_t* result;  // shared with the original: the statement that differs, or 0
 };
 
 struct TileVariable {
@@ -59,7 +81,9 @@ struct TileUse {
   bool predicate = false;
   bool accumulator = false;  // it is the C of a matrix operation
 
-  int64_t bytes = 0;  // of a destination, from choose_sizes
+  // Of a destination, its size, from choose_sizes. Of a Local source, what its hand must hold for
+  // it to be read, from name_tiles.
+  int64_t bytes = 0;
   unsigned hand = 0;  // from name_tiles
   unsigned age = 0;   // of a source: 0 for the newest tile of its hand
 };
@@ -143,8 +167,12 @@ class Recording {
   // Fails unless every loop and condition has been recorded to its end.
   void require_closed() const;
 
-  // Fails if the bytes are known to reach outside their buffer.
-  void require_inside(Scalar address, int64_t bytes, Site site) const;
+  // The same address, for an access. One that is outside its buffer is computed from the buffer's
+  // start, so that the simulator can tell which buffer was meant.
+  Scalar anchored(Scalar address, Site site);
+
+  // The line of the newest statement or buffer.
+  [[nodiscard]] Site last_site() const;
 
   // "the 32x64 FP16 CUBE_M32 tile declared at gemm.cpp:12"
   [[nodiscard]] std::string describe(uint32_t variable) const;
@@ -154,11 +182,14 @@ class Recording {
 
   Expressions expressions;
   std::vector<Buffer> buffers;
+  std::vector<View> views;
   std::vector<TileVariable> tiles;
   std::vector<Tie> ties;
   std::vector<Nesting> nestings;
   std::vector<Statement> statements;
   std::optional<Site> abandoned_loop;
+  std::set<uint64_t> checked_loops;  // by hash_of_sites
+  std::optional<SecondPass> second_pass;
 
  private:
   struct Open {

@@ -186,6 +186,12 @@ unsigned Registers::compute_node(Scalar value, std::optional<unsigned> target) {
   const unsigned to = claim(target);
   if (node.op == ScalarOp::kSymbol) {
     code_.set_address(to, static_cast<size_t>(node.factor), value.constant);
+  } else if (is_conversion(node.op)) {
+    code_.scalar(node.op == ScalarOp::kFromS64 ? Form::kSCVTF : Form::kFCVT,
+                 {{Field::kDst, to},
+                  {Field::kLeft, from[0]},
+                  {Field::kSrcType, node.op == ScalarOp::kFromFP32},
+                  {Field::kDstType, node.factor}});
   } else if (node.op != ScalarOp::kAdd) {
     code_.scalar(kForms.at(static_cast<size_t>(node.op) - static_cast<size_t>(ScalarOp::kMultiply)),
                  {{Field::kDst, to}, {Field::kLeft, from[0]}, {Field::kRight, from[1]}});

@@ -122,7 +122,7 @@ void choose_sizes(Recording& recording) {
   }
 }
 
-void number_shared_tiles(Recording& recording, const Target& target) {
+uint64_t number_shared_tiles(Recording& recording, const Target& target) {
   struct Life {
     uint32_t variable = 0;
     std::optional<uint32_t> last{};
@@ -170,6 +170,7 @@ void number_shared_tiles(Recording& recording, const Target& target) {
                        recording.describe(life.variable), kSharedIds, target.shared_bytes));
     }
   }
+  return static_cast<uint64_t>(pool);
 }
 
 }  // namespace pto::tileop

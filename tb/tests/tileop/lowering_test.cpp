@@ -257,7 +257,7 @@ TEST(Mistakes, ThatOnlyTheRecordingShowsAreRefusedWithTheirPlace) {
     TADD(d, d, Loose(3, 2));
   });
   expect("must lie within them", [](Kernel&) { const Loose d(9, 3); });
-  expect("this reaches bytes 256 to 271 of small, which has 256", [](Kernel& kernel) {
+  expect("this read reaches bytes 256 to 271 of small, which has 256", [](Kernel& kernel) {
     Loose d(2, 4);
     TLOAD(d, Square(kernel.buffer<float>("small", 64)));
   });

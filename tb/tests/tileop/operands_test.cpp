@@ -154,7 +154,7 @@ TEST_F(Operands, OnlyFloatsMayBeDividedByZero) {
   TDIVS(real, real, 0);
   TDIVS(bytes, bytes, n_);
   EXPECT_REFUSED(TDIVS(bytes, bytes, 0), "divisor is 0");
-  EXPECT_REFUSED(TREMS(bytes, bytes, Value(256)), "divisor is 0");
+  EXPECT_REFUSED(TREMS(bytes, bytes, from_bits(256)), "divisor is 0");
 }
 
 TEST_F(Operands, OnlyMasksMayHaveTheOtherSignedness) {

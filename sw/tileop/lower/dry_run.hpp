@@ -1,0 +1,36 @@
+// Executes the scalar part of a recording on the host, to find the bytes that each access touches.
+//
+// What the kernel loads is unknown, so a sample stands in for it, and whatever depends on a sample
+// is marked as not certain. Once a budget of steps is spent, loops run only their first and last
+// iterations.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sw/tileop/api/target.hpp"
+#include "sw/tileop/lower/access.hpp"
+
+namespace pto::tileop {
+
+// Bytes [begin, end), counted from the start of a buffer.
+struct ByteRange {
+  int64_t begin;
+  int64_t end;
+};
+
+// One execution of an access.
+struct Touch {
+  const Statement& statement;
+  const Access& access;
+  std::optional<size_t> buffer;
+  std::vector<ByteRange> ranges;  // the whole buffer for an indexed access
+  bool certain;                   // every run touches at least these bytes
+};
+
+// Needs the tiles' sizes. Returns whether every access that the PE may execute was visited.
+bool dry_run(const Recording& recording, const Target& target, unsigned pe,
+             const std::function<void(const Touch&)>& visit);
+
+}  // namespace pto::tileop
