@@ -74,7 +74,11 @@ class Lowering {
     for (const size_t slot : present_) {
       given += (given.empty() ? "" : ", ") + to_string(call_.operands[slot]);
     }
-    if (call_.memory.present()) given += " and a tensor with " + to_string(call_.memory) + " left";
+    if (call_.memory.present()) {
+      given += " and a tensor with " + to_string(call_.memory) + " left";
+      const Buffer* buffer = recording_.buffer_at(arguments_.tensor->address.scalar());
+      if (buffer != nullptr) given += " in " + buffer->name;
+    }
     refuse(fmt::format("{} (given {})", kMistakeSentences.at(static_cast<size_t>(mistake)), given));
   }
 

@@ -90,13 +90,16 @@ void Recording::require_closed() const {
   }
 }
 
-Scalar Recording::anchored(Scalar address, Site site) {
+const Buffer* Recording::buffer_at(Scalar address) const {
   const Node& node = expressions[address.node];
-  if (node.op != ScalarOp::kSymbol) return address;
-  const Buffer& buffer = buffers[static_cast<size_t>(node.factor)];
-  if (static_cast<uint64_t>(address.constant) < buffer.bytes) return address;
+  return node.op == ScalarOp::kSymbol ? &buffers[static_cast<size_t>(node.factor)] : nullptr;
+}
+
+Scalar Recording::anchored(Scalar address, Site site) {
+  const Buffer* buffer = buffer_at(address);
+  if (buffer == nullptr || static_cast<uint64_t>(address.constant) < buffer->bytes) return address;
   const Scalar start =
-      define({.kind = Statement::kAssign, .site = site, .values = {{buffer.node}}});
+      define({.kind = Statement::kAssign, .site = site, .values = {{buffer->node}}});
   return {start.node, address.constant};
 }
 
