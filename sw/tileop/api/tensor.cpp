@@ -1,5 +1,6 @@
 #include "sw/tileop/api/tensor.hpp"
 
+#include "sw/tileop/api/control.hpp"
 #include "sw/tileop/api/host_addresses.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
@@ -35,6 +36,29 @@ Value bytes_of(isa::DataType type, const Value& elements) {
   return bits < 8 ? (elements + 1) >> 1 : elements * (bits / 8);
 }
 
+bool surely_even(tileop::Scalar value) {
+  using tileop::ScalarOp;
+  if (value.constant % 2 != 0 || value.known()) return value.constant % 2 == 0;
+  const tileop::Recording& recording = tileop::Recording::current();
+  const tileop::Node& node = recording.expressions[value.node];
+  if (node.op == ScalarOp::kRoot) {
+    const tileop::Statement& made = recording.statements[node.ready - 1];
+    return made.kind == tileop::Statement::kLoop && made.step % 2 == 0 &&
+           surely_even(made.values[0]);
+  }
+  return node.op == ScalarOp::kAdd && surely_even(node.left) &&
+         (node.factor % 2 == 0 || surely_even(node.right));
+}
+
+// An address cannot name the second element of a byte.
+void require_even(const Value& column, Site site) {
+  if (surely_even(column.scalar())) return;
+  const Value odd = column & 1;
+  if (odd.known() == 1) tileop::fail(site, "a view of a 4-bit tensor must begin at an even column");
+  const auto stop = [site] { halt(1, site); };
+  when(odd, stop, site);
+}
+
 }  // namespace
 
 AnyTensor AnyTensor::over(isa::DataType element, const Value& address, const Value& rows,
@@ -48,9 +72,7 @@ AnyTensor AnyTensor::over(isa::DataType element, const Value& address, const Val
 }
 
 AnyTensor AnyTensor::at(const Value& row, const Value& column, Site site) const {
-  if (tileop::element_bits(element) < 8 && (column & 1).known() == 1) {
-    tileop::fail(site, "a view of a 4-bit tensor must begin at an even column");
-  }
+  if (tileop::element_bits(element) < 8) require_even(column, site);
   return {element, address + row * stride_bytes + bytes_of(element, column), rows - row,
           columns - column, stride_bytes};
 }

@@ -247,6 +247,21 @@ TEST(Values, ReadMemoryAndTheThreadAndSetTheStatus) {
   EXPECT_THAT(program.read<int16_t>("out"), ElementsAre(0, -10));
 }
 
+TEST(PackedViews, AtAnOddColumnEndTheRunAndOtherwiseCostNothing) {
+  using Nibbles = global_tensor<__uint4x2, RowMajor<1, 16>>;
+  Kernel kernel;
+  const Nibbles memory(kernel.buffer<__uint4x2>("memory", 1, 16));
+  VecTile<__uint4x2, 1, 4> tile;
+  for (const Value column : range(2, 12, 4)) TLOAD(tile, memory.at(0, column));
+  EXPECT_THAT(kernel.assembly(), Not(HasSubstr("setc.eq")));
+  TLOAD(tile, memory.at(0, kernel.argument("column", 2)));
+  EXPECT_THAT(kernel.assembly(), HasSubstr("setc.eq"));
+  test::Kernel program = test::loaded(kernel);
+  EXPECT_TRUE(test::ok(program.run(test::on_model())));
+  program.write("column", std::vector<int64_t>{3});
+  EXPECT_EQ(program.run(test::on_model()).fault.value, 1U);
+}
+
 TEST(Mistakes, ThatOnlyTheRecordingShowsAreRefusedWithTheirPlace) {
   using Loose = VecTile<float, 8, 8, DYNAMIC, DYNAMIC>;
   const auto expect = [](const char* words, void (*body)(Kernel&)) {
