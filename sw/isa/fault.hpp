@@ -48,9 +48,12 @@ struct Fault {
   std::optional<uint8_t> pe{};  // in a core that has several
 
   [[nodiscard]] FaultClass fault_class() const { return info(rule).fault; }
+
+  // Such a halt ends only its own PE.
   [[nodiscard]] bool is_normal_end() const {
     return rule == Rule::kBreakpoint || (rule == Rule::kExit && value == 0);
   }
+  [[nodiscard]] bool is_success() const { return is_normal_end() && value == 0; }
 };
 
 std::string to_string(TileName name);           // t#2, S7

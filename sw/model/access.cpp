@@ -28,8 +28,16 @@ void check_aligned(const Pe& pe, uint64_t address, unsigned size) {
   check_range(pe, address, size);
 }
 
+// Joins the instruction's consecutive accesses, so that a long MCOPY is one range.
+void note(std::vector<ByteRange>& all, std::span<const ByteRange> own, ByteRange bytes) {
+  if (own.empty() || all.back().address + all.back().size != bytes.address) {
+    all.push_back({.address = bytes.address});
+  }
+  all.back().size += bytes.size;
+}
+
 uint64_t load(Pe& pe, uint64_t address, unsigned size) {
-  pe.note_read({address, size});
+  if (pe.notes_reads) note(pe.step.reads, pe.step.own_reads(), {address, size});
   uint64_t value = 0;
   std::memcpy(&value, &pe.memory[address], size);
   return value;
@@ -37,11 +45,7 @@ uint64_t load(Pe& pe, uint64_t address, unsigned size) {
 
 void store(Pe& pe, uint64_t address, unsigned size, uint64_t value) {
   std::memcpy(&pe.memory[address], &value, size);
-  std::vector<ByteRange>& writes = pe.step.writes;
-  if (pe.step.own_writes().empty() || writes.back().address + writes.back().size != address) {
-    writes.push_back({.address = address});
-  }
-  writes.back().size += size;
+  note(pe.step.writes, pe.step.own_writes(), {address, size});
 }
 
 // ExecuteScalarDMACopy64

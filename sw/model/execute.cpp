@@ -137,6 +137,9 @@ void execute(Pe& pe, const isa::Instruction& instruction) {
   require(form.action != Action::kAtomic || pe.scalar.atomics, Rule::kAtomicsLeftOut,
           instruction.word);
   const Operation operation(pe, instruction);
+  pe.step.left = operation.left;
+  pe.step.right = operation.right;
+  pe.step.third = operation.third;
   if (form.form_class != isa::FormClass::kCommand) return execute_scalar(pe, operation);
   if (info(form.action).commits) return execute_between_bundles(pe, operation);
   execute_header(pe, operation);

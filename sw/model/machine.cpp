@@ -73,7 +73,6 @@ struct Machine::Core {
   SharedPool shared;
   std::vector<Pe> pes;
   Meeting meeting;
-  std::array<isa::Instruction, kMostPes> instructions{};  // a collective may overwrite its own
   unsigned next = 0;
 };
 
@@ -100,7 +99,7 @@ Machine::~Machine() = default;
 const Step& Machine::step(unsigned id) {
   Pe& pe = core_->pes.at(id);
   Step& step = pe.step;
-  isa::Instruction& instruction = core_->instructions.at(id);
+  isa::Instruction& instruction = step.instruction;  // kept, as a collective may overwrite it
   step.waits = pe.waits;
   const bool resumes = std::exchange(step.pauses, false) || pe.has_met;
   if (!resumes) clear(step);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sw/isa/fault.hpp"
+#include "sw/isa/instruction.hpp"
 #include "sw/model/tile.hpp"
 
 namespace pto::model {
@@ -62,6 +63,10 @@ struct Step {
   bool retired = false;
   uint64_t pc = 0;
   uint64_t next_pc = 0;
+  isa::Instruction instruction;
+  uint64_t left = 0;  // its operands, as isa/forms/meaning.tbl defines them
+  uint64_t right = 0;
+  uint64_t third = 0;
   std::vector<ByteRange> writes;  // in program order; they may overlap
   std::vector<ByteRange> reads;   // only with Config::notes_reads
 
@@ -72,6 +77,7 @@ struct Step {
   std::vector<TilePtr> destinations;
   size_t bundle_writes = 0;  // how many of `writes` are its
   size_t bundle_reads = 0;
+  unsigned bundle_base = 0;  // the first register of its B.IOR
 
   [[nodiscard]] std::vector<ByteRange> writes_of_bundle() const {
     return {writes.begin(), writes.end() - std::ssize(own_writes())};

@@ -37,6 +37,7 @@ void commit_tile_bundle(Pe& pe) {
   if (pe.selected() || header.op == isa::TileOp::kGMOV) pe.step.op = header.op;
   pe.step.bundle_writes = pe.step.writes.size();
   pe.step.bundle_reads = pe.step.reads.size();
+  pe.step.bundle_base = header.ior ? header.ior->sources[0] : 0;
 }
 
 }  // namespace pto::model

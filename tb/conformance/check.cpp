@@ -36,6 +36,7 @@ std::optional<std::string> check(const Vector& vector, sim::Options options) {
   std::vector<uint8_t> expected = program.memory;
   overlay(expected, vector.writes);
 
+  options.check_races = false;  // needs_one_pe() has its own rules
   options.seed = mix(options.seed, vector.name);
   const sim::Outcome outcome = sim::run(program, options);
   if (outcome.status == sim::Status::kMismatch || outcome.status == sim::Status::kTimeout) {

@@ -1,6 +1,7 @@
 #include "tb/harness/harness.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sw/asm/program.hpp"
 
@@ -20,6 +21,25 @@ Harness Harness::from_assembly(std::string_view text, uint64_t memory_bytes) {
 
 uint64_t Harness::address(std::string_view symbol) {
   return static_cast<uint64_t>(program_.symbol(symbol).data() - program_.memory.data());
+}
+
+// An input may also have been filled through program(), by its name or by its address.
+Outcome Harness::run(const Options& options) {
+  std::vector<std::string> missing;
+  for (const elf::Image::Symbol& symbol : program_.image.symbols) {
+    if (!symbol.declared.input || program_.opened.contains(symbol.address)) continue;
+    const uint64_t begin = std::min<uint64_t>(symbol.address, program_.memory.size());
+    const auto bytes = std::span(program_.memory)
+                           .subspan(begin, std::min(symbol.size, program_.memory.size() - begin));
+    if (!bytes.empty() && std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; })) {
+      missing.push_back(symbol.name);
+    }
+  }
+  if (!missing.empty()) {
+    throw InputError(fmt::format("the kernel's input has not been given; call write() for {}",
+                                 fmt::join(missing, ", ")));
+  }
+  return sim::run(program_, options);
 }
 
 void Harness::write_bytes(std::string_view symbol, std::span<const uint8_t> bytes) {

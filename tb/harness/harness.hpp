@@ -51,7 +51,8 @@ class Harness {
   Program& program() { return program_; }
 
   // Memory stays as the run leaves it. Copy the harness first to run again from the same start.
-  Outcome run(const Options& options = {}) { return sim::run(program_, options); }
+  // An input that the program declares must have been given.
+  Outcome run(const Options& options = {});
 
  private:
   void write_bytes(std::string_view symbol, std::span<const uint8_t> bytes);

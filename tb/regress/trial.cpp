@@ -72,6 +72,8 @@ bool Trial::halts() const {
   model.config = options.config;
   model.mode = sim::Mode::kModel;
   model.max_cycles = 1'000'000;
+  model.check_bounds = false;
+  model.check_races = false;
   sim::Program loaded = program();
   if (trespasses(loaded, sim::find_config(options.config))) return false;
   return sim::run(loaded, model).status != sim::Status::kTimeout;
@@ -98,6 +100,8 @@ Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps) 
   options.config = config.name;
   options.seed = seed;
   options.random_state = true;
+  options.check_bounds = false;  // a wild access must be compared too
+  options.check_races = false;
   options.memory = any_memory(program);
   if (config.pes() > 1) options.memory.stalls = std::max(options.memory.stalls, 2U);
   trial.may_fault = program.one_in(2);

@@ -40,11 +40,6 @@ Mismatch difference(const Program& program, std::optional<unsigned> pe, std::str
       fmt::format("in {}{} at {}: {}", where, of_pe(pe), describe_instruction(program, pc), what)};
 }
 
-model::Config noting_reads(model::Config config) {
-  config.notes_reads = config.pes > 1;
-  return config;
-}
-
 }  // namespace
 
 void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected) {
@@ -79,10 +74,13 @@ void compare_results(const Program& program, const PeOutcome& found,
   }
 }
 
-Lockstep::Lockstep(const model::Config& config, const Program& program)
+Lockstep::Lockstep(const model::Config& config, const Program& program, BoundsCheck* bounds,
+                   bool compares_data)
     : program_(program),
+      bounds_(bounds),
+      compares_data_(compares_data),
       memory_(program.memory),
-      machine_(noting_reads(config), memory_, program.entry, program.stack, program.stack_stride),
+      machine_(config, memory_, program.entry, program.stack, program.stack_stride),
       pes_(config.pes) {}
 
 void Lockstep::differ(unsigned pe, std::string_view where, uint64_t pc,
@@ -99,7 +97,7 @@ std::string Lockstep::describe_model(unsigned pe, std::string_view running) cons
 void Lockstep::follow(unsigned pe, const TracePins& trace) {
   bus_failed_ = bus_failed_ || (trace.completed & trace.failed) != 0;
   if (bus_failed_) return;
-  if (trace.tile_written != 0) {
+  if (compares_data_ && trace.tile_written != 0) {
     if (pes_[pe].in_flight.empty()) {
       throw Mismatch("in the trace: a tile is written, and no bundle is in flight");
     }
@@ -203,6 +201,7 @@ void Lockstep::issue(uint64_t cycle, unsigned pe, const TracePins& trace) {
 void Lockstep::complete(unsigned pe, uint8_t tag) {
   const auto entry = pes_[pe].in_flight.extract(tag);
   if (!entry) throw Mismatch(fmt::format("in the trace: tag {} completes, but is not in use", tag));
+  if (!compares_data_) return;
   const Bundle& bundle = entry.mapped();
   completing_ = bundle.birth;
   for (size_t i = 0; i < bundle.destinations.size(); ++i) {
@@ -235,7 +234,8 @@ void Lockstep::retire(uint64_t cycle, unsigned pe, const TracePins& trace,
   pes_[pe].step = nullptr;
   pes_[pe].step_issued = false;
   pes_[pe].meeting = 0;
-  check_bytes(pe, step.writes, step.pc);
+  if (compares_data_) check_bytes(pe, step.writes, step.pc);
+  if (bounds_ != nullptr) bounds_->retired(step, registers);
 }
 
 void Lockstep::check_issued(const model::Step& step) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sw/model/machine.hpp"
+#include "tb/sim/bounds_check.hpp"
 #include "tb/sim/core.hpp"
 #include "tb/sim/race_watch.hpp"
 #include "tb/sim/run.hpp"
@@ -21,8 +22,11 @@ void compare_results(const Program& program, const PeOutcome& found,
 // The model's PEs take their steps in the order in which the RTL's do.
 class Lockstep {
  public:
-  // `program` holds the RTL's memory; the model runs on a copy of it as it is now.
-  Lockstep(const model::Config& config, const Program& program);
+  // `program` holds the RTL's memory; the model runs on a copy of it as it is now. `bounds`, if not
+  // null, is given each step that retires. Without `compares_data`, tiles and stores are not
+  // compared.
+  Lockstep(const model::Config& config, const Program& program, BoundsCheck* bounds,
+           bool compares_data);
 
   // These two in turn, in each cycle in which a PE's trace shows anything. `registers` are the
   // RTL's, with this cycle's write.
@@ -94,6 +98,8 @@ class Lockstep {
                            const std::string& what) const;
 
   const Program& program_;
+  BoundsCheck* bounds_;
+  bool compares_data_;
   std::vector<uint8_t> memory_;
   model::Machine machine_;
   std::vector<Pe> pes_;

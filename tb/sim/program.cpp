@@ -62,6 +62,7 @@ std::span<uint8_t> Program::symbol(std::string_view name) {
   if (found->address > memory.size() || found->size > memory.size() - found->address) {
     throw InputError(fmt::format("the symbol '{}' lies outside the memory", name));
   }
+  opened.insert(found->address);
   return std::span(memory).subspan(found->address, found->size);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ struct Program {
   uint64_t stack = 0;         // of PE 0
   uint64_t stack_stride = 0;  // from there to that of the next PE
   elf::Image image;           // for its symbols and source lines, if there are any
+  std::set<uint64_t> opened;  // the addresses of the symbols that symbol() has returned
 
   // The bytes of a symbol. An unknown name is an InputError.
   [[nodiscard]] std::span<uint8_t> symbol(std::string_view name);

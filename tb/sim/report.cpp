@@ -87,4 +87,22 @@ std::string describe_fault(const Program& program, const isa::Fault& fault) {
   return source.empty() ? text : text + "\n  source       " + source;
 }
 
+std::string describe_overrun(const Program& program, const Overrun& overrun,
+                             const model::ByteRange& buffer) {
+  const uint64_t first = buffer.address + static_cast<uint64_t>(overrun.offset);
+  const uint64_t stray = overrun.offset < 0 ? first : std::max(first, buffer.address + buffer.size);
+  std::string text = fmt::format(
+      "OutOfBounds{} at {:#x}: a {} goes {} of {}\n"
+      "  accessed     bytes {} to {} of {}, which has {}\n"
+      "  outside from {}\n"
+      "  instruction  {}",
+      overrun.pe ? fmt::format(" on PE {}", *overrun.pe) : "", overrun.pc,
+      overrun.writes ? "write" : "read", overrun.offset < 0 ? "below the start" : "past the end",
+      overrun.buffer, overrun.offset, overrun.offset + static_cast<int64_t>(overrun.bytes) - 1,
+      overrun.buffer, buffer.size, describe_address(program, stray),
+      disassembly(program, overrun.pc));
+  const std::string source = program.image.source_of(overrun.pc);
+  return source.empty() ? text : text + "\n  source       " + source;
+}
+
 }  // namespace pto::sim

@@ -6,7 +6,8 @@
 
 #include "sw/isa/fault.hpp"
 #include "sw/isa/instruction.hpp"
-#include "tb/sim/program.hpp"
+#include "sw/model/machine.hpp"
+#include "tb/sim/run.hpp"
 
 namespace pto::sim {
 
@@ -34,5 +35,9 @@ std::string describe_standing(const Program& program, const isa::Fault& fault);
 
 // That line, and then the rule's name, the instruction and its source line.
 std::string describe_fault(const Program& program, const isa::Fault& fault);
+
+// "OutOfBounds at 0x14e: a write runs past the end of Y", and lines with the bytes and the source.
+std::string describe_overrun(const Program& program, const Overrun& overrun,
+                             const model::ByteRange& buffer);
 
 }  // namespace pto::sim

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "tb/sim/board.hpp"
 #include "tb/sim/observer.hpp"
+#include "tb/sim/order_check.hpp"
 #include "tb/sim/report.hpp"
+#include "tb/sim/requirements.hpp"
 #include "tb/sim/runners.hpp"
 
 #ifdef PTO_COVERAGE
@@ -14,6 +17,25 @@
 #endif
 
 namespace pto::sim {
+namespace {
+
+// To the core, ebreak is a normal end whatever its code, so any PE may have a failure to report.
+void judge_halt(const Program& program, Outcome& outcome) {
+  for (const PeOutcome& pe : outcome.pes) {
+    if (outcome.fault.is_success() && !pe.fault.is_success()) outcome.fault = pe.fault;
+  }
+  if (outcome.fault.is_success()) return;
+  outcome.status = Status::kFault;
+  outcome.report = describe_fault(program, outcome.fault);
+  if (outcome.bundle_pc) {
+    outcome.report += "\n  bundle       " + describe_instruction(program, *outcome.bundle_pc);
+  }
+  for (const PeOutcome& pe : outcome.pes) {
+    outcome.report += "\n  " + describe_standing(program, pe.fault);
+  }
+}
+
+}  // namespace
 
 std::string_view to_string(Status status) {
   constexpr std::array kNames{"ok", "fault", "mismatch", "timeout", "interrupted"};
@@ -28,6 +50,12 @@ model::Config model_config(const Config& config) {
                      .atomics = config.setting("ScalarAtomics") != 0,
                      .system_registers = config.setting("SystemRegisters") != 0},
           .pes = config.pes()};
+}
+
+model::Config model_config(const Config& config, const Options& options) {
+  model::Config settings = model_config(config);
+  settings.notes_reads = options.check_bounds || config.pes() > 1;
+  return settings;
 }
 
 // The mean is rounded in such a way that it still adds up.
@@ -62,21 +90,18 @@ Outcome run(Program& program, const Options& options) {
 #ifdef PTO_COVERAGE
   if (!coverage::is_recorded(options)) return coverage::run_recorded(program, options);
 #endif
-  if (options.board == nullptr) require_stacks(program, find_config(options.config).pes());
+  const Config& config =
+      options.board != nullptr ? options.board->config() : find_config(options.config);
+  check_requirements(program.image.requirements, config, options);
+  if (options.board == nullptr) require_stacks(program, config.pes());
   std::for_each(options.observers.rbegin(), options.observers.rend(),
                 [&](Observer* observer) { observer->begin(program, options); });
+  const bool checks_order = options.check_races && config.pes() > 1 && options.mode != Mode::kRtl;
+  const std::vector<uint8_t> start = checks_order ? program.memory : std::vector<uint8_t>();
   const auto run_core = options.board != nullptr ? run_board : run_rtl;
   Outcome outcome = (options.mode == Mode::kModel ? run_model : run_core)(program, options);
-  if (outcome.status == Status::kOk && !outcome.fault.is_normal_end()) {
-    outcome.status = Status::kFault;
-    outcome.report = describe_fault(program, outcome.fault);
-    if (outcome.bundle_pc) {
-      outcome.report += "\n  bundle       " + describe_instruction(program, *outcome.bundle_pc);
-    }
-    for (const PeOutcome& pe : outcome.pes) {
-      outcome.report += "\n  " + describe_standing(program, pe.fault);
-    }
-  }
+  if (outcome.status == Status::kOk) judge_halt(program, outcome);
+  if (outcome.status == Status::kOk && checks_order) check_order(program, start, config, outcome);
   for (Observer* observer : options.observers) observer->end(outcome);
   return outcome;
 }

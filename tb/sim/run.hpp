@@ -39,6 +39,13 @@ struct Options {
   // as there are lanes, whichever gives more.
   uint64_t max_cycles = kDefaultMaxCycles;
 
+  // Whether an access that leaves its buffer or the stack ends the run. Mode::kRtl on a board
+  // cannot check that.
+  bool check_bounds = true;
+
+  // Whether a result that depends on the timing of four PEs is a mismatch. Not with Mode::kRtl.
+  bool check_races = true;
+
   std::vector<Observer*> observers;  // the last begins first and ends last
   Window window;                     // what a waveform, a trace or a timeline records
 
@@ -77,11 +84,22 @@ struct PeOutcome {
   Counters counters;
 };
 
+// A read or write that has left its buffer or the stack.
+struct Overrun {
+  std::string buffer;          // a symbol's name, "the stack" or "the stack of PE 2"
+  uint64_t pc = 0;             // of the instruction, or of a tile bundle's BSTART
+  std::optional<unsigned> pe;  // in a core that has several
+  bool writes = false;
+  int64_t offset = 0;  // of the lowest byte, from the buffer's start
+  uint64_t bytes = 0;  // from there to the highest
+};
+
 struct Outcome {
-  Status status = Status::kOk;        // kOk after ebreak, or an exit with status 0
+  Status status = Status::kOk;        // kOk after ebreak 0, or an exit with status 0
   std::string report;                 // of any other status, for people; it may have several lines
   isa::Fault fault;                   // the halt, with kOk too
   std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
+  std::optional<Overrun> overrun;     // with kFault; `fault` then has only the PC and the PE
   unsigned flags = 0;
   Counters counters;
   uint64_t bytes_read = 0;   // over the bus of the simulated RTL, instructions included
@@ -99,7 +117,8 @@ void add_up(Outcome& outcome, const std::vector<PeOutcome>& pes);
 std::vector<PeOutcome> each_pe(const Outcome& outcome);
 
 // Leaves the final memory in `program`: the RTL's, unless the model runs alone. A configuration
-// that is unknown, or whose RTL is needed and not built, is an InputError.
+// that is unknown, that does not meet the program's requirements, or whose RTL is needed and not
+// built, is an InputError.
 Outcome run(Program& program, const Options& options);
 
 }  // namespace pto::sim

@@ -91,9 +91,11 @@ class BoardRun {
     alone.max_cycles = std::max(counters.instructions, counters.macs) + 1;
     Program modelled = start;
     const Outcome expected = run_model(modelled, alone);
-    if (expected.status == Status::kInterrupted) {
+    if (expected.status == Status::kInterrupted || expected.overrun) {
       outcome.status = expected.status;
       outcome.report = expected.report;
+      outcome.overrun = expected.overrun;
+      if (expected.overrun) outcome.fault = expected.fault;
       return;
     }
     outcome.bundle_pc = expected.bundle_pc;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tb/sim/audience.hpp"
+#include "tb/sim/bounds_check.hpp"
 #include "tb/sim/history.hpp"
 #include "tb/sim/loop_watch.hpp"
 #include "tb/sim/report.hpp"
@@ -15,12 +16,14 @@ class ModelRun {
       : program_(program),
         options_(options),
         config_(find_config(options.config)),
-        machine_(model_config(config_), program.memory, program.entry, program.stack,
+        machine_(model_config(config_, options), program.memory, program.entry, program.stack,
                  program.stack_stride),
         audience_(program, options),
         pes_(config_.pes()),
         loops_(pes_.size()),
-        histories_(pes_.size()) {}
+        histories_(pes_.size()) {
+    if (options.check_bounds) bounds_ = BoundsCheck::make(program, config_.pes());
+  }
 
   Outcome run() {
     Outcome outcome = go();
@@ -34,6 +37,7 @@ class ModelRun {
     add_up(outcome, pes_);
     const isa::Fault& fault = outcome.fault = machine_.fault();
     outcome.bundle_pc = histories_[fault.pe.value_or(0)].start_of(fault.op, program_);
+    if (bounds_) bounds_->conclude(outcome);
     return outcome;
   }
 
@@ -62,6 +66,8 @@ class ModelRun {
       }
       if (!step.retired && machine_.halted()) return {};
       if (!step.retired) continue;
+      if (bounds_) bounds_->retired(step, registers);
+      if (bounds_ && bounds_->has_failed()) return {};
       writes += step.writes.size();
       histories_[step.pe].retired(step.pc);
       loops_[step.pe].retired(step.pc, registers, writes);
@@ -104,6 +110,7 @@ class ModelRun {
   std::vector<PeOutcome> pes_;
   std::vector<LoopWatch> loops_;
   std::vector<History> histories_;
+  std::unique_ptr<BoundsCheck> bounds_;
 };
 
 }  // namespace

@@ -75,8 +75,12 @@ class RtlRun {
       pes_.push_back({trace, registers});
     }
     loops_.resize(pes_.size());
+    const Config& config = find_config(options.config);
+    if (options.check_bounds) bounds_ = BoundsCheck::make(program, config.pes());
     if (options.mode == Mode::kLockstep) {
-      lockstep_.emplace(model_config(find_config(options.config)), program);
+      lockstep_.emplace(model_config(config, options), program, bounds_.get(), true);
+    } else if (bounds_) {
+      follower_.emplace(model_config(config, options), program, bounds_.get(), false);
     }
   }
 
@@ -96,6 +100,7 @@ class RtlRun {
       Outcome outcome = wait_for_halt();
       outcome.bytes_read = bench_.memory().beats_read() * bench_.core().pins().memory.r_data.size();
       if (lockstep_) outcome.collectives = lockstep_->meetings();
+      if (bounds_) bounds_->conclude(outcome);
       return outcome;
     } catch (const Mismatch& mismatch) {
       return differ(mismatch);
@@ -121,6 +126,7 @@ class RtlRun {
     uint64_t events = 0;
     uint64_t active_at = 0;
     while (!bench_.interrupt()) {
+      if (bounds_ && bounds_->has_failed()) return give_up(Status::kFault, "");
       if (elapsed() > options_.max_cycles) return time_out(limit_reached(options_.max_cycles));
       if (endless()) return time_out(kEndlessLoop);
       if (elapsed() - active_at > patience) {
@@ -170,10 +176,22 @@ class RtlRun {
     if (lockstep_) lockstep_->follow(id, trace);
     if (followed_) tell_audience(id);
     if (lockstep_) lockstep_->check(elapsed(), id, trace, pe.registers);
+    if (follower_) step_follower(id);
     if (!trace.retired) return;
     ++instructions_;
     pe.history.retired(trace.pc);
     loops_[id].retired(trace.pc, pe.registers, writes());
+  }
+
+  // With the RTL alone, a difference from the model is no error, but it ends the bounds check.
+  void step_follower(unsigned id) {
+    try {
+      follower_->follow(id, pes_[id].trace);
+      follower_->check(elapsed(), id, pes_[id].trace, pes_[id].registers);
+    } catch (const Mismatch&) {
+      follower_.reset();
+      if (!bounds_->has_failed()) bounds_.reset();
+    }
   }
 
   void tell_audience(unsigned id) {
@@ -286,7 +304,9 @@ class RtlRun {
   bool followed_;
   std::vector<TracedPe> pes_;
   std::vector<LoopWatch> loops_;
+  std::unique_ptr<BoundsCheck> bounds_;
   std::optional<Lockstep> lockstep_;
+  std::optional<Lockstep> follower_;  // with the RTL alone, gives the bounds check its addresses
   uint64_t started_ = 0;
 
   // Seen on the trace

@@ -7,12 +7,15 @@
 
 namespace pto::sim {
 
-// Each gives kOk for any halt, and leaves it to run() to judge the fault.
+// Each gives kFault for an overrun and kOk for any halt, whose fault run() then judges.
 Outcome run_model(Program& program, const Options& options);
 Outcome run_rtl(Program& program, const Options& options);
 Outcome run_board(Program& program, const Options& options);
 
 model::Config model_config(const Config& config);
+
+// The same, with a record of reads if the run's checks need one.
+model::Config model_config(const Config& config, const Options& options);
 
 // Why a run was given up.
 std::string limit_reached(uint64_t max_cycles);

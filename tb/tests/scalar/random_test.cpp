@@ -46,7 +46,7 @@ class Writer : public regress::Random {
 
   sim::Program finish() {
     add(Form::kC_BSTART_SYS);
-    add(Form::kEBREAK);
+    add(Form::kEBREAK, {{Field::kImm, 0}});
     return program_;
   }
 

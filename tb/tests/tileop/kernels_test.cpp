@@ -241,6 +241,7 @@ TEST(Generator, MakesOneProgramForAnyRows) {
   for (const int64_t rows : {0, 1, 100, 101, 105, 203}) {
     EXPECT_TRUE(Trial(program, problem).passes(lockstep(), rows)) << rows;
   }
+  for (const char* input : {"A", "B"}) program.write(input, std::vector<uint8_t>{0});
   for (const int64_t rows : {-1, 204}) {
     program.write("M", std::vector{rows});
     EXPECT_EQ(program.run(test::on_model()).fault.value, 1U);

@@ -257,6 +257,7 @@ TEST(PackedViews, AtAnOddColumnEndTheRunAndOtherwiseCostNothing) {
   TLOAD(tile, memory.at(0, kernel.argument("column", 2)));
   EXPECT_THAT(kernel.assembly(), HasSubstr("setc.eq"));
   test::Kernel program = test::loaded(kernel);
+  program.write("memory", std::vector<uint8_t>(8));
   EXPECT_TRUE(test::ok(program.run(test::on_model())));
   program.write("column", std::vector<int64_t>{3});
   EXPECT_EQ(program.run(test::on_model()).fault.value, 1U);
@@ -334,7 +335,9 @@ TEST(Output, LetsAFaultNameItsLineOfSource) {
   const uint32_t line = __LINE__ + 1;
   TLOAD(tile, rows.at(kernel.argument("row", 1 << 24), 0));
   halt(0);
-  const sim::Outcome outcome = test::loaded(kernel).run(test::on_model());
+  test::Kernel program = test::loaded(kernel);
+  program.write("rows", std::vector<int32_t>(4));
+  const sim::Outcome outcome = program.run(test::on_model());
   EXPECT_TRUE(test::breaks(outcome, isa::Rule::kTransferOutOfRange));
   EXPECT_THAT(outcome.report, HasSubstr(fmt::format("lowering_test.cpp:{}", line)));
 }

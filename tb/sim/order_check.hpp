@@ -1,0 +1,17 @@
+// Finds the data races that lockstep cannot. The model takes the order of the PEs from the RTL, so
+// the two can agree on a result that another order would change.
+#pragma once
+
+#include "tb/sim/config.hpp"
+#include "tb/sim/run.hpp"
+
+namespace pto::sim {
+
+// Runs the model twice from the memory `start`, with each PE as far ahead of the others as the
+// collectives allow. If either run ends with another memory than `program`, the outcome becomes a
+// mismatch. A kernel that may depend on the order by design is not judged: one that uses atomics or
+// the cycle counter, or whose PEs share a word by scalar accesses.
+void check_order(const Program& program, const std::vector<uint8_t>& start, const Config& config,
+                 Outcome& outcome);
+
+}  // namespace pto::sim
