@@ -195,8 +195,10 @@ void Directives::require(Cursor& cursor) {
       required.hand_bytes = value("the size of a hand", 0, elf::kMaxAddress);
     } else if (cursor.eat_word("shared_bytes")) {
       required.shared_bytes = value("the size of the Shared tiles", 0, elf::kMaxAddress);
+    } else if (cursor.eat_word("max_cycles")) {
+      required.max_cycles = value("the number of cycles", 1, INT64_MAX);
     } else {
-      cursor.expected("pes, hand_bytes or shared_bytes");
+      cursor.expected("pes, hand_bytes, shared_bytes or max_cycles");
     }
     builder_.require(required);
   } while (cursor.eat(','));

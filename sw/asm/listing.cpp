@@ -44,6 +44,7 @@ std::string directives_of(const elf::Requirements& required) {
   add("pes", required.pes);
   add("hand_bytes", required.hand_bytes);
   add("shared_bytes", required.shared_bytes);
+  add("max_cycles", required.max_cycles);
   return parts.empty() ? "" : fmt::format("  .requires {}\n", fmt::join(parts, ", "));
 }
 

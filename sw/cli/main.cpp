@@ -41,7 +41,10 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
   command.add_option("--wave", options.wave, "Write an FST waveform")
       ->type_name("FILE")
       ->excludes(model);
-  number("--max-cycles", options.max_cycles, 1, UINT64_MAX, "Give up after this many cycles");
+  command
+      .add_option("--max-cycles", options.max_cycles,
+                  "Give up after this many cycles; by default the program's limit, or 10000000")
+      ->transform(between(1, UINT64_MAX));
   number("--latency", options.memory.latency, 1, 100'000, "The memory's latency in cycles");
   number("--bandwidth", options.memory.bandwidth, 1, 1024, "Its bytes a cycle, each way");
   number("--stalls", options.memory.stalls, 0, 90, "The percentage of cycles in which it stalls");

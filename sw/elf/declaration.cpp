@@ -62,7 +62,8 @@ void check_declaration(const Declaration& declared, std::string_view symbol, uin
   }
 }
 
-Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes) {
+Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes,
+                               uint64_t max_cycles) {
   if (pes > kMaxPes) {
     throw InputError(fmt::format("it requires {} PEs, but a core has at most {}", pes, kMaxPes));
   }
@@ -70,7 +71,10 @@ Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t share
     throw InputError(
         fmt::format("it requires {} bytes of tiles; the limit is {}", most, kMaxAddress));
   }
-  return {static_cast<unsigned>(pes), hand_bytes, shared_bytes};
+  if (max_cycles > INT64_MAX) {
+    throw InputError(fmt::format("it requires {} cycles; the limit is {}", max_cycles, INT64_MAX));
+  }
+  return {static_cast<unsigned>(pes), hand_bytes, shared_bytes, max_cycles};
 }
 
 Requirements merged(const Requirements& earlier, const Requirements& added) {
@@ -80,7 +84,8 @@ Requirements merged(const Requirements& earlier, const Requirements& added) {
   }
   return make_requirements(std::max(earlier.pes, added.pes),
                            std::max(earlier.hand_bytes, added.hand_bytes),
-                           std::max(earlier.shared_bytes, added.shared_bytes));
+                           std::max(earlier.shared_bytes, added.shared_bytes),
+                           std::max(earlier.max_cycles, added.max_cycles));
 }
 
 }  // namespace pto::elf

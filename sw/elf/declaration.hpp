@@ -25,6 +25,7 @@ struct Requirements {
   unsigned pes = 0;           // exactly this many
   uint64_t hand_bytes = 0;    // at least this much
   uint64_t shared_bytes = 0;  // at least this much
+  uint64_t max_cycles = 0;    // a longer run is a hang
 
   bool operator==(const Requirements&) const = default;
 };
@@ -40,7 +41,8 @@ std::optional<uint64_t> bytes_of(const Declaration& declared, std::string_view s
 void check_declaration(const Declaration& declared, std::string_view symbol, uint64_t size);
 
 // An InputError unless each number is in range.
-Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes);
+Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes,
+                               uint64_t max_cycles);
 
 // What two parts of one program need together. Different numbers of PEs are an InputError.
 Requirements merged(const Requirements& earlier, const Requirements& added);

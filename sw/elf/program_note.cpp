@@ -59,9 +59,10 @@ void check_at(const ByteReader& place, const Check& check) {
 
 void read_requirements(ByteReader& in, Object& object) {
   const ByteReader start = in;
-  const auto numbers = in.read<std::array<uint64_t, 3>>(kWhat);
-  check_at(start,
-           [&] { object.requirements = make_requirements(numbers[0], numbers[1], numbers[2]); });
+  const auto numbers = in.read<std::array<uint64_t, 4>>(kWhat);
+  check_at(start, [&] {
+    object.requirements = make_requirements(numbers[0], numbers[1], numbers[2], numbers[3]);
+  });
 }
 
 void read_declarations(ByteReader& in, Object& object) {
@@ -109,8 +110,8 @@ std::string write_program_note(const Object& object) {
   const Requirements& required = object.requirements;
   if (declarations.empty() && required == Requirements{}) return {};
   std::string description;
-  append(description,
-         std::array<uint64_t, 3>{required.pes, required.hand_bytes, required.shared_bytes});
+  append(description, std::array<uint64_t, 4>{required.pes, required.hand_bytes,
+                                              required.shared_bytes, required.max_cycles});
   return write_note(kProgramNote, description + declarations);
 }
 

@@ -98,7 +98,8 @@ Requirements requirements_of(const json& manifest, const std::string& file_name)
     throw InputError(fmt::format("the '{}' that it requires is not a whole number", key));
   };
   return checked(file_name, [&] {
-    return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"));
+    return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"),
+                             number("max_cycles"));
   });
 }
 
@@ -135,6 +136,7 @@ RawImage make_raw(const Image& image) {
     manifest["requires"] = {{"pes", required.pes},
                             {"hand_bytes", required.hand_bytes},
                             {"shared_bytes", required.shared_bytes}};
+    if (required.max_cycles != 0) manifest["requires"]["max_cycles"] = required.max_cycles;
   }
   raw.manifest = manifest.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
   return raw;

@@ -87,6 +87,12 @@ std::string limit_reached(uint64_t max_cycles) {
 }
 
 Outcome run(Program& program, const Options& options) {
+  if (options.max_cycles == 0) {
+    const uint64_t declared = program.image.requirements.max_cycles;
+    Options limited = options;
+    limited.max_cycles = declared != 0 ? declared : kDefaultMaxCycles;
+    return run(program, limited);
+  }
 #ifdef PTO_COVERAGE
   if (!coverage::is_recorded(options)) return coverage::run_recorded(program, options);
 #endif

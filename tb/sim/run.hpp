@@ -37,7 +37,8 @@ struct Options {
 
   // The model alone counts a cycle for as many instructions as there are PEs, or for as many terms
   // as there are lanes, whichever gives more.
-  uint64_t max_cycles = kDefaultMaxCycles;
+  // With 0, the limit is the one that the program declares, or else kDefaultMaxCycles.
+  uint64_t max_cycles = 0;
 
   // Whether an access that leaves its buffer or the stack ends the run. Mode::kRtl on a board
   // cannot check that.

@@ -97,7 +97,7 @@ TEST(Declarations, ThatCannotHoldAreErrorsAtTheirLine) {
       {".Ly: .input .Ly", "no executable keeps"},
       {".requires pes=5", "the number of PEs"},
       {".requires pes=1, pes=4", "pes=4 conflicts with the earlier pes=1"},
-      {".requires lanes=4", "expected pes, hand_bytes or shared_bytes"}};
+      {".requires lanes=4", "expected pes, hand_bytes, shared_bytes or max_cycles"}};
   for (const auto& [line, cause] : cases) {
     EXPECT_THAT(error_of(".data; x: .zero 6\n" + line),
                 AllOf(StartsWith("k.s:2:"), HasSubstr(cause)));
@@ -139,7 +139,7 @@ const std::string kOneArray = "main: c.bstop; .requires pes=4; .data; x: .zero 6
 
 TEST(Declarations, TheNoteHasTheDocumentedFormatAndIsRefusedIfCorrupt) {
   const auto description = [](uint64_t pes, const std::string& type, char flags, uint64_t extent) {
-    return bytes_of(pes, 8) + std::string(16, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) +
+    return bytes_of(pes, 8) + std::string(24, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) +
            bytes_of(6, 8) + type + '\0' + flags + '\1' + bytes_of(extent, 8);
   };
   const std::string file = executable_of({kOneArray});
