@@ -39,6 +39,6 @@ struct MatmulArguments {
   npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified;
 };
 
-int matmul_command(const MatmulArguments& arguments, sim::Options options);
+int matmul_command(const MatmulArguments& arguments, const sim::Options& options);
 
 }  // namespace pto::cli

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sw/base/error.hpp"
+#include "sw/kernels/second_pass.hpp"
 #include "sw/tileop/api/call.hpp"
 #include "sw/tileop/api/control.hpp"
 
@@ -53,6 +54,14 @@ TileOp operation(bool gemv, bool mx, bool accumulates) {
       ->id;
 }
 
+EpiloguePlan plan_of(const Matmul& problem) {
+  if (problem.epilogue) return plan_epilogue(*problem.epilogue, problem.sum_type(), problem.n);
+  PostMode mode{problem.prequant, problem.relu, problem.rounding, problem.saturate};
+  if (info(mode.prequant).source == isa::SourceKind::kScalar) mode.quant = {problem.quant};
+  if (mode.relu == isa::Relu::kLReLU) mode.slope = {problem.slope};
+  return {.type = problem.output_type(), .fused = mode};
+}
+
 // A block of D is one accumulator, through which tiles of A and B stream. Loads run ahead of the
 // array by themselves, and a block this large needs less than the bus gives, so nothing is kept.
 //
@@ -63,6 +72,7 @@ class Generator {
   Generator(Kernel& kernel, const Matmul& problem)
       : kernel_(kernel),
         problem_(problem),
+        plan_(plan_of(problem)),
         // A hand must hold C and D together.
         tile_bytes_(static_cast<int>(
             std::bit_floor(std::min<uint32_t>(kMaxTileBytes, kernel.target().hand_bytes / 2)))),
@@ -77,20 +87,33 @@ class Generator {
     if (problem.initial == Matmul::Initial::kAccumulator) {
       c_ = declare("C", problem.sum_type(), problem.m, problem.n);
     } else if (problem.initial == Matmul::Initial::kBias) {
-      c_ = declare("C", problem.sum_type(), 1, problem.n);
+      c_ = declare_bias();
       c_->rows = problem.m;
       c_->stride_bytes = 0;
     }
-    if (info(problem.prequant).source == isa::SourceKind::kVector) {
-      quant_ = declare("quant", DataType::kU64, 1, problem.n);
+    const PostMode& mode = plan_.fused;
+    if (info(mode.prequant).source == isa::SourceKind::kVector) {
+      quant_ = declare_row<uint64_t>("quant", mode.quant);
     }
-    if (problem.relu == isa::Relu::kPReLU) slope_ = declare("slope", DataType::kU64, 1, problem.n);
+    if (mode.relu == isa::Relu::kPReLU) slope_ = declare_row<uint64_t>("slope", mode.slope);
   }
 
   void run() {
     const int64_t m = problem_.m;
     const Value rows = problem_.run_time_m ? kernel_.argument("M", m) : m;
     when(rows < 0 || rows > m, [] { halt(1); });
+    if (plan_.second_pass != EpiloguePlan::Unit::kNone) {
+      second_pass_.emplace(kernel_, plan_, problem_.sum_type(),
+                           static_cast<int>(std::min<int64_t>(m, kBlockRows)),
+                           static_cast<int>(std::min<int64_t>(problem_.n, kMaxBlockColumns)));
+    }
+    all_bands(rows);
+    if (second_pass_) second_pass_->finish();
+  }
+
+ private:
+  void all_bands(const Value& rows) {
+    const int64_t m = problem_.m;
     if (kernel_.target().pes > 1) return cooperate(rows);
     if (problem_.run_time_m) {
       const int most = static_cast<int>(std::min<int64_t>(m, kBlockRows));
@@ -102,7 +125,6 @@ class Generator {
     if (tail != 0) band(m - tail, tail, tail);
   }
 
- private:
   struct Block {
     Value row;
     Value rows;
@@ -121,6 +143,27 @@ class Generator {
   AnyTensor declare(const char* name, DataType type, int64_t rows, int64_t columns) {
     const void* pointer = kernel_.buffer(name, type, rows, columns, Site{});
     return AnyTensor::over(type, address_of(pointer, Site{}), rows, columns, columns);
+  }
+
+  // One element for each column. Without contents, the host fills it.
+  template <typename T>
+  AnyTensor declare_row(const char* name, const std::vector<T>& contents) {
+    if (contents.empty()) return declare(name, kDataType<T>, 1, problem_.n);
+    const Value address = address_of(kernel_.data<T>(name, contents, Site{}), Site{});
+    return AnyTensor::over(kDataType<T>, address, 1, problem_.n, problem_.n);
+  }
+
+  template <typename Sum>
+  AnyTensor declare_bias_of() {
+    std::vector<Sum> sums;
+    for (const uint32_t bits : problem_.bias) sums.push_back(std::bit_cast<Sum>(bits));
+    return declare_row("C", sums);
+  }
+
+  AnyTensor declare_bias() {
+    if (problem_.sum_type() == DataType::kFP32) return declare_bias_of<float>();
+    if (problem_.sum_type() == DataType::kS32) return declare_bias_of<int32_t>();
+    return declare_bias_of<uint32_t>();
   }
 
   static AnyTile tile(DataType type, Layout layout, const Value& rows, int most_rows, int columns) {
@@ -245,7 +288,8 @@ class Generator {
   void block(const Block& at) {
     const Layout layout = m_layout(at.most_rows);
     AnyTile sums = tile(problem_.sum_type(), layout, at.rows, at.most_rows, at.columns);
-    AnyTile result = tile(problem_.output_type(), layout, at.rows, at.most_rows, at.columns);
+    AnyTile result = tile(second_pass_ ? problem_.sum_type() : plan_.type, layout, at.rows,
+                          at.most_rows, at.columns);
     if (c_) transfer(TileOp::kTLOAD, sums, c_->at(at.row, at.column), Site::here());
 
     const int terms = at.together ? shared_terms_ : depth(at);
@@ -257,7 +301,9 @@ class Generator {
            [&](const Value& i) { step(at, i * terms, terms, &sums, sums, false); });
     step(at, last, static_cast<int>(problem_.k - last), c_ || last != 0 ? &sums : nullptr, result,
          true);
-    transfer(TileOp::kTSTORE, result, d_.at(at.row, at.column), Site::here());
+    const AnyTensor d = d_.at(at.row, at.column);
+    if (second_pass_) return second_pass_->block(result, at.most_rows, at.columns, at.column, d);
+    transfer(TileOp::kTSTORE, result, d, Site::here());
   }
 
   void step(const Block& at, const Value& k, int terms, const AnyTile* c, AnyTile& d, bool last) {
@@ -298,16 +344,15 @@ class Generator {
     Attributes attributes;
     Arguments arguments{Site::here()};
     if (last) {
-      attributes = {.rounding = problem_.rounding,
-                    .saturate = problem_.saturate,
-                    .prequant = problem_.prequant,
-                    .relu = problem_.relu};
+      const PostMode& mode = plan_.fused;
+      attributes = {.rounding = mode.rounding,
+                    .saturate = mode.saturate,
+                    .prequant = mode.prequant,
+                    .relu = mode.relu};
       if (quant_) load(kSlotQuant, quant_->at(0, at.column), Layout::kRowMajor, 1, 1, at.columns);
       if (slope_) load(kSlotSlope, slope_->at(0, at.column), Layout::kRowMajor, 1, 1, at.columns);
-      if (info(problem_.prequant).source == isa::SourceKind::kScalar) {
-        arguments.registers[0] = problem_.quant;
-      }
-      if (problem_.relu == isa::Relu::kLReLU) arguments.registers[1] = problem_.slope;
+      if (!quant_ && !mode.quant.empty()) arguments.registers[0] = mode.quant[0];
+      if (mode.relu == isa::Relu::kLReLU) arguments.registers[1] = mode.slope[0];
     }
     const bool gemv = at.most_rows == 1 && buffer == nullptr;
     record(operation(gemv, problem_.mx, c != nullptr), attributes, tiles, arguments);
@@ -315,6 +360,7 @@ class Generator {
 
   Kernel& kernel_;
   const Matmul& problem_;
+  EpiloguePlan plan_;
   int tile_bytes_;
   AnyTensor a_;
   AnyTensor b_;
@@ -324,6 +370,7 @@ class Generator {
   std::optional<AnyTensor> c_;
   std::optional<AnyTensor> quant_;
   std::optional<AnyTensor> slope_;
+  std::optional<SecondPass> second_pass_;
 
   int shared_width_ = 0;  // zero if B is never Shared
   int shared_terms_ = 0;
@@ -336,7 +383,15 @@ class Generator {
 DataType Matmul::sum_type() const { return accumulator_type(a); }
 
 DataType Matmul::output_type() const {
+  if (epilogue) return epilogue->type.value_or(sum_type());
   return prequant == isa::Prequant::kNone ? sum_type() : info(prequant).to;
+}
+
+// A cycle for each term of whole blocks, as if one lane did all the work, and as many again as a
+// second pass could take.
+uint64_t Matmul::cycle_budget() const {
+  constexpr int64_t kSecondPassTerms = 32;
+  return static_cast<uint64_t>((m + kBlockRows) * (n + kBlockRows) * (k + kSecondPassTerms));
 }
 
 void matmul(Kernel& kernel, const Matmul& problem) {
@@ -344,6 +399,14 @@ void matmul(Kernel& kernel, const Matmul& problem) {
   if (least < 1 || most > kMaxMatmulExtent) {
     throw InputError(fmt::format("M, N and K are {}, {} and {}; each must be 1 to {}", problem.m,
                                  problem.n, problem.k, kMaxMatmulExtent));
+  }
+  if (!problem.bias.empty() &&
+      (problem.initial != Matmul::Initial::kBias || std::ssize(problem.bias) != problem.n)) {
+    throw InputError("a bias has N values, and needs Initial::kBias");
+  }
+  if (problem.epilogue &&
+      (problem.prequant != isa::Prequant::kNone || problem.relu != isa::Relu::kNone)) {
+    throw InputError("a matmul has an epilogue or a mode of the CUBE, not both");
   }
   Generator(kernel, problem).run();
 }

@@ -1,12 +1,15 @@
-// D = activation(convert(C + A B)) for any shapes and types, which is what `pto matmul` runs.
+// D = epilogue(C + A B) for any shapes and types, which is what `pto matmul` runs.
 //
 // Each sum starts from C and runs through K in order, and only the last step post-processes, so
 // the result does not depend on the tiling.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "isa/tables.hpp"
+#include "sw/kernels/epilogue.hpp"
 #include "sw/tileop/api/kernel.hpp"
 
 namespace pto::kernels {
@@ -14,8 +17,8 @@ namespace pto::kernels {
 inline constexpr int64_t kMaxMatmulExtent = int64_t{1} << 24;
 
 // The kernel's symbols are row-major, with 4-bit rows rounded up to whole bytes:
-//   A  M x K    A_scale  M x ceil(K / 32)    C  M x N, or 1 x N as a bias    quant  1 x N
-//   B  K x N    B_scale  ceil(K / 32) x N    D  M x N                        slope  1 x N
+//   A  M x K    A_scale  M x ceil(K / 32)    C  M x N, or 1 x N as a bias
+//   B  K x N    B_scale  ceil(K / 32) x N    D  M x N
 struct Matmul {
   enum class Initial { kZero, kBias, kAccumulator };
 
@@ -30,6 +33,8 @@ struct Matmul {
   bool mx = false;  // each input of 8 or 4 bits has a scale
   Initial initial = Initial::kZero;
 
+  // A mode of the CUBE and its parameter words, as docs/numerics.md has them. Where each column has
+  // a word, the host fills the 1 x N symbols `quant` and `slope`.
   isa::Prequant prequant = isa::Prequant::kNone;
   uint64_t quant = 0;  // for a mode with a scalar parameter
   isa::Relu relu = isa::Relu::kNone;
@@ -37,8 +42,16 @@ struct Matmul {
   isa::Rounding rounding = isa::Rounding::kRNONE;
   bool saturate = false;
 
+  // In place of that mode: the result that docs/matmul.md defines. Its numbers are in the program.
+  std::optional<Epilogue> epilogue{};
+
+  // With Initial::kBias, the bits of N sums to put in the program. If empty, the host fills C.
+  std::vector<uint32_t> bias{};
+
   [[nodiscard]] isa::DataType sum_type() const;
   [[nodiscard]] isa::DataType output_type() const;
+  // More cycles than the kernel takes on any configuration.
+  [[nodiscard]] uint64_t cycle_budget() const;
   [[nodiscard]] bool scales(isa::DataType input) const { return mx && info(input).scaled; }
 };
 

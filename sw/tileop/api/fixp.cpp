@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "sw/tileop/lower/recording.hpp"
@@ -24,6 +25,19 @@ uint32_t fp19(double number, Site site) {
   }
   return static_cast<uint32_t>(tileop::encode_element(isa::DataType::kTF32, number, site) >>
                                kScaleBit);
+}
+
+uint32_t scaled_slope(double slope, uint64_t parameter, Site site) {
+  const auto scale = std::bit_cast<float>(static_cast<uint32_t>(parameter));
+  return fp19(slope * scale, site);
+}
+
+uint32_t slope_word(double slope, const std::optional<Value>& parameter, Site site) {
+  if (!parameter) return fp19(slope, site);
+  if (const auto known = parameter->known()) {
+    return scaled_slope(slope, static_cast<uint64_t>(*known), site);
+  }
+  tileop::fail(site, "the scale is a run-time value, so give lrelu the word of slope * scale");
 }
 
 uint64_t descriptor(FixpPreQuantMode mode, double scale, int offset, Site site) {

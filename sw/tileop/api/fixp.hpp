@@ -44,8 +44,15 @@ namespace fixp {
 // normal.
 uint32_t fp19(double number, Site site = Site::here());
 
+// The CUBE multiplies a negative sum by the word of lrelu or prelu in place of the scale. This is
+// the word that gives sum * slope * scale, for the scale in a quantisation parameter.
+uint32_t scaled_slope(double slope, uint64_t parameter, Site site = Site::here());
+
 // A quantisation parameter. For a shift mode `scale` is the shift, 1 to 16.
 uint64_t descriptor(FixpPreQuantMode mode, double scale, int offset = 0, Site site = Site::here());
+
+// The word for that slope, with the scalar quantisation parameter if there is one.
+uint32_t slope_word(double slope, const std::optional<Value>& parameter, Site site);
 
 // The part of the options that their type does not hold.
 struct Extras {
@@ -88,6 +95,16 @@ struct Options {
   Extras extras{};
 
   [[nodiscard]] auto relu() const { return activate<isa::Relu::kReLU, tileop::Absent>({}, {}); }
+  // A negative sum is multiplied by the slope and by the scale.
+  template <std::floating_point Number>
+  [[nodiscard]] auto lrelu(Number slope, Site site = Site::here()) const {
+    static_assert(!F.quant.present(),
+                  "with a scale for each column, give prelu a tile of fixp::scaled_slope words");
+    static_assert(!info(F.attributes.prequant).shift, "a shift mode has no activation");
+    return lrelu(slope_word(slope, extras.quant, site));
+  }
+
+  // These take the words of the ISA, which multiply a negative sum in place of the scale.
   [[nodiscard]] auto lrelu(const Value& slope) const {
     return activate<isa::Relu::kLReLU, tileop::Absent>({}, slope);
   }

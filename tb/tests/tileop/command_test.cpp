@@ -129,10 +129,9 @@ TEST_F(MatmulCommand, TakesPackedWeightsWithScales) {
 
 TEST_F(MatmulCommand, EmitsAKernelThatRunsWithOtherRows) {
   ASSERT_TRUE(matmul("a.npy b.npy --run-time-m --emit k.elf"));
-  ASSERT_EQ(
-      run("build/pto run k.elf --in A=a.npy --in B=b.npy --arg M=1 --out D=d.npy --type D=fp32"), 0)
+  ASSERT_EQ(run("build/pto run k.elf --in A=a.npy --in B=b.npy --arg M=1 --out D=d.npy"), 0)
       << output_;
-  EXPECT_THAT(result<float>("4 float32"), ElementsAre(7, -4, 0, 0));
+  EXPECT_THAT(result<float>("2x2 float32"), ElementsAre(7, -4, 0, 0));
 }
 
 TEST_F(MatmulCommand, RefusesBadInputAndWritesNothing) {
@@ -147,7 +146,7 @@ TEST_F(MatmulCommand, RefusesBadInputAndWritesNothing) {
       {"a.npy b.npy --bias row.npy --accumulator row.npy", "give one of them"},
       {"a.npy b.npy --type e4m3 --b-scale row.npy", "A is E4M3, which needs a scale too"},
       {"a.npy b.npy --activation lrelu", "--slope"},
-      {"a.npy b.npy --scale -1", "not a positive normal"},
+      {"a.npy b.npy --scale -1", "must be a positive number"},
       {"a.npy b.npy --output-type s8 --offset 999", "-256 to 255"},
   };
   for (const auto& [arguments, words] : cases) {
