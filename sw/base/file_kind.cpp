@@ -91,6 +91,10 @@ bool is_manifest(Bytes bytes) {
   return is_json(bytes) && contains(bytes, "\"encoding_abi\"") && contains(bytes, "\"crc32\"");
 }
 
+bool is_vectors(Bytes bytes) {
+  return is_json(bytes) && contains(bytes, "\"entry\"") && contains(bytes, "\"expect\"");
+}
+
 // The version's upper bytes tell it from a label that begins with these letters.
 bool is_gguf(Bytes bytes) {
   return bytes.starts_with("GGUF") && bytes.size() >= 8 && bytes.substr(5, 3) == "\0\0\0"sv;
@@ -137,6 +141,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"a JPEG image", ".jpg .jpeg ", "\xff\xd8\xff"},
     {"a Git LFS pointer", kAnyExtension, {}, is_lfs_pointer},
     {"a raw image's manifest", ".json ", {}, is_manifest},
+    {"a file of conformance vectors", ".jsonl ", {}, is_vectors},
     {"JSON text", ".json .jsonl ", {}, is_json},
     {"UTF-32 text", ".txt .csv ", "\xff\xfe\0\0"sv},
     {"UTF-16 text", ".txt .csv ", "\xff\xfe"},

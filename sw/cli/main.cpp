@@ -45,6 +45,9 @@ void add_simulation_options(CLI::App& command, sim::Options& options) {
       .add_option("--max-cycles", options.max_cycles,
                   "Give up after this many cycles; by default the program's limit, or 10000000")
       ->transform(between(1, UINT64_MAX));
+  command.add_flag("!--no-bounds-check", options.check_bounds, "Let accesses leave their buffers");
+  command.add_flag("!--no-race-check", options.check_races,
+                   "Let results depend on the PEs' timing");
   number("--latency", options.memory.latency, 1, 100'000, "The memory's latency in cycles");
   number("--bandwidth", options.memory.bandwidth, 1, 1024, "Its bytes a cycle, each way");
   number("--stalls", options.memory.stalls, 0, 90, "The percentage of cycles in which it stalls");

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "sw/asm/program.hpp"
 #include "sw/cli/bindings.hpp"
 #include "sw/cli/commands.hpp"
 #include "sw/cli/observe.hpp"
+#include "sw/model/number.hpp"
 #include "tb/sim/board.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/report.hpp"
@@ -40,6 +42,39 @@ json check(const std::vector<Expectation>& expectations, sim::Outcome& outcome) 
                     each.symbol, each.file, comparison.report);
   }
   return results;
+}
+
+// Many operations set no status flag, so the saved results are searched too.
+std::vector<std::string> numeric_problems(const sim::Outcome& outcome, const sim::Program& program,
+                                          const std::vector<Output>& outputs) {
+  using enum isa::NumericFlag;
+  std::vector<std::string> problems;
+  for (const auto& [flag, text] :
+       {std::pair{kOF, "a result overflowed (OF)"}, std::pair{kNV, "an operation was invalid (NV)"},
+        std::pair{kDZ, "a number was divided by zero (DZ)"}}) {
+    if ((outcome.flags >> code(flag) & 1) != 0) problems.emplace_back(text);
+  }
+  for (const Output& output : outputs) {
+    const auto address = static_cast<uint64_t>(output.bytes.data() - program.memory.data());
+    const elf::Image::Symbol* symbol = program.image.symbol_at(address);
+    if (symbol == nullptr || !symbol->declared.type) continue;
+    const isa::DataType type = *symbol->declared.type;
+    if (!model::is_float(type) || model::element_bits(type) < 8) continue;
+    const npy::Array array{type,
+                           {output.bytes.size() * 8 / model::element_bits(type)},
+                           {output.bytes.begin(), output.bytes.end()}};
+    uint64_t infinite = 0;
+    uint64_t nan = 0;
+    for (uint64_t i = 0; i < array.shape[0]; ++i) {
+      const npy::Number number = array.number(i);
+      infinite += std::isinf(number) ? 1 : 0;
+      nan += std::isnan(number) ? 1 : 0;
+    }
+    if (infinite + nan == 0) continue;
+    problems.push_back(fmt::format("{} holds overflowed or invalid results: {} infinite and {} NaN",
+                                   symbol->name, infinite, nan));
+  }
+  return problems;
 }
 
 json counts(const sim::Counters& counters, unsigned flags, const sim::Options& options,
@@ -75,7 +110,13 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
     entry["pc"] = pe.fault.pc;
     entry["rule"] = isa::name(pe.fault.rule);
   }
-  if (outcome.status == sim::Status::kFault) {
+  if (const auto& overrun = outcome.overrun) {
+    object.update({{"fault", "OutOfBounds"},
+                   {"pc", overrun->pc},
+                   {"rule", "out-of-bounds"},
+                   {"buffer", overrun->buffer}});
+    if (overrun->pe) object["pe"] = *overrun->pe;
+  } else if (outcome.status == sim::Status::kFault) {
     object["fault"] = sim::fault_name(outcome.fault);
     object["pc"] = outcome.fault.pc;
     object["rule"] = isa::name(outcome.fault.rule);
@@ -96,12 +137,13 @@ std::string verdict(const sim::Options& options) {
 }
 
 void print_summary(const sim::Outcome& outcome, const sim::Options& options, unsigned lanes,
-                   const json& compared) {
+                   const json& compared, const std::vector<std::string>& problems) {
   const auto row = [](std::string_view title, const auto& value) {
     fmt::print("  {:<14}{}\n", title, value);
   };
   const sim::Counters& counters = outcome.counters;
   fmt::print("PASS: {}\n", verdict(options));
+  for (const std::string& problem : problems) row("warning", problem);
   for (const json& each : compared) {
     row("expected",
         fmt::format("{} matches {}; the largest error is {:.3g}", each["symbol"].get<std::string>(),
@@ -159,7 +201,7 @@ int run_program(sim::Program& program, const std::vector<Output>& outputs,
   if (json) {
     print_json(outcome, options, lanes, compared);
   } else if (ok) {
-    print_summary(outcome, options, lanes, compared);
+    print_summary(outcome, options, lanes, compared, numeric_problems(outcome, program, outputs));
   }
   if (!json && options.mode != sim::Mode::kModel) {
     fmt::print("{}", describe_account(outcome));

@@ -7,7 +7,9 @@
 
 #include "sw/asm/disassemble.hpp"
 #include "sw/base/error.hpp"
+#include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/file_plan.hpp"
 #include "sw/elf/link.hpp"
 #include "sw/tileop/api/host_addresses.hpp"
 #include "sw/tileop/lower/lower.hpp"
@@ -108,12 +110,15 @@ std::string Kernel::assembly() {
 }
 
 void Kernel::write(const std::string& path) {
-  write_file(path, path.ends_with(".s") || path.ends_with(".S") ? assembly() : elf());
+  const bool text = path.ends_with(".s") || path.ends_with(".S");
+  FilePlan{.outputs = {{path, text ? FilePlan::Content::kAssembly : FilePlan::Content::kProgram}}}
+      .check();
+  write_file(path, text ? assembly() : elf());
 }
 
 int build_kernel(int argc, char** argv, void (*kernel)(Kernel&), const Target& target) {
   const std::span arguments(argv, static_cast<size_t>(argc));
-  try {
+  return exit_status_of([&] {
     const auto option = [](const char* argument) { return argument[0] == '-'; };
     if (arguments.size() < 2 || std::ranges::any_of(arguments.subspan(1), option)) {
       throw InputError(fmt::format("usage: {} FILE.elf|FILE.s...", argc > 0 ? argv[0] : "kernel"));
@@ -121,11 +126,8 @@ int build_kernel(int argc, char** argv, void (*kernel)(Kernel&), const Target& t
     Kernel recorded(target);
     kernel(recorded);
     for (const char* path : arguments.subspan(1)) recorded.write(path);
-    return 0;
-  } catch (const InputError& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return 2;
-  }
+    return kExitSuccess;
+  });
 }
 
 }  // namespace pto

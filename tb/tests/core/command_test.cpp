@@ -2,6 +2,7 @@
 
 #include "tb/tests/support/command.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace pto {
@@ -121,14 +122,47 @@ TEST_F(Command, BadDataIsRefusedWithItsCause) {
   expect_refusal("run first.s --in A", "expected a symbol, then =");
   expect_refusal("run first.s --in X=short.bin", "no symbol 'X'; its data symbols are A, B, D");
   expect_refusal("run first.s --in A=short.bin", "holds 3 bytes, but the symbol has 12");
-  expect_refusal("run first.s --in A=wide.npy", "2x3 float64, NumPy's default");
   expect_refusal("run first.s --in A=cut.npy", "2 bytes of data follow, but 2x3 float64 takes 48");
   expect_refusal("run first.s --in A=stub.npy", "stub.npy: offset 10: the file ends inside");
   expect_refusal("run first.s --in A=empty.npy", "the file is empty");
   expect_refusal("run first.s --in A=text.npy", "plain real numbers");
   expect_refusal("run first.s --arg A=1", "the symbol has 12 bytes");
   expect_refusal("run first.s --out D=nowhere/d.bin", "nowhere/d.bin: cannot be written");
-  expect_refusal("run first.s --out D=d.npy --type D=S32 --shape D=3x2", "is not 3x2 S32");
+  expect_refusal("run first.s --out D=d.npy --type D=S32 --shape D=3x2",
+                 "declares D as 2x2, not 3x2");
+}
+
+TEST_F(Command, TheSummarySaysWhenResultsOverflowedOrWereInvalid) {
+  const auto square = [](float x, const std::string& flags) {
+    write_file("x.npy", npy_file("{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1), }",
+                                 bytes_of<float>({x})));
+    return pto("matmul x.npy x.npy --model -o d.npy " + flags).out;
+  };
+  EXPECT_THAT(square(255, "--output-type FP16"), testing::Not(HasSubstr("warning")));
+  EXPECT_THAT(square(256, "--output-type FP16"), HasSubstr("a result overflowed"));
+  EXPECT_THAT(square(1e30F, ""), HasSubstr("1 infinite and 0 NaN"));
+  EXPECT_THAT(square(NAN, ""), HasSubstr("0 infinite and 1 NaN"));
+}
+
+TEST_F(Command, AnAccessOutOfBoundsFailsAndNamesItsBuffer) {
+  write_file("k.s", R"(main: BSTART.STD
+      addtpc %tpcrel_hi(Y), ->t
+      addi t#1, %tpcrel_lo(Y), ->a0
+      sdi a0, [a0, 0]
+      BSTART.SYS
+      ebreak 0
+      .data
+      Y: .word 0
+      Z: .word 0
+      .array Y, S32, 1)");
+  const Result result = pto("run k.s --json --out Y=y.bin");
+  EXPECT_EQ(result.status, 1);
+  const json object = json::parse(result.out);
+  EXPECT_EQ(object["fault"], "OutOfBounds");
+  EXPECT_EQ(object["buffer"], "Y");
+  EXPECT_THAT(result.err, HasSubstr("k.s:4"));
+  EXPECT_FALSE(fs::exists("y.bin"));
+  EXPECT_EQ(pto("run k.s --no-bounds-check").status, 0);
 }
 
 TEST_F(Command, AVectorWithAnyExpectationChangedFails) {

@@ -94,7 +94,7 @@ TEST_F(Tools, AFileOfAnotherKindGetsOneLineThatSaysWhatItIs) {
       {"w.safetensors", bytes_of(2, 8) + "{}", "a safetensors file"},
       {"m.onnx", "\x08\x07\x3a\x02\x12\x00"s, "an ONNX model"},
       {"k.bin.json", read_file(kFirstRelease / "sum.bin.json"), "manifest"},
-      {"v.jsonl", read_file(kFirstRelease / "vectors.jsonl"), "JSON"},
+      {"v.jsonl", read_file(kFirstRelease / "vectors.jsonl"), "conformance vectors"},
       {"host", foreign, "an ELF file"}};
   for (const auto& [name, bytes, kind] : files) {
     write_file(name, bytes);
