@@ -12,6 +12,7 @@
 #include "sw/kernels/second_pass.hpp"
 #include "sw/tileop/api/call.hpp"
 #include "sw/tileop/api/control.hpp"
+#include "sw/tileop/api/fixp.hpp"
 
 namespace pto::kernels {
 namespace {
@@ -59,6 +60,18 @@ EpiloguePlan plan_of(const Matmul& problem) {
   PostMode mode{problem.prequant, problem.relu, problem.rounding, problem.saturate};
   if (info(mode.prequant).source == isa::SourceKind::kScalar) mode.quant = {problem.quant};
   if (mode.relu == isa::Relu::kLReLU) mode.slope = {problem.slope};
+
+  // The CUBE multiplies a negative sum by its slope in place of the scale, so it gets the product.
+  const isa::PrequantInfo& prequant = info(mode.prequant);
+  const bool scaled = prequant.source != isa::SourceKind::kNone && !prequant.shift;
+  if (scaled && info(mode.relu).source != isa::SourceKind::kNone) {
+    if (mode.quant.empty() || mode.slope.empty()) {
+      throw InputError("a slope and a scale, of which one is per column, need Matmul::epilogue");
+    }
+    constexpr int kDroppedBits = 13;
+    const auto slope = std::bit_cast<float>(problem.slope << kDroppedBits);
+    mode.slope = {fixp::scaled_slope(slope, problem.quant, Site{})};
+  }
   return {.type = problem.output_type(), .fused = mode};
 }
 

@@ -38,7 +38,7 @@ struct Matmul {
   isa::Prequant prequant = isa::Prequant::kNone;
   uint64_t quant = 0;  // for a mode with a scalar parameter
   isa::Relu relu = isa::Relu::kNone;
-  uint32_t slope = 0;  // for LReLU
+  uint32_t slope = 0;  // for LReLU; a negative sum is multiplied by it and by the scale
   isa::Rounding rounding = isa::Rounding::kRNONE;
   bool saturate = false;
 

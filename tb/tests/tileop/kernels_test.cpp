@@ -73,12 +73,15 @@ class Trial {
     if (p_.scales(p_.a)) a_scale_ = filled("A_scale", DataType::kE8M0, tileop::divide_up(p_.k, 32));
     if (p_.scales(p_.b)) b_scale_ = filled("B_scale", DataType::kE8M0, p_.n);
     if (p_.initial != Matmul::Initial::kZero) c_ = filled("C", p_.sum_type(), p_.n);
+    const bool scaled = info(p_.prequant).source == isa::SourceKind::kScalar;
+    const double scale = scaled ? model::decode_fp19(p_.quant >> 13) : 1;
     for (int64_t j = 0; j < p_.n; ++j) {
       const double varied = 1.0 / static_cast<double>(3 + j);
       const bool vector = info(p_.prequant).source == isa::SourceKind::kVector;
       quant_.push_back(vector ? fixp::descriptor(static_cast<FixpPreQuantMode>(p_.prequant), varied)
                               : p_.quant);
-      slope_.push_back(p_.relu == Relu::kPReLU ? fixp::fp19(varied) : p_.slope);
+      slope_.push_back(p_.relu == Relu::kPReLU ? fixp::fp19(varied)
+                                               : fixp::fp19(model::decode_fp19(p_.slope) * scale));
     }
     if (program_.program().image.find("quant") != nullptr) program_.write("quant", quant_);
     if (program_.program().image.find("slope") != nullptr) program_.write("slope", slope_);
@@ -273,6 +276,10 @@ Matmul random_problem(uint64_t seed) {
   });
   p.quant = fixp::descriptor(static_cast<FixpPreQuantMode>(p.prequant), 0.01);
   p.relu = static_cast<Relu>(random() % 4);
+  // Only an epilogue takes a slope and a scale of which one is per column.
+  const isa::SourceKind scales = info(p.prequant).source;
+  const auto [fewer, more] = std::minmax(scales, info(p.relu).source);
+  if (fewer != isa::SourceKind::kNone && more == isa::SourceKind::kVector) p.relu = Relu::kReLU;
   p.slope = fixp::fp19(0.1);
   p.saturate = p.prequant != Prequant::kNone && random() % 2 == 0;
   return p;
