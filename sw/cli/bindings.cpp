@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
@@ -17,7 +16,6 @@
 namespace pto::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using isa::DataType;
 
 DataType to_type(const std::string& text) {
@@ -160,17 +158,6 @@ class Binder {
 void Output::write() const {
   const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   write_file(path, array ? npy::pack(*array, data) : data);
-}
-
-void require_writable(const fs::path& path) {
-  const auto refuse = [&](std::string_view cause) {
-    throw InputError(fmt::format("{}: cannot be written: {}", path.string(), cause));
-  };
-  std::error_code unknown;
-  if (path == "-") refuse("standard output is for the report");
-  if (fs::is_directory(path, unknown)) refuse("it is a folder");
-  const fs::path tested = fs::exists(path, unknown) ? path : fs::absolute(path).parent_path() / "";
-  if (access(tested.c_str(), W_OK) != 0) refuse(std::generic_category().message(errno));
 }
 
 Bindings bind_symbols(const RunArguments& arguments, sim::Program& program) {

@@ -33,7 +33,4 @@ std::vector<Expectation> expect_matrix(
     ExpectArguments arguments, sim::Program& program, const std::string& symbol, isa::DataType type,
     const npy::Shape& shape, npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified);
 
-// Throws InputError unless a file of that name could be made.
-void require_writable(const std::filesystem::path& path);
-
 }  // namespace pto::cli

@@ -311,9 +311,6 @@ void explain_rejection(sim::Program& program, const kernels::Epilogue& epilogue,
 }  // namespace
 
 int matmul_command(const MatmulArguments& arguments, const sim::Options& options) {
-  for (const std::string& path : {arguments.output, arguments.emit}) {
-    if (!path.empty()) require_writable(path);
-  }
   Request request(arguments, sim::find_config(options.config));
   const Matmul& problem = request.problem;
   Executable kernel(problem, sim::target_of(options.config));

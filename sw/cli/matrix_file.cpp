@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
@@ -62,12 +61,6 @@ void MatrixFile::require_shape(int64_t rows, int64_t columns, const std::string&
   if (std::min(height, width) == 1 && shape == npy::Shape{height * width}) return;
   throw InputError(fmt::format("{}: it is {}; {} must be {}x{}{}", name, form, role, height, width,
                                pairs ? ", with two elements in each byte" : ""));
-}
-
-std::vector<double> MatrixFile::numbers() const {
-  std::vector<double> numbers(bytes.size() / sizeof(double));
-  std::memcpy(numbers.data(), bytes.data(), bytes.size());
-  return numbers;
 }
 
 }  // namespace pto::cli

@@ -19,9 +19,6 @@ struct MatrixFile {
   // Throws InputError unless it has that shape, in elements. A vector may have one dimension.
   void require_shape(int64_t rows, int64_t columns, const std::string& role) const;
 
-  // Of a file that was read as FP64.
-  [[nodiscard]] std::vector<double> numbers() const;
-
   std::string name;
   std::string form;                       // as the file had it: 64x32 float64
   npy::Header header;                     // of `bytes`
