@@ -115,7 +115,8 @@ void expect_raised(const Case& each, sim::Options options) {
   expect_halt(each.kernel(true).run(options), each.rule, each.says);
 }
 
-void expect_legal(const Case& each, const sim::Options& options) {
+void expect_legal(const Case& each, sim::Options options) {
+  options.check_bounds = false;  // a case may return from a frame that it has not entered
   expect_halt(each.kernel(false).run(options), each.legal);
 }
 
