@@ -81,9 +81,9 @@ module pto_cube_buffer
         : upper_q ? elements[Lower+Edge/2] : elements[Lower];
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(patch_t):0]),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_patch_cut (
       .clk_i,
       .value_i({arriving_q, patch_q}),

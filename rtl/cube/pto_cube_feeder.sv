@@ -90,7 +90,7 @@ module pto_cube_feeder
         .multiplicand_o(multiplicand)
     );
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(multiplicand_t)
     ) u_multiplicand_cut (
         .clk_i,

@@ -57,18 +57,18 @@ module pto_cube_preload
       && (!preload_i.dependent || signed'(lead) >= 0);
   assign preload_ready_o = advance && ends_rows && ends_columns;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(word_tag_t):0]),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_word_cut (
       .clk_i,
       .value_i({arriving_valid_q, arriving_q}),
       .value_o({arrived, arrived_word})
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_end_cut (
       .clk_i,
       .value_i(rst_ni && read_valid_o && read_ready_i && last_read_q),

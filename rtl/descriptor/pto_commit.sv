@@ -209,7 +209,7 @@ module pto_commit
       .shape_o   (derived)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(fault_t)
   ) u_header_cut (
       .clk_i,
@@ -217,7 +217,7 @@ module pto_commit
       .value_o(header_fault)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [2*$bits(rule_e)+$bits(shape_t)-1:0])
   ) u_verdicts_cut (
       .clk_i,
@@ -230,8 +230,8 @@ module pto_commit
 
   assign judging = state_q inside {REGISTER, HEADER, SOURCE, DESTINATION};
 
-  pto_settle #(
-      .Cuts(5)
+  pto_pipe_wait #(
+      .Stages(5)
   ) u_settle (
       .clk_i,
       .changes_i(!judging || settled),

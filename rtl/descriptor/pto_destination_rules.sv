@@ -50,7 +50,7 @@ module pto_destination_rules
     return dim_t'(32'(last) * 32'(reciprocal) >> Point) + 1'b1;
   endfunction
 
-  // With a pto_cut in place of this register, a simulator would divide in every cycle.
+  // With a pto_pipe_reg in place of this register, a simulator would divide in every cycle.
   dim_t groups_q;
 
   always_ff @(posedge clk_i) begin
@@ -150,7 +150,7 @@ module pto_destination_rules
     if (judge_i) counted = cell_grid();
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(grid_t)
   ) u_grid_cut (
       .clk_i,
@@ -163,7 +163,7 @@ module pto_destination_rules
     if (judge_i) measured = needed_bytes(grid);
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(bytes_t)
   ) u_needed_cut (
       .clk_i,

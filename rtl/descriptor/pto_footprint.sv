@@ -76,7 +76,7 @@ module pto_footprint
     if (state_q == WALK) located = '{selected(), element_address()};
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(element_t)
   ) u_element_cut (
       .clk_i,
@@ -84,7 +84,7 @@ module pto_footprint
       .value_o(element)
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(state_q != WALK || settled),
       .settled_o(settled)

@@ -94,7 +94,7 @@ module pto_hands
     end
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic)
   ) u_room_cut (
       .clk_i,
@@ -116,7 +116,7 @@ module pto_hands
   claim_t ahead;
   slot_t read_slot, write_slot;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(claim_t)
   ) u_ahead_cut (
       .clk_i,
@@ -128,7 +128,7 @@ module pto_hands
   assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
   assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead.tiles);
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_base_cut (
       .clk_i,
@@ -157,7 +157,7 @@ module pto_hands
       .write_data_i  (staged)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(entry_t)
   ) u_entry_cut (
       .clk_i,

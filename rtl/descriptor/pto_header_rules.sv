@@ -137,7 +137,7 @@ module pto_header_rules
     end
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(findings_t)
   ) u_findings_cut (
       .clk_i,

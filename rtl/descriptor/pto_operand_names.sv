@@ -57,7 +57,7 @@ module pto_operand_names
   assign base_o = is_shared ? shared_base : base_i;
   assign pool_room_o = room || !writes_shared;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(lookup_t)
   ) u_found_cut (
       .clk_i,

@@ -41,8 +41,8 @@ module pto_parameter_scan
   dim_t   index_q;  // of the first element in the port word
   logic settled, arrived;
 
-  pto_settle #(
-      .Cuts(ReadCuts)
+  pto_pipe_wait #(
+      .Stages(ReadCuts)
   ) u_arrival (
       .clk_i,
       .changes_i(state_q != CHECK),
@@ -88,7 +88,7 @@ module pto_parameter_scan
   assign done_o = state_q == DONE;
   assign tile_read_valid_o = state_q == READ && settled;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_address_cut (
       .clk_i,
@@ -96,7 +96,7 @@ module pto_parameter_scan
       .value_o(tile_read_address_o)
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(state_q != READ),
       .settled_o(settled)

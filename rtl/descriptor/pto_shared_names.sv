@@ -56,7 +56,7 @@ module pto_shared_names
       .write_data_i  (updated)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(record_t)
   ) u_record_cut (
       .clk_i,

@@ -165,7 +165,7 @@ module pto_source_rules
     end
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(requirement_t)
   ) u_requirement_cut (
       .clk_i,
@@ -181,7 +181,7 @@ module pto_source_rules
     end
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(quarters_t)+$bits(offset_fields_t)-1:0])
   ) u_quarters_cut (
       .clk_i,

@@ -133,7 +133,7 @@ module pto_fetch
     fetched.word = window & ~(word_t'('1) << parcels * ParcelBits);
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(fetched_t)+1:0])
   ) u_fetched_cut (
       .clk_i,
@@ -141,7 +141,7 @@ module pto_fetch
       .value_o({whole_cut, ends_first, fetched_o})
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!rst_ni || redirect_i || (valid_o && ready_i)),
       .settled_o(settled)

@@ -91,7 +91,7 @@ module pto_fetch_cache
   assign free = !pending_q[next_q.index] && !blocked_i;
 
   // A request that overtakes a new tile store in this cut is undone by that store's stored_i.
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [1:0])
   ) u_next_cut (
       .clk_i,
@@ -99,7 +99,7 @@ module pto_fetch_cache
       .value_o({lacks, has})
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!rst_ni || restart || moves_on || stored_i),
       .settled_o(settled)

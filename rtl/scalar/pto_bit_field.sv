@@ -61,7 +61,7 @@ module pto_bit_field
 
   always_comb found_bounds = bounds_of();
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(bounds_t)
   ) u_bounds_cut (
       .clk_i,

@@ -64,7 +64,7 @@ module pto_data_port
   access_t access;
   logic settled, takes, answered, error;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(access_t)
   ) u_access_cut (
       .clk_i,
@@ -73,8 +73,8 @@ module pto_data_port
   );
 
   // The register that a store reads is chosen through another cut.
-  pto_settle #(
-      .Cuts(2)
+  pto_pipe_wait #(
+      .Stages(2)
   ) u_settle (
       .clk_i,
       .changes_i(!rst_ni || !access_i.valid || state_q == STATE_END),

@@ -68,7 +68,7 @@ module pto_datapath
   gpr_t third_index, own_index, lent_index, stored_index, saved_index;
   word_t left_read, right_read, left_register, left, right, third, left_q, right_q, third_q;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [2*$bits(gpr_t)-1:0])
   ) u_index_cut (
       .clk_i,
@@ -98,7 +98,7 @@ module pto_datapath
   );
 
   // A form has register Right or an immediate, and the other is zero.
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [2*WordBits-1:0])
   ) u_operands_cut (
       .clk_i,
@@ -111,7 +111,7 @@ module pto_datapath
   assign left_o = CutPaths ? left_q : left;
   assign third_o = CutPaths ? third_q : third;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(word_t)
   ) u_lent_cut (
       .clk_i,
@@ -254,7 +254,7 @@ module pto_datapath
     if (info.word) step.value = extend_half(step.value, 1'b1);
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(step_t)
   ) u_step_cut (
       .clk_i,

@@ -76,15 +76,15 @@ module pto_decode
   assign fetched_ready_o = room && settled;
   assign takes = fetched_valid_i && fetched_ready_o;
 
-  pto_settle #(
-      .Cuts(2)
+  pto_pipe_wait #(
+      .Stages(2)
   ) u_settle (
       .clk_i,
       .changes_i(!fetched_valid_i || takes),
       .settled_o(settled)
   );
 
-  // With a pto_cut in place of each of these registers, a simulator would decode in every cycle.
+  // With a pto_pipe_reg in place of each of these registers, a simulator would decode in every cycle.
   always_ff @(posedge clk_i) begin
     if (CutPaths) begin
       identity_q <= identify(fetched_i.word);

@@ -61,7 +61,7 @@ module pto_frame
   frame_size_t change;
   word_t moved_stack;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(frame_size_t):0])
   ) u_size_cut (
       .clk_i,

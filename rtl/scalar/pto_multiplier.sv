@@ -46,7 +46,7 @@ module pto_multiplier
     if (run_i) multiplied = digit_product();
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(partial_t)
   ) u_product_cut (
       .clk_i,
@@ -54,7 +54,7 @@ module pto_multiplier
       .value_o(product)
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!run_i || settled),
       .settled_o(settled)

@@ -124,7 +124,7 @@ module pto_scalar
   word_t following_pc, next_pc;
 
   // Only a register needs the reset, and the simulator is slower for all that follows an input.
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic)
   ) u_stop_cut (
       .clk_i,
@@ -138,7 +138,7 @@ module pto_scalar
   assign issuing = attempting && settled && !refetch && !stop;
   assign cleared = issuing && lawful;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [1:0])
   ) u_closing_cut (
       .clk_i,
@@ -152,7 +152,7 @@ module pto_scalar
   assign passes = closes && !trap && !bundle.taken;
   assign steps = instruction.one_cycle && (closing ? passes : cleared);
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [3:0])
   ) u_decision_cut (
       .clk_i,
@@ -173,15 +173,15 @@ module pto_scalar
   assign next_pc = closing && bundle.taken ? target :
                    !jumps ? following_pc : action == ACTION_JUMP ? sum : return_target;
 
-  pto_settle #(
-      .Cuts(3)
+  pto_pipe_wait #(
+      .Stages(3)
   ) u_settle (
       .clk_i,
       .changes_i(!attempting || closes || steps || closed || at_once),
       .settled_o(settled)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [2:0])
   ) u_commit_cut (
       .clk_i,
@@ -256,7 +256,7 @@ module pto_scalar
   logic  overwritten;
   span_t overwritten_span;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(span_t):0])
   ) u_overwritten_cut (
       .clk_i,

@@ -134,7 +134,7 @@ module pto_scalar_rules
   always_comb rule = first_rule();
   always_comb value_o = reported(rule_o);
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(rule_e):0])
   ) u_rule_cut (
       .clk_i,

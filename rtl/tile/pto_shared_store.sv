@@ -59,7 +59,7 @@ module pto_shared_store
     index_t read_index;
     tile_write_t write;
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(logic [$bits(index_t):0])
     ) u_read_cut (
         .clk_i,
@@ -67,7 +67,7 @@ module pto_shared_store
         .value_o({reads, read_index})
     );
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(logic [$bits(tile_write_t):0])
     ) u_write_cut (
         .clk_i,

@@ -111,7 +111,7 @@ module pto_tile_store
     index_t read_index;
     tile_write_t write;
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(logic [$bits(index_t):0])
     ) u_read_cut (
         .clk_i,
@@ -119,7 +119,7 @@ module pto_tile_store
         .value_o({reads, read_index})
     );
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(logic [$bits(tile_write_t):0])
     ) u_write_cut (
         .clk_i,
@@ -158,9 +158,9 @@ module pto_tile_store
       if (read_valid_i[port]) target_q <= target_of(read_address_i[port]);
     end
 
-    pto_cut #(
+    pto_pipe_reg #(
         .value_t(target_t),
-        .Cuts   (ReadCuts)
+        .Stages   (ReadCuts)
     ) u_target_cut (
         .clk_i,
         .value_i(target_q),
@@ -168,7 +168,7 @@ module pto_tile_store
     );
   end
 
-  // Not a pto_cut, which even as a wire would cost the simulator a copy of every word each cycle.
+  // Not a pto_pipe_reg, which even as a wire would cost the simulator a copy of every word each cycle.
   if (CutPaths) begin : gen_data_cut
     port_data_t stored_q[Targets];
     always_ff @(posedge clk_i) stored_q <= stored;

@@ -83,7 +83,7 @@ module pto_burst_walker
     end
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(nibble_t)
   ) u_last_cut (
       .clk_i,
@@ -91,7 +91,7 @@ module pto_burst_walker
       .value_o(last)
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!busy_q || advance),
       .settled_o(settled)

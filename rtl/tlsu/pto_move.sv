@@ -50,7 +50,7 @@ module pto_move
       .taken_i(read)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_address_cut (
       .clk_i,
@@ -60,9 +60,9 @@ module pto_move
 
   assign read = tile_read_valid_o && tile_read_ready_i;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_data_cut (
       .clk_i,
       .value_i(asked_q),

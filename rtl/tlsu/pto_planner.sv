@@ -23,7 +23,7 @@ module pto_planner
     if (command_valid_i) plan = plan_of(command_i);
   end
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(plan_t)
   ) u_plan_cut (
       .clk_i,
@@ -31,7 +31,7 @@ module pto_planner
       .value_o(plan_o)
   );
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!rst_ni || !command_valid_i || command_ready_o),
       .settled_o(settled)

@@ -92,9 +92,9 @@ module pto_store
   assign tile_read_address_o = piece.address;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [$bits(piece_t):0]),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_piece_cut (
       .clk_i,
       .value_i({word_valid_q, piece_q}),

@@ -48,9 +48,9 @@ module pto_post_fetch
   parameter_t offered_parameter[Parameters];
   word_t value[Parameters];
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic [Last:0]),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_arrival_cut (
       .clk_i,
       .value_i(asked_q),

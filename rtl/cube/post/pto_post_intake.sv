@@ -171,7 +171,7 @@ module pto_post_intake
   assign sums_ready_o = room && !needs_seed;
   assign takes_sums = sums_valid_i && sums_ready_o;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_address_cut (
       .clk_i,
@@ -180,17 +180,17 @@ module pto_post_intake
   );
 
   // One word has arrived before the next is read.
-  pto_settle #(
-      .Cuts(ReadCuts)
+  pto_pipe_wait #(
+      .Stages(ReadCuts)
   ) u_settle (
       .clk_i,
       .changes_i(seed_q != SEED_READING || reads),
       .settled_o(settled)
   );
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(logic),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_arrival_cut (
       .clk_i,
       .value_i(asked_q),

@@ -98,7 +98,7 @@ module pto_vector_commit
   logic second;  // the destination at hand
   logic settled;  // a source's record, or the second destination's place, has come through its cut
 
-  pto_settle u_settle (
+  pto_pipe_wait u_settle (
       .clk_i,
       .changes_i(!(state_q inside {READ, JUDGE}) || settled),
       .settled_o(settled)

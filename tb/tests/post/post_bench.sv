@@ -87,9 +87,9 @@ module post_bench
   // The tile store's data is this much later in a configuration with CutPaths.
   port_data_t read_data;
 
-  pto_cut #(
+  pto_pipe_reg #(
       .value_t(port_data_t),
-      .Cuts   (ReadCuts)
+      .Stages   (ReadCuts)
   ) u_read_cut (
       .clk_i,
       .value_i(port_data_t'(read_data_i)),
