@@ -38,7 +38,7 @@ Table read_heading(const Line& line, const Tables& known) {
   Table table;
   table.name = line.words[1];
   table.prefix = line.words[2];
-  table.bits = static_cast<unsigned>(read_number(line, line.words[3], 4));
+  table.bits = static_cast<unsigned>(read_number(line, line.words[3], 6));
   for (size_t i = 4; i < line.words.size(); ++i) {
     table.columns.push_back(read_column(line, line.words[i], known));
   }

@@ -2,6 +2,7 @@
 // When an engine starts one, it works out afresh whether an older one stands in its way.
 module pto_scoreboard_checker
   import pto_config_pkg::*;
+  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (

@@ -67,20 +67,8 @@ package pto_pkg;
   } written_t;
 
   // The vector unit, in a core that has one, is the last reader and the last writer.
-  localparam int unsigned VectorReader = 4, Readers = VectorReader + int'(HasVector);
-  localparam int unsigned VectorWriter = 2, Writers = VectorWriter + int'(HasVector);
-
-  typedef enum logic [$clog2(Readers)-1:0] {
-    READER_FETCH,
-    READER_SCALAR,
-    READER_LOAD,
-    READER_STORE  // for the bytes of which it writes only a nibble
-  } reader_e;
-
-  typedef enum logic [$clog2(Writers)-1:0] {
-    WRITER_SCALAR,
-    WRITER_STORE
-  } writer_e;
+  localparam int unsigned Readers = READER_VECTOR + int'(HasVector);
+  localparam int unsigned Writers = WRITER_VECTOR + int'(HasVector);
 
   // The bytes from first to last, which hold all that an access touches.
   typedef struct packed {
@@ -453,14 +441,7 @@ package pto_pkg;
   } issue_trace_t;
 
   // Without the vector unit, its place here and among the tile writers is tied off.
-  typedef enum logic [2:0] {
-    ENGINE_LOAD,
-    ENGINE_STORE,
-    ENGINE_MOVE,
-    ENGINE_CUBE,
-    ENGINE_VECTOR
-  } engine_e;
-  localparam int unsigned Engines = 5;
+  localparam int unsigned Engines = int'(ENGINE_VECTOR) + 1;
 
   // Those who write the tile store.
   typedef enum logic [1:0] {

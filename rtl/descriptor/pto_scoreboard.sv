@@ -7,6 +7,7 @@
 // A bundle that meets a bus error never completes, so nothing that waits for it starts.
 module pto_scoreboard
   import pto_config_pkg::*;
+  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (

@@ -5,6 +5,7 @@
 // of one byte, which both read, merge and write.
 module pto_meetings
   import pto_config_pkg::*;
+  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
   import pto_peers_pkg::*;

@@ -6,6 +6,7 @@
 
 module scoreboard_proof
   import pto_config_pkg::*;
+  import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (

@@ -107,33 +107,33 @@ package pto_format_pkg;
 
   // S17, S9 and S5 hold a quantised value until its offset is added.
   typedef enum logic [3:0] {
-    FORMAT_FP32,
-    FORMAT_FP16,
-    FORMAT_BF16,
-    FORMAT_E4M3,
-    FORMAT_HIF8,
-    FORMAT_U32,
-    FORMAT_S32,
-    FORMAT_S16,
-    FORMAT_S17,
-    FORMAT_S9,
-    FORMAT_S5
+    TARGET_FP32,
+    TARGET_FP16,
+    TARGET_BF16,
+    TARGET_E4M3,
+    TARGET_HIF8,
+    TARGET_U32,
+    TARGET_S32,
+    TARGET_S16,
+    TARGET_S17,
+    TARGET_S9,
+    TARGET_S5
   } format_e;
 
   typedef format_t [2**$bits(format_e)-1:0] formats_t;
 
   function automatic formats_t all_formats();
     formats_t formats = {2 ** $bits(format_e){ieee_format(Fp32ExponentBits, Fp32FractionBits)}};
-    formats[FORMAT_FP16] = ieee_format(5, 10);
-    formats[FORMAT_BF16] = ieee_format(8, 7);
-    formats[FORMAT_E4M3] = E4m3Format;
-    formats[FORMAT_HIF8] = Hif8Format;
-    formats[FORMAT_U32]  = integer_format(32, 1'b0);
-    formats[FORMAT_S32]  = integer_format(32, 1'b1);
-    formats[FORMAT_S16]  = integer_format(16, 1'b1);
-    formats[FORMAT_S17]  = integer_format(17, 1'b1);
-    formats[FORMAT_S9]   = integer_format(9, 1'b1);
-    formats[FORMAT_S5]   = integer_format(5, 1'b1);
+    formats[TARGET_FP16] = ieee_format(5, 10);
+    formats[TARGET_BF16] = ieee_format(8, 7);
+    formats[TARGET_E4M3] = E4m3Format;
+    formats[TARGET_HIF8] = Hif8Format;
+    formats[TARGET_U32]  = integer_format(32, 1'b0);
+    formats[TARGET_S32]  = integer_format(32, 1'b1);
+    formats[TARGET_S16]  = integer_format(16, 1'b1);
+    formats[TARGET_S17]  = integer_format(17, 1'b1);
+    formats[TARGET_S9]   = integer_format(9, 1'b1);
+    formats[TARGET_S5]   = integer_format(5, 1'b1);
     return formats;
   endfunction
 

@@ -41,16 +41,16 @@ module pto_post_intake
 
   function automatic format_e format_of(data_type_e data_type, logic offsets);
     case (data_type)
-      TYPE_FP16: return FORMAT_FP16;
-      TYPE_BF16: return FORMAT_BF16;
-      TYPE_E4M3: return FORMAT_E4M3;
-      TYPE_HIF8: return FORMAT_HIF8;
-      TYPE_U32:  return FORMAT_U32;
-      TYPE_S32:  return FORMAT_S32;
-      TYPE_S16:  return offsets ? FORMAT_S17 : FORMAT_S16;
-      TYPE_S8:   return FORMAT_S9;
-      TYPE_S4X2: return FORMAT_S5;
-      default:   return FORMAT_FP32;
+      TYPE_FP16: return TARGET_FP16;
+      TYPE_BF16: return TARGET_BF16;
+      TYPE_E4M3: return TARGET_E4M3;
+      TYPE_HIF8: return TARGET_HIF8;
+      TYPE_U32:  return TARGET_U32;
+      TYPE_S32:  return TARGET_S32;
+      TYPE_S16:  return offsets ? TARGET_S17 : TARGET_S16;
+      TYPE_S8:   return TARGET_S9;
+      TYPE_S4X2: return TARGET_S5;
+      default:   return TARGET_FP32;
     endcase
   endfunction
 
