@@ -14,7 +14,7 @@ module pto_axi_write
     output logic            [BusWriters-1:0] w_ready_o,
     input  write_beat_t                      w_i      [BusWriters],
     output write_response_t                  b_o      [BusWriters],
-    output written_t                         written_o,
+    output write_snoop_t                         written_o,
 
     // AXI4. A response is always taken.
     output logic            axi_aw_valid_o,

@@ -64,7 +64,7 @@ package pto_pkg;
     logic        valid;
     addr_t       address;
     bus_strobe_t strobe;
-  } written_t;
+  } write_snoop_t;
 
   // The vector unit, in a core that has one, is the last reader and the last writer.
   localparam int unsigned Readers = READER_VECTOR + int'(HasVector);
@@ -357,10 +357,10 @@ package pto_pkg;
   //
   // The commit has looked for reserved encodings and for integer divisors of zero. What else
   // depends on contents it learns from a trial, which it sends only to an idle unit. A trial writes
-  // nothing, leaves memory alone, and is answered by a verdict_t instead of a completion.
+  // nothing, leaves memory alone, and is answered by a check_result_t instead of a completion.
   typedef struct packed {
     tag_t                                  tag;
-    logic                                  trial;
+    logic                                  dry_run;
     tile_op_e                              op;
     vector_pattern_e                       pattern;
     vector_function_e                      element;
@@ -387,7 +387,7 @@ package pto_pkg;
     logic [1:0] source;  // that breaks the rule
     word_t      value;
     span_t      span;
-  } verdict_t;
+  } check_result_t;
 
   ////////////////////////
   // Faults and tracing //

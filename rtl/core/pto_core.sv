@@ -117,7 +117,7 @@ module pto_core
   logic [BusWriters-1:0] w_valid, w_ready;
   write_beat_t w[BusWriters];
   write_response_t b[BusWriters];
-  written_t written;
+  write_snoop_t written;
 
   pe_set_t shared_read_valid, shared_read_ready, shared_write_valid, shared_write_ready;
   tile_addr_t shared_read_address[NumPe];

@@ -30,7 +30,7 @@ module pto_pe
     input  logic            [Writers-1:0] w_ready_i,
     output write_beat_t                   w_o        [Writers],
     input  write_response_t               b_i        [Writers],
-    input  written_t                      written_i,
+    input  write_snoop_t                      written_i,
 
     // The Shared store
     output logic        shared_read_valid_o,
@@ -158,13 +158,13 @@ module pto_pe
   move_t move_command;
   matmul_t cube_command;
   vector_t vector_command;
-  verdict_t trial_verdict;
+  check_result_t trial_verdict;
   fault_t commit_fault;
   addr_t bus_error_address, bus_error_pc;
 
   logic commit_held, bundle_asks_turn;
 
-  pto_bundle_turn u_bundle_turn (
+  pto_bundle_lock u_bundle_turn (
       .clk_i,
       .rst_ni,
       .commits_i(commit_valid),
@@ -207,7 +207,7 @@ module pto_pe
       .matmul_o           (cube_command),
       .vector_o           (vector_command),
       .completion_i       (completion_o),
-      .verdict_i          (trial_verdict),
+      .check_result_i          (trial_verdict),
       .arrival_o,
       .meeting_i,
       .progress_o,
@@ -341,7 +341,7 @@ module pto_pe
         .command_i          (vector_command),
         .completion_o       (completion_o[ENGINE_VECTOR]),
         .flags_o            (vector_flags),
-        .verdict_o          (trial_verdict),
+        .check_result_o          (trial_verdict),
         .ar_valid_o         (ar_valid_o[READER_VECTOR]),
         .ar_ready_i         (ar_ready_i[READER_VECTOR]),
         .ar_o               (ar_o[READER_VECTOR]),
@@ -404,7 +404,7 @@ module pto_pe
   // A trial is part of its bundle's commit.
   always_comb begin
     started_o = command_valid & command_ready;
-    started_o[ENGINE_VECTOR] &= !vector_command.trial;
+    started_o[ENGINE_VECTOR] &= !vector_command.dry_run;
   end
 
   always_ff @(posedge clk_i) begin

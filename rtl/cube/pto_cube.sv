@@ -126,7 +126,7 @@ module pto_cube
       .out_o      (queued_pass)
   );
 
-  pto_cut_stream #(
+  pto_pipe_stream #(
       .item_t(pass_t)
   ) u_pass_cut (
       .clk_i(clk),

@@ -42,7 +42,7 @@ module pto_descriptor
     output matmul_t                   matmul_o,
     output vector_t                   vector_o,
     input  completion_t               completion_i   [Engines],
-    input  verdict_t                  verdict_i,
+    input  check_result_t                  check_result_i,
 
     // The other PEs
     output arrival_t  arrival_o,
@@ -93,7 +93,7 @@ module pto_descriptor
     meeting.held &= !abort_i;
   end
 
-  pto_commits u_commits (
+  pto_commit_unit u_commits (
       .clk_i,
       .rst_ni        (rst_ni && !abort_i),
       .memory_last_i,
@@ -121,7 +121,7 @@ module pto_descriptor
       .meeting_i     (meeting),
       .unit_idle_i   (vector_activity == ACTIVITY_IDLE),
       .try_o         (trial),
-      .verdict_i,
+      .check_result_i,
       .tile_read_valid_o,
       .tile_read_ready_i,
       .tile_read_address_o,
@@ -160,7 +160,7 @@ module pto_descriptor
   );
 
   if (Cooperates) begin : gen_meetings
-    pto_meetings u_meetings (
+    pto_collective_tracker u_meetings (
         .clk_i,
         .rst_ni,
         .thread_id_i,
@@ -260,7 +260,7 @@ module pto_descriptor
 
     always_comb begin
       command = vector;
-      command.trial = trial;
+      command.dry_run = trial;
     end
 
     pto_command_queue #(
@@ -276,7 +276,7 @@ module pto_descriptor
         .out_valid_o(command_valid_o[ENGINE_VECTOR]),
         .out_ready_i(command_ready_i[ENGINE_VECTOR]),
         .out_o      (vector_o),
-        .completed_i(completion_i[ENGINE_VECTOR].valid || verdict_i.valid),
+        .completed_i(completion_i[ENGINE_VECTOR].valid || check_result_i.valid),
         .blocked_o  (blocked_o[ENGINE_VECTOR]),
         .activity_o (engine_activity_o[ENGINE_VECTOR])
     );
@@ -290,7 +290,7 @@ module pto_descriptor
 
 `ifndef SYNTHESIS
   logic [Engines-1:0] trials;
-  assign trials = Engines'(vector_o.trial) << ENGINE_VECTOR;
+  assign trials = Engines'(vector_o.dry_run) << ENGINE_VECTOR;
 
   pto_scoreboard_checker u_scoreboard_checker (
       .clk_i,

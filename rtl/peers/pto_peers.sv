@@ -52,7 +52,7 @@ module pto_peers
         .meeting_o
     );
 
-    pto_turns u_turns (
+    pto_memory_lock u_turns (
         .clk_i,
         .rst_ni,
         .asks_i(asks_turn_i),

@@ -14,7 +14,7 @@ module pto_reservation
     input  word_t asked_i,
     output logic  reserved_o,
 
-    input written_t written_i
+    input write_snoop_t written_i
 );
 
   localparam int unsigned GranuleBytes = 64;

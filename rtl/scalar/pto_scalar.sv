@@ -63,7 +63,7 @@ module pto_scalar
     output flags_update_t  flags_o,
 
     // The rest of the core. An instruction keeps the turn at memory from its first access on.
-    input  written_t written_i,
+    input  write_snoop_t written_i,
     output logic     asks_turn_o,
     input  logic     turn_i,
     input  logic     last_i,       // halt when this instruction retires

@@ -34,7 +34,7 @@ module pto_load
   segment_t segment;
   logic planned, bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
 
-  pto_planner u_planner (
+  pto_transfer_planner u_planner (
       .clk_i,
       .rst_ni,
       .command_valid_i,
@@ -179,7 +179,7 @@ module pto_load
       .rows_o (padded_rows)
   );
 
-  pto_cut_stream #(
+  pto_pipe_stream #(
       .item_t(logic [$bits(piece_t)+$bits(port_data_t)-1:0])
   ) u_rows_cut (
       .clk_i,

@@ -42,7 +42,7 @@ module pto_move
   assign command_ready_o = !busy_q;
   assign start = command_valid_i && command_ready_o;
 
-  pto_cut_valid u_read_cut (
+  pto_pipe_valid u_read_cut (
       .clk_i,
       .rst_ni,
       .valid_i(busy_q && read_q != words_q && read_q - written_q != count_t'(Depth)),

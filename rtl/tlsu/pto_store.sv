@@ -45,7 +45,7 @@ module pto_store
   logic planned, pieces_ready, staged_room, staged_valid, staged_ready;
   logic piece_valid, band_room, read, word_valid_q, word_valid, rows_valid_q;
 
-  pto_planner u_planner (
+  pto_transfer_planner u_planner (
       .clk_i,
       .rst_ni,
       .command_valid_i,
@@ -81,7 +81,7 @@ module pto_store
   );
 
   // With CutPaths a word is read in every other cycle, which keeps up with the bus.
-  pto_cut_valid u_read_cut (
+  pto_pipe_valid u_read_cut (
       .clk_i,
       .rst_ni,
       .valid_i(piece_valid && band_room),

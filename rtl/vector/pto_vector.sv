@@ -17,7 +17,7 @@ module pto_vector
     input  vector_t        command_i,
     output completion_t    completion_o,
     output numeric_flags_t flags_o,          // with the completion
-    output verdict_t       verdict_o,
+    output check_result_t       check_result_o,
 
     // Tile store
     output logic          [VectorReads-1:0] tile_read_valid_o,
@@ -130,7 +130,7 @@ module pto_vector
       .command_i          (command_q),
       .done_o             (arrange_done),
       .flags_o            (arrange_flags),
-      .verdict_o,
+      .check_result_o,
       .error_o            (error),
       .error_address_o    (error_address),
       .tile_read_valid_o  (arrange_read_valid),
@@ -167,7 +167,7 @@ module pto_vector
 
   always_ff @(posedge clk) begin
     if (arranging_q) begin
-      completion_o <= '{arrange_done && !command_q.trial, command_q.tag, error, error_address};
+      completion_o <= '{arrange_done && !command_q.dry_run, command_q.tag, error, error_address};
       flags_o <= command_q.gives_flags ? arrange_flags : '0;
     end else begin
       completion_o <= '{valid: stream_done, tag: stream_tag, default: '0};
@@ -181,7 +181,7 @@ module pto_vector
   assert property (@(posedge clk_i) disable iff (!rst_ni) !(streaming && arranging_q));
   StopsOnlyWhenQuiet :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-      !running |-> !completion_o.valid && !verdict_o.valid);
+      !running |-> !completion_o.valid && !check_result_o.valid);
 `endif
 
 endmodule

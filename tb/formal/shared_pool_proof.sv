@@ -42,7 +42,7 @@ module shared_pool_proof
     if (!rst_ni) {asked_q, exists_q} <= '0;
   end
 
-  // What pto_commit does.
+  // What pto_serial_commit does.
   `ASSUME(WriteFollowsLookup, !write_i || answered && !lookup_i)
   `ASSUME(WriteHasRoom, !write_i || room_o && record_i.shape.size != '0)
 

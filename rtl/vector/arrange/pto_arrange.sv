@@ -16,7 +16,7 @@ module pto_arrange
     input  vector_t        command_i,
     output logic           done_o,
     output numeric_flags_t flags_o,
-    output verdict_t       verdict_o,  // valid at the end of a trial
+    output check_result_t       check_result_o,  // valid at the end of a trial
     output logic           error_o,
     output addr_t          error_address_o,
 
@@ -57,7 +57,7 @@ module pto_arrange
       .rst_ni,
       .command_valid_i,
       .command_i,
-      .stop_i    (verdict_o.rule != RULE_NONE),
+      .stop_i    (check_result_o.rule != RULE_NONE),
       .drained_i (memory_idle && !tile_write_valid_o),
       .start_o   (start),
       .done_o,
@@ -128,7 +128,7 @@ module pto_arrange
       .clk_i,
       .memory_last_i,
       .start_i    (start),
-      .done_i     (done_o && command_i.trial),
+      .done_i     (done_o && command_i.dry_run),
       .valid_i    (valued && !masked_off),
       .step_i     (step),
       .position_i (position),
@@ -137,7 +137,7 @@ module pto_arrange
       .address_i  (address),
       .claimed_i  (claimed),
       .unsorted_i (unsorted),
-      .verdict_o
+      .check_result_o
   );
 
   // An access is an operation's last step, so the walk has no writes left to compete with these.

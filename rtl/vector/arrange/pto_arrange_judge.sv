@@ -21,14 +21,14 @@ module pto_arrange_judge
     input logic         claimed_i,
     input logic         unsorted_i,
 
-    output verdict_t verdict_o
+    output check_result_t check_result_o
 );
 
-  verdict_t verdict_q;
+  check_result_t verdict_q;
 
   always_comb begin
-    verdict_o = verdict_q;
-    verdict_o.valid = done_i;
+    check_result_o = verdict_q;
+    check_result_o.valid = done_i;
   end
 
   always_ff @(posedge clk_i) begin

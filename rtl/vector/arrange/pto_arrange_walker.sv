@@ -72,7 +72,7 @@ module pto_arrange_walker
         number_q <= number_q + 1'b1;
         if (step.action != DO_NOTHING) begin
           if (step.region inside {OVER_GROUP, OVER_ROW}) group_end_q <= beyond.column;
-          if (checks(step.action) == command_i.trial && beyond.column != '0) state_q <= WALK;
+          if (checks(step.action) == command_i.dry_run && beyond.column != '0) state_q <= WALK;
         end else begin
           number_q <= '0;
           if (group_end_q == '0) state_q <= DRAIN;

@@ -191,7 +191,7 @@ module pto_stream_walker
 `ifndef SYNTHESIS
   TakesOnlyItsOwn :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i |-> !command_i.trial && command_i.destination[0].rows != '0);
+      command_valid_i |-> !command_i.dry_run && command_i.destination[0].rows != '0);
 
   pto_handshake_checker #(
       .payload_t(beat_t)

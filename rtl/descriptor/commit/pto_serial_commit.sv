@@ -1,7 +1,7 @@
 // Commits a transfer or a matrix operation: checks its header, each source, each destination and
 // its memory, and then issues it. Nothing that a program can see changes before the last cycle, and
 // nothing can fault after it, so faults are precise however far the engines lag behind.
-module pto_commit
+module pto_serial_commit
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -107,14 +107,14 @@ module pto_commit
   assign is_shared = name.shared;
   assign is_source = work_q.operand < OPERAND_DESTINATION;
 
-  pto_plan u_plan (
+  pto_commit_plan u_plan (
       .clk_i,
       .enable_i(state_q == IDLE && valid_i),
       .header_i,
       .plan_o  (plan)
   );
 
-  pto_operand_names u_names (
+  pto_operand_rename u_names (
       .clk_i,
       .rst_ni,
       .header_i,
@@ -400,7 +400,7 @@ module pto_commit
   // Issue //
   ///////////
 
-  pto_cut_valid u_issue_cut (
+  pto_pipe_valid u_issue_cut (
       .clk_i,
       .rst_ni,
       .valid_i(checked_o && room_i && (hands_room_i || !role_i.selected)),
@@ -426,7 +426,7 @@ module pto_commit
     bundle_o.cells = cells_claimed(plan.claim);
   end
 
-  pto_commands u_commands (
+  pto_command_builder u_commands (
       .enable_i  (issue_o),
       .tag_i,
       .header_i,

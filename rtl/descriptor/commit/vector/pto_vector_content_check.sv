@@ -1,7 +1,7 @@
 // The rules of isa/rules_vector.tbl that need more than descriptors. It scans the sources for
 // reserved encodings or divisors of zero, has the vector unit try the command, or probes the
 // addresses of a TPREFETCH. No operation needs more than one of the three.
-module pto_vector_examiner
+module pto_vector_content_check
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -32,7 +32,7 @@ module pto_vector_examiner
     // The vector unit
     output logic     trial_valid_o,
     input  logic     trial_ready_i,
-    input  verdict_t verdict_i,
+    input  check_result_t check_result_i,
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -151,11 +151,11 @@ module pto_vector_examiner
       TRY: if (trial_ready_i) state_q <= VERDICT;
 
       VERDICT:
-      if (verdict_i.valid) begin
+      if (check_result_i.valid) begin
         automatic logic gathers = plan_i.schema.pattern == PATTERN_GATHER;
         automatic vector_tile_t indexed = gathers ? command_i.source[0] : command_i.destination[0];
-        span_o <= verdict_i.span;
-        conclude(verdict_i.rule, verdict_i.value, verdict_i.source, dim_t'(indexed.rows), '0);
+        span_o <= check_result_i.span;
+        conclude(check_result_i.rule, check_result_i.value, check_result_i.source, dim_t'(indexed.rows), '0);
       end
 
       PROBE: if (probe_done) conclude(probed.rule, probed.value, '0, '0, '0);

@@ -1,4 +1,4 @@
-// Commits a vector operation, as pto_commit does the others. It looks the sources up, one a cycle,
+// Commits a vector operation, as pto_serial_commit does the others. It looks the sources up, one a cycle,
 // and then checks all the operands side by side, so a bundle takes five cycles and one for each
 // source. Only one whose contents or addresses can break a rule waits for them to be examined.
 module pto_vector_commit
@@ -44,7 +44,7 @@ module pto_vector_commit
     // The vector unit
     input  logic     unit_idle_i,
     output logic     try_o,
-    input  verdict_t verdict_i,
+    input  check_result_t check_result_i,
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -172,7 +172,7 @@ module pto_vector_commit
     );
   end
 
-  pto_vector_judge u_judge (
+  pto_vector_fault_select u_judge (
       .enable_i              (state_q == JUDGE),
       .header_i,
       .plan_i                (plan),
@@ -185,7 +185,7 @@ module pto_vector_commit
       .yields_o              (yields)
   );
 
-  pto_vector_examiner u_examiner (
+  pto_vector_content_check u_examiner (
       .clk_i,
       .rst_ni,
       .memory_last_i,
@@ -202,7 +202,7 @@ module pto_vector_commit
       .span_o       (span),
       .trial_valid_o(wants_trial),
       .trial_ready_i(try_o),
-      .verdict_i,
+      .check_result_i,
       .tile_read_valid_o,
       .tile_read_ready_i,
       .tile_read_address_o,
@@ -288,7 +288,7 @@ module pto_vector_commit
   assign bases = '{first_base_q, base_i};
   assign moves = plan.schema.pattern inside {PATTERN_PEER, PATTERN_PREFETCH};
 
-  pto_vector_commands u_commands (
+  pto_vector_command_builder u_commands (
       .clk_i,
       .enable_i      (state_q == JUDGE),
       .tag_i,

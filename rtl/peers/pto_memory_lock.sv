@@ -1,6 +1,6 @@
 // Lets one PE at a time make scalar accesses and run atomic bundles. That makes each such
 // instruction atomic, and puts those of all PEs in one order. A PE keeps its turn while it asks.
-module pto_turns
+module pto_memory_lock
   import pto_config_pkg::*;
   import pto_peers_pkg::*;
 (

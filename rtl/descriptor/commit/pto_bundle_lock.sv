@@ -1,7 +1,7 @@
 // Makes a tile bundle atomic among the PEs: it commits only in this PE's turn, with nothing else in
 // flight, and the PE keeps the turn until it has completed. It then lets go for a cycle, so that a
 // run of them starves nobody.
-module pto_bundle_turn
+module pto_bundle_lock
   import pto_isa_pkg::*;
   import pto_pkg::*;
 (

@@ -3,7 +3,7 @@
 //
 // The parts of a Shared store also go in the order of the PEs: two of them may have a nibble each
 // of one byte, which both read, merge and write.
-module pto_meetings
+module pto_collective_tracker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -1,6 +1,6 @@
-// Looks up or records the operand that pto_commit has at hand, in the hands or among the Shared
+// Looks up or records the operand that pto_serial_commit has at hand, in the hands or among the Shared
 // tiles. Every PE has its own copy of the Shared names, and all write theirs at the same meeting.
-module pto_operand_names
+module pto_operand_rename
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;

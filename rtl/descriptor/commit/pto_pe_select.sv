@@ -1,6 +1,6 @@
 // What a bundle's mask makes of it on this PE, and how a collective waits for its meeting.
 // One PE alone stands for all, and meets nobody.
-module pto_attendance
+module pto_pe_select
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;

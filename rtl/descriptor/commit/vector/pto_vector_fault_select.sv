@@ -1,6 +1,6 @@
 // Picks the fault that a vector operation reports, from what has been found about each of its
 // tiles, in the order of the steps of isa/rules_vector.tbl.
-module pto_vector_judge
+module pto_vector_fault_select
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;

@@ -1,6 +1,6 @@
-// Gives each tile bundle to the commit that knows its rules, pto_commit or pto_vector_commit, and
+// Gives each tile bundle to the commit that knows its rules, pto_serial_commit or pto_vector_commit, and
 // holds the hands, which the two have in common. Only one of them works at a time.
-module pto_commits
+module pto_commit_unit
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -42,7 +42,7 @@ module pto_commits
     // Trials on the vector unit
     input  logic     unit_idle_i,
     output logic     try_o,
-    input  verdict_t verdict_i,
+    input  check_result_t check_result_i,
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -100,7 +100,7 @@ module pto_commits
     end
   end
 
-  // Each of these is driven by pto_commit, and with the prefix by pto_vector_commit.
+  // Each of these is driven by pto_serial_commit, and with the prefix by pto_vector_commit.
   logic checked, ready, failed, issue, read_valid;
   logic vector_checked, vector_ready, vector_failed, vector_issue, vector_read_valid;
   shape_t shape, vector_shape;
@@ -116,7 +116,7 @@ module pto_commits
   role_t role;
   logic excused, waits, room;
 
-  pto_attendance u_attendance (
+  pto_pe_select u_attendance (
       .thread_id_i,
       .header_i,
       .role_o   (role),
@@ -132,7 +132,7 @@ module pto_commits
 
   assign room = role.collective ? meeting_i.held : room_i;
 
-  pto_commit u_commit (
+  pto_serial_commit u_commit (
       .clk_i,
       .rst_ni,
       .memory_last_i,
@@ -195,7 +195,7 @@ module pto_commits
         .move_o             (vector_move),
         .unit_idle_i,
         .try_o,
-        .verdict_i,
+        .check_result_i,
         .tile_read_valid_o  (vector_read_valid),
         .tile_read_ready_i,
         .tile_read_address_o(vector_read_address),
@@ -205,7 +205,7 @@ module pto_commits
     );
   end else begin : gen_no_vector
     logic unused;
-    assign unused = ^{unit_idle_i, verdict_i};
+    assign unused = ^{unit_idle_i, check_result_i};
     assign {vector_ready, vector_failed, vector_issue, vector_read_valid, try_o} = '0;
     assign {vector_gpr_index, vector_read_address, vector_trace} = '0;
     assign {vector_checked, vector_shape} = '0;

@@ -1,7 +1,7 @@
 // A cut in a stream loses, repeats and changes nothing. It is a stage only with CutPaths.
 `include "proof.svh"
 
-module cut_stream_proof (
+module pipe_stream_proof (
     input logic clk_i,
     input logic rst_ni,
 
@@ -16,7 +16,7 @@ module cut_stream_proof (
   logic in_ready_o, out_valid_o;
   item_t out_o;
 
-  pto_cut_stream #(.item_t(item_t)) u_cut (.*);
+  pto_pipe_stream #(.item_t(item_t)) u_cut (.*);
 
   stream_claims #(
       .item_t(item_t)

@@ -1,5 +1,5 @@
 // Puts a checked bundle into the form that its engine takes.
-module pto_commands
+module pto_command_builder
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;

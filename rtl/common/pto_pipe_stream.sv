@@ -1,6 +1,6 @@
 // Cuts a long path in a stream: a stage of a pipeline in a configuration with CutPaths, and wires in
 // any other. It passes an item each cycle, and so does not cut the way back of ready.
-module pto_cut_stream
+module pto_pipe_stream
   import pto_config_pkg::*;
 #(
     parameter type item_t = logic

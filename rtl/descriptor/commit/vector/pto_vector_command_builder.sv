@@ -1,6 +1,6 @@
 // Puts a vector operation into the form that its engine takes. GMOV is a move, in which a PE alone
 // is its own peer, and TPREFETCH is a move of nothing.
-module pto_vector_commands
+module pto_vector_command_builder
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;

@@ -1,5 +1,5 @@
 // Turns the command that a transfer engine is offered into the plan that its walkers follow.
-module pto_planner
+module pto_transfer_planner
   import pto_pkg::*;
   import pto_tlsu_pkg::*;
 (

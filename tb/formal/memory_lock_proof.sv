@@ -2,7 +2,7 @@
 // waits for no more than a turn of each of the others.
 `include "proof.svh"
 
-module turns_proof
+module memory_lock_proof
   import pto_config_pkg::*;
   import pto_peers_pkg::*;
 (
@@ -19,7 +19,7 @@ module turns_proof
   logic [$clog2(NumPe):0] passed_q;  // turns that others have begun while it asked
   logic asked_q;
 
-  pto_turns u_turns (.*);
+  pto_memory_lock u_turns (.*);
 
   always_ff @(posedge clk_i) begin
     before_q <= turn_o;

@@ -1,6 +1,6 @@
 // Cuts the path to a valid, in a configuration with CutPaths. The offer then comes a cycle late,
 // and never in the cycle after one was taken, when valid_i may not have followed yet.
-module pto_cut_valid
+module pto_pipe_valid
   import pto_config_pkg::*;
 (
     input logic clk_i,

@@ -1,5 +1,5 @@
 // Reads a bundle's header: which path it takes, which engine runs it, and which tiles it binds.
-module pto_plan
+module pto_commit_plan
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
