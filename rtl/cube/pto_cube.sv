@@ -11,6 +11,7 @@ module pto_cube
   import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_tile_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -153,22 +154,22 @@ module pto_cube
       .out_o      (preload)
   );
 
-  logic a_stocked, b_stocked, c_loaded, c_claim, result_room, result_claim;
-  take_t a_take, b_take;
+  logic a_ready, b_ready, c_loaded, c_claim, result_room, result_claim;
+  operand_select_t a_select, b_select;
   lane_control_t control;
   addend_select_t addend;
   capture_t capture;
 
   pto_cube_stepper u_stepper (
-      .clk_i(clk),
+      .clk_i         (clk),
       .rst_ni,
       .pass_valid_i  (pass_valid),
       .pass_ready_o  (pass_ready),
       .pass_i        (pass),
-      .a_stocked_i   (a_stocked),
-      .b_stocked_i   (b_stocked),
-      .a_take_o      (a_take),
-      .b_take_o      (b_take),
+      .a_ready_i     (a_ready),
+      .b_ready_i     (b_ready),
+      .a_select_o    (a_select),
+      .b_select_o    (b_select),
       .c_loaded_i    (c_loaded),
       .c_claim_o     (c_claim),
       .result_room_i (result_room),
@@ -198,38 +199,38 @@ module pto_cube
       .Edge  (ArrayRows),
       .Groups(1)
   ) u_a (
-      .clk_i(clk),
+      .clk_i           (clk),
       .rst_ni,
-      .fetch_valid_i  (next_taken),
-      .fetch_ready_o  (a_room),
-      .fetch_i        (next_a),
-      .read_valid_o   (tile_read_valid_o[CUBE_READ_A]),
-      .read_ready_i   (tile_read_ready_i[CUBE_READ_A]),
-      .read_address_o (tile_read_address_o[CUBE_READ_A]),
-      .read_data_i    (tile_read_data_i[CUBE_READ_A]),
-      .lines_i        (pass.block.rows),
-      .stocked_o      (a_stocked),
-      .take_i         (a_take),
-      .multiplicands_o(a)
+      .fetch_valid_i   (next_taken),
+      .fetch_ready_o   (a_room),
+      .fetch_i         (next_a),
+      .read_valid_o    (tile_read_valid_o[CUBE_READ_A]),
+      .read_ready_i    (tile_read_ready_i[CUBE_READ_A]),
+      .read_address_o  (tile_read_address_o[CUBE_READ_A]),
+      .read_data_i     (tile_read_data_i[CUBE_READ_A]),
+      .lines_i         (pass.block.rows),
+      .operands_ready_o(a_ready),
+      .select_i        (a_select),
+      .multiplicands_o (a)
   );
 
   pto_cube_feeder #(
       .Edge  (BEdge),
       .Groups(LoopDepth)
   ) u_b (
-      .clk_i(clk),
+      .clk_i           (clk),
       .rst_ni,
-      .fetch_valid_i  (next_taken),
-      .fetch_ready_o  (b_room),
-      .fetch_i        (next_b),
-      .read_valid_o   (tile_read_valid_o[CUBE_READ_B]),
-      .read_ready_i   (tile_read_ready_i[CUBE_READ_B]),
-      .read_address_o (tile_read_address_o[CUBE_READ_B]),
-      .read_data_i    (tile_read_data_i[CUBE_READ_B]),
-      .lines_i        (pass.block.columns),
-      .stocked_o      (b_stocked),
-      .take_i         (b_take),
-      .multiplicands_o(b)
+      .fetch_valid_i   (next_taken),
+      .fetch_ready_o   (b_room),
+      .fetch_i         (next_b),
+      .read_valid_o    (tile_read_valid_o[CUBE_READ_B]),
+      .read_ready_i    (tile_read_ready_i[CUBE_READ_B]),
+      .read_address_o  (tile_read_address_o[CUBE_READ_B]),
+      .read_data_i     (tile_read_data_i[CUBE_READ_B]),
+      .lines_i         (pass.block.columns),
+      .operands_ready_o(b_ready),
+      .select_i        (b_select),
+      .multiplicands_o (b)
   );
 
   pto_cube_preload u_preload (

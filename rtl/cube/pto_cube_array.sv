@@ -4,6 +4,7 @@
 // Each row of lanes shares an element of A, and each column of either half an element of B.
 module pto_cube_array
   import pto_config_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -58,9 +59,9 @@ module pto_cube_array
 
   always_ff @(posedge clk_i) begin
     if (beat_i.valid) begin
-      automatic row_t row = beat_i.row | (beat_i.seat.lower_half ? row_t'(FoldRows) : '0);
+      automatic row_t row = beat_i.row | (beat_i.lane_slot.lower_half ? row_t'(FoldRows) : '0);
       automatic sum_t [ArrayRows/PostLanes-1:0][PostLanes-1:0] column =
-          results_q[{beat_i.result, beat_i.seat.phase}][beat_i.seat.column];
+          results_q[{beat_i.result, beat_i.lane_slot.phase}][beat_i.lane_slot.column];
       beat_o <= column[32'(row)%ArrayRows/PostLanes];
     end
 

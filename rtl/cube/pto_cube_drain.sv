@@ -25,7 +25,7 @@ module pto_cube_drain
   logic claimed, advance, ends_columns, ends_pass;
   drain_t drain;
   logic [ResultPasses-1:0] captured_q;
-  result_t result_q;
+  result_bank_t result_q;
   lines_t row_q, column_q;  // within the block
 
   row_t beat_row_q;
@@ -53,7 +53,7 @@ module pto_cube_drain
   assign select_o = '{
           valid: advance,
           result: result_q,
-          seat: seat_of(column_q, drain.block.folded),
+          lane_slot: lane_slot_of(column_q, drain.block.folded),
           row: row_t'(row_q)
       };
   assign sums_o = '{row: beat_row_q, column: beat_column_q, last: beat_last_q, sum: beat_i};

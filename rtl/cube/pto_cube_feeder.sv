@@ -3,6 +3,7 @@
 // cut for the way to an FPGA's multipliers.
 module pto_cube_feeder
   import pto_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 #(
     parameter int unsigned Edge   = 2,  // multiplicands in a cycle
@@ -20,17 +21,17 @@ module pto_cube_feeder
     output tile_addr_t read_address_o,
     input  port_data_t read_data_i,
 
-    input  lines_t        lines_i,
-    output logic          stocked_o,
-    input  take_t         take_i,
-    output multiplicand_t multiplicands_o[Edge]
+    input  lines_t          lines_i,
+    output logic            operands_ready_o,
+    input  operand_select_t select_i,
+    output multiplicand_t   multiplicands_o[Edge]
 );
 
   logic fetch_valid, fetch_ready, room, claim;
   fetch_t fetch;
-  patch_t patch;
+  read_tag_t tag;
   unpack_control_t control;
-  element_t elements[Edge];
+  scaled_slot_t elements[Edge];
 
   pto_fifo #(
       .item_t(fetch_t),
@@ -46,9 +47,9 @@ module pto_cube_feeder
       .out_o      (fetch)
   );
 
-  pto_cube_walk #(
+  pto_cube_walker #(
       .Edge(Edge)
-  ) u_walk (
+  ) u_walker (
       .clk_i,
       .rst_ni,
       .fetch_valid_i(fetch_valid),
@@ -59,7 +60,7 @@ module pto_cube_feeder
       .read_valid_o,
       .read_ready_i,
       .read_address_o,
-      .patch_o      (patch)
+      .tag_o        (tag)
   );
 
   pto_cube_buffer #(
@@ -71,11 +72,11 @@ module pto_cube_feeder
       .room_o    (room),
       .claim_i   (claim),
       .read_i    (read_valid_o && read_ready_i),
-      .patch_i   (patch),
+      .tag_i     (tag),
       .word_i    (read_data_i),
       .lines_i,
-      .stocked_o,
-      .take_i,
+      .operands_ready_o,
+      .select_i,
       .control_o (control),
       .elements_o(elements)
   );
@@ -83,7 +84,7 @@ module pto_cube_feeder
   for (genvar line = 0; line < Edge; line++) begin : g_line
     multiplicand_t multiplicand;
 
-    pto_cube_unpack u_unpack (
+    pto_matrix_unpack u_unpack (
         .clk_i,
         .control_i     (control),
         .element_i     (elements[line]),
@@ -92,7 +93,7 @@ module pto_cube_feeder
 
     pto_pipe_reg #(
         .value_t(multiplicand_t)
-    ) u_multiplicand_cut (
+    ) u_multiplicand_reg (
         .clk_i,
         .value_i(multiplicand),
         .value_o(multiplicands_o[line])

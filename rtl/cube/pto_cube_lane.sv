@@ -11,6 +11,8 @@
 // that each variable gets a first value outside every `if`: any other is kept in the lane's memory.
 module pto_cube_lane
   import pto_config_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -30,11 +32,8 @@ module pto_cube_lane
   localparam int unsigned WindowBits = 1 + ProductBits + LowBits;
   localparam int unsigned ShiftBits = $clog2(WindowBits);
   localparam int unsigned DroppedBits = WindowBits - SignificandBits;
-  localparam int unsigned ExponentBits = $bits(exponent_t);
+  localparam int unsigned ExponentBits = $bits(input_exponent_t);
   localparam bit Deep = LoopDepth == 8;
-
-  localparam sum_t Infinity = 32'h7f80_0000;
-  localparam sum_t CanonicalNan = 32'h7fc0_0000;
 
   typedef logic [WindowBits-1:0] window_t;
   typedef logic [ShiftBits-1:0] shift_t;
@@ -53,15 +52,15 @@ module pto_cube_lane
   // What goes round the loop beside the window. Integers, infinities and NaNs are settled in the
   // first stage and only carried through the rest.
   typedef struct packed {
-    logic    settled;
+    logic    bypass;
     sum_t    value;
     logic    subtract;
     logic    sign;
     biased_t exponent;  // of the bit below the carry, and so at least 1 until it is normalised
-  } frame_t;
+  } sideband_t;
 
   product_t product_q;
-  frame_t ordered_q, aligned_q, totalled_q, added_q, probed_q, counted_q, normalised_q;
+  sideband_t ordered_q, aligned_q, totalled_q, added_q, probed_q, counted_q, normalised_q;
   window_t ordered_larger_q, ordered_smaller_q, aligned_larger_q, aligned_smaller_q;
   window_t magnitude_q, probed_magnitude_q, probe_q, counted_magnitude_q, normal_q;
   logic [WindowBits:0] total_q;
@@ -79,8 +78,8 @@ module pto_cube_lane
     automatic window_t magnitude = '0, probe = '0, normal = '0;
     automatic shift_t shift = '0, skip = '0;
     automatic logic [WindowBits:0] total = '0;
-    automatic logic [ExponentBits+FractionBits-1:0] encoded = '0;
-    automatic frame_t frame = '0, added = '0;
+    automatic logic [ExponentBits+Fp32FractionBits-1:0] encoded = '0;
+    automatic sideband_t side = '0, added = '0;
 
     if (control_i.add) begin
       // Order. A subnormal addend stays as it is, which puts a floor under the window: no result
@@ -97,53 +96,53 @@ module pto_cube_lane
       larger = product_leads ? product_window : addend_window;
       smaller = product_leads ? addend_window : product_window;
 
-      frame = '{
-              settled: 1'b0,
-              value: Infinity,
+      side = '{
+              bypass: 1'b0,
+              value: Fp32Infinity,
               subtract: addend.sign ^ product_q.sign,
               sign: product_leads ? product_q.sign : addend.sign,
               exponent: biased_t'(product_leads ? product_q.exponent : addend_exponent)
           };
       if (product_q.is_integer) begin
-        frame.settled = 1'b1;
-        frame.value = addend + (SumBits'(product_q.significand) ^ {SumBits{product_q.sign}})
-            + SumBits'(product_q.sign);
+        side.bypass = 1'b1;
+        side.value = addend + (ElementBits'(product_q.significand) ^ {ElementBits{product_q.sign}})
+            + ElementBits'(product_q.sign);
       end else if (product_q.nan || product_q.infinite || addend.exponent == '1) begin
         addend_infinite = addend.exponent == '1 && addend.fraction == '0;
         addend_nan = addend.exponent == '1 && addend.fraction != '0;
-        frame.settled = 1'b1;
-        frame.value.sign = addend_infinite ? addend.sign : product_q.sign;
+        side.bypass = 1'b1;
+        side.value.sign = addend_infinite ? addend.sign : product_q.sign;
         if (product_q.nan || addend_nan
-            || (product_q.infinite && addend_infinite && frame.subtract))
-          frame.value = CanonicalNan;
+            || (product_q.infinite && addend_infinite && side.subtract))
+          side.value = Fp32Nan;
       end
       if (Deep) begin
-        {ordered_q, ordered_shift_q} <= {frame, shift};
+        {ordered_q, ordered_shift_q} <= {side, shift};
         {ordered_larger_q, ordered_smaller_q} <= {larger, smaller};
-        {frame, shift} = {ordered_q, ordered_shift_q};
+        {side, shift} = {ordered_q, ordered_shift_q};
         {larger, smaller} = {ordered_larger_q, ordered_smaller_q};
       end
 
       // Align. A deep lane complements what is to be subtracted ahead of its register.
       smaller = (smaller >> shift) | window_t'((smaller & ~('1 << shift)) != '0);
       if (Deep) begin
-        smaller ^= {WindowBits{frame.subtract}};
-        {aligned_q, aligned_larger_q, aligned_smaller_q} <= {frame, larger, smaller};
-        {frame, larger, smaller} = {aligned_q, aligned_larger_q, aligned_smaller_q};
+        smaller ^= {WindowBits{side.subtract}};
+        {aligned_q, aligned_larger_q, aligned_smaller_q} <= {side, larger, smaller};
+        {side, larger, smaller} = {aligned_q, aligned_larger_q, aligned_smaller_q};
       end
 
       // Add. Exact cancellation gives +0.
-      total = {1'b0, larger} + (Deep ? {frame.subtract, smaller}
-          : {1'b0, smaller} ^ {(WindowBits + 1) {frame.subtract}})
-          + (WindowBits + 1)'(frame.subtract);
+      total = {1'b0, larger} + (Deep ? {side.subtract, smaller}
+          : {1'b0, smaller} ^ {(WindowBits + 1) {side.subtract}})
+          + (WindowBits + 1)'(side.subtract);
       if (Deep) begin
-        {totalled_q, total_q} <= {frame, total};
-        {frame, total} = {totalled_q, total_q};
+        {totalled_q, total_q} <= {side, total};
+        {side, total} = {totalled_q, total_q};
       end
       negative = total[WindowBits];
-      frame.sign = (frame.sign ^ negative) & !(frame.subtract & (total == '0));
-      added = frame;
-      frame = added_q;
+      side.sign = (side.sign ^ negative) & !(side.subtract & (total == '0));
+      added = side;
+      side = added_q;
       magnitude = magnitude_q;
       added_q <= added;
       // The first form needs no multiplexer, and the second is quicker to simulate.
@@ -152,47 +151,47 @@ module pto_cube_lane
 
       // Count the leading zeros. A planted bit stops the search where the result turns subnormal.
       probe = magnitude;
-      if (frame.exponent >> ShiftBits == '0)
-        probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(frame.exponent);
+      if (side.exponent >> ShiftBits == '0)
+        probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(side.exponent);
       shift = '0;
       for (int level = ShiftBits - 1; level >= 0; level--) begin
         skip = shift_t'((probe >> (WindowBits - 2 ** level)) == '0) << level;
         probe <<= skip;
         shift |= skip;
         if (Deep && level == ShiftBits - 2) begin
-          {probed_q, probed_magnitude_q, probed_shift_q} <= {frame, magnitude, shift};
-          {frame, magnitude, shift} = {probed_q, probed_magnitude_q, probed_shift_q};
+          {probed_q, probed_magnitude_q, probed_shift_q} <= {side, magnitude, shift};
+          {side, magnitude, shift} = {probed_q, probed_magnitude_q, probed_shift_q};
           probe_q <= probe;
           probe = probe_q;
         end
       end
       if (Deep) begin
-        {counted_q, counted_magnitude_q, counted_shift_q} <= {frame, magnitude, shift};
-        {frame, magnitude, shift} = {counted_q, counted_magnitude_q, counted_shift_q};
+        {counted_q, counted_magnitude_q, counted_shift_q} <= {side, magnitude, shift};
+        {side, magnitude, shift} = {counted_q, counted_magnitude_q, counted_shift_q};
       end
 
       // Normalise.
       normal = magnitude << shift;
-      frame.exponent -= biased_t'(shift);
+      side.exponent -= biased_t'(shift);
       if (Deep) begin
-        {normalised_q, normal_q} <= {frame, normal};
-        {frame, normal} = {normalised_q, normal_q};
+        {normalised_q, normal_q} <= {side, normal};
+        {side, normal} = {normalised_q, normal_q};
       end
 
       // Round. The leading bit, and then any carry out of the fraction, add to the exponent.
       round_up = normal[DroppedBits-1] & (normal[DroppedBits] | (normal[DroppedBits-2:0] != '0));
-      frame.exponent = normal[WindowBits-1] ? frame.exponent + 1'b1 : '0;
-      encoded = {frame.exponent, normal[DroppedBits+:FractionBits]} + $bits(encoded)'(round_up);
-      rounded = encoded[FractionBits+:ExponentBits] >= biased_t'(Infinity.exponent) ? Infinity
-          : encoded;
-      rounded.sign = frame.sign;
-      sum_q <= frame.settled ? frame.value : rounded;
+      side.exponent = normal[WindowBits-1] ? side.exponent + 1'b1 : '0;
+      encoded = {side.exponent, normal[DroppedBits+:Fp32FractionBits]} + $bits(encoded)'(round_up);
+      rounded = encoded[Fp32FractionBits+:ExponentBits] >= biased_t'(Fp32Infinity.exponent)
+          ? Fp32Infinity : encoded;
+      rounded.sign = side.sign;
+      sum_q <= side.bypass ? side.value : rounded;
     end
   end
 
   always_ff @(posedge clk_i) begin : multiplier
     automatic number_t a = a_i.number, b = b_i.number;
-    automatic logic nonzero = a.significand[FractionBits] & b.significand[FractionBits];
+    automatic logic nonzero = a.significand[Fp32FractionBits] & b.significand[Fp32FractionBits];
     automatic logic infinite = a.infinite | b.infinite;
     automatic logic signed [2*QuadBits+1:0] quad = '0;
 
@@ -208,7 +207,7 @@ module pto_cube_lane
             infinite: infinite,
             sign: a.sign ^ b.sign,
             exponent: nonzero ? wide_exponent_t'(a.exponent) + wide_exponent_t'(b.exponent)
-                + wide_exponent_t'(SumBias + 1) : '0,
+                + wide_exponent_t'(Fp32Bias + 1) : '0,
             significand: ProductBits'(a.significand) * ProductBits'(b.significand)
         };
       end

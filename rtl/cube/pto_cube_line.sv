@@ -3,6 +3,7 @@
 //
 // It keeps to the lane's rules for a shared compiled body, which is why its position is an input.
 module pto_cube_line
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 #(
     parameter int unsigned Entries = 2
@@ -11,12 +12,12 @@ module pto_cube_line
 
     input lines_t position_i,  // constant
 
-    input deal_t                 deal_i,
+    input scatter_t              scatter_i,
     input slot_t [WordSlots-1:0] word_i,
 
     // element_o comes a cycle after a pick, and stays.
     input  line_access_t access_i,
-    output element_t     element_o
+    output scaled_slot_t element_o
 );
 
   typedef slot_t [ChunkSlots-1:0] chunk_t;
@@ -25,7 +26,7 @@ module pto_cube_line
   slot_t partial_q;  // the slot that pieces narrower than one are filling
   chunk_t chunk_q, chunks_q[Entries];
   scale_t scale_q, scales_q[Entries];
-  element_t element_q;
+  scaled_slot_t element_q;
 
   assign element_o = element_q;
 
@@ -40,29 +41,29 @@ module pto_cube_line
       scales_q[index_t'(access_i.push_entry)] <= scale_q;
     end
 
-    if (deal_i.valid && (position_i ^ deal_i.position) >> deal_i.lines_log2 == '0) begin : gather
-      // The piece is repeated to fill a chunk; the masks of deal_i then place it.
+    if (scatter_i.valid && (position_i ^ scatter_i.position) >> scatter_i.lines_log2 == '0) begin
+      // The piece is repeated to fill a chunk; the masks of scatter_i then place it.
       automatic int unsigned at = 32'(position_i);
       automatic slot_t narrow;
       automatic chunk_t piece;
 
-      case (deal_i.piece_log2)
+      case (scatter_i.piece_log2)
         0: narrow = {8{word_i[at/8%WordSlots][at%8*4+:4]}};
         1: narrow = {4{word_i[at/4%WordSlots][at%4*8+:8]}};
         2: narrow = {2{word_i[at/2%WordSlots][at%2*16+:16]}};
         default: narrow = word_i[at%WordSlots];
       endcase
-      narrow = partial_q & ~deal_i.bits | narrow & deal_i.bits;
+      narrow = partial_q & ~scatter_i.bits | narrow & scatter_i.bits;
 
-      case (deal_i.piece_log2)
+      case (scatter_i.piece_log2)
         0, 1, 2, 3: piece = {ChunkSlots{narrow}};
         4: piece = {(ChunkSlots / 2) {word_i[2*at%WordSlots+:2]}};
         5: piece = {(ChunkSlots / 4) {word_i[4*at%WordSlots+:4]}};
         default: piece = word_i[ChunkSlots*at%WordSlots+:ChunkSlots];
       endcase
 
-      for (int i = 0; i < ChunkSlots; i++) if (deal_i.slots[i]) chunk_q[i] <= piece[i];
-      if (deal_i.is_scale) scale_q <= scale_t'(piece[0]);
+      for (int i = 0; i < ChunkSlots; i++) if (scatter_i.slots[i]) chunk_q[i] <= piece[i];
+      if (scatter_i.is_scale) scale_q <= scale_t'(piece[0]);
       partial_q <= narrow;
     end
   end

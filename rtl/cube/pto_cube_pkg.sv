@@ -7,6 +7,8 @@ package pto_cube_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
 
   //////////////
   // Geometry //
@@ -16,8 +18,8 @@ package pto_cube_pkg;
   localparam int unsigned FoldRows = 16;
   localparam int unsigned Folds = ArrayRows > FoldRows ? 2 : 1;
   localparam int unsigned PassColumns = ArrayColumns * LoopDepth;  // when not folded
-  localparam int unsigned RunColumns = 16;  // see sums_t
-  localparam int unsigned MaxRows = 32;
+  localparam int unsigned RunColumns = pto_post_pkg::RunColumns;  // see sums_t
+  localparam int unsigned MaxRows = pto_post_pkg::MaxRows;
   localparam int unsigned MaxLines = Folds * PassColumns > MaxRows ? Folds * PassColumns : MaxRows;
 
   typedef logic [$clog2(MaxRows)-1:0] row_t;
@@ -38,9 +40,9 @@ package pto_cube_pkg;
     phase_t                          phase;
     logic                            lower_half;
     logic [$clog2(ArrayColumns)-1:0] column;
-  } seat_t;
+  } lane_slot_t;
 
-  function automatic seat_t seat_of(lines_t column, logic folded);
+  function automatic lane_slot_t lane_slot_of(lines_t column, logic folded);
     lines_t strip = column / lines_t'(ArrayColumns);
     return '{
             phase: phase_t'(strip >> folded),
@@ -53,39 +55,7 @@ package pto_cube_pkg;
   // Numbers //
   /////////////
 
-  localparam int unsigned FractionBits = 23;
-  localparam int unsigned SignificandBits = FractionBits + 1;
-  localparam int SumBias = 127;
-
-  // FP32, or the 32 bits of an integer.
-  typedef struct packed {
-    logic                    sign;
-    logic [7:0]              exponent;
-    logic [FractionBits-1:0] fraction;
-  } sum_t;
-  localparam int unsigned SumBits = $bits(sum_t);
-
-  // From -149, FP32's least subnormal, to 142, E5M2's largest binade under the largest scale.
-  typedef logic signed [8:0] exponent_t;
-
-  // A float is normalised, so only zero has a clear leading bit. An integer has its magnitude in
-  // the low bits of the significand.
-  typedef struct packed {
-    logic                       nan;
-    logic                       infinite;
-    logic                       sign;
-    exponent_t                  exponent;
-    logic [SignificandBits-1:0] significand;
-  } number_t;
-
-  // Four consecutive terms, each wide enough for both S8 and U8.
-  localparam int unsigned QuadTerms = 4;
-  localparam int unsigned QuadBits = 9;
-
-  typedef union packed {
-    number_t                            number;
-    logic [QuadTerms-1:0][QuadBits-1:0] quad;
-  } multiplicand_t;
+  typedef fp32_t sum_t;  // FP32, or the 32 bits of an integer
 
   typedef enum logic [1:0] {
     ARITHMETIC_FLOAT,
@@ -106,7 +76,6 @@ package pto_cube_pkg;
 
   // Operands are addressed in nibbles and buffered in slots of 32 bits. A chunk is the stretch of K
   // that is buffered for a line at a time; it never spans two MX blocks.
-  localparam int unsigned SlotLog2 = 3;
   localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
   localparam int unsigned WordLog2 = $clog2(2 * PortBytes);
   localparam int unsigned ChunkLog2 = WordLog2 < 6 ? WordLog2 : 6;
@@ -114,15 +83,13 @@ package pto_cube_pkg;
   localparam int unsigned ChunkSlots = 2 ** (ChunkLog2 - SlotLog2);
   localparam int unsigned MxBlockLog2 = 5;
 
-  typedef logic [31:0] slot_t;
-  typedef logic [7:0] scale_t;  // E8M0
   typedef logic [3:0] log2_t;
-  typedef logic [1:0] width_t;  // log2 of an element's nibbles
+  typedef logic [1:0] nibbles_log2_t;  // log2 of an element's nibbles
   typedef logic [ChunkLog2-1:0] chunk_offset_t;
   typedef logic [MxBlockLog2-1:0] chunk_term_t;
 
   // The bits of a K index that count within a chunk.
-  function automatic chunk_term_t chunk_mask(width_t width);
+  function automatic chunk_term_t chunk_mask(nibbles_log2_t width);
     return ~('1 << (log2_t'(ChunkLog2) - log2_t'(width)));
   endfunction
 
@@ -133,24 +100,24 @@ package pto_cube_pkg;
   // How a tile lies in the store. In every layout a word gives consecutive lines one piece each,
   // where a piece is a power of two of nibbles along K.
   typedef struct packed {
-    tile_addr_t base;
-    layout_e    layout;
-    logic       across;      // row-major, with a row for each K index
-    logic       paired;      // a piece is an element from each of two such rows
-    width_t     width;
-    log2_t      pitch_log2;  // nibbles, when row-major
-    log2_t      piece_log2;
-    log2_t      lines_log2;  // that one word serves
-  } view_t;
+    tile_addr_t    base;
+    layout_e       layout;
+    logic          across;      // row-major, with a row for each K index
+    logic          paired;      // a piece is an element from each of two such rows
+    nibbles_log2_t width;
+    log2_t         pitch_log2;  // nibbles, when row-major
+    log2_t         piece_log2;
+    log2_t         lines_log2;  // that one word serves
+  } tile_view_t;
 
   // What one pass needs of A, or of B.
   typedef struct packed {
-    view_t   data;
-    logic    scaled;
-    view_t   scale;
-    extent_t k;
-    extent_t first_line;
-    lines_t  lines;
+    tile_view_t data;
+    logic       scaled;
+    tile_view_t scale;
+    extent_t    k;
+    extent_t    first_line;
+    lines_t     lines;
   } fetch_t;
 
   // Where the word that a read returns belongs in the buffer.
@@ -164,7 +131,7 @@ package pto_cube_pkg;
     log2_t               lines_log2;
     lines_t              position;  // of the first line, along the array's edge
     chunk_offset_t       offset;
-  } patch_t;
+  } read_tag_t;
 
   // A patch as the lines need it, with masks for the slots of a chunk and the bits of a slot.
   typedef struct packed {
@@ -176,31 +143,26 @@ package pto_cube_pkg;
     lines_t                position;
     logic [ChunkSlots-1:0] slots;
     slot_t                 bits;
-  } deal_t;
+  } scatter_t;
 
   // Two chunks would cover the reads' latency, but the last chunk of a pass may hold a single term.
   localparam int unsigned BufferChunks = 4;
-  typedef logic [$clog2(BufferChunks*LoopDepth)-1:0] entry_t;
+  typedef logic [$clog2(BufferChunks*LoopDepth)-1:0] buffer_index_t;
 
   typedef struct packed {
     logic                          push;
-    entry_t                        push_entry;
+    buffer_index_t                 push_entry;
     logic                          pick;
-    entry_t                        pick_entry;
+    buffer_index_t                 pick_entry;
     logic [$clog2(ChunkSlots)-1:0] pick_slot;
   } line_access_t;
 
   typedef struct packed {
-    scale_t scale;
-    slot_t  slot;
-  } element_t;
-
-  typedef struct packed {
-    data_type_e data_type;
-    width_t     width;
-    logic       scaled;
-    logic       swizzled;  // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
-  } format_t;
+    data_type_e    data_type;
+    nibbles_log2_t width;
+    logic          scaled;
+    logic          swizzled;  // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
+  } operand_format_t;
 
   // What a phase takes from a buffer. When halved, both halves of the edge get the same lines.
   typedef struct packed {
@@ -210,20 +172,11 @@ package pto_cube_pkg;
     logic                 upper;
     chunk_term_t          term;
     logic                 quad;
-    logic [QuadTerms-1:0] present;    // the terms of a quad that lie below K
+    logic [QuadTerms-1:0] present;  // the terms of a quad that lie below K
     logic                 ends_step;
     logic                 ends_pass;
-    format_t              format;
-  } take_t;
-
-  typedef struct packed {
-    logic                 valid;
-    data_type_e           data_type;
-    logic                 scaled;
-    logic [SlotLog2-1:0]  nibble;  // where the element starts in its slot
-    logic                 quad;
-    logic [QuadTerms-1:0] present;
-  } unpack_control_t;
+    operand_format_t      format;
+  } operand_select_t;
 
   ////////////
   // Passes //
@@ -234,7 +187,7 @@ package pto_cube_pkg;
 
   // Passes whose sums the array can put down while post-processing is behind.
   localparam int unsigned ResultPasses = 2;
-  typedef logic [$clog2(ResultPasses)-1:0] result_t;
+  typedef logic [$clog2(ResultPasses)-1:0] result_bank_t;
 
   // Counts runs of sums, and wraps. It spans more than twice the runs of all commands in flight.
   typedef logic [13:0] run_count_t;
@@ -247,13 +200,13 @@ package pto_cube_pkg;
   } start_e;
 
   typedef struct packed {
-    block_t      block;
-    extent_t     k;
-    arithmetic_e arithmetic;
-    format_t     a;
-    format_t     b;
-    start_e      start;
-    logic        last;  // of the command
+    block_t          block;
+    extent_t         k;
+    arithmetic_e     arithmetic;
+    operand_format_t a;
+    operand_format_t b;
+    start_e          start;
+    logic            last;  // of the command
   } pass_t;
 
   // The block of C that a pass starts from.
@@ -280,17 +233,17 @@ package pto_cube_pkg;
 
   // The addends of one phase are fetched a cycle before the lanes take them.
   typedef struct packed {
-    logic    valid;
-    start_e  start;
-    result_t result;  // that holds them, when they are an earlier pass's sums
-    phase_t  phase;
+    logic         valid;
+    start_e       start;
+    result_bank_t result;  // that holds them, when they are an earlier pass's sums
+    phase_t       phase;
   } addend_select_t;
 
   // The lanes' outputs hold the final sums of one phase.
   typedef struct packed {
-    logic    valid;
-    result_t result;
-    phase_t  phase;
+    logic         valid;
+    result_bank_t result;
+    phase_t       phase;
   } capture_t;
 
   typedef struct packed {
@@ -299,10 +252,10 @@ package pto_cube_pkg;
   } drain_t;
 
   typedef struct packed {
-    logic    valid;
-    result_t result;
-    seat_t   seat;
-    row_t    row;  // within the block
+    logic         valid;
+    result_bank_t result;
+    lane_slot_t   lane_slot;
+    row_t         row;  // within the block
   } beat_select_t;
 
 endpackage

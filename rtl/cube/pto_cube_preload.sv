@@ -2,6 +2,7 @@
 module pto_cube_preload
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -28,15 +29,15 @@ module pto_cube_preload
     input  logic free_i
 );
 
-  localparam int unsigned SumBytes = SumBits / 8;
+  localparam int unsigned SumBytes = ElementBits / 8;
 
   // Which word of C a read is for.
   typedef struct packed {
-    row_t  block_row;
-    row_t  row;
-    seat_t seat;
-    logic  m16;
-    logic  folded;
+    row_t       block_row;
+    row_t       row;
+    lane_slot_t lane_slot;
+    logic       m16;
+    logic       folded;
   } word_tag_t;
 
   word_tag_t requested_q, arriving_q, arrived_word;
@@ -60,7 +61,7 @@ module pto_cube_preload
   pto_pipe_reg #(
       .value_t(logic [$bits(word_tag_t):0]),
       .Stages   (ReadCuts)
-  ) u_word_cut (
+  ) u_word_reg (
       .clk_i,
       .value_i({arriving_valid_q, arriving_q}),
       .value_o({arrived, arrived_word})
@@ -69,7 +70,7 @@ module pto_cube_preload
   pto_pipe_reg #(
       .value_t(logic),
       .Stages   (ReadCuts)
-  ) u_end_cut (
+  ) u_end_reg (
       .clk_i,
       .value_i(rst_ni && read_valid_o && read_ready_i && last_read_q),
       .value_o(ends_block)
@@ -93,10 +94,10 @@ module pto_cube_preload
           rows_o[1][slab][i] <= word.m16 ? paired[i][1] : alone[i];
         end
         fill_o.slabs[slab] <= (row ^ 32'(word.row)) << word.m16 < WordSlots
-            && (!word.folded || word.seat.lower_half == (lane_row >= FoldRows));
+            && (!word.folded || word.lane_slot.lower_half == (lane_row >= FoldRows));
       end
-      fill_o.columns <= ArrayColumns'({word.m16, 1'b1}) << word.seat.column;
-      fill_o.phase   <= word.seat.phase;
+      fill_o.columns <= ArrayColumns'({word.m16, 1'b1}) << word.lane_slot.column;
+      fill_o.phase   <= word.lane_slot.phase;
     end
 
     if (read_valid_o) arriving_q <= requested_q;
@@ -110,7 +111,7 @@ module pto_cube_preload
       requested_q <= '{
           block_row: preload_i.block.row,
           row: row,
-          seat: seat_of(column_q, preload_i.block.folded),
+          lane_slot: lane_slot_of(column_q, preload_i.block.folded),
           m16: preload_i.m16,
           folded: preload_i.block.folded
       };

@@ -7,6 +7,7 @@ module pto_cube_sequencer
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 #(
     parameter int unsigned Commands = 2  // in flight
@@ -28,34 +29,34 @@ module pto_cube_sequencer
     output preload_t preload_o
 );
 
-  localparam width_t ByteWidth = 1;
+  localparam nibbles_log2_t ByteWidth = 1;
 
   // `across`: a row-major tile has a row for each K index.
-  function automatic view_t view_of(tile_addr_t base, layout_e layout, width_t width,
+  function automatic tile_view_t view_of(tile_addr_t base, layout_e layout, nibbles_log2_t width,
                                     log2_t columns_log2, logic across, logic is_scale);
     log2_t pitch_log2 = columns_log2 + log2_t'(width);
     log2_t chunk_log2 = width == '0 ? log2_t'(MxBlockLog2) : log2_t'(ChunkLog2);
     log2_t piece_log2;
     logic paired = 1'b0;
-    logic lone = 1'b0;  // the next line's piece does not follow this one's
+    logic strided = 1'b0;  // the next line's piece does not follow this one's
     unique case (layout)
       LAYOUT_CUBE_M32: piece_log2 = log2_t'(CellLog2 - $clog2(32));
       LAYOUT_CUBE_M16: piece_log2 = log2_t'(CellLog2 - $clog2(16));
       LAYOUT_CUBE_N8:  piece_log2 = log2_t'(CellLog2 - $clog2(8));
       default: begin
-        lone = !across && pitch_log2 > chunk_log2;
+        strided = !across && pitch_log2 > chunk_log2;
         paired = PairRows && across && !is_scale && width <= ByteWidth
             && pitch_log2 < log2_t'(WordLog2);
-        piece_log2 = across ? log2_t'(width) + log2_t'(paired) : lone ? chunk_log2 : pitch_log2;
+        piece_log2 = across ? log2_t'(width) + log2_t'(paired) : strided ? chunk_log2 : pitch_log2;
       end
     endcase
     return '{base, layout, across, paired, width, pitch_log2, piece_log2,
-             lone ? '0 : log2_t'(WordLog2) - piece_log2};
+             strided ? '0 : log2_t'(WordLog2) - piece_log2};
   endfunction
 
-  function automatic format_t format_of(factor_t factor);
+  function automatic operand_format_t format_of(factor_t factor);
     data_type_info_t info = data_type_info(factor.tile.data_type);
-    width_t width = width_t'(info.bits_log2 - 3'd2);
+    nibbles_log2_t width = nibbles_log2_t'(info.bits_log2 - 3'd2);
     return '{
             data_type: factor.tile.data_type,
             width: width,
@@ -80,8 +81,8 @@ module pto_cube_sequencer
   extent_t n_q, k_q, column_q;
   row_t row_q;
   logic folded_q, c_m16_q, dependent_q;
-  view_t a_data_q, a_scale_q, b_data_q, b_scale_q;
-  format_t a_format_q, b_format_q;
+  tile_view_t a_data_q, a_scale_q, b_data_q, b_scale_q;
+  operand_format_t a_format_q, b_format_q;
   arithmetic_e arithmetic_q;
   start_e start_q;
   tile_addr_t c_q;
@@ -129,7 +130,7 @@ module pto_cube_sequencer
   always_ff @(posedge clk_i) begin
     if (accept) begin
       automatic factor_t a = command_i.a, b = command_i.b;
-      automatic format_t a_format = format_of(a), b_format = format_of(b);
+      automatic operand_format_t a_format = format_of(a), b_format = format_of(b);
       automatic fpatr_t fpatr = command_i.post.fpatr;
 
       m_q <= lines_t'(command_i.m);
@@ -199,7 +200,7 @@ module pto_cube_sequencer
   CommandHasALegalShape :
   assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |->
       command_i.m inside {[1 : extent_t'(MaxRows)]} && command_i.n != '0 && command_i.k != '0);
-  CompletesOnlyWhatBegan :
+  CompletesOnlyWhileBusy :
   assert property (@(posedge clk_i) disable iff (!rst_ni) completed_i |-> busy_o);
 
   pto_handshake_checker #(

@@ -7,6 +7,7 @@
 module pto_cube_stepper
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -16,10 +17,10 @@ module pto_cube_stepper
     output logic  pass_ready_o,
     input  pass_t pass_i,
 
-    input  logic  a_stocked_i,
-    input  logic  b_stocked_i,
-    output take_t a_take_o,
-    output take_t b_take_o,
+    input  logic            a_ready_i,
+    input  logic            b_ready_i,
+    output operand_select_t a_select_o,
+    output operand_select_t b_select_o,
 
     // The first step of a pass claims its C, and the last a place for its sums.
     input  logic c_loaded_i,
@@ -42,25 +43,25 @@ module pto_cube_stepper
   localparam int unsigned AddStage = MultiplyStage + 1;
 
   typedef struct packed {
-    logic        valid;
-    logic        first;
-    logic        last;
-    phase_t      phase;
-    arithmetic_e arithmetic;
-    start_e      start;
-    result_t     result;
+    logic         valid;
+    logic         first;
+    logic         last;
+    phase_t       phase;
+    arithmetic_e  arithmetic;
+    start_e       start;
+    result_bank_t result;
   } token_t;
 
   extent_t term_q, step_terms, terms_left;
   phase_t phase_q;
-  result_t result_q;
+  result_bank_t result_q;
   logic [$clog2(ResultPasses+1)-1:0] uncaptured_q;  // passes whose last step is in the pipeline
   logic later_q, last_q;  // the step is not the first of its pass; if so, whether it is the last
   logic follows_q;  // the step that is under way, or due, directly follows the end of a pass
   token_t [AddStage:0] tokens_q;
   capture_t [LoopDepth-2:0] loop_q;
 
-  logic quad, first, last, carries_on, addends_there, begins, issue, ends_step, flush, captured;
+  logic quad, first, last, chained, addends_ready, begins, issue, ends_step, flush, captured;
   logic [QuadTerms-1:0] present;
 
   assign quad = ByteTerms == QuadTerms && pass_i.arithmetic == ARITHMETIC_QUAD;
@@ -71,19 +72,19 @@ module pto_cube_stepper
   assign present = !quad ? 1 : last ? ~('1 << terms_left[$clog2(QuadTerms):0]) : '1;
 
   // Sums that the previous pass is just finishing are picked up in the loop itself.
-  assign carries_on = pass_i.start == START_ONE_BACK && follows_q;
+  assign chained = pass_i.start == START_ONE_BACK && follows_q;
 
   always_comb begin
     unique case (pass_i.start)
-      START_ZERO: addends_there = 1'b1;
-      START_C: addends_there = c_loaded_i;
-      START_ONE_BACK: addends_there = carries_on || uncaptured_q == 0;
-      START_TWO_BACK: addends_there = uncaptured_q <= 1;
+      START_ZERO: addends_ready = 1'b1;
+      START_C: addends_ready = c_loaded_i;
+      START_ONE_BACK: addends_ready = chained || uncaptured_q == 0;
+      START_TWO_BACK: addends_ready = uncaptured_q <= 1;
     endcase
   end
 
-  assign begins = pass_valid_i && phase_q == '0 && a_stocked_i && b_stocked_i
-      && (!first || addends_there) && (!last || result_room_i);
+  assign begins = pass_valid_i && phase_q == '0 && a_ready_i && b_ready_i
+      && (!first || addends_ready) && (!last || result_room_i);
   assign issue = begins || phase_q != '0;
   assign ends_step = phase_q == '1;
   assign pass_ready_o = ends_step && last;
@@ -93,7 +94,7 @@ module pto_cube_stepper
   // A is the same in all phases. B's edge is as wide as a folded array needs, so an unfolded one
   // takes its halves in turn.
   always_comb begin
-    a_take_o = '{
+    a_select_o = '{
             read: begins,
             group: '0,
             halved: pass_i.block.folded,
@@ -105,12 +106,12 @@ module pto_cube_stepper
             ends_pass: last,
             format: pass_i.a
         };
-    b_take_o = a_take_o;
-    b_take_o.read = issue;
-    b_take_o.halved = Folds > 1 && !pass_i.block.folded;
-    b_take_o.group = phase_q >> b_take_o.halved;
-    b_take_o.upper = phase_q[0];
-    b_take_o.format = pass_i.b;
+    b_select_o = a_select_o;
+    b_select_o.read = issue;
+    b_select_o.halved = Folds > 1 && !pass_i.block.folded;
+    b_select_o.group = phase_q >> b_select_o.halved;
+    b_select_o.upper = phase_q[0];
+    b_select_o.format = pass_i.b;
   end
 
   // Between steps the loop stands still with its running sums, unless they are final.
@@ -129,7 +130,7 @@ module pto_cube_stepper
           valid: tokens_q[MultiplyStage].first,
           start: tokens_q[MultiplyStage].start,
           result: tokens_q[MultiplyStage].result
-              - result_t'(tokens_q[MultiplyStage].start == START_ONE_BACK),
+              - result_bank_t'(tokens_q[MultiplyStage].start == START_ONE_BACK),
           phase: tokens_q[MultiplyStage].phase
       };
   assign captured = capture_o.valid && capture_o.phase == '1;
@@ -158,7 +159,7 @@ module pto_cube_stepper
             * macs_t'($countones(present));
         token = '{
                 valid: 1'b1,
-                first: first && !carries_on,
+                first: first && !chained,
                 last: last,
                 phase: phase_q,
                 arithmetic: pass_i.arithmetic,

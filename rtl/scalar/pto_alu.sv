@@ -11,7 +11,7 @@ module pto_alu
     input word_t      third_i,
 
     output word_t sum_o,
-    output logic  holds_o,  // the form's condition
+    output logic  condition_o,  // the form's condition
     output word_t result_o
 );
 
@@ -25,12 +25,12 @@ module pto_alu
 
   always_comb begin
     unique case (info_i.condition)
-      CONDITION_EQ: holds_o = left_i == right_i;
-      CONDITION_NE: holds_o = left_i != right_i;
-      CONDITION_AND: holds_o = (left_i & right_i) != '0;
-      CONDITION_OR: holds_o = (left_i | right_i) != '0;
-      CONDITION_LT, CONDITION_LTU: holds_o = less;
-      CONDITION_GE, CONDITION_GEU: holds_o = !less;
+      CONDITION_EQ: condition_o = left_i == right_i;
+      CONDITION_NE: condition_o = left_i != right_i;
+      CONDITION_AND: condition_o = (left_i & right_i) != '0;
+      CONDITION_OR: condition_o = (left_i | right_i) != '0;
+      CONDITION_LT, CONDITION_LTU: condition_o = less;
+      CONDITION_GE, CONDITION_GEU: condition_o = !less;
     endcase
   end
 
@@ -39,8 +39,8 @@ module pto_alu
     logic to_left = info_i.action == ACTION_SHIFT_LEFT;
     word_t value = operand_of(info_i, left_i);
     bit_index_t amount = bit_index_t'(right_i) & (info_i.word ? bit_index_t'(HalfBits - 1) : '1);
-    bit_index_t turn = to_left ? -amount : amount;
-    word_t rotated = word_t'({value, value} >> turn);
+    bit_index_t rotation = to_left ? -amount : amount;
+    word_t rotated = word_t'({value, value} >> rotation);
     word_t kept = to_left ? word_t'('1) << amount : word_t'('1) >> amount;
     return info_i.is_signed && value[WordBits-1] ? rotated | ~kept : rotated & kept;
   endfunction
@@ -55,7 +55,7 @@ module pto_alu
       ACTION_MIN: result_o = less ? left_i : right_i;
       ACTION_MAX: result_o = less ? right_i : left_i;
       ACTION_SELECT: result_o = third_i != '0 ? left_i : right_i;
-      ACTION_COMPARE: result_o = word_t'(holds_o);
+      ACTION_COMPARE: result_o = word_t'(condition_o);
       default: result_o = sum_o;
     endcase
   end

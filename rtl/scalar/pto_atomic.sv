@@ -10,23 +10,23 @@ module pto_atomic
 (
     input logic clk_i,
 
-    input  logic     run_i,
-    input  decoded_t decoded_i,
-    input  word_t    left_i,
-    input  word_t    right_i,
-    input  word_t    third_i,
-    output step_t    step_o,
+    input  logic         run_i,
+    input  decoded_t     decoded_i,
+    input  word_t        left_i,
+    input  word_t        right_i,
+    input  word_t        third_i,
+    output scalar_step_t step_o,
 
-    input logic alone_i,
+    input logic exclusive_i,
 
     // The reservation: made at left_i, and asked about at right_i.
     output logic reserve_o,
-    output logic give_up_o,
+    output logic drop_o,
     input  logic reserved_i,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i
 );
 
   localparam int unsigned CopyBytes = 64;
@@ -90,7 +90,7 @@ module pto_atomic
           downwards_q <= right_i > left_i;
           result_q <= word_t'(!reserved_i);
           new_q <= left_i;
-          if (alone_i) begin
+          if (exclusive_i) begin
             if (conditional) phase_q <= reserved_i ? PHASE_WRITE : PHASE_END;
             else phase_q <= copies ? PHASE_PROBE_SOURCE : PHASE_READ;
           end
@@ -117,7 +117,7 @@ module pto_atomic
     end
   end
 
-  function automatic access_t access();
+  function automatic data_access_t access();
     logic probe = phase_q inside {PHASE_PROBE_SOURCE, PHASE_PROBE_DESTINATION};
     logic write = phase_q inside {PHASE_PROBE_DESTINATION, PHASE_WRITE};
     count_t word = downwards_q ? ~words_q : words_q;
@@ -143,6 +143,6 @@ module pto_atomic
   end
 
   assign reserve_o = step_o.done && op == ATOMIC_RESERVE;
-  assign give_up_o = step_o.done && conditional;
+  assign drop_o = step_o.done && conditional;
 
 endmodule

@@ -11,7 +11,7 @@ module pto_bit_field
     input  instruction_t instruction_i,
     input  word_t        left_i,
     input  word_t        right_i,
-    output step_t        step_o
+    output scalar_step_t step_o
 );
 
   typedef enum logic [1:0] {
@@ -27,7 +27,7 @@ module pto_bit_field
   word_t moved_q, mask_q;
   bit_index_t position_q;
   logic [$clog2(WordBits+1)-1:0] count_q;
-  logic counts, met_one_q;
+  logic counts, seen_one_q;
 
   assign decoded = instruction_i.decoded;
   assign action = decoded.info.action;
@@ -63,7 +63,7 @@ module pto_bit_field
 
   pto_pipe_reg #(
       .value_t(bounds_t)
-  ) u_bounds_cut (
+  ) u_bounds_reg (
       .clk_i,
       .value_i(found_bounds),
       .value_o(bounds)
@@ -118,16 +118,16 @@ module pto_bit_field
       automatic logic one = moved_q[position_q];
       case (action)
         ACTION_COUNT_LEADING: count_q <= one ? '0 : count_q + 1'b1;
-        ACTION_COUNT_TRAILING: if (!one && !met_one_q) count_q <= count_q + 1'b1;
+        ACTION_COUNT_TRAILING: if (!one && !seen_one_q) count_q <= count_q + 1'b1;
         default: if (one) count_q <= count_q + 1'b1;
       endcase
-      met_one_q  <= met_one_q || one;
+      seen_one_q  <= seen_one_q || one;
       position_q <= position_q + 1'b1;
       if (position_q == decoded.width) phase_q <= PHASE_FIRST;
     end else begin
       moved_q <= funnel(phase_q == PHASE_FIRST);
       mask_q <= mask();
-      {count_q, met_one_q, position_q} <= '0;
+      {count_q, seen_one_q, position_q} <= '0;
       phase_q <= phase_q != PHASE_SHIFT ? PHASE_SECOND : counts ? PHASE_COUNT : PHASE_FIRST;
     end
   end

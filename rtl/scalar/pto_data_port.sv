@@ -15,11 +15,11 @@ module pto_data_port
 
     // An access ends with one cycle of done_o or of rule_o. The low bytes of loaded_o are those
     // that were read, from then until the next access is taken.
-    input  access_t access_i,
-    output logic    done_o,
-    output word_t   loaded_o,
-    output rule_e   rule_o,
-    output word_t   address_o,
+    input  data_access_t access_i,
+    output logic         done_o,
+    output word_t        loaded_o,
+    output rule_e        rule_o,
+    output word_t        address_o,
 
     output span_t span_o,
     output logic  write_o,
@@ -61,12 +61,12 @@ module pto_data_port
   word_t data_q;  // rotated, so that each byte is in its lane of memory's words
   rule_e rule_q;
   byte_index_t offset;
-  access_t access;
-  logic settled, takes, answered, error;
+  data_access_t access;
+  logic access_stable, takes, answered, error;
 
   pto_pipe_reg #(
-      .value_t(access_t)
-  ) u_access_cut (
+      .value_t(data_access_t)
+  ) u_access_reg (
       .clk_i,
       .value_i(access_i),
       .value_o(access)
@@ -75,13 +75,13 @@ module pto_data_port
   // The register that a store reads is chosen through another cut.
   pto_pipe_wait #(
       .Stages(2)
-  ) u_settle (
+  ) u_wait (
       .clk_i,
       .changes_i(!rst_ni || !access_i.valid || state_q == STATE_END),
-      .settled_o(settled)
+      .settled_o(access_stable)
   );
 
-  assign takes = state_q == STATE_IDLE && access.valid && settled && !halt_i;
+  assign takes = state_q == STATE_IDLE && access.valid && access_stable && !halt_i;
   assign offset = byte_index_t'(address_o);
   assign answered = write_o ? b_i.valid : r_valid_i;
   assign error = write_o ? b_i.error : r_i.error;

@@ -22,18 +22,18 @@ module pto_datapath
     input logic         hold_i,
     input logic         run_i,  // low for at least a cycle between two instructions
 
-    output selectors_t readable_o,
-    output word_t      left_o,
-    output word_t      third_o,
-    output word_t      lent_o,
-    output word_t      sum_o,
-    output logic       holds_o,
-    output step_t      step_o,
-    output word_t      return_target_o,
+    output selectors_t   readable_o,
+    output word_t        left_o,
+    output word_t        third_o,
+    output word_t        commit_value_o,
+    output word_t        sum_o,
+    output logic         condition_o,
+    output scalar_step_t step_o,
+    output word_t        return_target_o,
 
-    // While lend_i, lent_o is that register, through two cuts, and third_o means nothing.
-    input logic lend_i,
-    input gpr_t lent_i,
+    // While commit_read_i, commit_value_o is that register, through two cuts, and third_o means nothing.
+    input logic commit_read_i,
+    input gpr_t commit_index_i,
 
     input  logic  write_i,
     input  gpr_t  destination_i,
@@ -41,16 +41,16 @@ module pto_datapath
     output logic  written_o,
 
     // The units of pto_extensions
-    output logic    extension_run_o,
-    output word_t   held_left_o,
-    output word_t   held_right_o,
-    output word_t   held_third_o,
-    input  step_t   extension_step_i,
-    input  access_t extension_access_i,
+    output logic         extension_run_o,
+    output word_t        held_left_o,
+    output word_t        held_right_o,
+    output word_t        held_third_o,
+    input  scalar_step_t extension_step_i,
+    input  data_access_t extension_access_i,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i
 );
 
   decoded_t decoded;
@@ -65,23 +65,23 @@ module pto_datapath
   // Operands //
   //////////////
 
-  gpr_t third_index, own_index, lent_index, stored_index, saved_index;
+  gpr_t third_index, own_index, commit_index, stored_index, saved_index;
   word_t left_read, right_read, left_register, left, right, third, left_q, right_q, third_q;
 
   pto_pipe_reg #(
       .value_t(logic [2*$bits(gpr_t)-1:0])
-  ) u_index_cut (
+  ) u_index_reg (
       .clk_i,
       .value_i({
-        lent_i,
+        commit_index_i,
         unit == UNIT_FRAME ? saved_index : unit == UNIT_LOAD_STORE ? stored_index : decoded.third
       }),
-      .value_o({lent_index, own_index})
+      .value_o({commit_index, own_index})
   );
 
-  assign third_index = lend_i ? lent_index : own_index;
+  assign third_index = commit_read_i ? commit_index : own_index;
 
-  pto_registers u_registers (
+  pto_register_file u_registers (
       .clk_i,
       .rst_ni,
       .left_i (decoded.left),
@@ -100,7 +100,7 @@ module pto_datapath
   // A form has register Right or an immediate, and the other is zero.
   pto_pipe_reg #(
       .value_t(logic [2*WordBits-1:0])
-  ) u_operands_cut (
+  ) u_operands_reg (
       .clk_i,
       .value_i({left_read, right_read | instruction_i.immediate}),
       .value_o({left_register, right})
@@ -113,10 +113,10 @@ module pto_datapath
 
   pto_pipe_reg #(
       .value_t(word_t)
-  ) u_lent_cut (
+  ) u_commit_value_reg (
       .clk_i,
       .value_i(third),
-      .value_o(lent_o)
+      .value_o(commit_value_o)
   );
 
   function automatic word_t modified(word_t value);
@@ -141,9 +141,9 @@ module pto_datapath
 
   logic ended_q, run;
   word_t alu_result;
-  step_t step;
-  step_t bit_field_step, multiplier_step, divider_step, load_store_step, frame_step, copy_step;
-  access_t load_store_access, frame_access, copy_access;
+  scalar_step_t step, bit_field_step, multiplier_step, divider_step;
+  scalar_step_t load_store_step, frame_step, copy_step;
+  data_access_t load_store_access, frame_access, copy_access;
 
   // A unit must not run on while its last step is on its way.
   assign run = run_i && !ended_q;
@@ -156,7 +156,7 @@ module pto_datapath
       .right_i (instruction_i.one_cycle && !CutPaths ? right : right_q),
       .third_i (third_o),
       .sum_o,
-      .holds_o,
+      .condition_o,
       .result_o(alu_result)
   );
 
@@ -202,7 +202,7 @@ module pto_datapath
       .loaded_i
   );
 
-  pto_frame u_frame (
+  pto_stack_frame u_frame (
       .clk_i,
       .run_i   (run && unit == UNIT_FRAME),
       .instruction_i,
@@ -217,7 +217,7 @@ module pto_datapath
       .loaded_i
   );
 
-  pto_copy u_copy (
+  pto_memory_copy u_copy (
       .clk_i,
       .run_i        (run && unit == UNIT_COPY),
       .action_i     (info.action),
@@ -235,10 +235,10 @@ module pto_datapath
   assign held_right_o = right_q;
   assign held_third_o = third_q;
 
-  function automatic step_t alu_step();
-    word_t parcels_on = word_t'(field_return_offset(instruction_i.fetched.word)) + 1'b1;
+  function automatic scalar_step_t alu_step();
+    word_t return_offset = word_t'(field_return_offset(instruction_i.fetched.word)) + 1'b1;
     case (info.action)
-      ACTION_START: return writes(decoded.dst, pc_i + (parcels_on << 1), 1'b1);
+      ACTION_START: return writes(decoded.dst, pc_i + (return_offset << 1), 1'b1);
       ACTION_BIND_REGISTERS: return writes('0, alu_result, 1'b1);  // only names its Dst
       default: return writes(decoded.dst, alu_result, 1'b1);
     endcase
@@ -255,8 +255,8 @@ module pto_datapath
   end
 
   pto_pipe_reg #(
-      .value_t(step_t)
-  ) u_step_cut (
+      .value_t(scalar_step_t)
+  ) u_step_reg (
       .clk_i,
       .value_i(step),
       .value_o(step_o)

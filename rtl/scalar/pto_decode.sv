@@ -70,18 +70,18 @@ module pto_decode
 
   identity_t identity_q;
   decoded_t decoded_q;
-  logic room, settled, takes;
+  logic room, decode_done, takes;
 
   assign room = !valid_o || (ready_i && !CutPaths);
-  assign fetched_ready_o = room && settled;
+  assign fetched_ready_o = room && decode_done;
   assign takes = fetched_valid_i && fetched_ready_o;
 
   pto_pipe_wait #(
       .Stages(2)
-  ) u_settle (
+  ) u_wait (
       .clk_i,
       .changes_i(!fetched_valid_i || takes),
-      .settled_o(settled)
+      .settled_o(decode_done)
   );
 
   // With a pto_pipe_reg in place of each of these registers, a simulator would decode in every cycle.

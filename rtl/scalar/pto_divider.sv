@@ -7,11 +7,11 @@ module pto_divider
 (
     input logic clk_i,
 
-    input  logic     run_i,
-    input  decoded_t decoded_i,
-    input  word_t    left_i,
-    input  word_t    right_i,
-    output step_t    step_o
+    input  logic         run_i,
+    input  decoded_t     decoded_i,
+    input  word_t        left_i,
+    input  word_t        right_i,
+    output scalar_step_t step_o
 );
 
   // One count loads, one finds each bit, and two write.

@@ -14,19 +14,19 @@ module pto_extensions
     input  word_t        left_i,
     input  word_t        right_i,
     input  word_t        third_i,
-    input  logic         holds_i,
-    output step_t        step_o,
+    input  logic         condition_i,
+    output scalar_step_t step_o,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i,
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i,
 
     // The rest of the scalar core
-    input  bundle_t bundle_i,
-    input  word_t   target_i,
-    input  word_t   pc_i,
-    input  logic    execute_i,
-    output logic    refetch_o,
+    input  bundle_state_t bundle_i,
+    input  word_t         target_i,
+    input  word_t         pc_i,
+    input  logic          execute_i,
+    output logic          refetch_o,
 
     // The rest of the PE
     input  pe_id_t         thread_id_i,
@@ -38,7 +38,7 @@ module pto_extensions
     input  write_snoop_t       written_i
 );
 
-  step_t system_step, atomic_step, float_step;
+  scalar_step_t system_step, atomic_step, float_step;
   flags_update_t system_flags;
   numeric_flags_t float_flags;
   rounding_e rounding;
@@ -54,7 +54,7 @@ module pto_extensions
       .run_i         (run_i && instruction_i.unit == UNIT_SYSTEM),
       .instruction_i,
       .left_i,
-      .left_is_zero_i(holds_i),
+      .left_is_zero_i(condition_i),
       .step_o        (system_step),
       .thread_id_i,
       .cycle_i,
@@ -71,20 +71,20 @@ module pto_extensions
   );
 
   if (ScalarAtomics != 0) begin : gen_atomics
-    logic reserve, give_up, reserved;
+    logic reserve, drop, reserved;
 
     pto_atomic u_atomic (
         .clk_i,
-        .run_i     (run_i && instruction_i.unit == UNIT_ATOMIC),
-        .decoded_i (instruction_i.decoded),
+        .run_i      (run_i && instruction_i.unit == UNIT_ATOMIC),
+        .decoded_i  (instruction_i.decoded),
         .left_i,
         .right_i,
         .third_i,
-        .step_o    (atomic_step),
-        .alone_i   (drained_i && turn_i),
-        .reserve_o (reserve),
-        .give_up_o (give_up),
-        .reserved_i(reserved),
+        .step_o     (atomic_step),
+        .exclusive_i(drained_i && turn_i),
+        .reserve_o  (reserve),
+        .drop_o     (drop),
+        .reserved_i (reserved),
         .access_o,
         .access_done_i,
         .loaded_i
@@ -95,8 +95,8 @@ module pto_extensions
         .rst_ni,
         .reserve_i (reserve),
         .address_i (addr_t'(left_i)),
-        .give_up_i (give_up || fenced),
-        .asked_i   (right_i),
+        .drop_i    (drop || fenced),
+        .query_i   (right_i),
         .reserved_o(reserved),
         .written_i
     );
@@ -108,7 +108,7 @@ module pto_extensions
   end
 
   if (ScalarFloat != 0) begin : gen_float
-    pto_float u_float (
+    pto_fpu u_float (
         .clk_i,
         .rst_ni,
         .run_i     (run_i && instruction_i.unit == UNIT_FLOAT),

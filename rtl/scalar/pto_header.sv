@@ -10,9 +10,9 @@ module pto_header
     input logic rst_ni,
 
     // The rule is the one that the instruction would break, if it is a header instruction.
-    input  instruction_t instruction_i,
-    input  bundle_t      bundle_i,
-    output rule_e        rule_o,
+    input  instruction_t  instruction_i,
+    input  bundle_state_t bundle_i,
+    output rule_e         rule_o,
 
     // A BSTART may close one bundle and be executed in the same cycle.
     input logic close_i,

@@ -6,19 +6,19 @@ module pto_load_store
 (
     input logic clk_i,
 
-    input  logic     run_i,
-    input  decoded_t decoded_i,
-    input  word_t    left_i,
-    input  word_t    sum_i,  // left + right, in the first cycle
-    output step_t    step_o,
+    input  logic         run_i,
+    input  decoded_t     decoded_i,
+    input  word_t        left_i,
+    input  word_t        sum_i,  // left + right, in the first cycle
+    output scalar_step_t step_o,
 
     // The register that is being stored. A store writes none before its last step.
     output gpr_t  source_o,
     input  word_t source_i,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i
 );
 
   typedef enum logic [2:0] {

@@ -7,12 +7,12 @@ module pto_multiplier
 (
     input logic clk_i,
 
-    input  logic     run_i,
-    input  decoded_t decoded_i,
-    input  word_t    left_i,
-    input  word_t    right_i,
-    input  word_t    third_i,
-    output step_t    step_o
+    input  logic         run_i,
+    input  decoded_t     decoded_i,
+    input  word_t        left_i,
+    input  word_t        right_i,
+    input  word_t        third_i,
+    output scalar_step_t step_o
 );
 
   localparam int unsigned DigitBits = 16;
@@ -39,7 +39,7 @@ module pto_multiplier
   endfunction
 
   partial_t multiplied, product;
-  logic settled, steps, subtracts;
+  logic product_ready, steps, subtracts;
 
   always_comb begin
     multiplied = 'x;
@@ -48,19 +48,19 @@ module pto_multiplier
 
   pto_pipe_reg #(
       .value_t(partial_t)
-  ) u_product_cut (
+  ) u_product_reg (
       .clk_i,
       .value_i(multiplied),
       .value_o(product)
   );
 
-  pto_pipe_wait u_settle (
+  pto_pipe_wait u_wait (
       .clk_i,
-      .changes_i(!run_i || settled),
-      .settled_o(settled)
+      .changes_i(!run_i || product_ready),
+      .settled_o(product_ready)
   );
 
-  assign steps = run_i && settled;
+  assign steps = run_i && product_ready;
   assign subtracts = info.action == ACTION_MUL_SUB;
 
   always_ff @(posedge clk_i) begin

@@ -9,9 +9,9 @@ module pto_reservation
 
     input logic  reserve_i,
     input addr_t address_i,
-    input logic  give_up_i,
+    input logic  drop_i,
 
-    input  word_t asked_i,
+    input  word_t query_i,
     output logic  reserved_o,
 
     input write_snoop_t written_i
@@ -31,7 +31,7 @@ module pto_reservation
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || give_up_i) begin
+    if (!rst_ni || drop_i) begin
       held_q <= 1'b0;
     end else if (reserve_i) begin
       held_q <= 1'b1;
@@ -41,6 +41,6 @@ module pto_reservation
     end
   end
 
-  assign reserved_o = held_q && (asked_i ^ word_t'(granule_q)) < word_t'(GranuleBytes);
+  assign reserved_o = held_q && (query_i ^ word_t'(granule_q)) < word_t'(GranuleBytes);
 
 endmodule

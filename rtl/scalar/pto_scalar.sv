@@ -94,9 +94,9 @@ module pto_scalar
   instruction_t instruction;
   action_e action;
   fetched_t fetched;
-  bundle_t bundle;
-  step_t step;
-  access_t access;
+  bundle_state_t bundle;
+  scalar_step_t step;
+  data_access_t access;
   selectors_t readable;
   activity_e port_activity;
   rule_e early_rule, header_rule, port_rule;
@@ -106,8 +106,8 @@ module pto_scalar
   logic holds, trap, reduce, written, access_done, stored;
   logic extension_run, empties;
   word_t held_left, held_right, held_third;
-  step_t extension_step;
-  access_t extension_access;
+  scalar_step_t extension_step;
+  data_access_t extension_access;
 
   assign action = instruction.decoded.info.action;
 
@@ -316,7 +316,7 @@ module pto_scalar
       .return_address_i(return_address),
       .reduce_i        (reduce),
       .header_rule_i   (header_rule),
-      .lawful_o        (lawful),
+      .legal_o         (lawful),
       .rule_o          (early_rule),
       .value_o         (early_value)
   );
@@ -332,13 +332,13 @@ module pto_scalar
       .readable_o      (readable),
       .left_o          (left),
       .third_o         (third),
-      .lent_o          (gpr_value_o),
+      .commit_value_o  (gpr_value_o),
       .sum_o           (sum),
-      .holds_o         (holds),
+      .condition_o     (holds),
       .step_o          (step),
       .return_target_o (return_target),
-      .lend_i          (commits_tile),
-      .lent_i          (gpr_index_i),
+      .commit_read_i   (commits_tile),
+      .commit_index_i  (gpr_index_i),
       .write_i         (state_q == STATE_BOOT || stepping),
       .destination_i   (state_q == STATE_BOOT ? GprSp : step.destination),
       .value_i         (state_q == STATE_BOOT ? stack_i : step.value),
@@ -363,7 +363,7 @@ module pto_scalar
       .left_i       (held_left),
       .right_i      (held_right),
       .third_i      (held_third),
-      .holds_i      (holds),
+      .condition_i  (holds),
       .step_o       (extension_step),
       .access_o     (extension_access),
       .access_done_i(access_done),
@@ -382,14 +382,14 @@ module pto_scalar
       .written_i
   );
 
-  pto_bundle u_bundle (
+  pto_bundle_state u_bundle (
       .clk_i,
       .rst_ni,
       .decoded_i       (instruction.decoded),
       .close_i         (closed),
       .execute_i       (executed),
       .sum_i           (sum),
-      .holds_i         (holds),
+      .condition_i     (holds),
       .following_pc_i  (following_pc),
       .destination_i   (destination),
       .value_i         (step.value),

@@ -52,7 +52,7 @@ package pto_scalar_pkg;
     logic         condition_set;
     logic         target_set;     // by C.SETC.TGT
     logic         taken;          // its commit goes to the target
-  } bundle_t;
+  } bundle_state_t;
 
   // What an instruction does in one cycle. With a rule it halts the core instead, and the value is
   // the report's.
@@ -61,13 +61,13 @@ package pto_scalar_pkg;
     logic  done;
     gpr_t  destination;  // 0 when it writes nothing
     word_t value;
-  } step_t;
+  } scalar_step_t;
 
-  function automatic step_t broken(rule_e rule, word_t value);
+  function automatic scalar_step_t faults(rule_e rule, word_t value);
     return '{rule: rule, done: 1'b0, destination: '0, value: value};
   endfunction
 
-  function automatic step_t writes(gpr_t destination, word_t value, logic done);
+  function automatic scalar_step_t writes(gpr_t destination, word_t value, logic done);
     return '{rule: RULE_NONE, done: done, destination: destination, value: value};
   endfunction
 
@@ -84,7 +84,7 @@ package pto_scalar_pkg;
     access_bytes_t bytes;
     word_t         address;
     word_t         data;
-  } access_t;
+  } data_access_t;
 
   function automatic word_t extend_half(word_t value, logic is_signed);
     return {{HalfBits{is_signed && value[HalfBits-1]}}, value[HalfBits-1:0]};

@@ -16,15 +16,15 @@ module pto_scalar_rules
     input word_t        third_i,
     input word_t        sum_i,
 
-    input bundle_t bundle_i,
-    input word_t   target_i,
-    input word_t   return_address_i,
-    input logic    reduce_i,
+    input bundle_state_t bundle_i,
+    input word_t         target_i,
+    input word_t         return_address_i,
+    input logic          reduce_i,
 
     input rule_e header_rule_i,
 
     // Through a cut
-    output logic  lawful_o,  // it breaks none
+    output logic  legal_o,  // it breaks none
     output rule_e rule_o,
     output word_t value_o
 );
@@ -110,8 +110,8 @@ module pto_scalar_rules
     return header_rule_i;
   endfunction
 
-  function automatic word_t reported(rule_e broken_rule);
-    case (broken_rule)
+  function automatic word_t reported(rule_e violated);
+    case (violated)
       RULE_FETCH_OUT_OF_RANGE, RULE_BUS_ERROR: return pc_i;
       RULE_UNKNOWN_INSTRUCTION, RULE_RESERVED_FIELD: return word;
       RULE_INSTRUCTION_NOT_IMPLEMENTED, RULE_MISPLACED_NOT_IMPLEMENTED: return word;
@@ -136,10 +136,10 @@ module pto_scalar_rules
 
   pto_pipe_reg #(
       .value_t(logic [$bits(rule_e):0])
-  ) u_rule_cut (
+  ) u_rule_reg (
       .clk_i,
       .value_i({rule == RULE_NONE, rule}),
-      .value_o({lawful_o, rule_o})
+      .value_o({legal_o, rule_o})
   );
 
 endmodule

@@ -16,17 +16,17 @@ module pto_system_unit
     input  instruction_t instruction_i,
     input  word_t        left_i,
     input  logic         left_is_zero_i,
-    output step_t        step_o,
+    output scalar_step_t step_o,
 
     input pe_id_t thread_id_i,
     input word_t  cycle_i,
     input logic   drained_i,
 
     // The open bundle, and the instruction at pc_i being executed.
-    input bundle_t bundle_i,
-    input word_t   target_i,
-    input word_t   pc_i,
-    input logic    execute_i,
+    input bundle_state_t bundle_i,
+    input word_t         target_i,
+    input word_t         pc_i,
+    input logic          execute_i,
 
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
@@ -99,18 +99,18 @@ module pto_system_unit
     endcase
   end
 
-  function automatic step_t register_step();
+  function automatic scalar_step_t register_step();
     readable_ssr_info_t info = readable_ssr_info(address);
     logic in_reach = decoded.imm >> $bits(address) == '0;
     logic writing = action == ACTION_WRITE_SYSTEM;
     word_t value = address == SSR_THREAD_ID ? word_t'(thread_id_i) : cycle_i;
     if (in_reach && info.basic && !writing) return writes(decoded.dst, value, 1'b1);
-    if (!HasRegisters) return broken(RULE_SYSTEM_REGISTERS_LEFT_OUT, '0);
+    if (!HasRegisters) return faults(RULE_SYSTEM_REGISTERS_LEFT_OUT, '0);
 
     if (!in_reach || !info.exists) begin
-      return broken(RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, word_t'(decoded.imm));
+      return faults(RULE_SYSTEM_REGISTER_NOT_IMPLEMENTED, word_t'(decoded.imm));
     end
-    if (writing && !info.writable) return broken(RULE_SYSTEM_REGISTER_READ_ONLY, word_t'(address));
+    if (writing && !info.writable) return faults(RULE_SYSTEM_REGISTER_READ_ONLY, word_t'(address));
     case (address)
       SSR_THREAD_PTR: value = thread_pointer_q;
       SSR_GLOBAL_PTR: value = global_pointer_q;
@@ -157,7 +157,7 @@ module pto_system_unit
   end
 
   // In the control word, falling through counts as a transfer that is taken.
-  function automatic step_t bundle_step();
+  function automatic scalar_step_t bundle_step();
     bundle_kind_info_t kind = bundle_kind_info(bundle_i.kind);
     branch_info_t branch = branch_info(branch_q);
     word_t index = word_t'(decoded.imm);
@@ -167,7 +167,7 @@ module pto_system_unit
       kind.targets ? branch.shown : '0,
       kind.shown
     });
-    if (!HasRegisters) return broken(RULE_SYSTEM_REGISTERS_LEFT_OUT, '0);
+    if (!HasRegisters) return faults(RULE_SYSTEM_REGISTERS_LEFT_OUT, '0);
     if (bundle_i.open) begin
       if (index == word_t'(BUNDLE_WORD_START)) return writes(decoded.dst, word_t'(start_q), 1'b1);
       if (index == word_t'(BUNDLE_WORD_CONTROL)) return writes(decoded.dst, control, 1'b1);
@@ -175,7 +175,7 @@ module pto_system_unit
         return writes(decoded.dst, target_i, 1'b1);
       end
     end
-    return broken(RULE_BUNDLE_WORD_MISSING, index);
+    return faults(RULE_BUNDLE_WORD_MISSING, index);
   endfunction
 
   //////////////
@@ -193,7 +193,7 @@ module pto_system_unit
     if (acts) begin
       if (accesses) step_o = register_step();
       else if (action == ACTION_READ_BUNDLE) step_o = bundle_step();
-      else if (action == ACTION_ASSERT && left_is_zero_i) step_o = broken(RULE_ASSERTION, '0);
+      else if (action == ACTION_ASSERT && left_is_zero_i) step_o = faults(RULE_ASSERTION, '0);
       else step_o.done = 1'b1;
       fenced_o  = action == ACTION_FENCE;
       refetch_o = decoded.info.refetch || (fenced_o && orders_fetches(instruction_i.fetched.word));

@@ -2,6 +2,8 @@
 // lane adds the product of two normal FP16 numbers.
 module bare_array
   import pto_config_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -13,14 +15,14 @@ module bare_array
     output sum_t sum_o[ArrayRows*ArrayColumns]
 );
 
-  localparam int unsigned HalfFractionBits = 10;
-  localparam exponent_t HalfBias = 15;
+  localparam int unsigned HalfFractionBits = 32'(Fp16.fraction_bits);
+  localparam input_exponent_t HalfBias = input_exponent_t'(Fp16.bias);
 
   function automatic number_t widened(logic [15:0] half);
     return '{
         sign: half[15],
-        exponent: exponent_t'(half[14:HalfFractionBits]) - HalfBias,
-        significand: {1'b1, half[HalfFractionBits-1:0], (FractionBits - HalfFractionBits)'(0)},
+        exponent: input_exponent_t'(half[14:HalfFractionBits]) - HalfBias,
+        significand: {1'b1, half[HalfFractionBits-1:0], (Fp32FractionBits - HalfFractionBits)'(0)},
         default: '0
     };
   endfunction

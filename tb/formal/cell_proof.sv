@@ -13,7 +13,7 @@ module cell_proof
 
     // A line is a row of A or D, or a column of B. Terms run along it.
     input layout_e       layout_i,
-    input width_t        width_i,
+    input nibbles_log2_t width_i,
     input extent_t       k_i,
     input extent_t [1:0] line_i,
     input extent_t [1:0] term_i
@@ -30,7 +30,7 @@ module cell_proof
     {fetch.data.layout, fetch.data.width, fetch.k} = {layout_i, width_i, k_i};
   end
 
-  pto_cube_walk u_walk (
+  pto_cube_walker u_walker (
       .fetch_valid_i(1'b1),
       .fetch_i      (fetch)
   );
@@ -52,12 +52,12 @@ module cell_proof
     always_comb begin
       automatic extent_t in_strip = (term_i[i] << width_i) & ~('1 << strip_log2);
       automatic extent_t first = term_i[i] - (in_strip >> width_i);
-      read[i] = 32'(u_walk.offset_of(fetch.data, line_i[i], first, u_walk.next_request().n8_cells));
+      read[i] = 32'(u_walker.offset_of(fetch.data, line_i[i], first, u_walker.next_request().n8_cells));
       read[i] += swizzled ? 32'({in_strip[2], in_strip[3], in_strip[1:0]}) : 32'(in_strip);
     end
 
     always_comb begin
-      automatic pto_post_pkg::place_t place = '0;
+      automatic pto_post_pkg::d_place_t place = '0;
       place.m16 = m16;
       place.bits_log2 = 3'(width_i) + 3'($clog2(4));
       place = u_intake.place_of(place, line_i[i], term_i[i], 1'b0);

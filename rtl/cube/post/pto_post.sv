@@ -10,7 +10,7 @@
 module pto_post
   import pto_config_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -49,7 +49,7 @@ module pto_post
 
   logic intake_valid, fetch_ready, fetch_empty, seed_read_valid, fetch_read_valid;
   tile_addr_t seed_read_address, fetch_read_address;
-  beat_t intake_beat;
+  post_beat_t intake_beat;
   parameters_t intake_parameters;
   elements_t intake_sums;
 
@@ -77,7 +77,7 @@ module pto_post
   );
 
   logic fetched_valid;
-  beat_t fetched_beat;
+  post_beat_t fetched_beat;
   elements_t fetched_sums;
   element_t bias;
   quant_word_t quant;
@@ -109,8 +109,8 @@ module pto_post
   assign tile_read_address_o = fetch_read_valid ? fetch_read_address : seed_read_address;
 
   logic lanes_empty, biased_valid, lanes_valid;
-  beat_t biased_beat;
-  place_t lanes_place;
+  post_beat_t biased_beat;
+  d_place_t lanes_place;
   elements_t biased, lanes_values;
   numeric_flags_t maxima_flags, lanes_flags;
 
@@ -136,7 +136,7 @@ module pto_post
   );
 
   logic maxima_blocked, maxima_busy, maxima_valid, maxima_ready;
-  walk_t maxima_walk;
+  column_walk_t maxima_walk;
   elements_t maxima;
 
   pto_post_maxima u_maxima (

@@ -3,7 +3,8 @@
 // Stage s loads when step_i[s] is high.
 module pto_post_bias
   import pto_config_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_post_pkg::*;
 (
     input logic                  clk_i,
@@ -18,7 +19,6 @@ module pto_post_bias
 
   // A carry, the significand, and a guard, a round and a sticky bit.
   localparam int unsigned LowBits = 3;
-  localparam int unsigned SignificandBits = Fp32FractionBits + 1;
   localparam int unsigned TotalBits = 1 + SignificandBits + LowBits;
   localparam int unsigned ShiftBits = $clog2(TotalBits);
 
@@ -27,7 +27,7 @@ module pto_post_bias
   typedef logic [Fp32ExponentBits-1:0] biased_exponent_t;
 
   typedef struct packed {
-    logic  settled;   // word is the result; until then it is the larger operand
+    logic  bypass;  // word is the result; until then it is the larger operand
     logic  subtract;
     fp32_t word;
   } partial_t;
@@ -44,7 +44,7 @@ module pto_post_bias
       automatic logic both_special = &sum_i.exponent && &bias_i.exponent;
       automatic logic nan = &larger.exponent && (larger.fraction != '0 || both_special && subtract);
       ordered_q <= '{
-          settled: !float_i || &larger.exponent,
+          bypass: !float_i || &larger.exponent,
           subtract: subtract,
           word: !float_i ? sum_i + bias_i : nan ? Fp32Nan : larger
       };
@@ -68,7 +68,7 @@ module pto_post_bias
       automatic total_t smaller = total_t'({smaller_normal, smaller_q.fraction, LowBits'(0)});
       automatic logic sticky = (smaller & ~(~total_t'(0) << shift)) != '0;
       automatic total_t aligned = smaller >> shift | total_t'(sticky);
-      if (!partial.settled) partial.word.exponent = exponent;
+      if (!partial.bypass) partial.word.exponent = exponent;
       added_q <= partial;
       total_q <= larger + (partial.subtract ? ~aligned : aligned) + total_t'(partial.subtract);
     end
@@ -96,7 +96,7 @@ module pto_post_bias
         if (step_i[2]) {counted_q, counted_total_q, zeros_q} <= {partial, total, zeros};
         {partial, total, zeros} = {counted_q, counted_total_q, zeros_q};
       end
-      if (!partial.settled) begin
+      if (!partial.bypass) begin
         partial.word.exponent -= biased_exponent_t'(zeros);
         if (total == '0) partial.word.exponent = '0;
         if (total == '0 && partial.subtract) partial.word.sign = 1'b0;
@@ -113,9 +113,9 @@ module pto_post_bias
       automatic logic up = normal_total_q[LowBits] && (sticky || kept[0]);
       automatic fp32_t result = element_t'({normal_q.word.exponent, Fp32FractionBits'(0)}) +
           element_t'(kept) + element_t'(up);
-      if (result.sign || &result.exponent) result = '{sign: 1'b0, exponent: '1, fraction: '0};
+      if (result.sign || &result.exponent) result = Fp32Infinity;
       result.sign = normal_q.word.sign;
-      biased_o <= normal_q.settled ? normal_q.word : result;
+      biased_o <= normal_q.bypass ? normal_q.word : result;
     end
   end
 

@@ -7,7 +7,7 @@
 module pto_post_fetch
   import pto_config_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -17,7 +17,7 @@ module pto_post_fetch
 
     input  logic        valid_i,
     output logic        ready_o,
-    input  beat_t       beat_i,
+    input  post_beat_t  beat_i,
     input  parameters_t parameters_i,
     input  elements_t   sums_i,
 
@@ -28,7 +28,7 @@ module pto_post_fetch
 
     output logic        valid_o,
     input  logic        ready_i,
-    output beat_t       beat_o,
+    output post_beat_t  beat_o,
     output elements_t   sums_o,
     output element_t    bias_o,
     output quant_word_t quant_o,
@@ -38,11 +38,11 @@ module pto_post_fetch
   localparam int unsigned Last = Parameters - 1;
 
   // Parameter p is read as a beat enters stage p, and arrives while the beat is there.
-  logic [Last:0] valid_q, asked_q, arrives, awaits_q, complete;
+  logic [Last:0] valid_q, requested_q, arrives, awaits_q, complete;
   logic [Last:0] offered, wants, oldest, chosen_q, chosen, takes;
   tile_addr_t address, address_q;
-  logic asks;
-  beat_t beat_q[Parameters];
+  logic requests;
+  post_beat_t beat_q[Parameters];
   parameters_t parameters_q[Parameters];
   elements_t sums_q[Parameters];
   parameter_t offered_parameter[Parameters];
@@ -51,9 +51,9 @@ module pto_post_fetch
   pto_pipe_reg #(
       .value_t(logic [Last:0]),
       .Stages   (ReadCuts)
-  ) u_arrival_cut (
+  ) u_arrival_reg (
       .clk_i,
-      .value_i(asked_q),
+      .value_i(requested_q),
       .value_o(arrives)
   );
 
@@ -64,13 +64,13 @@ module pto_post_fetch
   always_comb begin
     automatic logic room = ready_i;
     oldest = '0;
-    asks = 1'b0;
+    requests = 1'b0;
     address = offered_parameter[0].address;
     for (int p = Last; p >= 0; p--) begin
       room = (room && !CutPaths) || !valid_q[p];
       if (wants[p] && oldest == '0 && (room || !CutPaths)) begin
         oldest[p] = 1'b1;
-        asks = room;
+        requests = room;
         address = offered_parameter[p].address;
       end
     end
@@ -82,7 +82,7 @@ module pto_post_fetch
   end
 
   assign chosen = CutPaths ? chosen_q : oldest;
-  assign read_valid_o = CutPaths ? chosen_q != '0 : asks;
+  assign read_valid_o = CutPaths ? chosen_q != '0 : requests;
   assign read_address_o = CutPaths ? address_q : address;
 
   always_comb begin
@@ -98,7 +98,7 @@ module pto_post_fetch
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
     else valid_q <= takes | (valid_q & ~{ready_i && valid_o, takes[Last:1]});
-    asked_q  <= takes & wants;
+    requested_q  <= takes & wants;
     awaits_q <= (takes & wants) | (valid_q & awaits_q & ~arrives);
   end
 

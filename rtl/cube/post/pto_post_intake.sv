@@ -6,7 +6,8 @@ module pto_post_intake
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -30,7 +31,7 @@ module pto_post_intake
 
     output logic        valid_o,
     input  logic        ready_i,
-    output beat_t       beat_o,
+    output post_beat_t  beat_o,
     output parameters_t parameters_o,
     output elements_t   sums_o
 );
@@ -39,7 +40,7 @@ module pto_post_intake
   // The job //
   /////////////
 
-  function automatic format_e format_of(data_type_e data_type, logic offsets);
+  function automatic round_target_e target_of(data_type_e data_type, logic offsets);
     case (data_type)
       TYPE_FP16: return TARGET_FP16;
       TYPE_BF16: return TARGET_BF16;
@@ -55,7 +56,7 @@ module pto_post_intake
   endfunction
 
   logic has_job_q;
-  beat_t common_q;  // what all beats of the job have in common
+  post_beat_t common_q;  // what all beats of the job have in common
   parameters_t common_parameters_q;
   row_t last_row_q;
   column_t last_column_q;
@@ -81,7 +82,7 @@ module pto_post_intake
       automatic logic converts = fpatr.prequant != PREQUANT_NONE || fpatr.relu != RELU_NONE;
       automatic rounding_e rounding = mode.rounding == ROUND_RNONE ? job_i.rounding : mode.rounding;
       automatic quant_word_t unscaled = '{scale: Fp19One, default: '0};
-      automatic beat_t beat = '0;
+      automatic post_beat_t beat = '0;
       automatic parameters_t parameters = '0;
 
       beat.plain = !(converts || job_i.has_bias || fpatr.row_max || fpatr.group_max);
@@ -92,7 +93,7 @@ module pto_post_intake
           shifts: mode.shift,
           offset_bits: mode.offset_bits,
           conversion: '{
-              format: format_of(job_i.d.data_type, mode.offset_bits != '0),
+              format: target_of(job_i.d.data_type, mode.offset_bits != '0),
               rounding: mode.shift ? ROUND_RTM : rounding,
               saturate: mode.shift || (job_i.saturate && converts)
           }
@@ -135,13 +136,13 @@ module pto_post_intake
   // Its beats //
   ///////////////
 
-  function automatic place_t place_of(place_t common, row_t row, column_t column, logic last);
+  function automatic d_place_t place_of(d_place_t common, row_t row, column_t column, logic last);
     // Nibbles along the row, up to this column and up to the next.
     extent_t start = extent_t'(column) << (common.bits_log2 - 3'd2);
     extent_t next = start + (extent_t'(1) << (common.bits_log2 - 3'd2));
     int unsigned strip_log2 = $clog2(StripNibbles) - (common.m16 ? 0 : 1);
     extent_t in_strip = (extent_t'(1) << strip_log2) - 1'b1;
-    place_t place = common;
+    d_place_t place = common;
     place.address += tile_addr_t'(start) >> strip_log2 << $clog2(CellBytes);
     place.address[$clog2(CellBytes)-1:0] = $clog2(CellBytes)'(row) << (strip_log2 - 1);
     place.nibble = $bits(place.nibble)'(start & in_strip);
@@ -160,10 +161,10 @@ module pto_post_intake
   } seed_state_e;
 
   seed_state_e seed_q;
-  walk_t walk_q;
-  logic asked_q, arrives, seeded;
+  column_walk_t walk_q;
+  logic requested_q, arrives, seeded;
   row_t arriving_row_q;
-  logic room, needs_seed, starts_seed, settled, reads;
+  logic room, needs_seed, starts_seed, may_read, reads;
 
   assign room = has_job_q && (!valid_o || (ready_i && !CutPaths));
   assign needs_seed = common_q.maxima.seeded && sums_i.column == '0 && seed_q != SEED_SENT;
@@ -173,7 +174,7 @@ module pto_post_intake
 
   pto_pipe_reg #(
       .value_t(tile_addr_t)
-  ) u_address_cut (
+  ) u_address_reg (
       .clk_i,
       .value_i(walk_address(walk_q)),
       .value_o(read_address_o)
@@ -182,22 +183,22 @@ module pto_post_intake
   // One word has arrived before the next is read.
   pto_pipe_wait #(
       .Stages(ReadCuts)
-  ) u_settle (
+  ) u_read_wait (
       .clk_i,
       .changes_i(seed_q != SEED_READING || reads),
-      .settled_o(settled)
+      .settled_o(may_read)
   );
 
   pto_pipe_reg #(
       .value_t(logic),
       .Stages   (ReadCuts)
-  ) u_arrival_cut (
+  ) u_arrival_reg (
       .clk_i,
-      .value_i(asked_q),
+      .value_i(requested_q),
       .value_o(arrives)
   );
 
-  assign read_valid_o = seed_q == SEED_READING && settled;
+  assign read_valid_o = seed_q == SEED_READING && may_read;
   assign reads = read_valid_o && read_ready_i;
   assign seeded = seed_q == SEED_ARRIVING && arrives;
 
@@ -205,10 +206,10 @@ module pto_post_intake
     if (!rst_ni) begin
       valid_o <= 1'b0;
       seed_q <= SEED_IDLE;
-      asked_q <= 1'b0;
+      requested_q <= 1'b0;
     end else begin
       valid_o <= takes_sums || seeded || (valid_o && !ready_i);
-      asked_q <= reads;
+      requested_q <= reads;
       case (seed_q)
         SEED_IDLE: if (starts_seed) seed_q <= SEED_READING;
         SEED_READING: if (reads && walk_ends(walk_q)) seed_q <= SEED_ARRIVING;
@@ -222,7 +223,7 @@ module pto_post_intake
     if (takes_sums || starts_seed) begin
       automatic column_t column = column_t'(sums_i.column);
       automatic row_t last_lane_row = sums_i.row | row_t'(PostLanes - 1);
-      automatic beat_t beat = common_q;
+      automatic post_beat_t beat = common_q;
       automatic parameters_t parameters = common_parameters_q;
       beat.seed = needs_seed;
       beat.row = sums_i.row;

@@ -7,7 +7,8 @@
 module pto_post_lane
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_post_pkg::*;
 (
     input logic                  clk_i,
@@ -46,10 +47,10 @@ module pto_post_lane
     number_class_e number_class;
     logic          sign;
     exponent_t     exponent;
-  } about_t;
+  } stage_t;
 
   // Unpack the sum and its multiplier.
-  about_t factors_q;
+  stage_t factors_q;
   element_t magnitude_q;
   logic [Fp19FractionBits:0] multiplier_q;
 
@@ -58,33 +59,33 @@ module pto_post_lane
       automatic logic negative = biased.sign && scaling_i.sum_kind != KIND_UNSIGNED;
       automatic fp19_t multiplier = negative ? scaling_i.negative : scaling_i.positive;
       // A legal multiplier is normal or zero. Zero makes +0 of any negative sum, even of infinity.
-      automatic logic annuls = multiplier.exponent == '0;
-      automatic about_t about = '{
+      automatic logic zero_multiplier = multiplier.exponent == '0;
+      automatic stage_t stage = '{
           conversion: scaling_i.conversion,
           number_class: NUMBER_FINITE,
-          sign: negative && !annuls,
+          sign: negative && !zero_multiplier,
           exponent: exponent_t'(multiplier.exponent) - exponent_t'(Fp32Bias + Fp19FractionBits)
       };
       if (scaling_i.sum_kind == KIND_FLOAT) begin
         automatic logic normal = biased.exponent != '0;
         automatic exponent_t exponent = normal ? exponent_t'(biased.exponent) : exponent_t'(1);
-        about.exponent += exponent - exponent_t'(Fp32Bias + Fp32FractionBits);
+        stage.exponent += exponent - exponent_t'(Fp32Bias + Fp32FractionBits);
         if (&biased.exponent) begin
-          if (biased.fraction[Fp32FractionBits-1]) about.number_class = NUMBER_QUIET_NAN;
-          else if (biased.fraction != '0) about.number_class = NUMBER_SIGNALLING_NAN;
-          else if (!(negative && annuls)) about.number_class = NUMBER_INFINITE;
+          if (biased.fraction[Fp32FractionBits-1]) stage.number_class = NUMBER_QUIET_NAN;
+          else if (biased.fraction != '0) stage.number_class = NUMBER_SIGNALLING_NAN;
+          else if (!(negative && zero_multiplier)) stage.number_class = NUMBER_INFINITE;
         end
         magnitude_q <= element_t'({normal, biased.fraction});
       end else begin
         magnitude_q <= negative ? -biased : biased;
       end
-      factors_q <= about;
-      multiplier_q <= {!annuls, multiplier.fraction};
+      factors_q <= stage;
+      multiplier_q <= {!zero_multiplier, multiplier.fraction};
     end
   end
 
   // Multiply.
-  about_t product_q;
+  stage_t product_q;
   logic [ProductBits-1:0] product_magnitude_q;
 
   always_ff @(posedge clk_i) begin
@@ -96,7 +97,7 @@ module pto_post_lane
 
   rounded_t rounded;
 
-  pto_round #(
+  pto_matrix_round #(
       .MagnitudeBits(ProductBits)
   ) u_round (
       .clk_i,

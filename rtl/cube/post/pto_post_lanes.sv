@@ -4,7 +4,7 @@ module pto_post_lanes
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -14,7 +14,7 @@ module pto_post_lanes
     output logic empty_o,
 
     input logic        valid_i,
-    input beat_t       beat_i,
+    input post_beat_t  beat_i,
     input elements_t   sums_i,
     input element_t    bias_i,
     input quant_word_t quant_i,
@@ -22,18 +22,18 @@ module pto_post_lanes
 
     // The sums with their bias, for the maxima, whose flags come back one stage later
     output logic           biased_valid_o,
-    output beat_t          biased_beat_o,
+    output post_beat_t     biased_beat_o,
     output elements_t      biased_o,
     input  numeric_flags_t maxima_flags_i,
 
     output logic           valid_o,
-    output place_t         place_o,
+    output d_place_t       place_o,
     output elements_t      values_o,
     output numeric_flags_t flags_o
 );
 
   typedef struct packed {
-    beat_t          beat;
+    post_beat_t     beat;
     scaling_t       scaling;
     finish_t        finish;
     numeric_flags_t flags;
@@ -53,10 +53,10 @@ module pto_post_lanes
 
   always_ff @(posedge clk_i) begin
     if (step[0]) begin
-      automatic arithmetic_t arithmetic = beat_i.arithmetic;
+      automatic post_mode_t arithmetic = beat_i.arithmetic;
       automatic control_t control = '0;
       automatic fp19_t scale = quant_i.scale;
-      automatic offset_t field = ~(~offset_t'(0) << arithmetic.offset_bits);
+      automatic quant_offset_t field = ~(~quant_offset_t'(0) << arithmetic.offset_bits);
       automatic logic negative = (quant_i.offset & field & ~(field >> 1)) != '0;
       if (arithmetic.shifts) begin
         scale = Fp19One;

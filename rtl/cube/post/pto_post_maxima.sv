@@ -5,7 +5,7 @@ module pto_post_maxima
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -16,15 +16,15 @@ module pto_post_maxima
     output logic busy_o,     // a finished maximum has not been handed on
 
     input  logic           valid_i,
-    input  beat_t          beat_i,
+    input  post_beat_t     beat_i,
     input  elements_t      sums_i,
     output numeric_flags_t flags_o,  // of the beat that the last advance took
 
     // One port word of a column of RowMax or GroupMax
-    output logic      valid_o,
-    input  logic      ready_i,
-    output walk_t     walk_o,
-    output elements_t values_o
+    output logic         valid_o,
+    input  logic         ready_i,
+    output column_walk_t walk_o,
+    output elements_t    values_o
 );
 
   // Keys order as unsigned numbers in the way that their values do, with -0 below +0. A NaN loses
@@ -61,14 +61,14 @@ module pto_post_maxima
   typedef struct packed {
     column_t group;
     logic [$bits(group_size_info_t)-1:0] column;  // within the group
-  } position_t;
+  } group_position_t;
 
   // Make keys, and find the beat's place in its group.
   logic takes, keyed_q, starts_group_q, ends_group_q;
-  beat_t beat_q;
+  post_beat_t beat_q;
   elements_t keys_q;
   column_t group_q;
-  position_t position_q[Bands];
+  group_position_t position_q[Bands];
 
   assign takes = valid_i && (beat_i.maxima.rows || beat_i.maxima.groups);
 
@@ -78,7 +78,7 @@ module pto_post_maxima
       automatic number_kind_e kind = beat_i.arithmetic.sum_kind;
       automatic group_size_info_t size = group_size_info(beat_i.maxima.group_size);
       automatic band_t band = band_t'(32'(beat_i.row) / PostLanes);
-      automatic position_t position = beat_i.first_column ? '0 : position_q[band];
+      automatic group_position_t position = beat_i.first_column ? '0 : position_q[band];
       automatic logic full = position.column == size.columns - 1'b1;
       automatic numeric_flags_t flags = '0;
       for (int unsigned lane = 0; lane < PostLanes; lane++) begin
@@ -102,7 +102,7 @@ module pto_post_maxima
   elements_t row_keys_q[Bands], group_keys_q[Bands];
   elements_t finished_row_q, finished_group_q;
   logic row_waits_q, group_waits_q;
-  beat_t finished_beat_q;
+  post_beat_t finished_beat_q;
   column_t finished_index_q;
   logic compares, ends_row, finishes;
 

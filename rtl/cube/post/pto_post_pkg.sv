@@ -4,7 +4,8 @@ package pto_post_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
 
   localparam int unsigned MaxRows = 32;
   localparam int unsigned RunColumns = 16;
@@ -13,7 +14,6 @@ package pto_post_pkg;
 
   typedef logic [$clog2(MaxRows)-1:0] row_t;
   typedef logic [$clog2(MaxColumns)-1:0] column_t;
-  typedef logic [PostLanes-1:0] lanes_t;
   typedef element_t [PostLanes-1:0] elements_t;
 
   localparam int unsigned ElementBytes = ElementBits / 8;
@@ -23,7 +23,7 @@ package pto_post_pkg;
   // Parameters //
   ////////////////
 
-  localparam int unsigned Fp19FractionBits = 10;
+  localparam int unsigned Fp19FractionBits = 32'(Fp19.fraction_bits);
   typedef struct packed {
     logic                        sign;  // clear in every legal parameter
     logic [Fp32ExponentBits-1:0] exponent;
@@ -32,15 +32,15 @@ package pto_post_pkg;
   localparam fp19_t Fp19One = '{sign: 1'b0, exponent: Fp32ExponentBits'(Fp32Bias), fraction: '0};
 
   localparam int unsigned MaxOffsetBits = 17;
-  typedef logic signed [MaxOffsetBits-1:0] offset_t;
+  typedef logic signed [MaxOffsetBits-1:0] quant_offset_t;
 
   typedef struct packed {
-    logic [9:0]  reserved_high;
-    offset_t     offset;  // a mode uses the low offset_bits
-    logic        reserved;
-    logic [3:0]  shift_less_one;
-    fp19_t       scale;
-    logic [12:0] reserved_low;
+    logic [9:0]    reserved_high;
+    quant_offset_t offset;  // a mode uses the low offset_bits
+    logic          reserved;
+    logic [3:0]    shift_less_one;
+    fp19_t         scale;
+    logic [12:0]   reserved_low;
   } quant_word_t;
 
   // What may differ from column to column, in the order in which it is fetched.
@@ -74,7 +74,7 @@ package pto_post_pkg;
     logic         shifts;
     logic [4:0]   offset_bits;
     conversion_t  conversion;
-  } arithmetic_t;
+  } post_mode_t;
 
   typedef struct packed {
     logic        rows;
@@ -100,19 +100,19 @@ package pto_post_pkg;
     logic                            ends_run;
     logic                            ends_job;
     tag_t                            tag;
-  } place_t;
+  } d_place_t;
 
   typedef struct packed {
-    logic        plain;  // D is the sums, and nothing else is asked for
-    logic        seed;   // no sums, but RowMax's initial values
-    row_t        row;
-    row_t        last_row;  // of this beat, below M
-    logic        first_column;
-    logic        last_column;
-    arithmetic_t arithmetic;
-    maxima_t     maxima;
-    place_t      place;
-  } beat_t;
+    logic       plain;     // D is the sums, and nothing else is asked for
+    logic       seed;      // no sums, but RowMax's initial values
+    row_t       row;
+    row_t       last_row;  // of this beat, below M
+    logic       first_column;
+    logic       last_column;
+    post_mode_t arithmetic;
+    maxima_t    maxima;
+    d_place_t   place;
+  } post_beat_t;
 
   function automatic logic lane_is_valid(row_t last_row, int unsigned lane);
     return row_t'(lane) <= (last_row & row_t'(PostLanes - 1));
@@ -137,11 +137,11 @@ package pto_post_pkg;
 
   // What follows the rounding.
   typedef struct packed {
-    logic    shifted;
-    logic    offsets;
-    offset_t offset;
-    offset_t largest;  // of D's type
-    logic    saturate;
+    logic          shifted;
+    logic          offsets;
+    quant_offset_t offset;
+    quant_offset_t largest;  // of D's type
+    logic          saturate;
   } finish_t;
 
   ///////////
@@ -155,23 +155,23 @@ package pto_post_pkg;
     column_t    column;
     row_t       row;
     row_t       last_row;
-  } walk_t;
+  } column_walk_t;
 
-  function automatic tile_addr_t walk_address(walk_t walk);
+  function automatic tile_addr_t walk_address(column_walk_t walk);
     tile_addr_t element = tile_addr_t'(walk.row) << walk.pitch_log2 | tile_addr_t'(walk.column);
     return walk.base + element * tile_addr_t'(ElementBytes);
   endfunction
 
   // The bits in which the rows of one word differ.
-  function automatic row_t walk_word_rows(walk_t walk);
+  function automatic row_t walk_word_rows(column_walk_t walk);
     return row_t'((PortElements - 1) >> walk.pitch_log2);
   endfunction
 
-  function automatic logic walk_ends(walk_t walk);
+  function automatic logic walk_ends(column_walk_t walk);
     return (walk.row | walk_word_rows(walk)) >= walk.last_row;
   endfunction
 
-  function automatic row_t walk_next_row(walk_t walk);
+  function automatic row_t walk_next_row(column_walk_t walk);
     return (walk.row | walk_word_rows(walk)) + 1'b1;
   endfunction
 

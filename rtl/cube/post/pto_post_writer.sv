@@ -4,7 +4,7 @@
 module pto_post_writer
   import pto_config_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_post_pkg::*;
 (
     input logic clk_i,
@@ -13,14 +13,14 @@ module pto_post_writer
     // Elements of D. write_i may be high only with ready_o.
     output logic           ready_o,
     input  logic           write_i,
-    input  place_t         place_i,
+    input  d_place_t       place_i,
     input  elements_t      values_i,
     input  numeric_flags_t flags_i,
 
-    input  logic      maxima_valid_i,
-    output logic      maxima_ready_o,
-    input  walk_t     maxima_walk_i,
-    input  elements_t maxima_i,
+    input  logic         maxima_valid_i,
+    output logic         maxima_ready_o,
+    input  column_walk_t maxima_walk_i,
+    input  elements_t    maxima_i,
 
     output logic        tile_write_valid_o,
     input  logic        tile_write_ready_i,
@@ -51,7 +51,7 @@ module pto_post_writer
     endcase
   endfunction
 
-  function automatic strip_t element_mask(place_t place);
+  function automatic strip_t element_mask(d_place_t place);
     strip_t mask;
     for (int unsigned nibble = 0; nibble < StripNibbles; nibble++) begin
       logic [3:0] differs = (4'(nibble) ^ place.nibble) & {place.m16, 3'b111};
@@ -94,7 +94,7 @@ module pto_post_writer
     end
 
     if (writes_maxima) begin
-      automatic walk_t walk = maxima_walk_i;
+      automatic column_walk_t walk = maxima_walk_i;
       automatic int unsigned column_bits = (PortElements - 1) & ~(~0 << walk.pitch_log2);
       automatic row_t first_row = walk.row & ~walk_word_rows(walk);
       tile_write_o.address <= walk_address(walk);

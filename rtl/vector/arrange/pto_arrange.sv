@@ -3,6 +3,7 @@
 module pto_arrange
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
@@ -42,7 +43,7 @@ module pto_arrange
     input  write_response_t b_i
 );
 
-  step_t step;
+  arrange_step_t step;
   position_t position;
   extent_t group, ranked, merged;
   vector_tile_t data_tile;
@@ -124,7 +125,7 @@ module pto_arrange
   assign access = valued && accesses(step.action) && !masked_off;
   assign next = write ? writer_ready : access ? memory_ready : valued;
 
-  pto_arrange_judge u_judge (
+  pto_arrange_content_check u_content_check (
       .clk_i,
       .memory_last_i,
       .start_i    (start),
@@ -152,7 +153,7 @@ module pto_arrange
       .ready_o       (memory_ready),
       .reads_i       (step.action != DO_SCATTER),
       .writes_i      (step.action != DO_GATHER),
-      .width_i       (Widths[data_tile.data_type]),
+      .width_i       (BitsLog2[data_tile.data_type]),
       .access_i      ({addr_t'(address), target.offset, other, data}),
       .idle_o        (memory_idle),
       .found_valid_o (found_valid),
@@ -160,7 +161,7 @@ module pto_arrange
       .found_offset_o(found_target.offset),
       .found_width_o (found_target.width),
       .found_o       (found),
-      .forget_i      (start),
+      .clear_error_i (start),
       .error_o,
       .error_address_o,
       .ar_valid_o,
@@ -191,9 +192,9 @@ module pto_arrange
   );
 
 `ifndef SYNTHESIS
-  one_write_at_a_time :
+  OneWriteAtATime :
   assert property (@(posedge clk_i) disable iff (!rst_ni) found_valid |-> !write);
-  read_request_stays :
+  ReadRequestIsStable :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       ar_valid_o && !ar_ready_i |=> ar_valid_o && $stable(ar_o));
 `endif

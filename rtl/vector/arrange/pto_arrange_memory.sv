@@ -7,29 +7,30 @@
 module pto_arrange_memory
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
     input logic rst_ni,
 
     // The accesses that are under way are all of one kind and width. A swap reads and writes.
-    input  logic    valid_i,
-    output logic    ready_o,
-    input  logic    reads_i,
-    input  logic    writes_i,
-    input  width_t  width_i,
-    input  access_t access_i,
-    output logic    idle_o,
+    input  logic            valid_i,
+    output logic            ready_o,
+    input  logic            reads_i,
+    input  logic            writes_i,
+    input  bits_log2_t      width_i,
+    input  element_access_t access_i,
+    output logic            idle_o,
 
     // What each read found
     output logic        found_valid_o,
     input  logic        found_ready_i,
     output bit_offset_t found_offset_o,
-    output width_t      found_width_o,
+    output bits_log2_t  found_width_o,
     output word_t       found_o,
 
-    // The first beat since forget_i that memory answered with an error
-    input  logic  forget_i,
+    // The first beat since clear_error_i that memory answered with an error
+    input  logic  clear_error_i,
     output logic  error_o,
     output addr_t error_address_o,
 
@@ -49,17 +50,17 @@ module pto_arrange_memory
   localparam int unsigned BusLog2 = $clog2(BusBytes);
   localparam int unsigned WordBytes = WordBits / 8;
 
-  typedef logic [$clog2(Depth)-1:0] slot_t;
+  typedef logic [$clog2(Depth)-1:0] queue_index_t;
 
-  access_t accesses_q[Depth];
+  element_access_t accesses_q[Depth];
   word_t found_q[Depth];
   logic [Depth-1:0] used_q, filled_q, failed_q;
 
   // The next access to be taken, to have its read answered, to be served, and to end.
-  slot_t take_q, answer_q, serve_q, end_q;
+  queue_index_t take_q, answer_q, serve_q, end_q;
   logic delivered_q;  // a swap has passed on what it found, and has yet to write
   logic reads_q, writes_q;
-  width_t width_q;
+  bits_log2_t width_q;
   logic room, take, serve, finish;
 
   function automatic burst_t beat_of(addr_t address);
@@ -97,7 +98,7 @@ module pto_arrange_memory
       w_o.last  = 1'b1;
       w_o.data  = {BusBytes / WordBytes{repeated(accesses_q[serve_q].value, width_q)}};
       if (!reads_q || !failed_q[serve_q] && found_o == accesses_q[serve_q].expected) begin
-        w_o.strobe = bus_strobe_t'(element_mask(width_q - width_t'(3)))
+        w_o.strobe = bus_strobe_t'(element_mask(width_q - bits_log2_t'(3)))
             << accesses_q[serve_q].address[BusLog2-1:0];
       end
     end
@@ -111,10 +112,10 @@ module pto_arrange_memory
     if (r_valid_i) begin
       automatic addr_t at = accesses_q[answer_q].address % BusBytes;
       automatic word_t word = r_i.data[at/WordBytes*WordBits+:WordBits];
-      found_q[answer_q]  <= cut(word, $clog2(WordBits)'(8 * at), width_q);
+      found_q[answer_q]  <= extract(word, $clog2(WordBits)'(8 * at), width_q);
       failed_q[answer_q] <= r_i.error;
     end
-    if (forget_i) begin
+    if (clear_error_i) begin
       error_o <= 1'b0;
     end else if (finish && !error_o) begin
       error_o <= reads_q && failed_q[end_q] || writes_q && b_i.error;
@@ -149,10 +150,10 @@ module pto_arrange_memory
   end
 
 `ifndef SYNTHESIS
-  read_was_asked_for :
+  ReadDataWasRequested :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       r_valid_i |-> reads_q && used_q[answer_q] && !filled_q[answer_q]);
-  write_was_sent :
+  ResponseFollowsAWrite :
   assert property (@(posedge clk_i) disable iff (!rst_ni) b_i.valid |-> writes_q && used_q[end_q]);
 
   pto_handshake_checker #(

@@ -8,13 +8,13 @@ module pto_arrange_operands
     input logic clk_i,
     input logic rst_ni,
 
-    input vector_t   command_i,
-    input logic      start_i,
-    input logic      valid_i,
-    input step_t     step_i,
-    input position_t position_i,
-    input extent_t   ranked_i,  // the column that sorting gives this position
-    input extent_t   merged_i,  // elements that a merge has taken from its left list
+    input vector_t       command_i,
+    input logic          start_i,
+    input logic          valid_i,
+    input arrange_step_t step_i,
+    input position_t     position_i,
+    input extent_t       ranked_i,  // the column that sorting gives this position
+    input extent_t       merged_i,  // elements that a merge has taken from its left list
 
     // The values count with valid_o.
     output logic         valid_o,
@@ -103,7 +103,7 @@ module pto_arrange_operands
   pto_arrange_reader u_index (
       .clk_i,
       .rst_ni,
-      .forget_i           (start_i),
+      .invalidate_i       (start_i),
       .wanted_i           (has_index),
       .element_i          (index_element),
       .missing_o          (index_missing),
@@ -117,7 +117,7 @@ module pto_arrange_operands
   pto_arrange_reader u_data (
       .clk_i,
       .rst_ni,
-      .forget_i           (start_i),
+      .invalidate_i       (start_i),
       .wanted_i           (has_data_o && !index_missing),
       .element_i          (data_element),
       .missing_o          (data_missing),
@@ -131,7 +131,7 @@ module pto_arrange_operands
   pto_arrange_reader u_other (
       .clk_i,
       .rst_ni,
-      .forget_i           (start_i),
+      .invalidate_i       (start_i),
       .wanted_i           (has_other_o),
       .element_i          (other_element),
       .missing_o          (other_missing),

@@ -4,6 +4,7 @@ package pto_arrange_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
 
   localparam int unsigned WordBits = $bits(word_t);
   localparam int unsigned PortBitsLog2 = $clog2(8 * PortBytes);
@@ -12,10 +13,9 @@ package pto_arrange_pkg;
 
   // Where an element starts in its tile. It counts bits, because a mask's elements are one wide.
   typedef logic [$clog2(8*MaxTileBytes)-1:0] bit_offset_t;
-  typedef logic [2:0] width_t;  // log2 of an element's bits
   typedef logic [$clog2(MaxSortWidth)-1:0] rank_t;
   typedef logic [$clog2(Bins)-1:0] bin_t;
-  typedef logic [MaxTileBytes/Bins-1:0] tally_t;  // the bins have a bit for each byte of a tile
+  typedef logic [MaxTileBytes/Bins-1:0] bin_word_t;  // the bins have a bit for each byte of a tile
 
   ///////////
   // Steps //
@@ -40,12 +40,12 @@ package pto_arrange_pkg;
     // Notes for a later step
     DO_KEY,
     DO_PREFIX,  // a byte that the histogram's elements must begin with
-    DO_TALLY,
+    DO_HISTOGRAM,
     // Accesses to memory. The other element is a mask, or the value that a swap expects.
     DO_GATHER,
     DO_SCATTER,
     DO_SWAP
-  } action_e;
+  } step_action_e;
 
   // The last four lie in one row. An operation that has them repeats its steps for each row of the
   // first source, or for each group of a row.
@@ -83,20 +83,20 @@ package pto_arrange_pkg;
   } place_e;
 
   typedef struct packed {
-    action_e action;
-    region_e region;
-    role_e   data;
-    place_e  from;    // NOWHERE if only the data tile's shape or type matters
-    role_e   index;
-    role_e   other;
-    place_e  to;
-  } step_t;
+    step_action_e action;
+    region_e      region;
+    role_e        data;
+    place_e       from;  // NOWHERE if only the data tile's shape or type matters
+    role_e        index;
+    role_e        other;
+    place_e       to;
+  } arrange_step_t;
 
   typedef logic [1:0] step_number_t;
 
-  function automatic step_t step_of(vector_t command, step_number_t number);
-    step_t [2**$bits(step_number_t)-1:0] s = '0;
-    step_t pad = '{DO_PAD, OVER_WORDS, NONE, NOWHERE, NONE, NONE, HERE};
+  function automatic arrange_step_t step_of(vector_t command, step_number_t number);
+    arrange_step_t [2**$bits(step_number_t)-1:0] s = '0;
+    arrange_step_t pad = '{DO_PAD, OVER_WORDS, NONE, NOWHERE, NONE, NONE, HERE};
     role_e gather_mask = command.source_count == 2 ? SRC1 : NONE;
     role_e scatter_mask = command.source_count == 3 ? SRC2 : NONE;
     case (command.pattern)
@@ -140,7 +140,7 @@ package pto_arrange_pkg;
       end
       PATTERN_HISTOGRAM: begin
         s[0] = '{DO_PREFIX, OVER_PREFIX, SRC1, FILTER, NONE, NONE, NOWHERE};
-        s[1] = '{DO_TALLY, OVER_ROW, SRC0, HERE, NONE, NONE, NOWHERE};
+        s[1] = '{DO_HISTOGRAM, OVER_ROW, SRC0, HERE, NONE, NONE, NOWHERE};
         s[2] = '{DO_SUM, OVER_BINS, NONE, NOWHERE, NONE, NONE, HERE};
       end
       PATTERN_MEMORY_GATHER: begin
@@ -162,15 +162,15 @@ package pto_arrange_pkg;
     return s[number];
   endfunction
 
-  function automatic logic checks(action_e action);
+  function automatic logic checks(step_action_e action);
     return action inside {[DO_BOUND : DO_PROBE]};
   endfunction
 
-  function automatic logic writes(action_e action);
+  function automatic logic writes(step_action_e action);
     return action inside {[DO_PAD : DO_SUM]};
   endfunction
 
-  function automatic logic accesses(action_e action);
+  function automatic logic accesses(step_action_e action);
     return action inside {[DO_GATHER : DO_SWAP]};
   endfunction
 
@@ -187,7 +187,7 @@ package pto_arrange_pkg;
   typedef struct packed {
     tile_addr_t  base;
     bit_offset_t offset;
-    width_t      width;
+    bits_log2_t  width;
   } element_ref_t;
 
   // An access to one element of memory.
@@ -196,24 +196,10 @@ package pto_arrange_pkg;
     bit_offset_t offset;    // where in the destination a read's result goes
     word_t       expected;
     word_t       value;
-  } access_t;
-
-  // One column of the table of types. Verilator would inline all of that table at every use.
-  typedef width_t [2**$bits(data_type_e)-1:0] widths_t;
-
-  function automatic widths_t all_widths();
-    widths_t widths = '0;
-    for (int unsigned code = 0; code < 2 ** $bits(data_type_e); code++) begin
-      data_type_info_t info = data_type_info(data_type_e'(code));
-      widths[code] = info.bits_log2;
-    end
-    return widths;
-  endfunction
-
-  localparam widths_t Widths = all_widths();
+  } element_access_t;
 
   function automatic element_ref_t element_at(vector_tile_t tile, position_t at);
-    width_t width = Widths[tile.data_type];
+    bits_log2_t width = BitsLog2[tile.data_type];
     bit_offset_t number = bit_offset_t'(at.row) << tile.pitch_log2 | bit_offset_t'(at.column);
     return '{base: tile.base, offset: number << width, width: width};
   endfunction
@@ -222,17 +208,18 @@ package pto_arrange_pkg;
     return element.base + (tile_addr_t'(element.offset) >> PortBitsLog2 << $clog2(PortBytes));
   endfunction
 
-  function automatic word_t element_mask(width_t width);
+  function automatic word_t element_mask(bits_log2_t width);
     return ~(word_t'('1) << (1 << width));
   endfunction
 
   // The element that starts at the given bit of a word.
-  function automatic word_t cut(word_t word, logic [$clog2(WordBits)-1:0] at, width_t width);
+  function automatic word_t extract(word_t word, logic [$clog2(WordBits)-1:0] at,
+                                    bits_log2_t width);
     return word >> at & element_mask(width);
   endfunction
 
   // The element in every place that it could have in a word. A strobe picks one.
-  function automatic word_t repeated(word_t element, width_t width);
+  function automatic word_t repeated(word_t element, bits_log2_t width);
     case (width)
       2: return {WordBits / 4{element[3:0]}};
       3: return {WordBits / 8{element[7:0]}};
@@ -243,7 +230,7 @@ package pto_arrange_pkg;
   endfunction
 
   // The address bits within an element.
-  function automatic addr_t within_element(width_t width);
+  function automatic addr_t within_element(bits_log2_t width);
     return (addr_t'(1) << width >> 3) - 1'b1;
   endfunction
 
@@ -253,7 +240,7 @@ package pto_arrange_pkg;
   endfunction
 
   function automatic logic [1:0] prefix_bytes(vector_t command);
-    return 2'(within_element(Widths[command.source[0].data_type])) - counted_byte(command);
+    return 2'(within_element(BitsLog2[command.source[0].data_type])) - counted_byte(command);
   endfunction
 
   /////////////
@@ -266,15 +253,15 @@ package pto_arrange_pkg;
   typedef struct packed {
     key_t key;
     logic signalling;
-  } sorted_t;
+  } sort_key_t;
 
   // Of an FP32 or an FP16. The two zeros are equal, and NaNs come last in either direction.
-  function automatic sorted_t sorted(word_t element, data_type_e data_type, logic descending);
+  function automatic sort_key_t sort_key(word_t element, data_type_e data_type, logic descending);
     logic half = data_type == TYPE_FP16;
     key_t bits = half ? {element[15:0], 16'b0} : key_t'(element);
     key_t sign = 32'h8000_0000;
-    key_t infinity = half ? 32'h7c00_0000 : 32'h7f80_0000;
-    key_t quiet = half ? 32'h0200_0000 : 32'h0040_0000;
+    key_t infinity = half ? key_t'(Fp16.infinity) << 16 : key_t'(Fp32.infinity);
+    key_t quiet = (half ? key_t'(Fp16.nan) << 16 : key_t'(Fp32.nan)) & ~infinity;
     key_t magnitude = bits & ~sign;
     logic nan = magnitude > infinity;
     logic low = (bits != magnitude) != descending;

@@ -7,7 +7,7 @@ module pto_arrange_reader
     input logic rst_ni,
 
     // At the start of each command, since the storage may by then hold another tile.
-    input logic forget_i,
+    input logic invalidate_i,
 
     input  logic         wanted_i,
     input  element_ref_t element_i,
@@ -33,7 +33,7 @@ module pto_arrange_reader
     if (wanted_i) begin
       tile_read_address_o = word_address(element_i);
       missing_o = !held_q || tile_read_address_o != address_q;
-      value_o = cut(words_q[element_i.offset[PortBitsLog2-1:WordLog2]],
+      value_o = extract(words_q[element_i.offset[PortBitsLog2-1:WordLog2]],
                     element_i.offset[WordLog2-1:0], element_i.width);
     end
   end
@@ -44,7 +44,7 @@ module pto_arrange_reader
   always_ff @(posedge clk_i) begin
     if (read) address_q <= tile_read_address_o;
     if (arriving_q) words_q <= tile_read_data_i;
-    held_q <= (held_q || arriving_q) && !read && !forget_i;
+    held_q <= (held_q || arriving_q) && !read && !invalidate_i;
     arriving_q <= rst_ni && read;
   end
 

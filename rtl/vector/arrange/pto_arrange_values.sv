@@ -3,18 +3,19 @@
 module pto_arrange_values
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
 
     // From the walker
-    input vector_t   command_i,
-    input logic      start_i,
-    input logic      walking_i,
-    input step_t     step_i,
-    input position_t position_i,
-    input extent_t   group_i,
-    input logic      next_i,
+    input vector_t       command_i,
+    input logic          start_i,
+    input logic          walking_i,
+    input arrange_step_t step_i,
+    input position_t     position_i,
+    input extent_t       group_i,
+    input logic          next_i,
 
     // To and from the operands, which count with valid_i
     output extent_t      ranked_o,
@@ -33,15 +34,15 @@ module pto_arrange_values
     output logic  signalling_o  // the command has sorted a signalling NaN
 );
 
-  action_e action;
-  sorted_t left, right;
+  step_action_e action;
+  sort_key_t left, right;
   key_t previous_q;
-  tally_t tally, addend, sum_q;
+  bin_word_t bin_word, addend, sum_q;
   logic [23:0] prefix, prefix_q;  // the bytes of a U32 above the one that is counted
-  logic [$clog2($bits(tally_t))-1:0] claim;
+  logic [$clog2($bits(bin_word_t))-1:0] claim;
   bin_t bin;
   rank_t member, rank;
-  logic first, take_left, tally_missing, summed;
+  logic first, take_left, bin_missing, summed;
 
   assign action = step_i.action;
   assign first  = position_i.column == '0;
@@ -53,8 +54,8 @@ module pto_arrange_values
   always_comb begin
     {left, right} = '0;
     if (valid_i && action inside {DO_ORDER, DO_MERGE, DO_KEY}) begin
-      left  = sorted(data_i, command_i.source[0].data_type, command_i.scalar[0][0]);
-      right = sorted(other_i, command_i.source[0].data_type, command_i.scalar[0][0]);
+      left  = sort_key(data_i, command_i.source[0].data_type, command_i.scalar[0][0]);
+      right = sort_key(other_i, command_i.source[0].data_type, command_i.scalar[0][0]);
     end
   end
 
@@ -81,28 +82,28 @@ module pto_arrange_values
     {addend, claim, prefix} = '0;
     if (valid_i && action == DO_CLAIM) begin
       {bin, claim} = $bits({bin, claim})'(target_i.offset >> target_i.width);
-      addend = tally_t'(1) << claim;
-    end else if (valid_i && action == DO_TALLY) begin
+      addend = bin_word_t'(1) << claim;
+    end else if (valid_i && action == DO_HISTOGRAM) begin
       {prefix, bin} = data_i[31:0] >> 8 * counted_byte(command_i);
-      addend = tally_t'(prefix_bytes(command_i) == '0 || prefix == prefix_q);
+      addend = bin_word_t'(prefix_bytes(command_i) == '0 || prefix == prefix_q);
     end
   end
 
   assign summed = next_i && action == DO_SUM && bin == bin_t'(Bins - 1);
 
-  pto_arrange_tally u_tally (
+  pto_arrange_bins u_bins (
       .clk_i,
       .clear_i  (start_i || summed),
-      .wanted_i (valid_i && action inside {DO_CLAIM, DO_TALLY, DO_SUM}),
+      .wanted_i (valid_i && action inside {DO_CLAIM, DO_HISTOGRAM, DO_SUM}),
       .index_i  (bin),
-      .missing_o(tally_missing),
-      .word_o   (tally),
+      .missing_o(bin_missing),
+      .word_o   (bin_word),
       .next_i,
       .add_i    (addend)
   );
 
-  assign claimed_o = (tally & addend) != '0;
-  assign valid_o   = valid_i && !tally_missing;
+  assign claimed_o = (bin_word & addend) != '0;
+  assign valid_o   = valid_i && !bin_missing;
 
   ////////////
   // Values //
@@ -116,12 +117,7 @@ module pto_arrange_values
   function automatic word_t triangle();
     int beyond = int'(position_i.column) - int'(position_i.row) - int'(command_i.scalar[0]);
     logic upper = command_i.scalar[1][0];
-    if (upper ? beyond < 0 : beyond > 0) return '0;
-    case (command_i.destination[0].data_type)
-      TYPE_FP32: return 'h3f80_0000;
-      TYPE_FP16: return 'h3c00;
-      default:   return 1;
-    endcase
+    return (upper ? beyond < 0 : beyond > 0) ? '0 : one_of(command_i.destination[0].data_type);
   endfunction
 
   function automatic word_t counted();
@@ -139,7 +135,7 @@ module pto_arrange_values
         DO_TRIANGLE: value_o = triangle();
         DO_MERGE: value_o = take_left ? data_i : other_i;
         DO_NUMBER: value_o = word_t'(member);
-        DO_SUM: value_o = word_t'(tally_t'(tally + (first ? '0 : sum_q)));
+        DO_SUM: value_o = word_t'(bin_word_t'(bin_word + (first ? '0 : sum_q)));
         default: ;
       endcase
     end
@@ -152,7 +148,7 @@ module pto_arrange_values
     end
     if (next_i) begin
       previous_q <= left.key;
-      sum_q <= tally_t'(value_o);
+      sum_q <= bin_word_t'(value_o);
       if (action == DO_PREFIX) prefix_q <= (first ? '0 : prefix_q << 8) | $bits(prefix_q)'(data_i);
       if (action == DO_MERGE && take_left) merged_o <= merged_o + 1'b1;
       if (action != DO_ORDER && (left.signalling || right.signalling)) signalling_o <= 1'b1;

@@ -2,6 +2,7 @@
 // row-major order. A trial takes only the steps that check, and any other command only the rest.
 module pto_arrange_walker
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
@@ -15,11 +16,11 @@ module pto_arrange_walker
     output logic    start_o,
     output logic    done_o,
 
-    output logic      valid_o,
-    input  logic      ready_i,
-    output step_t     step_o,
-    output position_t position_o,
-    output extent_t   group_o      // the first column of the group
+    output logic          valid_o,
+    input  logic          ready_i,
+    output arrange_step_t step_o,
+    output position_t     position_o,
+    output extent_t       group_o  // the first column of the group
 );
 
   typedef enum logic [2:0] {
@@ -38,7 +39,7 @@ module pto_arrange_walker
   function automatic position_t end_of(region_e region);
     vector_tile_t source = command_i.source[0], destination = command_i.destination[0];
     extent_t elements = extent_t'(1) << destination.elements_log2;
-    int unsigned word_log2 = PortBitsLog2 - int'(Widths[destination.data_type]);
+    int unsigned word_log2 = PortBitsLog2 - int'(BitsLog2[destination.data_type]);
     extent_t next_row = first_q.row + 1'b1;
     extent_t next_group = first_q.column + extent_t'(command_i.scalar[1]);
     case (region)
@@ -64,7 +65,7 @@ module pto_arrange_walker
       end
 
       CHOOSE: begin
-        automatic step_t step = step_of(command_i, number_q);
+        automatic arrange_step_t step = step_of(command_i, number_q);
         automatic position_t beyond = end_of(step.region);
         step_o <= step;
         position_o <= first_q;
@@ -106,7 +107,7 @@ module pto_arrange_walker
   assign group_o = first_q.column;
 
 `ifndef SYNTHESIS
-  command_stays :
+  CommandIsStable :
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> command_valid_i);
 
   pto_handshake_checker #(

@@ -1,6 +1,7 @@
 // Writes an element to the tile store, or fills a whole word with it.
 module pto_arrange_writer
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
@@ -23,7 +24,7 @@ module pto_arrange_writer
 
   always_ff @(posedge clk_i) begin
     if (valid_i && ready_o) begin
-      automatic word_t nibbles = element_mask(element_i.width - width_t'(NibbleLog2));
+      automatic word_t nibbles = element_mask(element_i.width - bits_log2_t'(NibbleLog2));
       automatic word_t pattern = repeated(value_i, element_i.width);
       tile_write_o.address <= word_address(element_i);
       tile_write_o.data <= {$bits(port_data_t) / WordBits{pattern}};

@@ -39,21 +39,21 @@ module pto_stream
   // A word's place is reserved from the issue, through the operand registers, the lanes, the packer
   // and its queue, until the cycle after it is written.
   localparam int unsigned Words = LaneLatency + 4;
-  localparam int unsigned Tickets = LaneLatency + pto_sfu_pkg::ExpLatency + 2;
+  localparam int unsigned Writebacks = LaneLatency + pto_sfu_pkg::ExpLatency + 2;
 
   typedef struct packed {
-    beat_t                beat;
-    slot_t [Operands-1:0] slot;
+    stream_beat_t               beat;
+    ring_index_t [Operands-1:0] slot;
   } waiting_t;
 
   ///////////////////
   // Walk and read //
   ///////////////////
 
-  beat_t walker_beat, beat;
-  slot_t [Operands-1:0] walker_slot, slot;
+  stream_beat_t walker_beat, beat;
+  ring_index_t [Operands-1:0] walker_slot, slot;
   logic walking, beat_room, waiting, issues;
-  lanes_t issued_lanes;
+  lane_mask_t issued_lanes;
   logic [Operands-1:0] reads, arrived;
   tile_addr_t address[Operands];
   word_t element[Operands][StreamLanes];
@@ -93,7 +93,7 @@ module pto_stream
         .rst_ni,
         .reads_i       (reads[k]),
         .address_i     (address[k]),
-        .forget_i      (command_ready_o),
+        .invalidate_i  (command_ready_o),
         .slot_o        (walker_slot[k]),
         .read_valid_o  (tile_read_valid_o[k]),
         .read_ready_i  (tile_read_ready_i[k]),
@@ -113,17 +113,17 @@ module pto_stream
   // Issue //
   ///////////
 
-  lanes_t lanes_q;
-  work_t work_q;
+  lane_mask_t lanes_q;
+  lane_work_t work_q;
   extent_t step_q;
-  logic [$clog2(LaneLatency)-1:0] rest_q;  // cycles until a step may use the last beat's results
-  logic fetched, computing, room, starts, overtakes;
+  logic [$clog2(LaneLatency)-1:0] stall_q;  // cycles until a step may use the last beat's results
+  logic fetched, computing, room, starts, would_overtake;
 
   assign fetched = waiting && &arrived;
-  assign overtakes = computing && (beat.work.route == ROUTE_ITERATIVE ||
+  assign would_overtake = computing && (beat.work.route == ROUTE_ITERATIVE ||
       (beat.first && (beat.work.route != ROUTE_LANES || work_q.route != ROUTE_LANES)));
-  assign starts = fetched && !beat.fills && !overtakes && (beat.step == '0 || rest_q == '0) &&
-      (room || !beat.ticket.ends_word);
+  assign starts = fetched && !beat.fills && !would_overtake && (beat.step == '0 || stall_q == '0) &&
+      (room || !beat.writeback.ends_word);
   assign issues = starts || (fetched && beat.fills);
   assign issued_lanes = issues ? beat.lanes : '0;
 
@@ -133,9 +133,9 @@ module pto_stream
     if (starts) begin
       work_q <= beat.work;
       step_q <= beat.step;
-      rest_q <= beat.work.route == ROUTE_EARLY ? '0 : $bits(rest_q)'(LaneLatency - 1);
-    end else if (rest_q != '0) begin
-      rest_q <= rest_q - 1'b1;
+      stall_q <= beat.work.route == ROUTE_EARLY ? '0 : $bits(stall_q)'(LaneLatency - 1);
+    end else if (stall_q != '0) begin
+      stall_q <= stall_q - 1'b1;
     end
   end
 
@@ -143,10 +143,10 @@ module pto_stream
   // Compute and retire //
   ////////////////////////
 
-  ticket_t ticket;
+  writeback_t writeback;
   word_t result[StreamLanes];
   numeric_flags_t raised, flags_q;
-  logic ticket_room, computed, retires, packing;
+  logic writeback_room, computed, retires, packing;
 
   pto_stream_lanes u_lanes (
       .clk_i,
@@ -163,24 +163,24 @@ module pto_stream
   );
 
   pto_fifo #(
-      .item_t(ticket_t),
-      .Depth (Tickets)
-  ) u_tickets (
+      .item_t(writeback_t),
+      .Depth (Writebacks)
+  ) u_writebacks (
       .clk_i,
       .rst_ni,
       .in_valid_i (starts),
-      .in_ready_o (ticket_room),
-      .in_i       (beat.ticket),
+      .in_ready_o (writeback_room),
+      .in_i       (beat.writeback),
       .out_valid_o(computing),
       .out_ready_i(retires),
-      .out_o      (ticket)
+      .out_o      (writeback)
   );
 
   // A beat of padding had a cycle of its own at the issue, so no result comes while it retires.
-  assign retires = computing && (computed || !ticket.computes);
+  assign retires = computing && (computed || !writeback.computes);
 
   always_ff @(posedge clk_i) begin
-    flags_q <= !rst_ni || (retires && ticket.last) ? '0 : flags_q | raised;
+    flags_q <= !rst_ni || (retires && writeback.last) ? '0 : flags_q | raised;
   end
 
   pto_stream_packer #(
@@ -189,11 +189,11 @@ module pto_stream
       .clk_i,
       .rst_ni,
       .room_o       (room),
-      .reserve_i    (starts && beat.ticket.ends_word),
+      .reserve_i    (starts && beat.writeback.ends_word),
       .valid_i      (retires),
-      .ticket_i     (ticket),
+      .writeback_i  (writeback),
       .result_i     (result),
-      .flags_i      (ticket.gives_flags ? flags_q | raised : '0),
+      .flags_i      (writeback.gives_flags ? flags_q | raised : '0),
       .write_valid_o(tile_write_valid_o),
       .write_ready_i(tile_write_ready_i),
       .write_o      (tile_write_o),
@@ -207,11 +207,11 @@ module pto_stream
   assign busy_o = walking || waiting || packing;
 
 `ifndef SYNTHESIS
-  EveryTicketHasItsPlace :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) starts |-> ticket_room);
-  EveryResultHasItsTicket :
+  WritebackQueueHasRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) starts |-> writeback_room);
+  EveryResultHasAWriteback :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-      computed |-> computing && ticket.computes);
+      computed |-> computing && writeback.computes);
 `endif
 
 endmodule

@@ -7,6 +7,7 @@ module pto_stream_lanes
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
   import pto_stream_pkg::*;
 (
@@ -14,12 +15,12 @@ module pto_stream_lanes
     input logic rst_ni,
 
     // One beat. work_i holds until the next.
-    input lanes_t  lanes_i,
-    input work_t   work_i,
-    input extent_t step_i,
-    input word_t   a_i    [StreamLanes],
-    input word_t   b_i    [StreamLanes],
-    input word_t   c_i    [StreamLanes],
+    input lane_mask_t lanes_i,
+    input lane_work_t work_i,
+    input extent_t    step_i,
+    input word_t      a_i[StreamLanes],
+    input word_t      b_i[StreamLanes],
+    input word_t      c_i[StreamLanes],
 
     output logic  valid_o,
     output word_t result_o[StreamLanes],
@@ -35,10 +36,10 @@ module pto_stream_lanes
 
   // A lane gives every result a second time, late. That of an early beat must not count.
   logic [LaneLatency:1] late_q;
-  lanes_t early_q, iterating_q, unfinished_q;
+  lane_mask_t early_q, iterating_q, unfinished_q;
   extent_t early_step_q;
 
-  lanes_t lane_valid, exp_valid, idle, finished;
+  lane_mask_t lane_valid, exp_valid, idle, finished;
   numeric_flags_t flags[StreamLanes];
   logic iterated;
 
@@ -68,8 +69,8 @@ module pto_stream_lanes
 
     assign b = step_i == '0 ? b_i[i] : early ? first : last;
 
-    pto_vector_lane #(
-        .Bits(i < WideLanes ? ElementBits : NarrowBits)
+    pto_element_lane #(
+        .Bits(i < WideLanes ? WideBits : ElementBits)
     ) u_lane (
         .clk_i,
         .rst_ni,
@@ -86,28 +87,28 @@ module pto_stream_lanes
     );
 
     // An index moves to a step whose element changes the result into itself.
-    logic [NarrowBits-1:0] element_q, before_q;
+    logic [ElementBits-1:0] element_q, before_q;
     extent_t index_q, index;
 
     assign index = early_step_q == '0 ||
-        (NarrowBits'(first) == element_q && element_q != before_q) ? early_step_q : index_q;
+        (ElementBits'(first) == element_q && element_q != before_q) ? early_step_q : index_q;
 
     always_ff @(posedge clk_i) begin
       if (work_i.gives_index) begin
-        element_q <= NarrowBits'(a_i[i]);
-        before_q  <= NarrowBits'(first);
+        element_q <= ElementBits'(a_i[i]);
+        before_q  <= ElementBits'(first);
         if (early_q[i]) index_q <= index;
       end
     end
 
     if (i < ExpLanes) begin : gen_exponential
-      logic [NarrowBits-1:0] result;
+      logic [ElementBits-1:0] result;
       pto_exp u_exp (
           .clk_i,
           .rst_ni,
           .valid_i    (exponentiates && late_q[LaneLatency] && lane_valid[i]),
           .data_type_i(work_i.operation.destination),
-          .a_i        (NarrowBits'(last)),
+          .a_i        (ElementBits'(last)),
           .valid_o    (exp_valid[i]),
           .result_o   (result),
           .flags_o    (exp_flags)

@@ -14,10 +14,10 @@ module pto_stream_operand
     input logic rst_ni,
 
     // The beat that leaves the walker, which takes slot_o with it
-    input  logic       reads_i,
-    input  tile_addr_t address_i,
-    input  logic       forget_i,   // the command ends, and its tiles may be overwritten
-    output slot_t      slot_o,
+    input  logic        reads_i,
+    input  tile_addr_t  address_i,
+    input  logic        invalidate_i,  // the command ends, and its tiles may be overwritten
+    output ring_index_t slot_o,
 
     // The tile store
     output logic       read_valid_o,
@@ -26,23 +26,23 @@ module pto_stream_operand
     input  port_data_t read_data_i,
 
     // The oldest beat. As it issues, lanes_i take their element, or with fill_i the word.
-    input  slot_t   slot_i,
-    output logic    arrived_o,
-    input  lanes_t  lanes_i,
-    input  logic    fill_i,
-    input  pick_t   pick_i,
-    input  offset_t offset_i,
-    output word_t   element_o[StreamLanes]
+    input  ring_index_t  slot_i,
+    output logic         arrived_o,
+    input  lane_mask_t   lanes_i,
+    input  logic         fill_i,
+    input  pick_t        pick_i,
+    input  port_offset_t offset_i,
+    output word_t        element_o[StreamLanes]
 );
 
   tile_addr_t addresses_q[Slots];
   port_data_t words_q[Slots];
-  logic [Slots-1:0] awaited_q;
-  slot_t newest_q, read_q, next_read;  // the last slots to be taken, and to be read
+  logic [Slots-1:0] pending_q;
+  ring_index_t newest_q, read_q, next_read;  // the last slots to be taken, and to be read
   logic held_q, arriving_q, enters, read;
 
   assign enters = reads_i && !(held_q && addresses_q[newest_q] == address_i);
-  assign slot_o = newest_q + slot_t'(enters);
+  assign slot_o = newest_q + ring_index_t'(enters);
 
   assign next_read = read_q + 1'b1;
   assign read_valid_o = read_q != newest_q;
@@ -51,17 +51,17 @@ module pto_stream_operand
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      awaited_q <= '0;
+      pending_q <= '0;
       newest_q <= '0;
       read_q <= '0;
       held_q <= 1'b0;
       arriving_q <= 1'b0;
     end else begin
-      if (enters) awaited_q[slot_o] <= 1'b1;
-      if (arriving_q) awaited_q[read_q] <= 1'b0;
+      if (enters) pending_q[slot_o] <= 1'b1;
+      if (arriving_q) pending_q[read_q] <= 1'b0;
       newest_q <= slot_o;
       if (read) read_q <= next_read;
-      held_q <= (held_q || enters) && !forget_i;
+      held_q <= (held_q || enters) && !invalidate_i;
       arriving_q <= read;
     end
   end
@@ -73,7 +73,7 @@ module pto_stream_operand
 
   port_data_t word;
   assign word = words_q[slot_i];
-  assign arrived_o = !awaited_q[slot_i];
+  assign arrived_o = !pending_q[slot_i];
 
   for (genvar lane = 0; lane < StreamLanes; lane++) begin : gen_lanes
     pto_stream_picker #(
@@ -92,7 +92,7 @@ module pto_stream_operand
 
 `ifndef SYNTHESIS
   TakesOnlyFreeSlots :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) enters |-> !awaited_q[slot_o]);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) enters |-> !pending_q[slot_o]);
 `endif
 
 endmodule

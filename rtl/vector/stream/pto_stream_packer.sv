@@ -5,6 +5,7 @@
 module pto_stream_packer
   import pto_config_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_stream_pkg::*;
 #(
     parameter int unsigned Words = 2  // that may be reserved
@@ -17,7 +18,7 @@ module pto_stream_packer
 
     // One beat's results. The flags are the command's, when the ticket is its last.
     input logic           valid_i,
-    input ticket_t        ticket_i,
+    input writeback_t     writeback_i,
     input word_t          result_i[StreamLanes],
     input numeric_flags_t flags_i,
 
@@ -38,22 +39,22 @@ module pto_stream_packer
     numeric_flags_t flags;
     tile_addr_t     address;
     port_data_t     data;
-  } entry_t;
+  } packed_word_t;
 
-  entry_t entry_q, oldest;
+  packed_word_t entry_q, oldest;
   logic fresh_q, full_q, queue_ready, written;
   logic [$clog2(Words+1)-1:0] reserved_q;
 
   // Each element is written once, so it can be XORed in as its difference from the padding.
   always_ff @(posedge clk_i) begin
     if (valid_i) begin
-      automatic word_t padding = padding_of(ticket_i.pad, ticket_i.data_type);
+      automatic word_t padding = padding_of(writeback_i.pad, writeback_i.data_type);
       automatic word_t change[StreamLanes];
       automatic port_data_t changes = '0;
       for (int unsigned i = 0; i < StreamLanes; i++) begin
-        change[i] = ticket_i.lanes[i] ? result_i[i] ^ padding : '0;
+        change[i] = writeback_i.lanes[i] ? result_i[i] ^ padding : '0;
       end
-      case (bits_log2_of(ticket_i.data_type))
+      case (BitsLog2[writeback_i.data_type])
         0: for (int unsigned i = 0; i < StreamLanes; i++) changes[i] = change[i][0];
         2: for (int unsigned i = 0; i < StreamLanes; i++) changes[4*i+:4] = 4'(change[i]);
         3: for (int unsigned i = 0; i < StreamLanes; i++) changes[8*i+:8] = 8'(change[i]);
@@ -61,17 +62,17 @@ module pto_stream_packer
         5: for (int unsigned i = 0; i < StreamLanes; i++) changes[32*i+:32] = 32'(change[i]);
         default: for (int unsigned i = 0; i < WideLanes; i++) changes[64*i+:64] = change[i];
       endcase
-      entry_q.data <= (fresh_q ? {(PortBits / ElementBits) {padding}} : entry_q.data) ^
-          changes << ticket_i.place.offset;
-      entry_q.address <= ticket_i.place.word;
-      entry_q.tag <= ticket_i.tag;
-      entry_q.last <= ticket_i.last;
+      entry_q.data <= (fresh_q ? {(PortBits / WideBits) {padding}} : entry_q.data) ^
+          changes << writeback_i.place.offset;
+      entry_q.address <= writeback_i.place.word;
+      entry_q.tag <= writeback_i.tag;
+      entry_q.last <= writeback_i.last;
       entry_q.flags <= flags_i;
     end
   end
 
   pto_fifo #(
-      .item_t(entry_t),
+      .item_t(packed_word_t),
       .Depth (Words)
   ) u_queue (
       .clk_i,
@@ -98,14 +99,14 @@ module pto_stream_packer
       full_q <= 1'b0;
       reserved_q <= '0;
     end else begin
-      if (valid_i) fresh_q <= ticket_i.ends_word;
-      full_q <= valid_i && ticket_i.ends_word;
+      if (valid_i) fresh_q <= writeback_i.ends_word;
+      full_q <= valid_i && writeback_i.ends_word;
       if (reserve_i != written) reserved_q <= reserve_i ? reserved_q + 1'b1 : reserved_q - 1'b1;
     end
   end
 
 `ifndef SYNTHESIS
-  EveryWordHasItsPlace :
+  WordQueueHasRoom :
   assert property (@(posedge clk_i) disable iff (!rst_ni) full_q |-> queue_ready);
   ReservesOnlyRoom :
   assert property (@(posedge clk_i) disable iff (!rst_ni) reserve_i |-> room_o);

@@ -11,11 +11,11 @@ module pto_stream_picker
     input lane_index_t lane_i,
 
     // These lanes take their element, or with fill_i the word.
-    input lanes_t     lanes_i,
-    input logic       fill_i,
-    input port_data_t word_i,
-    input pick_t      pick_i,
-    input offset_t    offset_i,
+    input lane_mask_t   lanes_i,
+    input logic         fill_i,
+    input port_data_t   word_i,
+    input pick_t        pick_i,
+    input port_offset_t offset_i,
 
     output word_t element_o
 );
@@ -25,11 +25,11 @@ module pto_stream_picker
   always_ff @(posedge clk_i) begin
     if (lanes_i[lane_i] && !fill_i) begin
       automatic lane_index_t place = (lane_i >> pick_i.share_log2) & pick_i.wrap;
-      automatic offset_t offset = offset_i | (offset_t'(place) << pick_i.stride_log2);
-      // No element crosses a multiple of ElementBits.
-      automatic offset_t aligned = offset & ~offset_t'(ElementBits - 1);
-      automatic word_t bits = KeepsRow && pick_i.from == FROM_ROWS ? row_q[aligned+:ElementBits] :
-          word_i[aligned+:ElementBits];
+      automatic port_offset_t offset = offset_i | (port_offset_t'(place) << pick_i.stride_log2);
+      // No element crosses a multiple of WideBits.
+      automatic port_offset_t aligned = offset & ~port_offset_t'(WideBits - 1);
+      automatic word_t bits = KeepsRow && pick_i.from == FROM_ROWS ? row_q[aligned+:WideBits] :
+          word_i[aligned+:WideBits];
       automatic word_t mask = ~('1 << (1 << pick_i.bits_log2));
       element_o <= pick_i.from == FROM_SCALAR ? pick_i.scalar : (bits >> (offset - aligned)) & mask;
     end

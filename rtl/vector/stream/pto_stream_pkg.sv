@@ -3,13 +3,13 @@ package pto_stream_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 
   // The types here need a width even where the unit is left out.
   localparam int unsigned StreamLanes = HasVector ? VectorLanes : 4;
   localparam int unsigned PortBits = $bits(port_data_t);
-  localparam int unsigned ElementBits = $bits(word_t);
-  localparam int unsigned NarrowBits = ElementBits / 2;  // of all but the first WideLanes
+  localparam int unsigned WideBits = $bits(word_t);  // of the first WideLanes; others: ElementBits
 
   // The arguments of the element function
   localparam int unsigned Operands = VectorReads;
@@ -22,10 +22,10 @@ package pto_stream_pkg;
   localparam int unsigned Slots = 2 ** $clog2(Beats + 1);
 
   typedef logic [3:0] log2_t;
-  typedef logic [StreamLanes-1:0] lanes_t;
+  typedef logic [StreamLanes-1:0] lane_mask_t;
   typedef logic [$clog2(StreamLanes)-1:0] lane_index_t;
-  typedef logic [$clog2(PortBits)-1:0] offset_t;  // of a bit in a word
-  typedef logic [$clog2(Slots)-1:0] slot_t;
+  typedef logic [$clog2(PortBits)-1:0] port_offset_t;  // of a bit in a word
+  typedef logic [$clog2(Slots)-1:0] ring_index_t;
 
   ////////////
   // Places //
@@ -38,16 +38,12 @@ package pto_stream_pkg;
   } storage_t;
 
   typedef struct packed {
-    tile_addr_t word;
-    offset_t    offset;
+    tile_addr_t   word;
+    port_offset_t offset;
   } bit_address_t;
 
   function automatic extent_t low_bits(log2_t count);
     return ~('1 << count);
-  endfunction
-
-  function automatic log2_t bits_log2_of(data_type_e data_type);
-    return log2_t'(pto_arrange_pkg::Widths[data_type]);
   endfunction
 
   // Of the elements in a word
@@ -59,7 +55,7 @@ package pto_stream_pkg;
     tile_addr_t words = tile_addr_t'(index) >> word_log2(storage.bits_log2);
     return '{
         word: storage.base + (words << $clog2(PortBytes)),
-        offset: offset_t'(index) << storage.bits_log2
+        offset: port_offset_t'(index) << storage.bits_log2
     };
   endfunction
 
@@ -68,7 +64,7 @@ package pto_stream_pkg;
     data_type_info_t info = data_type_info(data_type);
     word_t padding = pad == PAD_MAX ? info.pad_max : pad == PAD_MIN ? info.pad_min : '0;
     if (data_type == TYPE_NONE) padding[0] = pad == PAD_MAX;
-    for (int unsigned half = 0; half < $clog2(ElementBits); half++) begin
+    for (int unsigned half = 0; half < $clog2(WideBits); half++) begin
       if (half >= 32'(info.bits_log2)) padding |= padding << (1 << half);
     end
     return padding;
@@ -90,7 +86,7 @@ package pto_stream_pkg;
     route_e          route;
     lane_operation_t operation;
     logic            gives_index;
-  } work_t;
+  } lane_work_t;
 
   typedef enum logic [1:0] {
     FROM_SCALAR,
@@ -113,7 +109,7 @@ package pto_stream_pkg;
     logic     by_row;     // else all rows read the first
     logic     by_column;
     pick_t    pick;
-  } operand_t;
+  } stream_operand_t;
 
   // How often the walker comes to each place of the destination. In a reduction A is the source and
   // B the accumulator; in a TPART A is a source that has every element. Their functions commute.
@@ -125,24 +121,24 @@ package pto_stream_pkg;
   } visit_e;
 
   typedef struct packed {
-    tag_t                    tag;
-    logic                    gives_flags;
-    work_t                   work;
-    operand_t [Operands-1:0] operand;
-    vector_tile_t            result;
-    log2_t                   result_bits_log2;
-    pad_e                    pad;
-    log2_t                   beat_log2;
-    visit_e                  visit;
-    extent_t                 steps;      // of a reduction
-    extent_t                 b_rows;     // of a TPART
-    extent_t                 b_columns;
-  } plan_t;
+    tag_t                           tag;
+    logic                           gives_flags;
+    lane_work_t                     work;
+    stream_operand_t [Operands-1:0] operand;
+    vector_tile_t                   result;
+    log2_t                          result_bits_log2;
+    pad_e                           pad;
+    log2_t                          beat_log2;
+    visit_e                         visit;
+    extent_t                        steps;   // of a reduction
+    extent_t                        b_rows;  // of a TPART
+    extent_t                        b_columns;
+  } stream_plan_t;
 
-  function automatic work_t work_of(vector_t command, vector_tile_t a, logic reduces);
+  function automatic lane_work_t work_of(vector_t command, vector_tile_t a, logic reduces);
     vector_function_info_t info = vector_function_info(command.element);
     data_type_e result_type = command.destination[0].data_type;
-    work_t work = '0;
+    lane_work_t work = '0;
     work.gives_index = command.gives_index;
     work.operation.vector_function = command.element;
     work.operation.source = command.source_count == '0 ? result_type : a.data_type;
@@ -164,19 +160,19 @@ package pto_stream_pkg;
     return work;
   endfunction
 
-  function automatic log2_t beat_log2_of(work_t work);
-    logic wide = 32'(ElementFormats[work.operation.source].size) > NarrowBits ||
-        32'(ElementFormats[work.operation.destination].size) > NarrowBits;
+  function automatic log2_t beat_log2_of(lane_work_t work);
+    logic wide = 32'(ElementFormats[work.operation.source].size) > ElementBits ||
+        32'(ElementFormats[work.operation.destination].size) > ElementBits;
     if (work.route == ROUTE_EXPONENTIAL) return log2_t'($clog2(ExpLanes));
     if (work.route == ROUTE_ITERATIVE) return log2_t'($clog2(IterativeLanes));
     return log2_t'(wide ? $clog2(WideLanes) : $clog2(StreamLanes));
   endfunction
 
   // The operand that reads `tile`, which is the command's last source if `last`.
-  function automatic operand_t operand_of(vector_t command, vector_tile_t tile, logic last);
-    log2_t bits_log2 = bits_log2_of(tile.data_type);
+  function automatic stream_operand_t operand_of(vector_t command, vector_tile_t tile, logic last);
+    log2_t bits_log2 = log2_t'(BitsLog2[tile.data_type]);
     log2_t pitch_log2 = command.destination[0].pitch_log2;
-    operand_t operand = '{
+    stream_operand_t operand = '{
         storage: '{base: tile.base, bits_log2: bits_log2, pitch_log2: tile.pitch_log2},
         by_row: !(last && command.pattern == PATTERN_COLUMN_EXPAND),
         by_column: !(last && command.pattern == PATTERN_ROW_EXPAND),
@@ -194,10 +190,10 @@ package pto_stream_pkg;
     return operand;
   endfunction
 
-  function automatic plan_t plan_of(vector_t command);
+  function automatic stream_plan_t plan_of(vector_t command);
     logic reduces = command.pattern inside {PATTERN_ROW_REDUCE, PATTERN_COLUMN_REDUCE};
     vector_tile_t result = command.destination[0];
-    plan_t plan = '0;
+    stream_plan_t plan = '0;
 
     // The argument that each operand is: a source, or beyond those a scalar. A mask goes last.
     logic [Operands-1:0][1:0] argument = {2'd2, 2'd1, 2'd0};
@@ -220,7 +216,7 @@ package pto_stream_pkg;
     plan.gives_flags = command.gives_flags;
     plan.work = work_of(command, command.source[argument[OperandA]], reduces);
     plan.result = result;
-    plan.result_bits_log2 = bits_log2_of(result.data_type);
+    plan.result_bits_log2 = log2_t'(BitsLog2[result.data_type]);
     plan.pad = command.pad;
     plan.beat_log2 = beat_log2_of(plan.work);
 
@@ -254,21 +250,21 @@ package pto_stream_pkg;
     bit_address_t place;
     data_type_e   data_type;
     pad_e         pad;
-    logic         computes;   // else the beat is only padding
-    lanes_t       lanes;      // whose results are final
+    logic         computes;  // else the beat is only padding
+    lane_mask_t   lanes;     // whose results are final
     logic         ends_word;
-    logic         last;       // of its command
-  } ticket_t;
+    logic         last;      // of its command
+  } writeback_t;
 
   typedef struct packed {
-    logic                   first;        // of its command, fills apart
-    logic                   fills;        // only gives the lanes a word for FROM_ROWS
-    lanes_t                 lanes;
-    work_t                  work;
-    extent_t                step;         // of a reduction; after the first, B is the last result
-    pick_t [Operands-1:0]   pick;
-    offset_t [Operands-1:0] offset;
-    ticket_t                ticket;
-  } beat_t;
+    logic                        first;  // of its command, fills apart
+    logic                        fills;  // only gives the lanes a word for FROM_ROWS
+    lane_mask_t                  lanes;
+    lane_work_t                  work;
+    extent_t                     step;   // of a reduction; after the first, B is the last result
+    pick_t [Operands-1:0]        pick;
+    port_offset_t [Operands-1:0] offset;
+    writeback_t                  writeback;
+  } stream_beat_t;
 
 endpackage

@@ -15,16 +15,16 @@ module pto_stream_walker
     output logic    command_ready_o,
     input  vector_t command_i,
 
-    output logic  beat_valid_o,
-    input  logic  beat_ready_i,
-    output beat_t beat_o,
+    output logic         beat_valid_o,
+    input  logic         beat_ready_i,
+    output stream_beat_t beat_o,
 
     // For each operand, whether a beat is taken that reads its tile, and which word
     output logic       [Operands-1:0] reads_o,
     output tile_addr_t                address_o[Operands]
 );
 
-  plan_t plan_q;
+  stream_plan_t plan_q;
   extent_t index_q;  // of the beat's first element, in the destination
   extent_t step_q;  // visits to this place so far
   logic first_q;
@@ -39,9 +39,9 @@ module pto_stream_walker
   assign beat_elements = extent_t'(1) << plan_q.beat_log2;
 
   // The lanes whose elements lie in the first rows and columns. If any does, lane 0 does.
-  function automatic lanes_t lanes_within(extent_t rows, extent_t columns);
-    lanes_t in_row = ~('1 << (columns - column)) & ~('1 << beat_elements);
-    lanes_t in_rows = ~('1 << (32'(extent_t'(rows - row)) << pitch_log2));
+  function automatic lane_mask_t lanes_within(extent_t rows, extent_t columns);
+    lane_mask_t in_row = ~('1 << (columns - column)) & ~('1 << beat_elements);
+    lane_mask_t in_rows = ~('1 << (32'(extent_t'(rows - row)) << pitch_log2));
     for (int unsigned half = 0; half < $clog2(StreamLanes); half++) begin
       if (log2_t'(half) >= pitch_log2 && log2_t'(half) < plan_q.beat_log2) begin
         in_row |= in_row << (1 << half);
@@ -50,7 +50,7 @@ module pto_stream_walker
     return row < rows && column < columns ? in_row & in_rows : '0;
   endfunction
 
-  lanes_t valid_lanes;
+  lane_mask_t valid_lanes;
   assign valid_lanes = lanes_within(plan_q.result.rows, plan_q.result.columns);
 
   ////////////////////
@@ -93,13 +93,13 @@ module pto_stream_walker
     last_fill = valid_lanes >> next_fill == '0;
   end
 
-  lanes_t lanes;
+  lane_mask_t lanes;
   logic reduces, copies, last_visit;
 
   assign reduces = plan_q.visit inside {VISIT_ALONG_ROWS, VISIT_DOWN_COLUMNS};
 
   always_comb begin
-    automatic lanes_t shared = '0;
+    automatic lane_mask_t shared = '0;
     lanes = valid_lanes;
     copies = 1'b0;
     last_visit = 1'b1;
@@ -137,7 +137,7 @@ module pto_stream_walker
     beat_o.work = plan_q.work;
     if (copies) beat_o.work.operation.vector_function = FUNCTION_COPY;
     beat_o.step = reduces ? step_q : '0;
-    beat_o.ticket = '{
+    beat_o.writeback = '{
         tag: plan_q.tag,
         gives_flags: plan_q.gives_flags,
         place: bit_address(result, index_q),
@@ -150,7 +150,7 @@ module pto_stream_walker
     };
 
     for (int unsigned k = 0; k < Operands; k++) begin
-      automatic operand_t operand = plan_q.operand[k];
+      automatic stream_operand_t operand = plan_q.operand[k];
       automatic extent_t index = (operand.by_row ? source_row << operand.storage.pitch_log2 : '0) |
           (operand.by_column ? source_column : '0);
       automatic bit_address_t place = bit_address(operand.storage, index);
@@ -162,7 +162,7 @@ module pto_stream_walker
     end
   end
 
-  assign command_ready_o = !beat_valid_o || (taken && beat_o.ticket.last);
+  assign command_ready_o = !beat_valid_o || (taken && beat_o.writeback.last);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) beat_valid_o <= 1'b0;
@@ -189,12 +189,12 @@ module pto_stream_walker
   end
 
 `ifndef SYNTHESIS
-  TakesOnlyItsOwn :
+  CommandIsAStream :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       command_valid_i |-> !command_i.dry_run && command_i.destination[0].rows != '0);
 
   pto_handshake_checker #(
-      .payload_t(beat_t)
+      .payload_t(stream_beat_t)
   ) u_checker (
       .clk_i,
       .rst_ni,

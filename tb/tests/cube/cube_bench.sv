@@ -2,6 +2,7 @@
 module cube_bench
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
+  import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
 (
     input logic clk_i,
@@ -41,7 +42,7 @@ module cube_bench
       .sum_o
   );
 
-  pto_cube_unpack u_unpack (
+  pto_matrix_unpack u_unpack (
       .clk_i,
       .control_i({unpack_i, data_type_i, scaled_i, nibble_i, quad_i, present_i}),
       .element_i({scale_i, slot_i}),

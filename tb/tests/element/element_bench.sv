@@ -2,6 +2,7 @@
 module element_bench
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 (
     input logic clk_i,
@@ -33,7 +34,7 @@ module element_bench
   always_ff @(posedge clk_i) if (!rst_ni) one_o <= one_of(source_i);
 
   for (genvar i = 0; i < 2; i++) begin : g_lane
-    pto_vector_lane #(
+    pto_element_lane #(
         .Bits(32 << i)
     ) u_lane (
         .clk_i,

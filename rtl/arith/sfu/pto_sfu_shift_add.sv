@@ -6,6 +6,7 @@
 // with the sum. Whole powers of two go first, in the same way. See docs/special.md for the errors.
 module pto_sfu_shift_add
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
   import pto_sfu_pkg::*;
   import pto_sfu_table_pkg::*;
@@ -13,14 +14,14 @@ module pto_sfu_shift_add
     input logic clk_i,
 
     // A start abandons any work in hand. busy_o has a meaning from the cycle after the first.
-    input  logic       start_i,
-    input  logic       logarithm_i,
-    input  operand_t   operand_i,    // finite and not zero; for the logarithm, positive and not one
-    input  bit_count_t precision_i,
-    input  logic       step_i,
-    output logic       busy_o,
+    input  logic         start_i,
+    input  logic         logarithm_i,
+    input  sfu_operand_t operand_i,  // finite and not zero; for the logarithm, positive and not one
+    input  bit_count_t   precision_i,
+    input  logic         step_i,
+    output logic         busy_o,
 
-    output outcome_t outcome_o
+    output unrounded_t result_o
 );
 
   localparam log_t One = log_t'(1) << LogPoint;
@@ -39,7 +40,7 @@ module pto_sfu_shift_add
   localparam int unsigned ScaleBits = 8;
 
   typedef logic [$clog2(LogBits)-1:0] shift_t;
-  typedef logic [$clog2(Factors)-1:0] factor_t;
+  typedef logic [$clog2(Factors)-1:0] index_t;
   typedef logic [BinadeSteps-1:0] binades_t;
 
   typedef enum logic [2:0] {
@@ -56,7 +57,7 @@ module pto_sfu_shift_add
   logic logarithm_q, negative_q;
   log_t sum_q, product_q;
   shift_t shift_q, scaled_q;
-  factor_t factor_q, last_factor_q;
+  index_t factor_q, last_factor_q;
   binades_t binades_q;  // the logarithm's choices shift out; the exponential's shift in
 
   always_ff @(posedge clk_i) begin
@@ -73,25 +74,25 @@ module pto_sfu_shift_add
         negative_q <= operand_i.number.exponent < 0;
         product_q <= log_t'(operand_i.significand) << (LogPoint - OperandBits);
         shift_q <= shift_t'(1);
-        last_factor_q <= factor_t'(BinadeSteps - 1 + LogGuardBits) + factor_t'(precision_i);
+        last_factor_q <= index_t'(BinadeSteps - 1 + LogGuardBits) + index_t'(precision_i);
       end else begin
         phase_q <= ALIGN;
         negative_q <= operand_i.number.sign;
         product_q <= log_t'(argument) << (ArgumentTop + 1 - OperandBits);
         shift_q <= distance < 0 ? '0 : distance > power_t'(ArgumentTop) ? '1 : shift_t'(distance);
-        last_factor_q <= factor_t'(Factors - 1);
+        last_factor_q <= index_t'(Factors - 1);
       end
     end else if (step_i) begin
       automatic log_t shifted = product_q >> shift_q;
       automatic log_t grown = product_q + shifted;
-      automatic log_t term, lessened;
+      automatic log_t term, reduced;
       automatic logic borrow, take;
       case (phase_q)
         ALIGN:   term = negative_q ? shifted : -shifted;
         LINEAR:  term = One - product_q;
         default: term = FactorLogs[factor_q];
       endcase
-      {borrow, lessened} = {1'b0, sum_q} - {1'b0, term};
+      {borrow, reduced} = {1'b0, sum_q} - {1'b0, term};
 
       take = 1'b1;
       case (phase_q)
@@ -104,7 +105,7 @@ module pto_sfu_shift_add
           take = logarithm_q ? binades_q[BinadeSteps-1] : !borrow;
           binades_q <= {binades_q[BinadeSteps-2:0], take};
           factor_q  <= factor_q + 1'b1;
-          if (factor_q == factor_t'(BinadeSteps - 1)) phase_q <= FACTORS;
+          if (factor_q == index_t'(BinadeSteps - 1)) phase_q <= FACTORS;
         end
         FACTORS: begin
           take = logarithm_q ? !grown[LogPoint] : !borrow;
@@ -128,18 +129,18 @@ module pto_sfu_shift_add
         end
         default: ;
       endcase
-      if (take) sum_q <= lessened;
+      if (take) sum_q <= reduced;
     end
   end
 
   assign busy_o = phase_q != DONE;
   // Every result is irrational, so its lowest bit is set.
   always_comb begin
-    outcome_o = '{number_class: pto_format_pkg::NUMBER_FINITE, default: '0};
-    outcome_o.sign = logarithm_q && negative_q;
-    outcome_o.magnitude = product_q[LogBits-1-:OperandBits] | word_t'(1);
-    outcome_o.exponent = power_t'(LogBits - OperandBits - LogPoint) - power_t'(scaled_q);
-    if (!logarithm_q) outcome_o.exponent += power_t'(binades_q) - power_t'(BinadeBias);
+    result_o = '{number_class: NUMBER_FINITE, default: '0};
+    result_o.sign = logarithm_q && negative_q;
+    result_o.magnitude = product_q[LogBits-1-:OperandBits] | word_t'(1);
+    result_o.exponent = power_t'(LogBits - OperandBits - LogPoint) - power_t'(scaled_q);
+    if (!logarithm_q) result_o.exponent += power_t'(binades_q) - power_t'(BinadeBias);
   end
 
 endmodule

@@ -1,4 +1,4 @@
-// Rounds an exact number, magnitude * 2^exponent, to any format of pto_format_pkg, in any rounding
+// Rounds an exact number, magnitude * 2^exponent, to any format of pto_arith_pkg, in any rounding
 // mode, with or without saturation. The magnitude need not be normalised: one shifter takes it
 // straight to the format's last place.
 //
@@ -7,10 +7,11 @@
 //
 // Stage s loads when step_i[s] is high. No function is called here, so that Verilator can share
 // one compiled body between instances.
-module pto_round
+module pto_matrix_round
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
 #(
     parameter int unsigned MagnitudeBits = ElementBits
 ) (
@@ -41,13 +42,13 @@ module pto_round
     number_class_e number_class;
     logic          sign;
     logic          zero;
-    logic          vast;   // above every code
+    logic          exponent_overflow;  // above every code
     logic          tiny;
-    logic [1:0]    taper;  // fraction bits that are not kept
-  } about_t;
+    logic [1:0]    taper;              // fraction bits that are not kept
+  } stage_t;
 
   // Find the leading one.
-  about_t found_q;
+  stage_t found_q;
   magnitude_t found_magnitude_q;
   exponent_t found_exponent_q, leading_q;
 
@@ -73,31 +74,31 @@ module pto_round
   end
 
   // Choose the last place.
-  about_t placed_q;
+  stage_t placed_q;
   magnitude_t placed_magnitude_q;
   shift_t shift_q;
   logic [Fp32ExponentBits-1:0] binade_q;  // counted from the format's least
 
   always_ff @(posedge clk_i) begin
     if (step_i[1]) begin
-      automatic format_t format = Formats[found_q.conversion.format];
-      automatic about_t about = found_q;
+      automatic round_target_t format = RoundTargets[found_q.conversion.format];
+      automatic stage_t stage = found_q;
       automatic logic below = leading_q < format.min_exponent;
       automatic exponent_t binade = below ? format.min_exponent : leading_q;
       automatic exponent_t shift = exponent_t'(ElementBits) - found_exponent_q;
       if (format.tapered) begin
-        if (leading_q < -15) about.taper = 2'd3;
-        else if (leading_q < -7 || leading_q > 7) about.taper = 2'd2;
-        else if (leading_q < -3 || leading_q > 3) about.taper = 2'd1;
+        if (leading_q < -15) stage.taper = 2'd3;
+        else if (leading_q < -7 || leading_q > 7) stage.taper = 2'd2;
+        else if (leading_q < -3 || leading_q > 3) stage.taper = 2'd1;
       end
-      about.vast = leading_q > format.max_exponent && !about.zero;
-      about.tiny = format.is_float && (below || about.taper == 2'(Hif8FractionBits));
+      stage.exponent_overflow = leading_q > format.max_exponent && !stage.zero;
+      stage.tiny = format.is_float && (below || stage.taper == 2'(Hif8FractionBits));
       if (format.is_float) begin
-        shift += binade - exponent_t'(format.fraction_bits) + exponent_t'(about.taper);
+        shift += binade - exponent_t'(format.fraction_bits) + exponent_t'(stage.taper);
       end
       if (shift > exponent_t'(MaxShift)) shift = exponent_t'(MaxShift);
-      if (about.zero || !format.is_float) binade = format.min_exponent;
-      placed_q <= about;
+      if (stage.zero || !format.is_float) binade = format.min_exponent;
+      placed_q <= stage;
       placed_magnitude_q <= found_magnitude_q;
       shift_q <= shift < 0 ? '0 : shift_t'(shift);
       binade_q <= Fp32ExponentBits'(binade - format.min_exponent);
@@ -105,7 +106,7 @@ module pto_round
   end
 
   // Cut the magnitude there.
-  about_t cut_q;
+  stage_t truncated_q;
   element_t kept_q, binade_code_q;
   logic guard_q, sticky_q;
 
@@ -113,39 +114,40 @@ module pto_round
     if (step_i[2]) begin
       automatic magnitude_t lost = '0;
       if (shift_q > shift_t'(WindowBits)) lost = ~(~lost << (shift_q - shift_t'(WindowBits)));
-      cut_q <= placed_q;
+      truncated_q <= placed_q;
       {kept_q, guard_q} <= WindowBits'({placed_magnitude_q, WindowBits'(0)} >> shift_q);
       sticky_q <= (placed_magnitude_q & lost) != '0;
-      binade_code_q <= element_t'(binade_q) << Formats[placed_q.conversion.format].fraction_bits;
+      binade_code_q <= element_t'(binade_q)
+          << RoundTargets[placed_q.conversion.format].fraction_bits;
     end
   end
 
   // Round. A float's leading one, and any carry out of its fraction, add to its exponent.
-  about_t coded_q;
+  stage_t coded_q;
   code_t code_q;
   element_t limit_q;
   logic inexact_q, up_q;
 
   always_ff @(posedge clk_i) begin
     if (step_i[3]) begin
-      automatic format_t format = Formats[cut_q.conversion.format];
+      automatic round_target_t format = RoundTargets[truncated_q.conversion.format];
       automatic logic inexact = guard_q || sticky_q;
       automatic logic up;
       automatic code_t rounded;
-      case (cut_q.conversion.rounding)
+      case (truncated_q.conversion.rounding)
         ROUND_RTZ: up = 1'b0;
-        ROUND_RTM: up = inexact && cut_q.sign;
-        ROUND_RTP: up = inexact && !cut_q.sign;
+        ROUND_RTM: up = inexact && truncated_q.sign;
+        ROUND_RTP: up = inexact && !truncated_q.sign;
         ROUND_RNA: up = guard_q;
         ROUND_RTO: up = inexact && !kept_q[0];
-        ROUND_RHB: up = guard_q && (sticky_q || !cut_q.sign);
+        ROUND_RHB: up = guard_q && (sticky_q || !truncated_q.sign);
         default:   up = guard_q && (sticky_q || kept_q[0]);
       endcase
       rounded = code_t'(kept_q) + code_t'(up);
-      rounded[Hif8FractionBits+1:0] = rounded[Hif8FractionBits+1:0] << cut_q.taper;
-      coded_q <= cut_q;
+      rounded[Hif8FractionBits+1:0] = rounded[Hif8FractionBits+1:0] << truncated_q.taper;
+      coded_q <= truncated_q;
       code_q <= rounded + code_t'(binade_code_q);
-      limit_q <= cut_q.sign && !format.is_float ? format.sign : format.largest_code;
+      limit_q <= truncated_q.sign && !format.is_float ? format.sign : format.largest_code;
       inexact_q <= inexact;
       up_q <= up;
     end
@@ -154,25 +156,25 @@ module pto_round
   // Check the range, and encode.
   always_ff @(posedge clk_i) begin
     if (step_i[4]) begin
-      automatic format_t format = Formats[coded_q.conversion.format];
+      automatic round_target_t format = RoundTargets[coded_q.conversion.format];
       automatic logic saturate = coded_q.conversion.saturate;
       automatic logic sign = coded_q.sign;
       automatic element_t value = element_t'(code_q);
-      automatic logic beyond = 1'b0, nan = 1'b0;
+      automatic logic overflow = 1'b0, nan = 1'b0;
       automatic numeric_flags_t flags = '0;
 
       case (coded_q.number_class)
         NUMBER_FINITE: begin
-          beyond = coded_q.vast || code_q > code_t'(limit_q) ||
+          overflow = coded_q.exponent_overflow || code_q > code_t'(limit_q) ||
               (format.strict && value == limit_q && inexact_q && !up_q);
-          if (beyond) flags = Overflow | Inexact;
+          if (overflow) flags = Overflow | Inexact;
           else if (inexact_q) flags = coded_q.tiny ? Underflow | Inexact : Inexact;
-          if (!beyond && value == '0) begin
+          if (!overflow && value == '0) begin
             sign &= coded_q.zero ? format.signed_zero : format.signed_flush;
           end
         end
         NUMBER_INFINITE: begin
-          beyond = 1'b1;
+          overflow = 1'b1;
           nan = !saturate && !format.is_float;
           if (nan) flags = Invalid;
           else if (saturate || format.infinity == '0) flags = Overflow | Inexact;
@@ -200,10 +202,10 @@ module pto_round
       end
 
       if (format.is_float) begin
-        if (beyond) value = saturate ? format.largest : format.infinity;
-        if (beyond && !saturate && format.infinity == '0) nan = 1'b1;
+        if (overflow) value = saturate ? format.largest : format.infinity;
+        if (overflow && !saturate && format.infinity == '0) nan = 1'b1;
         if (sign) value |= format.sign;
-      end else if (beyond && saturate) begin
+      end else if (overflow && saturate) begin
         value = coded_q.sign ? ~format.largest : format.largest;
       end else if (coded_q.sign) begin
         value = -element_t'(code_q);

@@ -9,7 +9,7 @@
 module pto_exp
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
   import pto_sfu_pkg::*;
   import pto_sfu_table_pkg::*;
@@ -52,10 +52,10 @@ module pto_exp
   typedef struct packed {
     data_type_e    data_type;
     number_class_e number_class;
-    logic          exact;         // e^0
-    logic          vanishes;      // e^-infinity
+    logic          exact;       // e^0
+    logic          gives_zero;  // e^-infinity
     binade_t       binade;
-  } about_t;
+  } stage_t;
 
   // Bit s is high while stage s has an input.
   logic [ExpLatency:1] valid_q;
@@ -83,49 +83,49 @@ module pto_exp
   always_ff @(posedge clk_i) if (valid_i) data_type_q <= data_type_i;
 
   // Change to base two.
-  about_t multiplied_q;
+  stage_t multiplied_q;
   product_t product_q;
   logic [$clog2(ProductBits):0] shift_q;
-  logic negative_q, vast_q;
+  logic negative_q, out_of_range_q;
 
   always_ff @(posedge clk_i) begin
     if (valid_q[1]) begin
       automatic power_t shift = power_t'(ProductPoint - ValuePoint) - x.exponent;
-      automatic logic vanishes = x.number_class == NUMBER_INFINITE && x.sign;
+      automatic logic gives_zero = x.number_class == NUMBER_INFINITE && x.sign;
       multiplied_q <= '{
           data_type: data_type_q,
-          number_class: vanishes ? NUMBER_FINITE : x.number_class,
+          number_class: gives_zero ? NUMBER_FINITE : x.number_class,
           exact: x.zero,
-          vanishes: vanishes,
+          gives_zero: gives_zero,
           binade: '0
       };
       product_q <= product_t'(significand[ElementBits-1-:Precision]) * product_t'(Log2e);
       shift_q <= shift > power_t'(ProductBits) ? '1 : $bits(shift_q)'(shift);
       negative_q <= x.sign;
-      vast_q <= x.exponent >= power_t'(ArgumentBits) && !x.zero;
+      out_of_range_q <= x.exponent >= power_t'(ArgumentBits) && !x.zero;
     end
   end
 
   // Go to fixed point, and find the nearest knot.
-  about_t fixed_q;
+  stage_t fixed_q;
   logic [KnotBits-1:0] knot_q;
   distance_t fixed_distance_q;
 
   always_ff @(posedge clk_i) begin
     if (valid_q[2]) begin
-      automatic magnitude_t magnitude = vast_q ? '1 : magnitude_t'(product_q >> shift_q);
+      automatic magnitude_t magnitude = out_of_range_q ? '1 : magnitude_t'(product_q >> shift_q);
       automatic fixed_t t = negative_q ? -fixed_t'(magnitude) : fixed_t'(magnitude);
       automatic fixed_t nearest = t + (fixed_t'(1) << (DistanceBits - 1));
-      automatic about_t about = multiplied_q;
-      about.binade = nearest[ValuePoint+:BinadeBits];
+      automatic stage_t stage = multiplied_q;
+      stage.binade = nearest[ValuePoint+:BinadeBits];
       knot_q <= nearest[DistanceBits+:KnotBits];
-      fixed_q <= about;
+      fixed_q <= stage;
       fixed_distance_q <= distance_t'(t);
     end
   end
 
   // Look the knot up.
-  about_t found_q;
+  stage_t found_q;
   knot_t terms_q;
   distance_t found_distance_q;
 
@@ -138,7 +138,7 @@ module pto_exp
   end
 
   // The slope of the chord: slope + curve * distance.
-  about_t sloped_q;
+  stage_t sloped_q;
   value_t base_q;
   slope_t chord_q;
   distance_t sloped_distance_q;
@@ -156,7 +156,7 @@ module pto_exp
   end
 
   // The value: the knot's + chord * distance. Its lowest bit is set if it is irrational.
-  about_t valued_q;
+  stage_t valued_q;
   value_t value_q;
 
   always_ff @(posedge clk_i) begin
@@ -164,7 +164,7 @@ module pto_exp
       automatic rise_t rise = rise_t'(chord_q) * rise_t'(sloped_distance_q);
       automatic value_t value = base_q + value_t'(rise >>> SlopePoint);
       valued_q <= sloped_q;
-      value_q  <= sloped_q.vanishes ? '0 : value | value_t'(!sloped_q.exact);
+      value_q  <= sloped_q.gives_zero ? '0 : value | value_t'(!sloped_q.exact);
     end
   end
 

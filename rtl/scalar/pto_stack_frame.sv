@@ -1,6 +1,6 @@
 // The steps of FENTRY, FEXIT and FRET: sp moves, and then a range of registers goes to or from
 // the slots below the caller's sp, first register highest.
-module pto_frame
+module pto_stack_frame
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -12,15 +12,15 @@ module pto_frame
     input  instruction_t instruction_i,
     input  word_t        stack_i,
     input  word_t        return_address_i,
-    output step_t        step_o,
+    output scalar_step_t step_o,
     output word_t        target_o,  // of a FRET, when it is done
 
     output gpr_t  source_o,
     input  word_t source_i,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i
 );
 
   // A range leaves out zero and sp, and wraps round from the last register.
@@ -63,7 +63,7 @@ module pto_frame
 
   pto_pipe_reg #(
       .value_t(logic [$bits(frame_size_t):0])
-  ) u_size_cut (
+  ) u_size_reg (
       .clk_i,
       .value_i({size < bytes_needed(), enter ? -size : size}),
       .value_o({too_small, change})
@@ -109,14 +109,14 @@ module pto_frame
         step_o.done = 1'b1;
       end else if (phase_q == PHASE_SLOTS) begin
         if (access_done_i && loads_target && loaded_i[0]) begin
-          step_o = broken(RULE_TARGET_MISALIGNED, loaded_i);
+          step_o = faults(RULE_TARGET_MISALIGNED, loaded_i);
         end else if (access_done_i && !enter) begin
           step_o = writes(register_q, loaded_i, 1'b0);
         end
       end else if (too_small) begin
-        step_o = broken(RULE_FRAME_SIZE, word_t'(size));
+        step_o = faults(RULE_FRAME_SIZE, word_t'(size));
       end else if (action == ACTION_FRAME_RETURN && return_address_i[0]) begin
-        step_o = broken(RULE_TARGET_MISALIGNED, return_address_i);
+        step_o = faults(RULE_TARGET_MISALIGNED, return_address_i);
       end else begin
         step_o = writes(GprSp, moved_stack, 1'b0);
       end

@@ -1,8 +1,9 @@
 // Makes the checks that need tile contents, and keeps the first that fails. It also finds the span
 // of an indexed transfer, by which the scoreboard orders it among the other accesses to memory.
-module pto_arrange_judge
+module pto_arrange_content_check
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
@@ -12,14 +13,14 @@ module pto_arrange_judge
     input logic  done_i,   // of a trial
 
     // One position of a step that checks
-    input logic         valid_i,
-    input step_t        step_i,
-    input position_t    position_i,
-    input vector_tile_t data_tile_i,
-    input word_t        index_i,
-    input word_t        address_i,
-    input logic         claimed_i,
-    input logic         unsorted_i,
+    input logic          valid_i,
+    input arrange_step_t step_i,
+    input position_t     position_i,
+    input vector_tile_t  data_tile_i,
+    input word_t         index_i,
+    input word_t         address_i,
+    input logic          claimed_i,
+    input logic          unsorted_i,
 
     output check_result_t check_result_o
 );
@@ -50,7 +51,7 @@ module pto_arrange_judge
         end
 
         DO_PROBE: begin
-          automatic addr_t low_bits = within_element(Widths[data_tile_i.data_type]);
+          automatic addr_t low_bits = within_element(BitsLog2[data_tile_i.data_type]);
           automatic addr_t first = addr_t'(address_i), last = first | low_bits;
           verdict_q.source <= step_i.index[1:0];
           verdict_q.value  <= address_i;

@@ -6,11 +6,11 @@
 //              +-> iterative -+
 //
 // Its clock runs only for its own instructions.
-module pto_float
+module pto_fpu
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_scalar_pkg::*;
   import pto_element_pkg::*;
   import pto_sfu_pkg::*;
@@ -24,7 +24,7 @@ module pto_float
     input  word_t        right_i,
     input  word_t        third_i,
     input  rounding_e    rounding_i,
-    output step_t        step_o,
+    output scalar_step_t step_o,
 
     output numeric_flags_t flags_o  // with the step that is done
 );
@@ -122,7 +122,7 @@ module pto_float
 
   assign starts = phase_q == PHASE_START && sfu_ready;
 
-  pto_vector_lane #(
+  pto_element_lane #(
       .Bits(WordBits)
   ) u_lane (
       .clk_i        (clk),
@@ -174,13 +174,13 @@ module pto_float
     if (sfu_valid) {result_q, flags_q} <= {sfu_result, sfu_flags};
     if (lane_valid) begin
       automatic logic is_signed = job_q.integer_type.is_signed;
-      automatic word_t beyond = '1 << (job_q.integer_type.bits - bit_count_t'(is_signed));
-      automatic word_t excess = lane_result & beyond;
+      automatic word_t high_bits = '1 << (job_q.integer_type.bits - bit_count_t'(is_signed));
+      automatic word_t excess = lane_result & high_bits;
 
       {result_q, flags_q} <= {lane_result, lane_flags};
       if (job_q.to_integer) begin
-        if (excess != '0 && !(is_signed && excess == beyond)) begin
-          {result_q, flags_q} <= {is_signed ? beyond : ~beyond, Invalid};
+        if (excess != '0 && !(is_signed && excess == high_bits)) begin
+          {result_q, flags_q} <= {is_signed ? high_bits : ~high_bits, Invalid};
         end
       end else if (job_q.operation.destination == TYPE_TF32) begin
         result_q <= lane_result >> ElementFormats[TYPE_TF32].padding;

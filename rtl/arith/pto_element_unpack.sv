@@ -4,7 +4,7 @@
 // The outputs follow an enabled cycle, and hold.
 module pto_element_unpack
   import pto_isa_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 #(
     parameter int unsigned Bits = 32
@@ -32,21 +32,21 @@ module pto_element_unpack
       automatic number_class_e number_class = NUMBER_FINITE;
       automatic power_t exponent = '0;  // of the magnitude's lowest bit, until it is normalised
 
-      case (format.family)
-        FAMILY_UNSIGNED: begin
-          sign = 1'b0;
-          magnitude = code;
+      case (format.coding)
+        CODING_INTEGER: begin
+          if (format.is_unsigned) magnitude = code;
+          else if (sign) magnitude = sign_bit - magnitude;
+          sign &= !format.is_unsigned;
         end
-        FAMILY_SIGNED: if (sign) magnitude = sign_bit - magnitude;
-        FAMILY_POWER: begin
-          if (code[7:0] == '1) number_class = NUMBER_QUIET_NAN;
+        CODING_POWER: begin
+          if (code[7:0] == 8'(E8m0.nan)) number_class = NUMBER_QUIET_NAN;
           sign = 1'b0;
           magnitude = bits_t'(1);
           exponent = power_t'(code[7:0]) + format.min_exponent;
         end
         // A prefix says how many bits the exponent has: a sign, and a magnitude without its
         // leading one. The fraction has the rest.
-        FAMILY_TAPERED: begin
+        CODING_TAPERED: begin
           automatic logic [2:0] fraction = code[2:0];
           automatic logic negative = code[4];
           casez (code[6:3])
@@ -57,19 +57,19 @@ module pto_element_unpack
             4'b0001: ;
             default: {exponent, fraction} = {power_t'(code[2:0]) - power_t'(Hif8Bias), 3'b0};
           endcase
-          if (magnitude == bits_t'(Hif8Format.infinity)) number_class = NUMBER_INFINITE;
-          if (code == bits_t'(Hif8Format.nan)) number_class = NUMBER_QUIET_NAN;
+          if (magnitude == bits_t'(Hif8.infinity)) number_class = NUMBER_INFINITE;
+          if (code == bits_t'(Hif8.nan)) number_class = NUMBER_QUIET_NAN;
           if (magnitude != '0) magnitude = bits_t'({1'b1, fraction});
           exponent = (negative ? -exponent : exponent) - power_t'(Hif8FractionBits);
         end
         default: begin
           automatic bits_t fraction = magnitude & (hidden - 1'b1);
-          if (format.family == FAMILY_IEEE && magnitude >= sign_bit - hidden) begin
+          if (format.coding == CODING_IEEE && magnitude >= sign_bit - hidden) begin
             if (fraction == '0) number_class = NUMBER_INFINITE;
             else if ((fraction & (hidden >> 1)) != '0) number_class = NUMBER_QUIET_NAN;
             else number_class = NUMBER_SIGNALLING_NAN;
           end
-          if (format.family == FAMILY_ONE_NAN && code[6:0] == '1) number_class = NUMBER_QUIET_NAN;
+          if (format.coding == CODING_ONE_NAN && code[6:0] == '1) number_class = NUMBER_QUIET_NAN;
           exponent = format.min_exponent - power_t'(format.fraction_bits);
           if (magnitude != fraction) begin
             exponent += power_t'(magnitude >> format.fraction_bits) - power_t'(1);

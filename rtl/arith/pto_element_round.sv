@@ -1,6 +1,6 @@
 // Rounds magnitude * 2^exponent to any type of up to Bits bits, in any mode, as IEEE 754 has it:
 // tininess is judged after rounding, an overflow follows the mode, and an integer out of range is
-// invalid. (The matrix operations have other rules, which are pto_round's.)
+// invalid. (The matrix operations have other rules, which are pto_matrix_round's.)
 //
 // The magnitude need not be normalised. What did not fit in it may stand as a 1 in its lowest bit,
 // if that is three places or more below the result's last. An integer wraps correctly only from
@@ -10,7 +10,7 @@
 module pto_element_round
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 #(
     parameter int unsigned Bits = 32,
@@ -75,7 +75,7 @@ module pto_element_round
       end
       if (magnitude_i == '0) leading = format.min_exponent;
 
-      if (format.family == FAMILY_TAPERED) begin
+      if (format.coding == CODING_TAPERED) begin
         if (leading < Hif8MinNormal) taper = 2'd3;
         else if (leading < -7 || leading > 7) taper = 2'd2;
         else if (leading < -3 || leading > 3) taper = 2'd1;
@@ -112,13 +112,13 @@ module pto_element_round
       automatic bits_t sign_bit = bits_t'(1) << (format.bits - 1'b1);
       automatic bits_t all_ones = sign_bit | (sign_bit - 1'b1);
       automatic bits_t hidden = bits_t'(1) << format.fraction_bits;
-      automatic window_t cut = normal_q >> placed_q.shift;
+      automatic window_t kept = normal_q >> placed_q.shift;
       automatic logic lost = (normal_q & ~('1 << placed_q.shift)) != '0;
-      automatic logic inexact = lost || cut[GuardBits-1:0] != '0;
-      automatic logic [1:0] odd = cut[GuardBits-:2], half = cut[1:0];
-      automatic logic [1:0] sticky = {cut[0] || lost, lost};
+      automatic logic inexact = lost || kept[GuardBits-1:0] != '0;
+      automatic logic [1:0] odd = kept[GuardBits-:2], half = kept[1:0];
+      automatic logic [1:0] sticky = {kept[0] || lost, lost};
       automatic logic [1:0] up;  // at the last place, and at the one below it
-      automatic logic beyond;
+      automatic logic overflow;
       automatic code_t code;
       automatic bits_t value;
       automatic numeric_flags_t flags = '0;
@@ -136,20 +136,20 @@ module pto_element_round
           default:   up[i] = half[i] && (sticky[i] || odd[i]);
         endcase
       end
-      code   = code_t'(cut[GuardBits+:Bits]) + code_t'(up[1]);
-      beyond = infinite || placed_q.leading > format.max_exponent;
+      code   = code_t'(kept[GuardBits+:Bits]) + code_t'(up[1]);
+      overflow = infinite || placed_q.leading > format.max_exponent;
 
       if (!format.is_float) begin : to_integer
-        automatic logic is_signed = format.family == FAMILY_SIGNED;
+        automatic logic is_signed = !format.is_unsigned;
         automatic bits_t least = is_signed ? sign_bit : '0;
         automatic bits_t most = all_ones & ~least;
         automatic bits_t limit = sign ? least : most;
         automatic logic clamp = control.saturate || (control.modular && !finite);
 
-        beyond |= code > code_t'(limit);
+        overflow |= code > code_t'(limit);
         value = (sign ? -bits_t'(code) : bits_t'(code)) & all_ones;
-        if (beyond && clamp) value = limit;
-        if (finite && (!beyond || control.modular)) begin
+        if (overflow && clamp) value = limit;
+        if (finite && (!overflow || control.modular)) begin
           if (inexact) flags = Inexact;
         end else if (clamp && (finite || infinite)) begin
           flags = Overflow | Inexact;
@@ -158,7 +158,7 @@ module pto_element_round
           value = clamp ? '0 : is_signed ? least : most;
         end
 
-      end else if (format.family == FAMILY_POWER) begin : to_power
+      end else if (format.coding == CODING_POWER) begin : to_power
         // It is the logarithm that is rounded, and its range is checked first.
         automatic logic next;
         inexact = normal_q[WindowBits-2:0] != '0;
@@ -169,36 +169,36 @@ module pto_element_round
           ROUND_RTO: next = !placed_q.leading[0];
           default:   next = normal_q[WindowBits-1-:$bits(RootTwo)] > RootTwo;
         endcase
-        beyond |= inexact && placed_q.leading == format.max_exponent;
+        overflow |= inexact && placed_q.leading == format.max_exponent;
         value = all_ones;
         if (sign || !(infinite || (finite && normal_q[WindowBits-1]))) begin
           flags = Invalid;
-        end else if (beyond || below) begin
-          flags = (beyond ? Overflow : Underflow) | Inexact;
-          if (control.saturate) value = beyond ? all_ones - 1'b1 : '0;
+        end else if (overflow || below) begin
+          flags = (overflow ? Overflow : Underflow) | Inexact;
+          if (control.saturate) value = overflow ? all_ones - 1'b1 : '0;
         end else begin
           if (inexact) flags = Inexact;
           value = bits_t'(binade[7:0]) + bits_t'(inexact && next);
         end
 
       end else begin : to_float
-        automatic logic tapered = format.family == FAMILY_TAPERED;
+        automatic logic tapered = format.coding == CODING_TAPERED;
         automatic logic tiny = tapered ? placed_q.leading < Hif8MinNormal : below;
-        automatic logic inwards = control.rounding inside {ROUND_RTZ, ROUND_RTO}
+        automatic logic towards_zero = control.rounding inside {ROUND_RTZ, ROUND_RTO}
             || control.rounding == (sign ? ROUND_RTP : ROUND_RTM);
-        automatic logic has_infinity = tapered || format.family == FAMILY_IEEE;
+        automatic logic has_infinity = tapered || format.coding == CODING_IEEE;
         automatic bits_t least_normal = hidden, largest = sign_bit - 1'b1, nan = '0;
 
-        case (format.family)
-          FAMILY_IEEE: begin
+        case (format.coding)
+          CODING_IEEE: begin
             largest = largest & ~hidden;
             nan = (sign_bit - hidden) | (hidden >> 1);
           end
-          FAMILY_ONE_NAN: {largest, nan} = {bits_t'(E4m3Format.largest), bits_t'(E4m3Format.nan)};
-          FAMILY_TAPERED: begin
+          CODING_ONE_NAN: {largest, nan} = {bits_t'(E4m3.largest), bits_t'(E4m3.nan)};
+          CODING_TAPERED: begin
             least_normal = bits_t'(Hif8MinNormalCode);
-            largest = bits_t'(Hif8Format.largest_code);
-            nan = bits_t'(Hif8Format.nan);
+            largest = bits_t'(Hif8LargestPlain);
+            nan = bits_t'(Hif8.nan);
           end
           default: ;
         endcase
@@ -206,7 +206,7 @@ module pto_element_round
         // The leading one, and any carry out of the fraction, add to the exponent.
         value = (bits_t'(code) << placed_q.taper)
             + (bits_t'(unsigned'(binade)) << format.fraction_bits);
-        beyond |= value > largest;
+        overflow |= value > largest;
         if (value == least_normal && half[1] && up[0]) tiny = 1'b0;
         if (inexact) flags = tiny && format.underflows ? Underflow | Inexact : Inexact;
 
@@ -223,7 +223,7 @@ module pto_element_round
             6'b001???: value = bits_t'({2'b11, negative, distance[2:0], value[2]});
             default:   value = bits_t'(biased[2:0]);
           endcase
-          largest = bits_t'(Hif8Format.largest);
+          largest = bits_t'(Hif8.largest);
         end
 
         // The code after the largest is an infinity, or else a NaN, which has no sign.
@@ -231,9 +231,9 @@ module pto_element_round
           flags = placed_q.number_class == NUMBER_SIGNALLING_NAN || nan == '0 ? Invalid : '0;
           value = control.saturate ? '0 : nan;
           sign  = 1'b0;
-        end else if (beyond) begin
+        end else if (overflow) begin
           automatic logic clamp = control.saturate || nan == '0
-              || (finite && inwards && !control.modular);
+              || (finite && towards_zero && !control.modular);
           automatic logic exact = infinite && !clamp && (has_infinity || placed_q.flags[FLAG_DZ]);
           flags = exact ? '0 : Overflow | Inexact;
           value = largest + bits_t'(!clamp);

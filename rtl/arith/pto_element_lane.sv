@@ -14,10 +14,10 @@
 // The lane takes a new operation every cycle and never stalls. In Verilator all lanes of a width
 // share one compiled body, provided that nothing in them has a function call, an assertion or a
 // `unique`. With Bits at 32 no value is wider than 64 bits.
-module pto_vector_lane
+module pto_element_lane
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 #(
     parameter int unsigned Bits = 32  // or 64
@@ -131,7 +131,7 @@ module pto_vector_lane
       .significand_o(z_significand)
   );
 
-  bits_t plain;
+  bits_t alu_result;
 
   pto_element_alu #(
       .Bits(Bits)
@@ -142,11 +142,11 @@ module pto_vector_lane
       .a_i     (bits_t'(a_i)),
       .b_i     (bits_t'(b_i)),
       .c_i     (bits_t'(c_i)),
-      .result_o(plain),
+      .result_o(alu_result),
       .flags_o (early_flags_o)
   );
 
-  assign early_o = word_t'(plain);
+  assign early_o = word_t'(alu_result);
 
   lane_operation_t operation_q;
   logic integer_product_q;
@@ -173,9 +173,9 @@ module pto_vector_lane
     logic           sign;           // of the term that leads
     power_t         exponent;       // of the window's lowest bit
     shift_t         shift;          // of the other term
-  } plan_t;
+  } add_setup_t;
 
-  plan_t plan_q;
+  add_setup_t setup_q;
   product_t product_q;
   bits_t addend_q;
 
@@ -185,15 +185,15 @@ module pto_vector_lane
       automatic bits_t right = rounds_q[1] ? y_significand >> (Bits - Precision) : b_q;
       if (rounds_q[1] || integer_product_q) product_q <= product_t'(left) * product_t'(right);
       else product_q <= '0;
-      addend_q <= rounds_q[1] ? z_significand : plain;
+      addend_q <= rounds_q[1] ? z_significand : alu_result;
     end
 
     if (rounds_q[1]) begin
-      automatic vector_function_e job = operation_q.vector_function;
+      automatic vector_function_e op = operation_q.vector_function;
       automatic logic from_float = ElementFormats[operation_q.source].is_float;
       automatic logic to_integer = !ElementFormats[operation_q.destination].is_float;
       automatic logic product_sign = x.sign ^ y.sign;
-      automatic logic addend_sign = z.sign ^ (job == FUNCTION_SUB);
+      automatic logic addend_sign = z.sign ^ (op == FUNCTION_SUB);
       automatic logic product_zero = x.zero || y.zero;
       automatic logic product_infinite = x.number_class == NUMBER_INFINITE
           || y.number_class == NUMBER_INFINITE;
@@ -202,47 +202,47 @@ module pto_vector_lane
           | 4'b1 << z.number_class;
       automatic power_t product_exponent = x.exponent + y.exponent + power_t'(1);  // of its top bit
       automatic power_t distance;
-      automatic plan_t plan;
+      automatic add_setup_t setup;
 
-      plan.control = '{
+      setup.control = '{
               data_type: operation_q.destination,
               rounding: operation_q.rounding,
               saturate: operation_q.saturate,
-              modular: job inside {FUNCTION_QUANT, FUNCTION_DEQUANT} || (to_integer && !from_float)
+              modular: op inside {FUNCTION_QUANT, FUNCTION_DEQUANT} || (to_integer && !from_float)
           };
       // TCVT to an integer truncates unless it is told otherwise.
-      if (job == FUNCTION_CONVERT && to_integer && operation_q.rounding == ROUND_RNONE) begin
-        plan.control.rounding = ROUND_RTZ;
+      if (op == FUNCTION_CONVERT && to_integer && operation_q.rounding == ROUND_RNONE) begin
+        setup.control.rounding = ROUND_RTZ;
       end
 
       // A term that is not there takes the other's sign, so that a zero keeps its own.
-      if (job == FUNCTION_CONVERT) product_sign = addend_sign;
-      if (job inside {FUNCTION_MUL, FUNCTION_DEQUANT}) addend_sign = product_sign;
-      if (job == FUNCTION_QUANT && product_exponent > MaxQuantExponent) begin
+      if (op == FUNCTION_CONVERT) product_sign = addend_sign;
+      if (op inside {FUNCTION_MUL, FUNCTION_DEQUANT}) addend_sign = product_sign;
+      if (op == FUNCTION_QUANT && product_exponent > MaxQuantExponent) begin
         product_exponent = MaxQuantExponent;
       end
 
       distance = product_exponent - z.exponent;
-      plan.product_leads = !product_zero && (z.zero || distance > 0);
-      if (classes[NUMBER_INFINITE]) plan.product_leads = product_infinite;
+      setup.product_leads = !product_zero && (z.zero || distance > 0);
+      if (classes[NUMBER_INFINITE]) setup.product_leads = product_infinite;
       if (distance < 0) distance = -distance;
-      plan.shift = distance >> $bits(shift_t) != '0 ? '1 : shift_t'(distance);
-      plan.subtract = product_sign != addend_sign;
-      plan.sign = plan.product_leads ? product_sign : addend_sign;
-      plan.exponent = (plan.product_leads ? product_exponent : z.exponent)
+      setup.shift = distance >> $bits(shift_t) != '0 ? '1 : shift_t'(distance);
+      setup.subtract = product_sign != addend_sign;
+      setup.sign = setup.product_leads ? product_sign : addend_sign;
+      setup.exponent = (setup.product_leads ? product_exponent : z.exponent)
           - power_t'(WindowBits - 2);
 
       // As the ISA has it, opposite infinities are invalid even where the product is of an
       // infinity and a quiet NaN.
       if (classes[NUMBER_SIGNALLING_NAN]
-          || (product_infinite && (product_zero || (addend_infinite && plan.subtract)))) begin
-        plan.number_class = NUMBER_SIGNALLING_NAN;
+          || (product_infinite && (product_zero || (addend_infinite && setup.subtract)))) begin
+        setup.number_class = NUMBER_SIGNALLING_NAN;
       end else if (classes[NUMBER_QUIET_NAN]) begin
-        plan.number_class = NUMBER_QUIET_NAN;
+        setup.number_class = NUMBER_QUIET_NAN;
       end else begin
-        plan.number_class = classes[NUMBER_INFINITE] ? NUMBER_INFINITE : NUMBER_FINITE;
+        setup.number_class = classes[NUMBER_INFINITE] ? NUMBER_INFINITE : NUMBER_FINITE;
       end
-      plan_q <= plan;
+      setup_q <= setup;
     end
   end
 
@@ -250,24 +250,24 @@ module pto_vector_lane
   // Align and add //
   ///////////////////
 
-  plan_t added_q;
+  add_setup_t added_q;
   window_t magnitude_q;
 
   always_ff @(posedge clk_i) begin
     if (rounds_q[2]) begin
       automatic window_t product = window_t'(product_q) << LowBits;
       automatic window_t addend = window_t'(addend_q) << (WindowBits - 1 - Bits);
-      automatic window_t leader = plan_q.product_leads ? product : addend;
-      automatic window_t other = plan_q.product_leads ? addend : product;
+      automatic window_t leader = setup_q.product_leads ? product : addend;
+      automatic window_t other = setup_q.product_leads ? addend : product;
       automatic window_t total;
       automatic logic negative;
-      automatic plan_t added = plan_q;
+      automatic add_setup_t added = setup_q;
 
-      other = (other >> plan_q.shift) | window_t'((other & ~('1 << plan_q.shift)) != '0);
-      total = plan_q.subtract ? leader - other : leader + other;
-      negative = plan_q.subtract && total[WindowBits-1];
-      if (plan_q.subtract && plan_q.number_class == NUMBER_FINITE) begin
-        added.sign = total == '0 ? plan_q.control.rounding == ROUND_RTM : plan_q.sign ^ negative;
+      other = (other >> setup_q.shift) | window_t'((other & ~('1 << setup_q.shift)) != '0);
+      total = setup_q.subtract ? leader - other : leader + other;
+      negative = setup_q.subtract && total[WindowBits-1];
+      if (setup_q.subtract && setup_q.number_class == NUMBER_FINITE) begin
+        added.sign = total == '0 ? setup_q.control.rounding == ROUND_RTM : setup_q.sign ^ negative;
       end
       added_q <= added;
       magnitude_q <= negative ? -total : total;
@@ -301,11 +301,11 @@ module pto_vector_lane
   typedef struct packed {
     logic  invalid;
     bits_t bits;
-  } plain_t;
+  } bypass_t;
 
   bit_count_t size_q;
   logic invalid_q, was_rounded_q;
-  plain_t summed_q, waiting_q, finished_q;
+  bypass_t summed_q, waiting_q, finished_q;
 
   always_ff @(posedge clk_i) begin
     if (valid_q[1]) begin

@@ -1,6 +1,6 @@
 // The steps of MCOPY and MSET: whole words, then four, two and one bytes. MSET is a copy whose
 // range is checked at once, and that reads nothing.
-module pto_copy
+module pto_memory_copy
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -8,16 +8,16 @@ module pto_copy
 (
     input logic clk_i,
 
-    input  logic    run_i,
-    input  action_e action_i,
-    input  word_t   destination_i,
-    input  word_t   source_i,  // or the byte to set
-    input  word_t   length_i,
-    output step_t   step_o,
+    input  logic         run_i,
+    input  action_e      action_i,
+    input  word_t        destination_i,
+    input  word_t        source_i,  // or the byte to set
+    input  word_t        length_i,
+    output scalar_step_t step_o,
 
-    output access_t access_o,
-    input  logic    access_done_i,
-    input  word_t   loaded_i
+    output data_access_t access_o,
+    input  logic         access_done_i,
+    input  word_t        loaded_i
 );
 
   localparam int unsigned TailBits = $clog2(WordBytes);
@@ -96,7 +96,7 @@ module pto_copy
 
   always_comb begin
     step_o = '0;
-    if (run_i && phase_q == PHASE_CHECK) step_o = broken(range_rule(), length_i);
+    if (run_i && phase_q == PHASE_CHECK) step_o = faults(range_rule(), length_i);
     if (run_i && phase_q == PHASE_CHOOSE) step_o.done = next_bytes() == '0;
   end
 

@@ -2,31 +2,33 @@
 // applied exactly. It takes two cycles, and holds its result until the next.
 //
 // It keeps to the lane's rules for a shared compiled body.
-module pto_cube_unpack
+module pto_matrix_unpack
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
-  import pto_cube_pkg::*;
+  import pto_arith_pkg::*;
+  import pto_matrix_pkg::*;
 (
     input logic clk_i,
 
     input unpack_control_t control_i,
-    input element_t        element_i,
+    input scaled_slot_t    element_i,
 
     output multiplicand_t multiplicand_o
 );
 
-  localparam int ScaleBias = 127;
+  localparam input_exponent_t ScaleBias = input_exponent_t'(E8m0.bias);
   localparam int unsigned IntegerBits = 17;  // holds both S16 and U16
 
+  typedef logic [Fp32FractionBits-1:0] fraction_t;
   typedef logic [SignificandBits-1:0] significand_t;
   typedef logic [$clog2(SignificandBits)-1:0] shift_t;
 
   // A float with its fields widened to those of FP32.
   typedef struct packed {
-    logic                    sign;
-    logic [7:0]              exponent;
-    logic [FractionBits-1:0] fraction;
-    logic [7:0]              bias;
+    logic       sign;
+    logic [7:0] exponent;
+    fraction_t  fraction;
+    logic [7:0] bias;
   } fields_t;
 
   logic decoded_valid_q, float_q;
@@ -40,14 +42,14 @@ module pto_cube_unpack
       automatic significand_t significand = decoded_q.number.significand;
       automatic shift_t shift = '0, skip;
 
-      if (float_q && !significand[FractionBits]) begin
+      if (float_q && !significand[Fp32FractionBits]) begin
         for (int level = $bits(shift_t) - 1; level >= 0; level--) begin
           skip = shift_t'((significand >> (SignificandBits - 2 ** level)) == '0) << level;
           significand <<= skip;
           shift |= skip;
         end
         result.number.significand = significand;
-        result.number.exponent -= exponent_t'(shift);
+        result.number.exponent -= input_exponent_t'(shift);
       end
       multiplicand_q <= result;
     end
@@ -63,23 +65,9 @@ module pto_cube_unpack
 
       // has_infinity: the element has the exponent of an infinity, so it is one or a NaN.
       case (control_i.data_type)
-        TYPE_FP32, TYPE_TF32, TYPE_HF32: begin
-          f = {x, 8'd127};
-          if (control_i.data_type == TYPE_TF32) f.fraction[12:0] = '0;
-          if (control_i.data_type == TYPE_HF32) f.fraction[11:0] = '0;
-          has_infinity = &x[30:23];
-        end
-        TYPE_FP16: {f, has_infinity} = {x[15], 8'(x[14:10]), x[9:0], 13'b0, 8'd15, &x[14:10]};
-        TYPE_BF16: {f, has_infinity} = {x[15], x[14:7], x[6:0], 16'b0, 8'd127, &x[14:7]};
-        TYPE_E5M2: {f, has_infinity} = {x[7], 8'(x[6:2]), x[1:0], 21'b0, 8'd15, &x[6:2]};
-        TYPE_E4M3: {f, nan} = {x[7], 8'(x[6:3]), x[2:0], 20'b0, 8'd7, &x[6:0]};
-        TYPE_E3M2: f = {x[5], 8'(x[4:2]), x[1:0], 21'b0, 8'd3};
-        TYPE_E2M3: f = {x[5], 8'(x[4:3]), x[2:0], 20'b0, 8'd1};
-        TYPE_E2M1X2: f = {x[3], 8'(x[2:1]), x[0], 22'b0, 8'd1};
-        TYPE_E1M2X2: f = {x[3], 8'(x[2]), x[1:0], 21'b0, 8'd1};
         TYPE_HIF8: begin
           // A prefix says how the rest divides into a sign-and-magnitude exponent and a fraction.
-          // With a bias of 23, the denormals are the exponents 1 to 7.
+          // The denormals are the biased exponents 1 to 7.
           automatic logic below_one = 1'b0;
           automatic logic [2:0] fraction = x[2:0];
           casez (x[6:3])
@@ -89,18 +77,36 @@ module pto_cube_unpack
             4'b001?: {below_one, binade} = {x[3], 4'b0001};
             default: ;
           endcase
-          f = {x[7], below_one ? 8'd23 - 8'(binade) : 8'd23 + 8'(binade), fraction, 20'b0, 8'd23};
+          f = {x[7], 8'b0, fraction, (Fp32FractionBits - 3)'(0), 8'(Hif8Bias)};
+          f.exponent = below_one ? f.bias - 8'(binade) : f.bias + 8'(binade);
           if (x[6:3] == '0) f.exponent = 8'(x[2:0]);
-          has_infinity = x[6:0] == 7'h6f;
+          has_infinity = x[6:0] == 7'(Hif8.infinity);
           if (x[6:3] == '0 || has_infinity) f.fraction = '0;
-          nan = x[7:0] == 8'h80;
+          nan = x[7:0] == 8'(Hif8.nan);
         end
         TYPE_S16: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[15:0]))};
         TYPE_S8: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[7:0]))};
         TYPE_S4X2: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[3:0]))};
         TYPE_U16: {is_float, value} = {1'b0, IntegerBits'(x[15:0])};
         TYPE_U8: {is_float, value} = {1'b0, IntegerBits'(x[7:0])};
-        default: {is_float, value} = {1'b0, IntegerBits'(x[3:0])};
+        TYPE_U4X2: {is_float, value} = {1'b0, IntegerBits'(x[3:0])};
+        default: begin
+          // The loop unrolls, so each format is constant and its shifts are only wiring.
+          for (int t = int'(TYPE_FP32); t <= int'(TYPE_E1M2X2); t++) begin
+            if (t != int'(TYPE_HIF8) && control_i.data_type == data_type_e'(t)) begin
+              automatic element_format_t format = ElementFormats[t];
+              automatic slot_t ones = ~('1 << (format.bits - 1'b1));
+              automatic slot_t magnitude = x >> format.padding & ones;
+              f.sign = 1'(x >> (format.padding + format.bits - 1'b1));
+              f.exponent = 8'(magnitude >> format.fraction_bits);
+              f.fraction = fraction_t'(magnitude) << (Fp32FractionBits - 32'(format.fraction_bits));
+              f.bias = 8'(power_t'(1) - format.min_exponent);
+              has_infinity = format.coding == CODING_IEEE
+                  && f.exponent == 8'(ones >> format.fraction_bits);
+              nan = format.coding == CODING_ONE_NAN && magnitude == ones;
+            end
+          end
+        end
       endcase
 
       if (is_float) begin
@@ -108,8 +114,9 @@ module pto_cube_unpack
                 nan: nan | (has_infinity & (f.fraction != '0)) | (control_i.scaled & (&scale)),
                 infinite: has_infinity,
                 sign: f.sign,
-                exponent: exponent_t'({f.exponent | 8'(f.exponent == '0)}) - exponent_t'(f.bias)
-                    + (control_i.scaled ? exponent_t'(scale) - exponent_t'(ScaleBias) : '0),
+                exponent: input_exponent_t'({f.exponent | 8'(f.exponent == '0)})
+                    - input_exponent_t'(f.bias)
+                    + (control_i.scaled ? input_exponent_t'(scale) - ScaleBias : '0),
                 significand: {f.exponent != '0, f.fraction}
             };
       end else if (ByteTerms == QuadTerms && control_i.quad) begin

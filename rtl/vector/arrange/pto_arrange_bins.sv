@@ -1,6 +1,6 @@
 // A scratch table that clears in one cycle: a word for each bin of a histogram, or a bit for each
 // element that TSCATTER has claimed. Looking at a word and changing it take two cycles together.
-module pto_arrange_tally
+module pto_arrange_bins
   import pto_arrange_pkg::*;
 (
     input logic clk_i,
@@ -8,24 +8,24 @@ module pto_arrange_tally
     input logic clear_i,
 
     // The index stays until next_i, with which add_i is added to its word.
-    input  logic   wanted_i,
-    input  bin_t   index_i,
-    output logic   missing_o,
-    output tally_t word_o,
-    input  logic   next_i,
-    input  tally_t add_i
+    input  logic      wanted_i,
+    input  bin_t      index_i,
+    output logic      missing_o,
+    output bin_word_t word_o,
+    input  logic      next_i,
+    input  bin_word_t add_i
 );
 
   logic [Bins-1:0] written_q;
   logic fetched_q, write;
-  tally_t stored;
+  bin_word_t stored;
 
   assign missing_o = wanted_i && !fetched_q;
   assign word_o = written_q[index_i] ? stored : '0;
   assign write = wanted_i && next_i;
 
   pto_ram #(
-      .Width($bits(tally_t)),
+      .Width($bits(bin_word_t)),
       .Depth(Bins)
   ) u_ram (
       .clk_i,

@@ -2,7 +2,7 @@
 //
 // The order is: chunk by chunk along K; in a chunk, a group of Edge lines at a time, which makes
 // one entry of the buffer; in a group, the scales and then piece after piece.
-module pto_cube_walk
+module pto_cube_walker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -24,20 +24,20 @@ module pto_cube_walk
     output logic       read_valid_o,
     input  logic       read_ready_i,
     output tile_addr_t read_address_o,
-    output patch_t     patch_o
+    output read_tag_t  tag_o
 );
 
   localparam int unsigned N8LinesLog2 = 3;
   localparam int unsigned N8PieceLog2 = CellLog2 - N8LinesLog2;
 
-  typedef logic [$clog2(2*MaxTileBytes)-1:0] nibble_t;
+  typedef logic [$clog2(2*MaxTileBytes)-1:0] nibble_index_t;
   typedef logic [$clog2(MaxTileBytes/CellBytes)-1:0] cell_t;
 
   // A read whose address has yet to be worked out.
   typedef struct packed {
-    view_t         view;
-    nibble_t       line;
-    nibble_t       term;      // the K index that starts the piece
+    tile_view_t    view;
+    nibble_index_t line;
+    nibble_index_t term;      // the K index that starts the piece
     cell_t         n8_cells;  // along K
     logic          is_scale;
     logic          closes;
@@ -46,9 +46,10 @@ module pto_cube_walk
   } request_t;
 
   // Where the piece lies in its tile.
-  function automatic nibble_t offset_of(view_t view, nibble_t line, nibble_t term, cell_t n8_cells);
-    nibble_t along = term << view.width;
-    nibble_t row = view.across ? term : line, column = view.across ? line : term;
+  function automatic nibble_index_t offset_of(tile_view_t view, nibble_index_t line,
+                                              nibble_index_t term, cell_t n8_cells);
+    nibble_index_t along = term << view.width;
+    nibble_index_t row = view.across ? term : line, column = view.across ? line : term;
     cell_t column_cell = cell_t'(line >> N8LinesLog2) * n8_cells;
     unique case (view.layout)
       LAYOUT_CUBE_M32: return along * 32 | line << (CellLog2 - 5);
@@ -102,9 +103,9 @@ module pto_cube_walk
   function automatic request_t next_request();
     return '{
         view: is_scale ? fetch_i.scale : fetch_i.data,
-        line: nibble_t'(fetch_i.first_line) | nibble_t'(line_q),
-        term: nibble_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
-        n8_cells: cell_t'((nibble_t'(last_term) << fetch_i.data.width) >> N8PieceLog2) + 1'b1,
+        line: nibble_index_t'(fetch_i.first_line) | nibble_index_t'(line_q),
+        term: nibble_index_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
+        n8_cells: cell_t'((nibble_index_t'(last_term) << fetch_i.data.width) >> N8PieceLog2) + 1'b1,
         is_scale: is_scale,
         closes: closes,
         position: line_q & lines_t'(Edge - 1),
@@ -116,10 +117,11 @@ module pto_cube_walk
     if (CutPaths && port_free) request_q <= next_request();
     if (sends) begin
       automatic request_t request = CutPaths ? request_q : next_request();
-      automatic view_t view = request.view;
-      automatic nibble_t offset = offset_of(view, request.line, request.term, request.n8_cells);
+      automatic tile_view_t view = request.view;
+      automatic nibble_index_t offset =
+          offset_of(view, request.line, request.term, request.n8_cells);
       read_address_o <= view.base + tile_addr_t'(offset[$bits(offset)-1:1]);
-      patch_o <= '{
+      tag_o <= '{
           is_scale: request.is_scale,
           closes: request.closes,
           rotation: WordLog2'(offset) - (WordLog2'(request.position) << view.piece_log2),

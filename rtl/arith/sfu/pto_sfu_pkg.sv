@@ -2,6 +2,7 @@
 package pto_sfu_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 
   // Cycles from an input of pto_exp to its output.
@@ -19,25 +20,25 @@ package pto_sfu_pkg;
   typedef struct packed {
     unpacked_t number;
     word_t     significand;
-  } operand_t;
+  } sfu_operand_t;
 
   // A result before it is rounded: if finite, magnitude * 2^exponent.
   typedef struct packed {
-    pto_format_pkg::number_class_e number_class;  // a signalling NaN is an invalid operation
-    logic                          pole;          // an infinity from finite operands
-    logic                          sign;
-    power_t                        exponent;
-    word_t                         magnitude;
-  } outcome_t;
+    number_class_e number_class;  // a signalling NaN is an invalid operation
+    logic          pole;          // an infinity from finite operands
+    logic          sign;
+    power_t        exponent;
+    word_t         magnitude;
+  } unrounded_t;
 
   // The work of pto_sfu_divider. A remainder takes a step for each binade between its operands.
-  typedef logic [$bits(power_t)-2:0] steps_t;
+  typedef logic [$bits(power_t)-2:0] iterations_t;
   typedef struct packed {
-    logic   root;
-    steps_t steps;
-    word_t  remainder;  // below the divisor; zero for a root
-    word_t  stream;     // the dividend's later bits, or the radicand, from the top
-    word_t  divisor;
+    logic        root;
+    iterations_t steps;
+    word_t       remainder;  // below the divisor; zero for a root
+    word_t       stream;     // the dividend's later bits, or the radicand, from the top
+    word_t       divisor;
   } division_t;
 
 endpackage

@@ -10,7 +10,7 @@
 module pto_sfu
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
   import pto_sfu_pkg::*;
 (
@@ -61,7 +61,7 @@ module pto_sfu
 
   // The only operand of a function is unpacked as b, with a dividend of one.
   logic binary;
-  operand_t a, b;
+  sfu_operand_t a, b;
 
   assign binary = function_i inside {FUNCTION_DIV, FUNCTION_REM};
 
@@ -113,8 +113,8 @@ module pto_sfu
   // Iterate //
   /////////////
 
-  logic shortcut, divider_busy, divider_exact, shift_add_busy, transcendental;
-  outcome_t shortcut_outcome, shift_add_outcome;
+  logic special, divider_busy, divider_exact, shift_add_busy, transcendental;
+  unrounded_t special_result, shift_add_result;
   word_t quotient, remainder;
 
   assign transcendental = function_q inside {FUNCTION_LOG, FUNCTION_EXP, FUNCTION_EXP_DIF};
@@ -124,7 +124,7 @@ module pto_sfu
     case (state_q)
       IDLE: if (valid_i) state_d = START;
       START: begin
-        if (shortcut) state_d = NORMALISE;
+        if (special) state_d = NORMALISE;
         else if (transcendental) state_d = SHIFT_ADD;
         else state_d = function_q == FUNCTION_RSQRT ? FIRST_ROOT : DIVIDE;
       end
@@ -141,14 +141,14 @@ module pto_sfu
     valid_o <= rst_ni && state_q == ROUND;
   end
 
-  pto_sfu_shortcut u_shortcut (
+  pto_sfu_special_cases u_special_cases (
       .enable_i  (state_q == START),
       .function_i(function_q),
       .is_float_i(is_float_q),
       .a_i       (a),
       .b_i       (b),
-      .applies_o (shortcut),
-      .outcome_o (shortcut_outcome)
+      .applies_o (special),
+      .result_o  (special_result)
   );
 
   // The divider's work, and the exponent of the lowest bit of what it will give.
@@ -189,7 +189,7 @@ module pto_sfu
         end
         place_d = function_q == FUNCTION_REM ? b.number.exponent - power_t'(Top) : '0;
       end
-      division.steps = steps_t'(steps);
+      division.steps = iterations_t'(steps);
     end
   end
 
@@ -214,34 +214,34 @@ module pto_sfu
       .precision_i(precision_q),
       .step_i     (state_q == SHIFT_ADD),
       .busy_o     (shift_add_busy),
-      .outcome_o  (shift_add_outcome)
+      .result_o   (shift_add_result)
   );
 
   ///////////
   // Round //
   ///////////
 
-  outcome_t outcome_q;
+  unrounded_t unrounded_q;
 
   always_ff @(posedge clk_i) begin
     if (state_d == NORMALISE) begin
-      automatic logic opposed = a.number.sign != b.number.sign;
-      automatic outcome_t divided = '{
+      automatic logic signs_differ = a.number.sign != b.number.sign;
+      automatic unrounded_t divided = '{
           number_class: NUMBER_FINITE,
           pole: 1'b0,
-          sign: opposed,
+          sign: signs_differ,
           exponent: place_q,
           magnitude: quotient
       };
       if (function_q == FUNCTION_REM) begin
         divided.sign = b.number.sign;
-        divided.magnitude = opposed && remainder != '0 ? b.significand - remainder : remainder;
+        divided.magnitude = signs_differ && remainder != '0 ? b.significand - remainder : remainder;
       end else if (is_float_q) begin
         divided.magnitude = {quotient[Top-1:0], !divider_exact};
         divided.exponent  = place_q - power_t'(1);
       end
-      if (state_q == START) outcome_q <= shortcut_outcome;
-      else outcome_q <= transcendental ? shift_add_outcome : divided;
+      if (state_q == START) unrounded_q <= special_result;
+      else unrounded_q <= transcendental ? shift_add_result : divided;
     end
   end
 
@@ -251,11 +251,11 @@ module pto_sfu
       .clk_i,
       .step_i     ({state_q == ROUND, state_q == NORMALISE}),
       .control_i  (control_q),
-      .class_i    (outcome_q.number_class),
-      .sign_i     (outcome_q.sign),
-      .magnitude_i(outcome_q.magnitude),
-      .exponent_i (outcome_q.exponent),
-      .flags_i    (numeric_flags_t'(outcome_q.pole) << FLAG_DZ),
+      .class_i    (unrounded_q.number_class),
+      .sign_i     (unrounded_q.sign),
+      .magnitude_i(unrounded_q.magnitude),
+      .exponent_i (unrounded_q.exponent),
+      .flags_i    (numeric_flags_t'(unrounded_q.pole) << FLAG_DZ),
       .result_o,
       .flags_o
   );

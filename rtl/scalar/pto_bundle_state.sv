@@ -2,7 +2,7 @@
 //
 // The return address is not register ra. Calls, SETRET and a frame's load of ra write both, but
 // any other write of ra leaves the return address as it was.
-module pto_bundle
+module pto_bundle_state
   import pto_form_pkg::*;
   import pto_pkg::*;
   import pto_scalar_pkg::*;
@@ -15,16 +15,16 @@ module pto_bundle
     input logic     close_i,
     input logic     execute_i,
     input word_t    sum_i,
-    input logic     holds_i,
+    input logic     condition_i,
     input word_t    following_pc_i,
 
     // The register write of this cycle.
     input gpr_t  destination_i,
     input word_t value_i,
 
-    output bundle_t bundle_o,
-    output word_t   target_o,
-    output word_t   return_address_o
+    output bundle_state_t bundle_o,
+    output word_t         target_o,
+    output word_t         return_address_o
 );
 
   action_e action;
@@ -71,7 +71,7 @@ module pto_bundle
       if (action == ACTION_SET_TARGET_ONCE) bundle_o.target_set <= 1'b1;
       if (action == ACTION_SET_CONDITION) begin
         bundle_o.condition_set <= 1'b1;
-        bundle_o.taken <= holds_i;
+        bundle_o.taken <= condition_i;
       end
     end
   end

@@ -6,7 +6,7 @@
 module pto_element_alu
   import pto_isa_pkg::*;
   import pto_pkg::*;
-  import pto_format_pkg::*;
+  import pto_arith_pkg::*;
   import pto_element_pkg::*;
 #(
     parameter int unsigned Bits = 32
@@ -31,7 +31,7 @@ module pto_element_alu
       automatic element_format_t format = ElementFormats[operation_i.source];
       automatic bits_t whole = ~('1 << format.size);
       automatic bits_t used = whole & ('1 << format.padding);
-      automatic bits_t sign_bit = format.family == FAMILY_UNSIGNED ? '0 : whole & ~(whole >> 1);
+      automatic bits_t sign_bit = format.is_unsigned ? '0 : whole & ~(whole >> 1);
       automatic bits_t a = a_i & used, b = b_i & used;
       automatic bits_t a_magnitude = a & ~sign_bit, b_magnitude = b & ~sign_bit;
       automatic logic a_negative = a != a_magnitude, b_negative = b != b_magnitude;
@@ -40,7 +40,7 @@ module pto_element_alu
       // Every magnitude from the first NaN's up is a NaN. E4M3's only one is quiet.
       automatic bits_t hidden = bits_t'(1) << (format.fraction_bits + format.padding);
       automatic bits_t quiet = hidden >> 1;
-      automatic logic ieee = format.family == FAMILY_IEEE;
+      automatic logic ieee = format.coding == CODING_IEEE;
       automatic bits_t first_nan = ieee ? (sign_bit - hidden) | bits_t'(1) : sign_bit - 1'b1;
       automatic bits_t nan = ieee ? (sign_bit - hidden) | quiet : first_nan;
       automatic logic a_nan = format.is_float && a_magnitude >= first_nan;
