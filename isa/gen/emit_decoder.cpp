@@ -1,5 +1,7 @@
-// The decoder works in two steps. Nested cases on the opcode bits find the form, which a simulator
-// does in a few branches. The form then steers one small multiplexer for each routed field.
+// Writes the SystemVerilog instruction decoder.
+//
+// It works in two steps. Nested cases on the opcode bits find the form, which a simulator does in a
+// few branches. The form then steers one small multiplexer for each routed field.
 
 #include <algorithm>
 #include <bit>
@@ -107,7 +109,7 @@ class Writer {
   };
 
   void write_length() {
-    out_ << "\n  // The 16-bit parcels of an instruction, as its first one tells.\n"
+    out_ << "\n  // The 16-bit parcels of an instruction, as its first one encodes it.\n"
          << "  function automatic logic [2:0] announced_parcels(logic [15:0] word);\n"
          << "    unique case (word[3:0])\n";
     for (size_t low = 0; low < forms_.bytes.size(); ++low) {

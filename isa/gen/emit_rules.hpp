@@ -1,4 +1,4 @@
-// Writes the manual's list of rules.
+// Writes the manual's list of fault rules, as Markdown.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Writes the tables in each language: an enumeration for each, and a record of its columns.
+// Writes the tables as C++ and SystemVerilog: an enumeration and a record type for each.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The instruction forms in isa/forms/, as read from their text.
+// Parses the instruction forms in isa/forms/. isa/README.md describes their format.
 #pragma once
 
 #include <array>
@@ -36,7 +36,7 @@ struct Encoding {
 struct Forms {
   std::vector<Placement> placements;
   std::vector<Encoding> encodings;  // one for each row of the table "form"
-  // The length that the low four bits announce. Only a fused form is longer.
+  // The length that the low four bits encode. Only a fused form is longer.
   std::array<unsigned, 16> bytes{};
 };
 

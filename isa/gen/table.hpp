@@ -1,4 +1,4 @@
-// The tables in isa/, as read from their text. isa/README.md describes the format.
+// Parses the tables in isa/. isa/README.md describes their format.
 #pragma once
 
 #include <cstdint>

@@ -113,4 +113,9 @@ package pto_arith_pkg;
     return word_t'(unsigned'(bias)) << format.fraction_bits << format.padding;
   endfunction
 
+  function automatic word_t pad_value(pad_e pad, data_type_e data_type);
+    data_type_info_t info = data_type_info(data_type);
+    return pad == PAD_MAX ? info.pad_max : pad == PAD_MIN ? info.pad_min : '0;
+  endfunction
+
 endpackage

@@ -1,8 +1,8 @@
-// The functions of an element that need neither a multiplier nor rounding: moves, logic, shifts,
-// signs, comparisons, and integer sums. For an integer MUL or FMA it gives what is to be added to
-// the product.
+// The single-cycle ALU of pto_element_lane: moves, logic, shifts, sign operations, comparisons and
+// integer addition, on any type of up to Bits bits. For an integer MUL or FMA, result_o is the
+// addend, which the lane adds to the product.
 //
-// The outputs follow an enabled cycle, and hold.
+// The outputs are registers that load when enable_i is high.
 module pto_element_alu
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -48,7 +48,7 @@ module pto_element_alu
       automatic logic a_signals = a_nan && (a & quiet) == '0;
       automatic logic b_signals = b_nan && (b & quiet) == '0;
 
-      // In this order -0 is below +0, as MIN and MAX need. Comparisons tie them.
+      // In this order -0 is below +0, as MIN and MAX need. Comparisons treat them as equal.
       automatic logic less = a_negative != b_negative ? a_negative
           : a != b && (a < b) != (format.is_float && a_negative);
       automatic logic equal = a == b || (format.is_float && (a_magnitude | b_magnitude) == '0);

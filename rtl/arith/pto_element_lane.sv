@@ -1,9 +1,10 @@
-// One element-wise lane: the functions from COPY to DEQUANT, on types of up to Bits bits.
+// One lane of element-wise arithmetic, for the vector unit and the scalar FPU. It computes the
+// functions from COPY to DEQUANT of isa/vector.tbl, on any type of up to Bits bits.
 //
 //   unpack -> multiply -> align and add -> normalise -> round
 //   ALU ----------------> add an integer product ---------^
 //
-// Whatever rounds is one fused x * y + z:
+// Every function that rounds is computed as one fused x * y + z:
 //
 //   ADD, SUB  a * 1 + b, a * 1 - b    CONVERT  0 * 1 + a
 //   MUL       a * b + 0               QUANT    a * b + c, with the scale b and the zero point c
@@ -11,9 +12,9 @@
 //
 // SELECT gives a if bit 0 of c is set, otherwise b. Bits above an operand's type are ignored.
 //
-// The lane takes a new operation every cycle and never stalls. In Verilator all lanes of a width
-// share one compiled body, provided that nothing in them has a function call, an assertion or a
-// `unique`. With Bits at 32 no value is wider than 64 bits.
+// It is fully pipelined and never stalls. In Verilator all lanes of a width share one compiled
+// body, provided that no module in them has a function call, an assertion or a `unique`. With Bits
+// at 32 no value is wider than 64 bits.
 module pto_element_lane
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -47,8 +48,8 @@ module pto_element_lane
   localparam int unsigned ProductBits = 2 * Precision;
 
   // The adder's window is a carry, the product, and room below it for a whole zero point: however
-  // large its product, a QUANT that wraps needs the lowest byte of the sum. A larger product than
-  // leaves that byte in the window is scaled down, which changes neither the byte nor the clamping.
+  // large its product, a QUANT that wraps needs the lowest byte of the sum. A product so large that
+  // this byte would leave the window is scaled down, which changes neither it nor the clamping.
   localparam int unsigned LowBits = 8;
   localparam int unsigned WindowBits = 1 + ProductBits + LowBits;
   localparam power_t MaxQuantExponent = power_t'(2 * (Fp32FractionBits + 1) - 1 + LowBits);
@@ -58,7 +59,7 @@ module pto_element_lane
   typedef logic [WindowBits-1:0] window_t;
   typedef logic [$clog2(WindowBits)-1:0] shift_t;
 
-  // Bit s is about the operation that entered s cycles ago.
+  // Bit s describes the operation that entered s cycles ago.
   logic [LaneLatency:1] valid_q;
   logic [LaneLatency-1:1] rounds_q;
   logic rounds;
@@ -170,9 +171,9 @@ module pto_element_lane
     number_class_e  number_class;
     logic           product_leads;
     logic           subtract;
-    logic           sign;           // of the term that leads
-    power_t         exponent;       // of the window's lowest bit
-    shift_t         shift;          // of the other term
+    logic           sign;      // of the larger term
+    power_t         exponent;  // of the window's lowest bit
+    shift_t         shift;     // aligns the smaller term
   } add_setup_t;
 
   add_setup_t setup_q;
@@ -215,7 +216,7 @@ module pto_element_lane
         setup.control.rounding = ROUND_RTZ;
       end
 
-      // A term that is not there takes the other's sign, so that a zero keeps its own.
+      // An absent term takes the other's sign, so that a zero result keeps its sign.
       if (op == FUNCTION_CONVERT) product_sign = addend_sign;
       if (op inside {FUNCTION_MUL, FUNCTION_DEQUANT}) addend_sign = product_sign;
       if (op == FUNCTION_QUANT && product_exponent > MaxQuantExponent) begin
@@ -232,8 +233,8 @@ module pto_element_lane
       setup.exponent = (setup.product_leads ? product_exponent : z.exponent)
           - power_t'(WindowBits - 2);
 
-      // As the ISA has it, opposite infinities are invalid even where the product is of an
-      // infinity and a quiet NaN.
+      // The ISA makes opposite infinities invalid even where the product is of an infinity and a
+      // quiet NaN.
       if (classes[NUMBER_SIGNALLING_NAN]
           || (product_infinite && (product_zero || (addend_infinite && setup.subtract)))) begin
         setup.number_class = NUMBER_SIGNALLING_NAN;
@@ -297,7 +298,7 @@ module pto_element_lane
       .flags_o    (rounded_flags)
   );
 
-  // What does not round keeps step with what does.
+  // Results that bypass the rounder are delayed to match it.
   typedef struct packed {
     logic  invalid;
     bits_t bits;

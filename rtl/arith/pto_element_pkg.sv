@@ -1,4 +1,5 @@
-// What the element-wise lanes are asked to do, and the format of every element type.
+// The interfaces of the element lane and its stages: the operation that a lane performs, an
+// unpacked number, and the rounder's controls.
 package pto_element_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -18,7 +19,7 @@ package pto_element_pkg;
     comparison_e      comparison;
   } lane_operation_t;
 
-  // An element without its significand.
+  // An unpacked element, but for its significand, whose width varies.
   typedef struct packed {
     number_class_e number_class;
     logic                          zero;

@@ -1,12 +1,12 @@
-// Rounds magnitude * 2^exponent to any type of up to Bits bits, in any mode, as IEEE 754 has it:
-// tininess is judged after rounding, an overflow follows the mode, and an integer out of range is
-// invalid. (The matrix operations have other rules, which are pto_matrix_round's.)
+// The rounder of vector and scalar operations. Rounds magnitude_i * 2^exponent_i to any type of up
+// to Bits bits, in any mode, by the rules of IEEE 754: tininess is detected after rounding, the
+// result of an overflow depends on the mode, and an integer out of range is invalid. Matrix
+// operations have other rules; see pto_matrix_round.
 //
-// The magnitude need not be normalised. What did not fit in it may stand as a 1 in its lowest bit,
-// if that is three places or more below the result's last. An integer wraps correctly only from
-// below 2^MagnitudeBits.
+// The magnitude need not be normalised. Its lowest bit may be a sticky bit, if that is three places
+// or more below the result's last. An integer wraps correctly only from below 2^MagnitudeBits.
 //
-// Stage s loads when step_i[s] is high, and the outputs hold.
+// Pipeline stage s loads when step_i[s] is high, and the outputs hold.
 module pto_element_round
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -99,7 +99,7 @@ module pto_element_round
     end
   end
 
-  // Cut, round and encode.
+  // Truncate, round and encode.
   always_ff @(posedge clk_i) begin
     if (step_i[1]) begin
       automatic round_control_t control = placed_q.control;

@@ -1,7 +1,8 @@
-// Takes an element of any type of up to Bits bits apart, into a sign, an exponent and a significand
-// whose leading one is at the top. Reserved bits, and bits above the element, are ignored.
+// Decodes an element of any type of up to Bits bits into its class, sign, exponent and normalised
+// significand, whose leading one is the top bit. Reserved bits, and bits above the element, are
+// ignored.
 //
-// The outputs follow an enabled cycle, and hold.
+// The outputs are registers that load when enable_i is high.
 module pto_element_unpack
   import pto_isa_pkg::*;
   import pto_arith_pkg::*;

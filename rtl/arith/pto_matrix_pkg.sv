@@ -24,7 +24,7 @@ package pto_matrix_pkg;
     logic [SignificandBits-1:0] significand;
   } number_t;
 
-  // Four consecutive terms, each wide enough for both S8 and U8.
+  // A quad is four consecutive integer terms, each wide enough for both S8 and U8.
   localparam int unsigned QuadTerms = 4;
   localparam int unsigned QuadBits = 9;
 
@@ -47,9 +47,9 @@ package pto_matrix_pkg;
     logic                 valid;
     data_type_e           data_type;
     logic                 scaled;
-    logic [SlotLog2-1:0]  nibble;  // where the element starts in its slot
-    logic                 quad;
-    logic [QuadTerms-1:0] present;
+    logic [SlotLog2-1:0]  nibble;   // where the element starts in its slot
+    logic                 quad;     // unpack four integers at once
+    logic [QuadTerms-1:0] present;  // those of them that lie below K; the others become zero
   } unpack_control_t;
 
   //////////////
@@ -151,7 +151,7 @@ package pto_matrix_pkg;
 
   // An integer's value is sign-extended, unless it has wrapped.
   typedef struct packed {
-    logic           finite;  // the number was, before it was rounded
+    logic           finite;  // before rounding
     numeric_flags_t flags;
     element_t       value;
   } rounded_t;

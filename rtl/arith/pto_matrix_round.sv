@@ -1,12 +1,12 @@
-// Rounds an exact number, magnitude * 2^exponent, to any format of pto_arith_pkg, in any rounding
-// mode, with or without saturation. The magnitude need not be normalised: one shifter takes it
-// straight to the format's last place.
+// The rounder of matrix post-processing. Rounds magnitude_i * 2^exponent_i to any round_target_e,
+// in any mode, with or without saturation. The magnitude need not be normalised: one shifter aligns
+// it to the format's last place.
 //
-// As the ISA has it, a float that overflows becomes infinite in every rounding mode, an integer
-// wraps, and a value is tiny if it is so before rounding.
+// The ISA's rules here differ from those of IEEE 754 and pto_element_round: a float that overflows
+// becomes infinite in every mode, an integer wraps, and tininess is detected before rounding.
 //
-// Stage s loads when step_i[s] is high. No function is called here, so that Verilator can share
-// one compiled body between instances.
+// Pipeline stage s loads when step_i[s] is high. No function is called here, so that Verilator can
+// share one compiled body between instances.
 module pto_matrix_round
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -27,8 +27,8 @@ module pto_matrix_round
     output rounded_t rounded_o
 );
 
-  // The magnitude is shifted right from above a whole element and its guard bit, until at most it
-  // has gone below them.
+  // The window is an element and its guard bit. The magnitude starts just above it, and is shifted
+  // right at most until it lies wholly below.
   localparam int unsigned WindowBits = ElementBits + 1;
   localparam int unsigned MaxShift = MagnitudeBits + WindowBits;
   localparam int unsigned TopBits = $clog2(MagnitudeBits);
@@ -42,7 +42,7 @@ module pto_matrix_round
     number_class_e number_class;
     logic          sign;
     logic          zero;
-    logic          exponent_overflow;  // above every code
+    logic          exponent_overflow;  // too large for any code
     logic          tiny;
     logic [1:0]    taper;              // fraction bits that are not kept
   } stage_t;
@@ -77,7 +77,7 @@ module pto_matrix_round
   stage_t placed_q;
   magnitude_t placed_magnitude_q;
   shift_t shift_q;
-  logic [Fp32ExponentBits-1:0] binade_q;  // counted from the format's least
+  logic [Fp32ExponentBits-1:0] binade_q;  // the exponent, counted from the format's least
 
   always_ff @(posedge clk_i) begin
     if (step_i[1]) begin
@@ -105,7 +105,7 @@ module pto_matrix_round
     end
   end
 
-  // Cut the magnitude there.
+  // Truncate the magnitude there.
   stage_t truncated_q;
   element_t kept_q, binade_code_q;
   logic guard_q, sticky_q;

@@ -1,7 +1,8 @@
-// Turns an element of any matrix input type into the one format that lanes know, with its MX scale
-// applied exactly. It takes two cycles, and holds its result until the next.
+// Decodes an element of any matrix input type into multiplicand_t, the one format that the CUBE's
+// lanes take, and applies its MX scale exactly. The result comes two cycles after control_i.valid,
+// and holds.
 //
-// It keeps to the lane's rules for a shared compiled body.
+// Instances share one compiled body in Verilator; pto_cube_lane has the rules.
 module pto_matrix_unpack
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -57,13 +58,13 @@ module pto_matrix_unpack
     if (control_i.valid) begin : decode
       automatic slot_t x = element_i.slot >> {control_i.nibble, 2'b00};
       automatic scale_t scale = element_i.scale;
-      automatic logic is_float = 1'b1, is_signed = 1'b0, has_infinity = 1'b0, nan = 1'b0;
+      automatic logic is_float = 1'b1, is_signed = 1'b0, special = 1'b0, nan = 1'b0;
       automatic logic [IntegerBits-1:0] value = '0;
       automatic logic [3:0] binade = '0;
       automatic fields_t f = '0;
       automatic multiplicand_t result;
 
-      // has_infinity: the element has the exponent of an infinity, so it is one or a NaN.
+      // special: the element has the exponent of an infinity, so it is one or a NaN.
       case (control_i.data_type)
         TYPE_HIF8: begin
           // A prefix says how the rest divides into a sign-and-magnitude exponent and a fraction.
@@ -80,8 +81,8 @@ module pto_matrix_unpack
           f = {x[7], 8'b0, fraction, (Fp32FractionBits - 3)'(0), 8'(Hif8Bias)};
           f.exponent = below_one ? f.bias - 8'(binade) : f.bias + 8'(binade);
           if (x[6:3] == '0) f.exponent = 8'(x[2:0]);
-          has_infinity = x[6:0] == 7'(Hif8.infinity);
-          if (x[6:3] == '0 || has_infinity) f.fraction = '0;
+          special = x[6:0] == 7'(Hif8.infinity);
+          if (x[6:3] == '0 || special) f.fraction = '0;
           nan = x[7:0] == 8'(Hif8.nan);
         end
         TYPE_S16: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[15:0]))};
@@ -101,7 +102,7 @@ module pto_matrix_unpack
               f.exponent = 8'(magnitude >> format.fraction_bits);
               f.fraction = fraction_t'(magnitude) << (Fp32FractionBits - 32'(format.fraction_bits));
               f.bias = 8'(power_t'(1) - format.min_exponent);
-              has_infinity = format.coding == CODING_IEEE
+              special = format.coding == CODING_IEEE
                   && f.exponent == 8'(ones >> format.fraction_bits);
               nan = format.coding == CODING_ONE_NAN && magnitude == ones;
             end
@@ -111,8 +112,8 @@ module pto_matrix_unpack
 
       if (is_float) begin
         result.number = '{
-                nan: nan | (has_infinity & (f.fraction != '0)) | (control_i.scaled & (&scale)),
-                infinite: has_infinity,
+                nan: nan | (special & (f.fraction != '0)) | (control_i.scaled & (&scale)),
+                infinite: special,
                 sign: f.sign,
                 exponent: input_exponent_t'({f.exponent | 8'(f.exponent == '0)})
                     - input_exponent_t'(f.bias)

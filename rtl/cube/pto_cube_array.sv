@@ -1,7 +1,9 @@
-// The lanes, and the sums that wait beside them: the block of C for the next pass, and the results
-// of the last two. Results wait for post-processing, and can also start another pass.
+// The ArrayRows x ArrayColumns multiply-add lanes, with registers for the next pass's block of C
+// and for the results of the last ResultPasses passes. Results wait there for pto_cube_drain, and
+// can be forwarded as the C of a later pass.
 //
-// Each row of lanes shares an element of A, and each column of either half an element of B.
+// Each row of lanes shares an element of A. Each column shares an element of B, with one for each
+// half if the array can fold.
 module pto_cube_array
   import pto_config_pkg::*;
   import pto_matrix_pkg::*;
@@ -9,6 +11,7 @@ module pto_cube_array
 (
     input logic clk_i,
 
+    // Writes a word of C into the registers beside the lanes.
     input c_fill_t c_fill_i,
     input c_rows_t c_rows_i,
 
@@ -18,7 +21,7 @@ module pto_cube_array
     input multiplicand_t  b_i      [Folds*ArrayColumns],
     input capture_t       capture_i,
 
-    // beat_o comes a cycle after it is selected, and stays.
+    // Reads results: beat_o comes a cycle after beat_i.valid, and holds.
     input  beat_select_t         beat_i,
     output sum_t [PostLanes-1:0] beat_o
 );

@@ -1,7 +1,7 @@
-// Holds one operand between the tile store and the array's edge, as a queue of entries. An entry is
-// a chunk and a scale for each of Edge lines.
+// The operand FIFO between the tile store and one edge of the array. It transposes the tile store's
+// words into entries, each of which has one chunk and one scale for each of Edge lines.
 //
-//   word -> rotate -> deal a piece to each line -> push the entry -> pick a slot of each line
+//   word -> rotate -> scatter a piece to each line -> push the entry -> pick a slot of each line
 module pto_cube_buffer
   import pto_pkg::*;
   import pto_matrix_pkg::*;
@@ -13,15 +13,16 @@ module pto_cube_buffer
     input logic clk_i,
     input logic rst_ni,
 
+    // An entry is claimed before the read that completes it.
     output logic room_o,
     input  logic claim_i,
 
-    // word_i follows the read and its patch, as the tile store gives it.
+    // A read that the tile store accepts, with its tag. word_i follows at the store's latency.
     input logic       read_i,
     input read_tag_t  tag_i,
     input port_data_t word_i,
 
-    // A step needs the same chunk of all its lines, and may begin when operands_ready_o.
+    // operands_ready_o: the next chunk of all lines_i lines of the pass is buffered.
     input  lines_t          lines_i,
     output logic            operands_ready_o,
     input  operand_select_t select_i,
@@ -33,7 +34,7 @@ module pto_cube_buffer
 
   localparam int unsigned Entries = BufferChunks * Groups;
 
-  typedef logic [$clog2(Entries):0] pointer_t;  // an entry, and the lap
+  typedef logic [$clog2(Entries):0] pointer_t;  // an entry, and a wrap bit
 
   logic arriving_q, arrived, push_q, halved_q, upper_q, ends_chunk;
   read_tag_t tag_q, tag;
@@ -105,7 +106,7 @@ module pto_cube_buffer
 
     scatter_q.valid <= rst_ni && arrived;
     if (arrived) begin
-      automatic chunk_offset_t fixed = '1 << tag.piece_log2;  // bits alike in all the piece
+      automatic chunk_offset_t fixed = '1 << tag.piece_log2;  // offset bits above the piece
       automatic port_data_t word = $bits(word_i)'({word_i, word_i} >> {tag.rotation, 2'b00});
 
       if (PairRows && tag.paired) begin

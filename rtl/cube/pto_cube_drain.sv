@@ -1,4 +1,5 @@
-// Sends the results of finished passes to post-processing, a beat each cycle, without padding.
+// Reads the results of finished passes out of the array and sends them to post-processing, one beat
+// of PostLanes sums a cycle. Padding columns and beats are skipped.
 module pto_cube_drain
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -7,13 +8,13 @@ module pto_cube_drain
     input logic clk_i,
     input logic rst_ni,
 
-    // A pass claims its place before its sums exist, and is drained once they are all captured.
+    // A pass claims a result bank in its last step, and drains once all its sums are captured.
     output logic     room_o,
     input  logic     claim_i,
     input  drain_t   drain_i,
     input  capture_t capture_i,
 
-    // The beat comes a cycle after it is selected, and stays.
+    // The array's read port: beat_i comes a cycle after select_o.valid, and holds.
     output beat_select_t         select_o,
     input  sum_t [PostLanes-1:0] beat_i,
 

@@ -1,6 +1,7 @@
-// Feeds one edge of the array with A or with B. It fetches ahead of the array, through the ends of
-// passes and commands, and delivers the multiplicands of a take three cycles after it, through a
-// cut for the way to an FPGA's multipliers.
+// Feeds one edge of the array with A or with B: a queue of fetches, an address generator, an
+// operand FIFO and an unpacker for each line. It prefetches across the ends of passes and commands.
+//
+// multiplicands_o follows select_i by three cycles, or four with CutPaths.
 module pto_cube_feeder
   import pto_pkg::*;
   import pto_matrix_pkg::*;
@@ -12,6 +13,7 @@ module pto_cube_feeder
     input logic clk_i,
     input logic rst_ni,
 
+    // What each pass needs of this operand
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
     input  fetch_t fetch_i,
@@ -21,6 +23,7 @@ module pto_cube_feeder
     output tile_addr_t read_address_o,
     input  port_data_t read_data_i,
 
+    // The pass that is being multiplied; see pto_cube_buffer.
     input  lines_t          lines_i,
     output logic            operands_ready_o,
     input  operand_select_t select_i,

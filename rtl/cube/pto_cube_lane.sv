@@ -1,10 +1,9 @@
-// One lane of the array: a fused multiply-add into FP32, rounded to nearest even, or a wrapping
-// integer one.
+// One multiply-add lane of the array: a fused multiply-add into FP32, rounded to nearest even, or a
+// wrapping integer one.
 //
-// The product is exact and made outside the loop. The loop is the addition alone, in LoopDepth
-// stages, so it holds that many running sums and each comes round just as its next product does.
-// Two stages have a register after the addition and after the rounding. At each of the six further
-// places, `if (Deep)` stores what has been worked out, and goes on with what it stored last.
+// The exact product is registered outside the accumulation loop. The loop is the adder alone, with
+// LoopDepth stages, so it interleaves that many running sums. Two stages have registers after the
+// addition and after the rounding; each `if (Deep)` adds one of the six more that make eight.
 //
 // In Verilator all lanes share one compiled body, provided that this file has no function call, no
 // assertion and no `unique`. That body is fast provided that no value is wider than 64 bits, and
@@ -49,8 +48,8 @@ module pto_cube_lane
     logic [ProductBits-1:0] significand;
   } product_t;
 
-  // What goes round the loop beside the window. Integers, infinities and NaNs are settled in the
-  // first stage and only carried through the rest.
+  // What passes through the adder beside the window. Integers, infinities and NaNs are resolved in
+  // the first stage, and then bypass the rest in `value`.
   typedef struct packed {
     logic    bypass;
     sum_t    value;
@@ -82,8 +81,8 @@ module pto_cube_lane
     automatic sideband_t side = '0, added = '0;
 
     if (control_i.add) begin
-      // Order. A subnormal addend stays as it is, which puts a floor under the window: no result
-      // ever has to move right.
+      // Order by exponent. A subnormal addend is not normalised, which bounds the window's exponent
+      // from below: no result ever has to shift right.
       addend = control_i.start ? addend_i : sum_q;
       addend_top = addend.exponent != '0;
       addend_exponent = wide_exponent_t'({addend.exponent[7:1], addend.exponent[0] | !addend_top});
@@ -149,7 +148,7 @@ module pto_cube_lane
       magnitude_q <= Deep ? (window_t'(total) ^ {WindowBits{negative}}) + window_t'(negative) :
                      negative ? -window_t'(total) : window_t'(total);
 
-      // Count the leading zeros. A planted bit stops the search where the result turns subnormal.
+      // Count the leading zeros. A marker bit stops the count where the result turns subnormal.
       probe = magnitude;
       if (side.exponent >> ShiftBits == '0)
         probe |= window_t'(1) << (WindowBits - 1) >> shift_t'(side.exponent);
@@ -200,7 +199,7 @@ module pto_cube_lane
         for (int i = 0; i < QuadTerms; i++) quad += signed'(a_i.quad[i]) * signed'(b_i.quad[i]);
         product_q <= '{is_integer: 1'b1, significand: ProductBits'(quad), default: '0};
       end else begin
-        // A zero gets an exponent below every addend's, so that it never leads.
+        // A zero gets an exponent below every addend's, so that it is never the larger.
         product_q <= '{
             is_integer: control_i.arithmetic != ARITHMETIC_FLOAT,
             nan: a.nan | b.nan | (infinite & !nonzero),

@@ -1,7 +1,8 @@
-// The operand buffer of one position on the array's edge. It gathers its pieces of the words that
-// go by into a chunk, in K order whatever the layout was, and queues the chunk with its scale.
+// One line's slice of pto_cube_buffer. It collects the line's piece of each word into a chunk, in K
+// order whatever the layout, and stores Entries chunks with their scales.
 //
-// It keeps to the lane's rules for a shared compiled body, which is why its position is an input.
+// Its position is a port, not a parameter, so that in Verilator all instances share one compiled
+// body; pto_cube_lane has the rules.
 module pto_cube_line
   import pto_matrix_pkg::*;
   import pto_cube_pkg::*;
@@ -15,7 +16,7 @@ module pto_cube_line
     input scatter_t              scatter_i,
     input slot_t [WordSlots-1:0] word_i,
 
-    // element_o comes a cycle after a pick, and stays.
+    // element_o comes a cycle after a pick, and holds.
     input  line_access_t access_i,
     output scaled_slot_t element_o
 );

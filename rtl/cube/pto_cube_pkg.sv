@@ -1,8 +1,11 @@
-// What the parts of the CUBE say to each other. docs/cube.md has the picture.
+// The geometry of the CUBE (the matrix engine), and the records that pass between its modules.
+// docs/cube.md has the block diagram.
 //
-// A command is cut into passes, each of which makes one block of D over the whole of K. A pass is
-// made of steps along K, and a step of LoopDepth phases, in which every lane serves its outputs in
-// turn. A line is a row of A or a column of B.
+//   pass   computes one block of D over the whole of K; a command is a series of passes
+//   step   adds one term to every sum of a pass, or four terms of narrow integers
+//   phase  one of the LoopDepth cycles of a step; a lane works on another sum in each
+//   line   a row of A or a column of B
+//   edge   the lines that enter the array in one cycle
 package pto_cube_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -18,7 +21,7 @@ package pto_cube_pkg;
   localparam int unsigned FoldRows = 16;
   localparam int unsigned Folds = ArrayRows > FoldRows ? 2 : 1;
   localparam int unsigned PassColumns = ArrayColumns * LoopDepth;  // when not folded
-  localparam int unsigned RunColumns = pto_post_pkg::RunColumns;  // see sums_t
+  localparam int unsigned RunColumns = pto_post_pkg::RunColumns;
   localparam int unsigned MaxRows = pto_post_pkg::MaxRows;
   localparam int unsigned MaxLines = Folds * PassColumns > MaxRows ? Folds * PassColumns : MaxRows;
 
@@ -26,7 +29,7 @@ package pto_cube_pkg;
   typedef logic [$clog2(MaxLines+1)-1:0] lines_t;
   typedef logic [$clog2(LoopDepth)-1:0] phase_t;
 
-  // The block of D that a pass makes. The counts leave padding out.
+  // The block of D that a pass computes. The counts exclude padding.
   typedef struct packed {
     row_t    row;
     extent_t column;
@@ -35,7 +38,7 @@ package pto_cube_pkg;
     logic    folded;
   } block_t;
 
-  // Where the array keeps a column of a block.
+  // The lanes, and the phase, that compute one column of a block.
   typedef struct packed {
     phase_t                          phase;
     logic                            lower_half;
@@ -66,7 +69,7 @@ package pto_cube_pkg;
   typedef struct packed {
     logic        multiply;
     arithmetic_e arithmetic;  // of this multiplication
-    logic        add;         // the loop moves on by a stage
+    logic        add;         // the adder loop advances by a stage
     logic        start;       // this addition takes the addend, and not the running sum
   } lane_control_t;
 
@@ -74,8 +77,8 @@ package pto_cube_pkg;
   // Operands //
   //////////////
 
-  // Operands are addressed in nibbles and buffered in slots of 32 bits. A chunk is the stretch of K
-  // that is buffered for a line at a time; it never spans two MX blocks.
+  // Operands are addressed in nibbles and buffered in slots of 32 bits. A chunk is the range of K
+  // that one buffer entry holds of a line; it never spans two MX blocks.
   localparam int unsigned CellLog2 = $clog2(2 * CellBytes);
   localparam int unsigned WordLog2 = $clog2(2 * PortBytes);
   localparam int unsigned ChunkLog2 = WordLog2 < 6 ? WordLog2 : 6;
@@ -93,12 +96,12 @@ package pto_cube_pkg;
     return ~('1 << (log2_t'(ChunkLog2) - log2_t'(width)));
   endfunction
 
-  // Four terms a step would outrun a tile that gives one K index to a read, so a word that holds
-  // two rows of bytes or nibbles gives both. The pairs of the longest edge must fit in a word.
+  // A tile with a row for each K index gives one term a read, which is too slow for four terms a
+  // step. So a word that holds two rows of bytes or nibbles gives both, if the pairs fit in a word.
   localparam bit PairRows = ByteTerms == QuadTerms && PortBytes >= 2 * MaxRows;
 
-  // How a tile lies in the store. In every layout a word gives consecutive lines one piece each,
-  // where a piece is a power of two of nibbles along K.
+  // How an operand is laid out in the tile store. In every layout, a word holds one piece of each
+  // of several consecutive lines, where a piece is a power of two of nibbles along K.
   typedef struct packed {
     tile_addr_t    base;
     layout_e       layout;
@@ -123,7 +126,7 @@ package pto_cube_pkg;
   // Where the word that a read returns belongs in the buffer.
   typedef struct packed {
     logic                is_scale;
-    logic                closes;    // the entry is complete with it
+    logic                closes;    // the last read of its buffer entry
     logic [WordLog2-1:0] rotation;  // brings each line's piece to the line's own place in the word
     logic                paired;
     log2_t               pitch_log2;
@@ -133,7 +136,7 @@ package pto_cube_pkg;
     chunk_offset_t       offset;
   } read_tag_t;
 
-  // A patch as the lines need it, with masks for the slots of a chunk and the bits of a slot.
+  // A read_tag_t decoded for the lines, with masks for the slots of a chunk and the bits of a slot.
   typedef struct packed {
     logic                  valid;
     logic                  is_scale;
@@ -164,7 +167,7 @@ package pto_cube_pkg;
     logic          swizzled;  // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
   } operand_format_t;
 
-  // What a phase takes from a buffer. When halved, both halves of the edge get the same lines.
+  // What a phase reads from a buffer. When halved, both halves of the edge get the same lines.
   typedef struct packed {
     logic                 read;
     phase_t               group;
@@ -182,20 +185,20 @@ package pto_cube_pkg;
   // Passes //
   ////////////
 
-  // Passes that each reader of the tile store may be told of. A queue of one is a plain register.
+  // Depth of the queues of passes to the feeders and the preloader. One is a plain register.
   localparam int unsigned FetchesQueued = CutPaths ? 1 : 2;
 
-  // Passes whose sums the array can put down while post-processing is behind.
+  // Passes whose results the array can hold while they wait for post-processing.
   localparam int unsigned ResultPasses = 2;
   typedef logic [$clog2(ResultPasses)-1:0] result_bank_t;
 
-  // Counts runs of sums, and wraps. It spans more than twice the runs of all commands in flight.
+  // Counts runs (see sums_t), and wraps. Its range is over twice the runs in flight.
   typedef logic [13:0] run_count_t;
 
   typedef enum logic [1:0] {
     START_ZERO,
     START_C,
-    START_ONE_BACK,  // C is what the previous pass made
+    START_ONE_BACK,  // C is forwarded from the previous pass's results
     START_TWO_BACK
   } start_e;
 

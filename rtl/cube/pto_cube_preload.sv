@@ -1,4 +1,6 @@
-// Reads the block of C that the next pass starts from, while the array works on the one before.
+// Reads the block of C that the next pass starts from into the array's registers, while the array
+// works on the pass before. If that C is the D of a command in flight, it first counts
+// run_written_i until post-processing has written the block.
 module pto_cube_preload
   import pto_config_pkg::*;
   import pto_pkg::*;

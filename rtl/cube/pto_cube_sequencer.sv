@@ -1,8 +1,8 @@
-// Cuts commands into passes, and works out what a pass must wait for when its C is the D of a
-// command that is still in flight.
+// Splits each matrix command into passes, and describes every pass to the stepper (pass_o), the
+// feeders (a_o, b_o) and the preloader (preload_o).
 //
-// Such a C has the shape of that D, so both commands are cut alike, and each pass depends on the
-// one that lies a fixed distance before it.
+// It also resolves the hazard of a C that is the D of a command in flight. Both commands then split
+// alike, so each pass depends on the one a fixed distance before it.
 module pto_cube_sequencer
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -164,7 +164,7 @@ module pto_cube_sequencer
         if (command_i.has_c && age < in_flight_q && producers_q[age].d == command_i.c) begin
           dependent_q <= 1'b1;
           distance_q  <= runs_q - producers_q[age].first_run;
-          // The way round through the tile store is longer than so short a command can hide.
+          // So short a command cannot hide the latency through the tile store, so forward its sums.
           if (ForwardSums && age == 0 && plain_q && passes_q <= 2'(ResultPasses))
             start_q <= passes_q == 1 ? START_ONE_BACK : START_TWO_BACK;
         end

@@ -1,9 +1,10 @@
-// Walks a pass along K, and times the array.
+// The array's controller: steps each pass along K, and times the operand reads, the lanes and the
+// capture of results.
 //
-// A step begins only when all that it needs is there, and then runs its phases without a pause, so
-// nothing behind this point ever stalls. A token follows each phase down the pipeline:
+// A step begins only when its operands, its addends and room for its results are all ready. It then
+// runs its phases without a pause, so the array never stalls. A token follows each phase:
 //
-//   pick -> decode -> normalise -> cut -> multiply -> LoopDepth stages of addition -> capture
+//   pick -> decode -> normalise -> (CutPaths) -> multiply -> LoopDepth adder stages -> capture
 module pto_cube_stepper
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -22,7 +23,7 @@ module pto_cube_stepper
     output operand_select_t a_select_o,
     output operand_select_t b_select_o,
 
-    // The first step of a pass claims its C, and the last a place for its sums.
+    // The first step of a pass claims its C, and the last a result bank.
     input  logic c_loaded_i,
     output logic c_claim_o,
     input  logic result_room_i,
@@ -32,7 +33,7 @@ module pto_cube_stepper
     output addend_select_t addend_o,
     output capture_t       capture_o,
 
-    // Of the cycle before: the terms added, and those parts of cube_status_t
+    // For the counters, a cycle late: the terms added, and three fields of cube_status_t
     output macs_t macs_o,
     output logic  stepped_o,
     output logic  narrow_o,
@@ -71,7 +72,7 @@ module pto_cube_stepper
   assign last = later_q ? last_q : pass_i.k <= step_terms;
   assign present = !quad ? 1 : last ? ~('1 << terms_left[$clog2(QuadTerms):0]) : '1;
 
-  // Sums that the previous pass is just finishing are picked up in the loop itself.
+  // A pass that directly follows the producer of its C continues the sums in the adder loop.
   assign chained = pass_i.start == START_ONE_BACK && follows_q;
 
   always_comb begin
@@ -114,7 +115,7 @@ module pto_cube_stepper
     b_select_o.format = pass_i.b;
   end
 
-  // Between steps the loop stands still with its running sums, unless they are final.
+  // Between steps the adder loop holds its running sums, but final sums are flushed out.
   always_comb begin
     flush = 1'b0;
     for (int stage = 0; stage < LoopDepth - 1; stage++) flush |= loop_q[stage].valid;

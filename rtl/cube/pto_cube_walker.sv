@@ -1,7 +1,8 @@
-// Reads what each pass needs of one operand, and says where every word belongs in the buffer.
+// The address generator of a feeder. It issues the tile store reads that each pass needs of one
+// operand, each with a tag that says where its word belongs in pto_cube_buffer.
 //
-// The order is: chunk by chunk along K; in a chunk, a group of Edge lines at a time, which makes
-// one entry of the buffer; in a group, the scales and then piece after piece.
+// From the outermost, it loops over: chunks along K; groups of Edge lines, each of which makes a
+// buffer entry; then the group's scales, followed by its pieces.
 module pto_cube_walker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -17,7 +18,7 @@ module pto_cube_walker
     output logic   fetch_ready_o,
     input  fetch_t fetch_i,
 
-    // Only the read that closes an entry needs room in the buffer, and claims it.
+    // Only the read that completes an entry needs room in the buffer, and claims it.
     input  logic room_i,
     output logic claim_o,
 

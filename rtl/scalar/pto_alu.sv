@@ -1,5 +1,6 @@
-// The operations that take one cycle. For an action that is not its own, the result is the sum,
-// which is the target of a jump, the address of a prefetch and the value of a dimension.
+// The combinational ALU: addition, logic, shifts, minimum, maximum, select and compare. For any
+// other action result_o is left_i + right_i, which serves as a jump's target, a prefetch's address
+// and a dimension's value.
 module pto_alu
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -11,7 +12,7 @@ module pto_alu
     input word_t      third_i,
 
     output word_t sum_o,
-    output logic  condition_o,  // the form's condition
+    output logic  condition_o,  // the form's comparison is true
     output word_t result_o
 );
 
@@ -34,7 +35,7 @@ module pto_alu
     endcase
   end
 
-  // One rotation serves both directions. The bits that it brings round are then replaced.
+  // One rotation serves both directions. The bits that wrap are then masked.
   function automatic word_t shifted();
     logic to_left = info_i.action == ACTION_SHIFT_LEFT;
     word_t value = operand_of(info_i, left_i);

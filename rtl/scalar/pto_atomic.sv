@@ -1,8 +1,9 @@
-// The steps of the AMO forms, on the scalar core's data port.
+// Executes the atomic memory forms (AMO, LR, SC, CAS and the 64-byte copy) through the data port.
+// pto_scalar_pkg describes the interface of such a unit.
 //
-// Each first waits for the tile bundles in flight, and for the PE's turn at memory. That orders it
-// after all older accesses, and makes the reservation that it finds or leaves exact. The PE makes
-// no other write until it ends, and no other PE makes a scalar access.
+// Each first waits for exclusive_i: no tile bundle is in flight, and this PE holds the memory lock.
+// That orders it after all older accesses, and makes the reservation exact. Until it ends, this PE
+// makes no other write and no other PE makes a scalar access.
 module pto_atomic
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -19,7 +20,7 @@ module pto_atomic
 
     input logic exclusive_i,
 
-    // The reservation: made at left_i, and asked about at right_i.
+    // The reservation: LR makes it at left_i, and SC tests it at right_i.
     output logic reserve_o,
     output logic drop_o,
     input  logic reserved_i,
@@ -46,7 +47,7 @@ module pto_atomic
   phase_e phase_q;
   word_t result_q, new_q;
   count_t words_q;  // that a copy has moved
-  logic downwards_q;  // as a copy must go when its destination lies higher, in case they overlap
+  logic downwards_q;  // copy from the top, in case a higher destination overlaps the source
   logic copies, conditional;
 
   assign op = decoded_i.info.atomic_op;
@@ -56,12 +57,7 @@ module pto_atomic
   // Words are sign-extended, which keeps their unsigned order too. Only they and doublewords have
   // a minimum and a maximum.
   function automatic word_t sized(word_t value);
-    unique case (decoded_i.info.size_log2)
-      2'd0: return word_t'(value[7:0]);
-      2'd1: return word_t'(value[15:0]);
-      2'd2: return extend_half(value, 1'b1);
-      2'd3: return value;
-    endcase
+    return extend_bytes(value, decoded_i.info.size_log2, decoded_i.info.size_log2 == 2'd2);
   endfunction
 
   function automatic word_t modified(word_t old, word_t operand);

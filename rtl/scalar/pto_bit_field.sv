@@ -1,5 +1,6 @@
-// Bit fields and concatenation. One cycle moves the bits into place through a funnel shifter, and
-// the next masks them. The counts are rare, and take a cycle for each bit of the field.
+// Executes the bit-field and concatenation forms. One cycle moves the bits through a funnel
+// shifter, and the next masks them. The bit counts are rare, and take a cycle for each bit of the
+// field.
 module pto_bit_field
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -33,8 +34,8 @@ module pto_bit_field
   assign action = decoded.info.action;
   assign counts = action inside {ACTION_COUNT_LEADING, ACTION_COUNT_TRAILING, ACTION_COUNT_ONES};
 
-  // What the instruction alone decides. The field is where it lies in Left, for those that change
-  // it there, and otherwise starts at bit 0.
+  // The shift amounts and the mask's bounds, which depend only on the instruction. The mask is at
+  // the field's place in Left for clear, set and insert, and otherwise starts at bit 0.
   typedef logic [$bits(decoded.shift):0] amount_t;
 
   typedef struct packed {

@@ -1,7 +1,8 @@
-// The open bundle's kind and where its commit goes, and the return address.
+// Holds the state of the open bundle (its kind, its branch condition and its target), and the
+// return address.
 //
-// The return address is not register ra. Calls, SETRET and a frame's load of ra write both, but
-// any other write of ra leaves the return address as it was.
+// The return address is not register ra. Calls, SETRET and a frame's load of ra write both, but any
+// other write of ra leaves the return address unchanged.
 module pto_bundle_state
   import pto_form_pkg::*;
   import pto_pkg::*;

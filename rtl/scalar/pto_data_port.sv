@@ -1,5 +1,6 @@
-// The scalar core's way to memory, one access at a time. It checks the address, waits for tile
-// transfers that overlap it, and moves the one or two aligned words that hold its bytes.
+// The scalar core's AXI client for loads and stores, one access at a time. It checks the address,
+// stalls while a tile transfer overlaps it, and reads or writes the one or two aligned 64-bit words
+// that hold its bytes.
 module pto_data_port
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -21,6 +22,7 @@ module pto_data_port
     output rule_e        rule_o,
     output word_t        address_o,
 
+    // The access's bytes, for the scoreboard's hazard check, whose result is blocked_i.
     output span_t span_o,
     output logic  write_o,
     input  logic  blocked_i,
@@ -38,6 +40,7 @@ module pto_data_port
     input  write_response_t b_i
 );
 
+  localparam int unsigned AccessStages = 1;
   localparam int unsigned WordShift = $clog2(WordBytes);
   localparam int unsigned BeatShift = $clog2(BusBytes);
   typedef logic [WordShift-1:0] byte_index_t;
@@ -65,16 +68,17 @@ module pto_data_port
   logic access_stable, takes, answered, error;
 
   pto_pipe_reg #(
-      .value_t(data_access_t)
+      .value_t(data_access_t),
+      .Stages (AccessStages)
   ) u_access_reg (
       .clk_i,
       .value_i(access_i),
       .value_o(access)
   );
 
-  // The register that a store reads is chosen through another cut.
+  // A store's data also waits for the index of its register, in pto_datapath.
   pto_pipe_wait #(
-      .Stages(2)
+      .Stages(OperandStages + AccessStages)
   ) u_wait (
       .clk_i,
       .changes_i(!rst_ni || !access_i.valid || state_q == STATE_END),

@@ -1,11 +1,12 @@
-// The registers and the units that compute on them.
+// The scalar register file, the operand registers, and the integer execution units.
 //
-// A one-cycle instruction goes straight from the registers through the ALU. Any other spends its
-// first cycle on holding its operands, the right one modified and shifted. Its unit then runs until
-// it is done, and so may write a register that the instruction reads.
+// A one-cycle instruction goes straight from the register file through the ALU. Any other spends
+// its first cycle (hold_i) loading the operand registers, with the right operand modified and
+// shifted. Its unit then runs until it is done, and so may write a register that the instruction
+// reads.
 //
-// With CutPaths every instruction takes a cycle to read its operands, one to hold them and one in
-// the ALU, and the steps of all units reach step_o a cycle late.
+// With CutPaths every instruction takes a cycle to read its operands, one to load them and one in
+// the ALU, and step_o is a cycle late.
 module pto_datapath
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -31,7 +32,8 @@ module pto_datapath
     output scalar_step_t step_o,
     output word_t        return_target_o,
 
-    // While commit_read_i, commit_value_o is that register, through two cuts, and third_o means nothing.
+    // A tile bundle's commit borrows the third read port, and third_o is then undefined.
+    // commit_value_o follows commit_index_i, two cycles later with CutPaths.
     input logic commit_read_i,
     input gpr_t commit_index_i,
 
@@ -69,7 +71,8 @@ module pto_datapath
   word_t left_read, right_read, left_register, left, right, third, left_q, right_q, third_q;
 
   pto_pipe_reg #(
-      .value_t(logic [2*$bits(gpr_t)-1:0])
+      .value_t(logic [2*$bits(gpr_t)-1:0]),
+      .Stages (OperandStages)
   ) u_index_reg (
       .clk_i,
       .value_i({
@@ -99,7 +102,8 @@ module pto_datapath
 
   // A form has register Right or an immediate, and the other is zero.
   pto_pipe_reg #(
-      .value_t(logic [2*WordBits-1:0])
+      .value_t(logic [2*WordBits-1:0]),
+      .Stages (OperandStages)
   ) u_operands_reg (
       .clk_i,
       .value_i({left_read, right_read | instruction_i.immediate}),
@@ -145,7 +149,7 @@ module pto_datapath
   scalar_step_t load_store_step, frame_step, copy_step;
   data_access_t load_store_access, frame_access, copy_access;
 
-  // A unit must not run on while its last step is on its way.
+  // A unit stops while its last step is in u_step_reg.
   assign run = run_i && !ended_q;
 
   always_ff @(posedge clk_i) ended_q <= CutPaths && (step.done || step.rule != RULE_NONE);
@@ -244,7 +248,7 @@ module pto_datapath
     endcase
   endfunction
 
-  // A unit that does not run gives zeros.
+  // An idle unit outputs zeros.
   assign access_o = load_store_access | frame_access | copy_access | extension_access_i;
 
   always_comb begin

@@ -1,5 +1,5 @@
-// The decode stage: holds the instruction that is being executed, with all that can be worked out
-// from its bits alone.
+// The decode stage: a pipeline register that holds the instruction being executed, with everything
+// that can be derived from its bits alone. With CutPaths, decoding takes two more cycles.
 module pto_decode
   import pto_config_pkg::*;
   import pto_form_pkg::*;
@@ -76,6 +76,7 @@ module pto_decode
   assign fetched_ready_o = room && decode_done;
   assign takes = fetched_valid_i && fetched_ready_o;
 
+  // One stage for each of identity_q and decoded_q, below.
   pto_pipe_wait #(
       .Stages(2)
   ) u_wait (
@@ -84,7 +85,7 @@ module pto_decode
       .settled_o(decode_done)
   );
 
-  // With a pto_pipe_reg in place of each of these registers, a simulator would decode in every cycle.
+  // These are not pto_pipe_reg, because a simulator would then decode in every cycle.
   always_ff @(posedge clk_i) begin
     if (CutPaths) begin
       identity_q <= identify(fetched_i.word);

@@ -1,5 +1,5 @@
-// Restoring division of the magnitudes, a bit a cycle. Division by zero gives zero, and leaves the
-// dividend as the remainder.
+// Executes the division and remainder forms, by restoring division of the magnitudes at a bit a
+// cycle. Division by zero gives zero, and the dividend as the remainder.
 module pto_divider
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -14,7 +14,7 @@ module pto_divider
     output scalar_step_t step_o
 );
 
-  // One count loads, one finds each bit, and two write.
+  // One cycle to load, one for each bit, and two to write the results.
   typedef logic [$clog2(WordBits+3)-1:0] count_t;
   localparam count_t WritesFirst = count_t'(WordBits + 1);
 

@@ -1,5 +1,5 @@
-// The units beside the integer datapath: the system unit, and atomics and floating point where the
-// configuration has them. They run as its own units do, on the operands that it holds.
+// The scalar execution units that a configuration can reduce or omit: the system unit, atomics and
+// the FPU. They use pto_datapath's operand registers, and the same interface as its units.
 module pto_extensions
   import pto_config_pkg::*;
   import pto_isa_pkg::*;

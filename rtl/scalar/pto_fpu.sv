@@ -1,11 +1,11 @@
-// The FSU forms, one at a time, on a copy of each of the vector unit's arithmetic blocks. What this
-// module adds is where a scalar form differs from a tile operation.
+// Executes the scalar floating-point (FSU) forms, one at a time, on the blocks of rtl/arith that
+// the vector unit also uses. This module adds only what differs from a tile operation.
 //
 //              +-> lane ------+
 //   operands --+-> exp -------+-> fit to the destination
 //              +-> iterative -+
 //
-// Its clock runs only for its own instructions.
+// Its clock is gated off between its instructions.
 module pto_fpu
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -48,8 +48,8 @@ module pto_fpu
 
   typedef struct packed {
     lane_operation_t    operation;
-    logic               exponential;  // pto_exp's
-    logic               iterative;    // pto_sfu's
+    logic               exponential;  // runs on pto_exp
+    logic               iterative;    // runs on pto_sfu
     logic               unordered;    // Left or Right is a NaN
     logic               signals;
     logic               to_integer;
@@ -106,7 +106,7 @@ module pto_fpu
       a_q   <= op.negates_product ? left_i ^ sign_of(narrow) : left_i;
       b_q   <= right_i;
       c_q   <= op.negates_addend ? third_i ^ sign_of(narrow) : third_i;
-      // The lane would hold an infinite addend against the product of an infinity and a quiet NaN.
+      // The lane would raise NV for infinity * quiet NaN - infinity, which a scalar FMA does not.
       if (job.unordered && !is_nan(third_i, narrow)) c_q <= '0;
     end
   end

@@ -1,5 +1,5 @@
-// Gathers the header instructions of the open bundle into one descriptor, and makes the checks
-// that the specification makes at each of them. Those on the header as a whole wait for its commit.
+// Collects the header instructions of the open bundle into its descriptor, header_o, and checks the
+// rules that apply to each of them alone. Rules on the whole header are checked at the commit.
 module pto_header
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -9,7 +9,7 @@ module pto_header
     input logic clk_i,
     input logic rst_ni,
 
-    // The rule is the one that the instruction would break, if it is a header instruction.
+    // rule_o is the rule that the instruction would violate, if it is a header instruction.
     input  instruction_t  instruction_i,
     input  bundle_state_t bundle_i,
     output rule_e         rule_o,
@@ -20,8 +20,8 @@ module pto_header
     input dim_t dim_i,
 
     output header_t header_o,
-    output logic    trap_o,
-    output logic    reduce_o
+    output logic    trap_o,   // B.CATR asks for a trap after the commit
+    output logic    reduce_o  // B.CATR has DR
 );
 
   localparam int unsigned MaxTileBindings = 16;

@@ -1,4 +1,5 @@
-// The steps of a load or a store, of one element or a pair.
+// Executes scalar loads and stores through the data port, with any update of the base register. A
+// pair checks both addresses before it makes either access.
 module pto_load_store
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -44,15 +45,6 @@ module pto_load_store
   assign bytes = access_bytes_t'(1) << info.size_log2;
   assign source_o = second ? decoded_i.fourth : decoded_i.third;
 
-  function automatic word_t extended(word_t data);
-    unique case (info.size_log2)
-      2'd0: return {{(WordBits - 8) {info.is_signed && data[7]}}, data[7:0]};
-      2'd1: return {{(WordBits - 16) {info.is_signed && data[15]}}, data[15:0]};
-      2'd2: return extend_half(data, info.is_signed);
-      2'd3: return data;
-    endcase
-  endfunction
-
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
       phase_q <= PHASE_ADDRESS;
@@ -84,7 +76,8 @@ module pto_load_store
     if (run_i && phase_q == PHASE_UPDATE) begin
       step_o = writes(decoded_i.dst2, sum_q, 1'b1);
     end else if (run_i && access_done_i && !probe) begin
-      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst, extended(loaded_i),
+      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst,
+                      extend_bytes(loaded_i, info.size_log2, info.is_signed),
                       pair ? second : info.update == UPDATE_NONE);
     end
   end

@@ -1,5 +1,5 @@
-// The steps of MCOPY and MSET: whole words, then four, two and one bytes. MSET is a copy whose
-// range is checked at once, and that reads nothing.
+// Executes MCOPY and MSET through the data port: whole words first, then four, two and one bytes.
+// MSET checks its whole range before it writes, and reads nothing.
 module pto_memory_copy
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -31,13 +31,13 @@ module pto_memory_copy
   } phase_e;
 
   phase_e phase_q;
-  logic [AddrBits:0] progress_q;  // a longer copy has left memory
+  logic [AddrBits:0] progress_q;  // bytes done; a longer copy has faulted by then
   access_bytes_t bytes_q;
   logic set;
 
   assign set = action_i == ACTION_MEMORY_SET;
 
-  // Zero at the end. Each step of the tail sets the bit of the progress that it stands for.
+  // The size of the next access, or zero at the end. A tail access sets its own bit of progress_q.
   function automatic access_bytes_t next_bytes();
     logic [TailBits-1:0] tail = length_i[TailBits-1:0] & ~progress_q[TailBits-1:0];
     if (word_t'(progress_q) >> TailBits != length_i >> TailBits) return access_bytes_t'(WordBytes);

@@ -1,5 +1,6 @@
-// Third plus or minus left * right at twice the width, 16 bits of the right operand a cycle.
-// That is one row of an FPGA's 18-bit multipliers. With CutPaths each count takes two cycles.
+// Executes the multiply forms: third_i plus or minus left_i * right_i, at twice the width. It takes
+// 16 bits of right_i a cycle, which needs one row of an FPGA's 18-bit multipliers. With CutPaths
+// each of its cycles becomes two.
 module pto_multiplier
   import pto_form_pkg::*;
   import pto_pkg::*;
@@ -16,10 +17,11 @@ module pto_multiplier
 );
 
   localparam int unsigned DigitBits = 16;
+  localparam int unsigned ProductStages = 1;
   localparam int unsigned Digits = WordBits / DigitBits;
   // A signed word times a signed digit, and a carry.
   typedef logic signed [(WordBits+1)+(DigitBits+1):0] partial_t;
-  // One count loads, one adds each digit, and two write.
+  // One count to load, one for each digit, and two to write the results.
   typedef logic [$clog2(Digits+3)-1:0] count_t;
   localparam count_t WritesFirst = count_t'(Digits + 1);
 
@@ -47,14 +49,17 @@ module pto_multiplier
   end
 
   pto_pipe_reg #(
-      .value_t(partial_t)
+      .value_t(partial_t),
+      .Stages (ProductStages)
   ) u_product_reg (
       .clk_i,
       .value_i(multiplied),
       .value_o(product)
   );
 
-  pto_pipe_wait u_wait (
+  pto_pipe_wait #(
+      .Stages(ProductStages)
+  ) u_wait (
       .clk_i,
       .changes_i(!run_i || product_ready),
       .settled_o(product_ready)

@@ -1,6 +1,6 @@
-// The 24 registers and the T and U queues, in one array with one write port that suits LUT RAM.
-// Each queue is a ring of four entries. An entry that was never written reads as zero, so the array
-// needs no reset.
+// The 24 general registers and the T and U queues, in one array with three combinational read ports
+// and one write port, which suits LUT RAM. Each queue is a ring of four entries. An entry that was
+// never written reads as zero, so the array needs no reset.
 module pto_register_file
   import pto_pkg::*;
   import pto_scalar_pkg::*;

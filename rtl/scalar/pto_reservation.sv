@@ -1,5 +1,6 @@
-// The reservation of LR and SC: 64 aligned bytes, lost when anything writes one of them. It watches
-// the strobes of every write, so a tile store whose rows only straddle those bytes leaves it.
+// The reservation of LR and SC: one aligned 64-byte granule, lost when anything writes a byte of
+// it. It snoops the strobes of every bus write (written_i), so a tile store whose rows only
+// straddle the granule does not clear it.
 module pto_reservation
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -12,7 +13,7 @@ module pto_reservation
     input logic  drop_i,
 
     input  word_t query_i,
-    output logic  reserved_o,
+    output logic  reserved_o,  // query_i is in the reserved granule
 
     input write_snoop_t written_i
 );

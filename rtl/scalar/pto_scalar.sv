@@ -174,7 +174,7 @@ module pto_scalar
                    !jumps ? following_pc : action == ACTION_JUMP ? sum : return_target;
 
   pto_pipe_wait #(
-      .Stages(3)
+      .Stages(IssueStages)
   ) u_settle (
       .clk_i,
       .changes_i(!attempting || closes || steps || closed || at_once),

@@ -1,4 +1,9 @@
-// What the parts of the scalar core say to each other.
+// The records that pass between the modules of the scalar core.
+//
+// The multi-cycle units share one interface. The instruction and its operands (left, right and
+// third, as in isa/forms/meaning.tbl) are held while run_i is high, and run_i is low between
+// instructions. step_o gives each cycle's register write, completion or fault, and access_o a
+// request to pto_data_port. Both are zero while the unit is idle, so that all units' can be ORed.
 package pto_scalar_pkg;
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -19,7 +24,12 @@ package pto_scalar_pkg;
   localparam gpr_t PushT = 31;
   typedef logic [2**$bits(gpr_t)-1:0] selectors_t;  // a bit for each
 
-  // Who executes an instruction. All but the ALU take several cycles.
+  // The registers that CutPaths adds, and the cycles that a pto_pipe_wait waits for them.
+  localparam int unsigned OperandStages = 1;  // on Left's and Right's values, and Third's index
+  localparam int unsigned RuleStages = 1;
+  localparam int unsigned IssueStages = OperandStages + 1 + RuleStages;  // 1 holds the operands
+
+  // The unit that executes an instruction. All but the ALU take several cycles.
   typedef enum logic [3:0] {
     UNIT_ALU,
     UNIT_BIT_FIELD,
@@ -38,7 +48,7 @@ package pto_scalar_pkg;
     decoded_t   decoded;
     word_t      immediate;    // scaled
     modifier_e  modifier;
-    logic [4:0] right_shift;  // what is still to be done to the right operand
+    logic [4:0] right_shift;  // left shift still to be applied to the right operand
     unit_e      unit;
     logic       one_cycle;
     logic       commits;
@@ -54,8 +64,8 @@ package pto_scalar_pkg;
     logic         taken;          // its commit goes to the target
   } bundle_state_t;
 
-  // What an instruction does in one cycle. With a rule it halts the core instead, and the value is
-  // the report's.
+  // What an instruction does in one cycle. A rule other than RULE_NONE is a fault, and `value` then
+  // goes into the fault report.
   typedef struct packed {
     rule_e rule;
     logic  done;
@@ -71,8 +81,8 @@ package pto_scalar_pkg;
     return '{rule: RULE_NONE, done: done, destination: destination, value: value};
   endfunction
 
-  // A request to the data port, held until it is done. A probe is only checked, and may be longer
-  // than a word; one of 0 bytes stands for MaxProbeBytes + 1.
+  // A request to the data port, held until it is done. A probe only checks the address, and may be
+  // longer than a word; a length of 0 means MaxProbeBytes + 1.
   localparam int unsigned MaxProbeBytes = 63;
   typedef logic [$clog2(MaxProbeBytes+1)-1:0] access_bytes_t;
 
@@ -80,7 +90,7 @@ package pto_scalar_pkg;
     logic          valid;
     logic          probe;
     logic          write;
-    logic          aligned;  // must be, to its size
+    logic          aligned;  // the address must be aligned to the size
     access_bytes_t bytes;
     word_t         address;
     word_t         data;
@@ -88,6 +98,15 @@ package pto_scalar_pkg;
 
   function automatic word_t extend_half(word_t value, logic is_signed);
     return {{HalfBits{is_signed && value[HalfBits-1]}}, value[HalfBits-1:0]};
+  endfunction
+
+  function automatic word_t extend_bytes(word_t value, logic [1:0] size_log2, logic is_signed);
+    unique case (size_log2)
+      2'd0: return {{(WordBits - 8) {is_signed && value[7]}}, value[7:0]};
+      2'd1: return {{(WordBits - 16) {is_signed && value[15]}}, value[15:0]};
+      2'd2: return extend_half(value, is_signed);
+      2'd3: return value;
+    endcase
   endfunction
 
   // An operand as a form sees it: all of it, or the low half for a word form.

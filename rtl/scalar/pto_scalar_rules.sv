@@ -1,5 +1,5 @@
-// The first rule of isa/rules_scalar.tbl that an instruction breaks before it has done anything.
-// The units that take several cycles check the later ones.
+// Checks an instruction before it executes, and gives the first rule of isa/rules_scalar.tbl that
+// it violates, with the value for the fault report. The multi-cycle units check the later rules.
 module pto_scalar_rules
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -23,8 +23,8 @@ module pto_scalar_rules
 
     input rule_e header_rule_i,
 
-    // Through a cut
-    output logic  legal_o,  // it breaks none
+    // RuleStages cycles late with CutPaths
+    output logic  legal_o,  // rule_o is RULE_NONE
     output rule_e rule_o,
     output word_t value_o
 );
@@ -135,7 +135,8 @@ module pto_scalar_rules
   always_comb value_o = reported(rule_o);
 
   pto_pipe_reg #(
-      .value_t(logic [$bits(rule_e):0])
+      .value_t(logic [$bits(rule_e):0]),
+      .Stages (RuleStages)
   ) u_rule_reg (
       .clk_i,
       .value_i({rule == RULE_NONE, rule}),

@@ -1,5 +1,5 @@
-// The steps of FENTRY, FEXIT and FRET: sp moves, and then a range of registers goes to or from
-// the slots below the caller's sp, first register highest.
+// Executes FENTRY, FEXIT and FRET. It adjusts sp, and then saves or restores a range of registers
+// in the slots below the caller's sp, with the first register at the highest address.
 module pto_stack_frame
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -15,6 +15,7 @@ module pto_stack_frame
     output scalar_step_t step_o,
     output word_t        target_o,  // of a FRET, when it is done
 
+    // The register that is being saved, and its value
     output gpr_t  source_o,
     input  word_t source_i,
 

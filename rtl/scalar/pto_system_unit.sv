@@ -1,7 +1,7 @@
-// The SYS forms that take several cycles: system registers, LSRGET, ASSERT, fences and advice.
+// Executes the multi-cycle SYS forms: system register accesses, LSRGET, ASSERT, fences and hints.
 //
-// The status flags in CORE_STATE are the PE's, and tile bundles raise them too. So an access to
-// that register waits for the bundles in flight, as a fence does.
+// Tile bundles also raise the status flags in CORE_STATE. So an access to that register waits until
+// none is in flight (drained_i), as a fence does.
 module pto_system_unit
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -31,8 +31,8 @@ module pto_system_unit
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
     output rounding_e      rounding_o,
-    output logic           fenced_o,
-    output logic           refetch_o
+    output logic           fenced_o,  // a fence completes
+    output logic           refetch_o  // invalidate the instruction cache
 );
 
   localparam bit HasRegisters = SystemRegisters != 0;

@@ -1,11 +1,10 @@
-// The exponential of a float of up to 32 bits, rounded to nearest in the same type. It takes a new
-// element and type every cycle, and never stalls.
+// A fully pipelined exponential of a float of up to 32 bits, rounded to nearest in the same type.
 //
 //   unpack -> t = x log2(e) -> fixed point -> nearest knot -> slope -> value -> round
 //
-// 2^t is a power of two times a parabola through the knot nearest to t's fraction. docs/special.md
-// has the error budget. Verilator shares one compiled body between instances, provided that there
-// is no function call, assertion or `unique` here.
+// 2^t is a power of two times a second-order Taylor series about the nearest knot (table point) to
+// t's fraction. docs/special.md has the error budget. Verilator shares one compiled body between
+// instances, provided that there is no function call, assertion or `unique` here.
 module pto_exp
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -34,10 +33,11 @@ module pto_exp
   localparam int unsigned ProductPoint = Fp32FractionBits + Log2ePoint;
   localparam int unsigned MagnitudeBits = ArgumentBits + 1 + ValuePoint;
 
-  // t is a binade, a knot and a distance from it. Rounding to a knot may carry into the binade.
+  // t splits into a binade (its integer part), a knot, and a distance from that knot. Rounding to a
+  // knot may carry into the binade.
   localparam int unsigned BinadeBits = ArgumentBits + 3;
   localparam int unsigned DistanceBits = ValuePoint - KnotBits;
-  localparam int unsigned DistancePoint = 21;  // where the distance meets the curve
+  localparam int unsigned DistancePoint = 21;  // fraction bits of the distance in curve * distance
 
   typedef logic [ProductBits-1:0] product_t;
   typedef logic [MagnitudeBits-1:0] magnitude_t;
@@ -155,7 +155,7 @@ module pto_exp
     end
   end
 
-  // The value: the knot's + chord * distance. Its lowest bit is set if it is irrational.
+  // The knot's value + chord * distance. Every result but e^0 is inexact, and gets a sticky bit.
   stage_t valued_q;
   value_t value_q;
 

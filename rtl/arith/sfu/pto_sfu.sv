@@ -1,12 +1,12 @@
-// The rarer functions, of one element at a time: DIV and REM of any arithmetic type, and RECIP,
-// SQRT, RSQRT, LOG and the FP64 EXP.
+// The iterative special-function unit. It computes one element at a time: DIV and REM of any
+// arithmetic type, and RECIP, SQRT, RSQRT, LOG and the FP64 EXP.
 //
-//             +-> shortcut --+
-//   unpack ---+-> divider ---+-> round
-//             +-> shift-add -+
+//             +-> special cases -+
+//   unpack ---+-> divider -------+-> round
+//             +-> shift and add -+
 //
-// An integer unpacks and rounds as a float does, so the two share every step. RSQRT takes a root
-// and then divides one by it. How long a function takes depends on its type and its operands.
+// Integers are unpacked and rounded as floats are, and so share the datapath. RSQRT takes a root
+// and then its reciprocal. The latency depends on the function, the type and the operands.
 module pto_sfu
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -32,7 +32,7 @@ module pto_sfu
     output numeric_flags_t flags_o
 );
 
-  // Result bits beyond the type's precision. The rounder wants two above the sticky bit, and a
+  // Result bits beyond the type's precision. The rounder needs two above the sticky bit, and a
   // quotient's first bit may be zero. RSQRT's root errs by under 2^-6 ulp of the result.
   localparam power_t RootGuardBits = 2;
   localparam power_t QuotientGuardBits = 3;
@@ -59,7 +59,7 @@ module pto_sfu
   // Unpack //
   ////////////
 
-  // The only operand of a function is unpacked as b, with a dividend of one.
+  // A unary function's operand is unpacked as b, and a is then one.
   logic binary;
   sfu_operand_t a, b;
 
@@ -151,7 +151,7 @@ module pto_sfu
       .result_o  (special_result)
   );
 
-  // The divider's work, and the exponent of the lowest bit of what it will give.
+  // The divider's inputs, and the exponent of the lowest bit of its result.
   logic start_divider;
   division_t division;
   power_t gap, steps, place_d, place_q;

@@ -1,23 +1,23 @@
-// Restoring division and square root of unsigned numbers, BitsPerCycle result bits a cycle.
+// Restoring division and square root of unsigned numbers, at BitsPerCycle result bits a cycle.
 //
-// A step of a division brings one bit of the stream down into the remainder, and takes the divisor
-// away if it fits. A step of a root brings down two, and tries four times the root so far plus one.
-// A stream that runs out goes on with zeros, so the remainder is exact after any number of steps.
+// A division step shifts one bit of division.stream into the remainder, and subtracts the divisor
+// if it fits. A root step shifts in two, and tries four times the root so far, plus one. Zeros
+// follow the stream's last bit, so the remainder is exact after any number of steps.
 module pto_sfu_divider
   import pto_pkg::*;
   import pto_sfu_pkg::*;
 (
     input logic clk_i,
 
-    // A start abandons any work in hand. busy_o has a meaning from the cycle after the first.
+    // start_i loads the operands, and step_i iterates. busy_o is undefined until the first start.
     input  logic      start_i,
     input  division_t division_i,
     input  logic      step_i,
     output logic      busy_o,
 
-    output word_t quotient_o,   // or the root
+    output word_t quotient_o,  // or the root
     output word_t remainder_o,
-    output logic          exact_o
+    output logic  exact_o      // no remainder
 );
 
   localparam int unsigned BitsPerCycle = 2;

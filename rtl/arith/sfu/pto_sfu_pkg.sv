@@ -1,4 +1,4 @@
-// What the special-function units share, and what their users need to know of them.
+// The latency of pto_exp, and the records that pass between the stages of pto_sfu.
 package pto_sfu_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -9,7 +9,7 @@ package pto_sfu_pkg;
   localparam int unsigned ExpStages = 5;
   localparam int unsigned ExpLatency = UnpackLatency + ExpStages + RoundLatency;
 
-  // Whether a special function is pto_exp's. The others are pto_sfu's.
+  // Whether pto_exp computes a special function; pto_sfu computes the others.
   function automatic logic is_pipelined(vector_function_e vector_function, data_type_e data_type);
     return vector_function inside {FUNCTION_EXP, FUNCTION_EXP_DIF} && data_type != TYPE_FP64;
   endfunction
@@ -25,13 +25,13 @@ package pto_sfu_pkg;
   // A result before it is rounded: if finite, magnitude * 2^exponent.
   typedef struct packed {
     number_class_e number_class;  // a signalling NaN is an invalid operation
-    logic          pole;          // an infinity from finite operands
+    logic          pole;          // an exact infinity from finite operands: DZ
     logic          sign;
     power_t        exponent;
     word_t         magnitude;
   } unrounded_t;
 
-  // The work of pto_sfu_divider. A remainder takes a step for each binade between its operands.
+  // The inputs of pto_sfu_divider. REM takes a step for each power of two between its operands.
   typedef logic [$bits(power_t)-2:0] iterations_t;
   typedef struct packed {
     logic        root;

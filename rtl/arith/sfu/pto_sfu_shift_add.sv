@@ -1,9 +1,11 @@
-// The logarithm and the exponential by shifts and adds, one factor a cycle.
+// The logarithm and the exponential by multiplicative normalisation, with one shift and add a
+// cycle.
 //
-// A product is multiplied, or not, by each of a falling series of factors 1 + 2^-k, and the
-// logarithm of each that is taken comes off a sum. The exponential takes those that fit in the sum,
-// and ends with the product; the logarithm takes those that keep the product below one, and ends
-// with the sum. Whole powers of two go first, in the same way. See docs/special.md for the errors.
+// Each step may multiply a running product by the next factor 1 + 2^-k, and if so subtracts that
+// factor's logarithm from a running sum. The exponential takes each factor whose logarithm fits in
+// the sum, and its result is the product. The logarithm takes each that keeps the product below
+// one, and its result is the sum. Whole powers of two go first. docs/special.md has the error
+// bounds.
 module pto_sfu_shift_add
   import pto_pkg::*;
   import pto_arith_pkg::*;
@@ -13,7 +15,7 @@ module pto_sfu_shift_add
 (
     input logic clk_i,
 
-    // A start abandons any work in hand. busy_o has a meaning from the cycle after the first.
+    // start_i loads the operands, and step_i iterates. busy_o is undefined until the first start.
     input  logic         start_i,
     input  logic         logarithm_i,
     input  sfu_operand_t operand_i,  // finite and not zero; for the logarithm, positive and not one
@@ -49,7 +51,7 @@ module pto_sfu_shift_add
     FACTORS,
     LINEAR,   // logarithm: ln(product) is now product - 1
     NEGATE,   // logarithm: move the sum's magnitude to the product
-    SCALE,    // bring the product to the top, near enough that a word of it will do
+    SCALE,    // normalise the product coarsely, so that its top word is precise enough
     DONE
   } phase_e;
 
@@ -134,7 +136,8 @@ module pto_sfu_shift_add
   end
 
   assign busy_o = phase_q != DONE;
-  // Every result is irrational, so its lowest bit is set.
+
+  // Every result is irrational, so its sticky bit is set.
   always_comb begin
     result_o = '{number_class: NUMBER_FINITE, default: '0};
     result_o.sign = logarithm_q && negative_q;

@@ -1,5 +1,6 @@
-// The results that need no iteration: those of NaNs, infinities, zeros and operands outside the
-// function's domain, the logarithm of one, and a remainder that is its own dividend.
+// Detects the operands for which pto_sfu need not iterate, and gives their results: NaNs,
+// infinities, zeros, operands outside the function's domain, log(1), and a remainder that equals
+// its dividend. It is combinational; applies_o says that result_o is the result.
 module pto_sfu_special_cases
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -1,12 +1,13 @@
-// Post-processing on the array's read-out: the bias, activation, quantisation, RowMax and GroupMax,
-// and writing D in CELL order, at one beat of PostLanes sums a cycle.
+// Matrix post-processing: adds the bias to the array's sums, applies the activation and
+// quantisation, finds RowMax and GroupMax, and writes D in CELL order. A job is one command's work,
+// and a beat is one column of PostLanes rows. It takes a beat a cycle.
 //
 //   intake --> fetch --> lanes: bias, scale, round, offset --> writer --> tile store
 //      |                         '--> maxima -----------------'  |
 //      '----------------------- plain beats ---------------------'
 //
-// A plain beat skips to the writer if nothing is ahead of it, and otherwise follows the rest
-// through arithmetic that leaves it unchanged: the array's NaNs are canonical already.
+// A plain beat, which needs no processing, bypasses the pipeline if that is empty. Otherwise it
+// follows the rest through arithmetic that leaves it unchanged, since its NaNs are canonical.
 module pto_post
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -16,8 +17,8 @@ module pto_post
     input logic clk_i,
     input logic rst_ni,
 
-    // A job comes no later than its first sums. The next is taken with its last, or with
-    // CutPaths a cycle later.
+    // A job arrives no later than its first sums. The next job is accepted with this one's last
+    // sums, or with CutPaths a cycle later.
     input  logic    job_valid_i,
     output logic    job_ready_o,
     input  tag_t    job_tag_i,
@@ -45,7 +46,7 @@ module pto_post
     output tile_write_t tile_write_o
 );
 
-  logic advance, skips;
+  logic advance, bypass;
 
   logic intake_valid, fetch_ready, fetch_empty, seed_read_valid, fetch_read_valid;
   tile_addr_t seed_read_address, fetch_read_address;
@@ -70,7 +71,7 @@ module pto_post
       .read_address_o(seed_read_address),
       .read_data_i   (tile_read_data_i),
       .valid_o       (intake_valid),
-      .ready_i       (skips ? advance : fetch_ready),
+      .ready_i       (bypass ? advance : fetch_ready),
       .beat_o        (intake_beat),
       .parameters_o  (intake_parameters),
       .sums_o        (intake_sums)
@@ -87,7 +88,7 @@ module pto_post
       .clk_i,
       .rst_ni,
       .empty_o       (fetch_empty),
-      .valid_i       (intake_valid && !skips),
+      .valid_i       (intake_valid && !bypass),
       .ready_o       (fetch_ready),
       .beat_i        (intake_beat),
       .parameters_i  (intake_parameters),
@@ -160,13 +161,13 @@ module pto_post
   // A job's last beat waits for its maxima, so that its write is the job's last.
   assign awaits_maxima = lanes_valid && lanes_place.ends_job && maxima_busy;
   assign advance = writer_ready && !maxima_blocked && !awaits_maxima;
-  assign skips = intake_valid && intake_beat.plain && fetch_empty && lanes_empty;
+  assign bypass = intake_valid && intake_beat.plain && fetch_empty && lanes_empty;
 
   pto_post_writer u_writer (
       .clk_i,
       .rst_ni,
       .ready_o       (writer_ready),
-      .write_i       (advance && (skips || lanes_valid)),
+      .write_i       (advance && (bypass || lanes_valid)),
       .place_i       (lanes_valid ? lanes_place : intake_beat.place),
       .values_i      (lanes_valid ? lanes_values : intake_sums),
       .flags_i       (lanes_valid ? lanes_flags : '0),

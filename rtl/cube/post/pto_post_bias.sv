@@ -1,6 +1,7 @@
-// Adds the bias to one sum: in FP32, to nearest even, or as integers that wrap. It sets no flags.
+// Adds the bias to one sum: in FP32, rounded to nearest even, if float_i is set, and otherwise as
+// wrapping integers. It sets no flags.
 //
-// Stage s loads when step_i[s] is high.
+// Pipeline stage s loads when step_i[s] is high.
 module pto_post_bias
   import pto_config_pkg::*;
   import pto_arith_pkg::*;

@@ -1,9 +1,10 @@
-// Gives each beat its column's quantisation word, slope and bias. There is a stage for each, which
-// keeps the last port word that it read. A beat that needs three words thus asks for them in three
-// successive cycles, and one read port serves all without holding up the beats behind.
+// Reads each beat's per-column parameters from the tile store: the quantisation word, the ReLU
+// slope and the bias. Each has a pipeline stage, which caches the last word that it read. A beat
+// that needs three words requests them in successive cycles, so one read port serves all without a
+// stall.
 //
-// With CutPaths a stage takes a beat only when it is empty, and requests and words pass through
-// registers, so a beat takes two cycles, or six if it reads.
+// With CutPaths a stage accepts a beat only when it is empty, and requests and data are registered,
+// so a beat takes two cycles, or six if it reads.
 module pto_post_fetch
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -60,7 +61,7 @@ module pto_post_fetch
   assign complete = CutPaths ? valid_q & ~awaits_q : valid_q;
   assign offered = {complete[Last-1:0], valid_i};
 
-  // The port goes to the oldest beat that wants it, once that beat has room to move.
+  // The port goes to the oldest beat that needs it, once that beat has room to move.
   always_comb begin
     automatic logic room = ready_i;
     oldest = '0;

@@ -1,7 +1,8 @@
-// Holds the job, and turns each of its beats of sums into a beat that says what is to be done with
-// it and where it goes. Before the first column of any rows whose RowMax has initial values, it
-// reads those and sends them on as a beat of their own, the seed. With CutPaths it takes a beat
-// in every other cycle.
+// The first stage of post-processing. It decodes and holds the job, and attaches to each beat of
+// sums its controls, its parameters' addresses and its place in D.
+//
+// If RowMax has initial values, it reads those and sends them as an extra beat, the seed, ahead of
+// their rows' first column. With CutPaths it accepts a beat every other cycle.
 module pto_post_intake
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -113,7 +114,7 @@ module pto_post_intake
       beat.place.bits_log2 = d_type.bits_log2;
       beat.place.tag = job_tag_i;
 
-      // A parameter that the job lacks gets the value that changes nothing; ReLU's slope is zero.
+      // A parameter that the job lacks gets its neutral value; ReLU's slope is zero.
       parameters[PARAMETER_QUANT].per_column = mode.source == SOURCE_VECTOR;
       parameters[PARAMETER_QUANT].address = job_i.quant;
       parameters[PARAMETER_QUANT].value = mode.source == SOURCE_NONE ? unscaled : job_i.quant_word;
@@ -180,7 +181,7 @@ module pto_post_intake
       .value_o(read_address_o)
   );
 
-  // One word has arrived before the next is read.
+  // Each word of seeds arrives before the next is requested, by when u_address_reg has followed.
   pto_pipe_wait #(
       .Stages(ReadCuts)
   ) u_read_wait (

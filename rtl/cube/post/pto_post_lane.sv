@@ -1,9 +1,9 @@
-// One element's way from a sum to D: add the bias, multiply exactly by the scale or the slope,
-// round once, and add the offset. Every PreQuant and ReLU mode is a choice of the two multipliers
-// and of the format; a shift is a multiplication by a power of two that rounds down.
+// The datapath from one sum to an element of D: add the bias, multiply exactly by the scale or the
+// slope, round once, and add the offset. Every PreQuant and ReLU mode is a choice of those two
+// multipliers and of the format; a shift is a multiplication by a power of two that rounds down.
 //
-// Stage s loads when step_i[s] is high, and each input counts at the first stage that needs it.
-// No function is called here, so that Verilator can share one compiled body between the lanes.
+// Pipeline stage s loads when step_i[s] is high, and each input is sampled by the first stage that
+// needs it. No function is called here, so that Verilator can share one compiled body.
 module pto_post_lane
   import pto_isa_pkg::*;
   import pto_pkg::*;

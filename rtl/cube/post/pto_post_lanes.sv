@@ -1,5 +1,5 @@
-// The lanes, and beside them the one pipeline of control that they share. All stages move
-// together, when advance_i is high.
+// PostLanes instances of pto_post_lane, and the control pipeline that they share. All stages
+// advance together, when advance_i is high.
 module pto_post_lanes
   import pto_config_pkg::*;
   import pto_isa_pkg::*;

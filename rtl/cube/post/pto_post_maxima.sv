@@ -1,6 +1,6 @@
-// RowMax and GroupMax, of the sums with their bias. Each row keeps its running maxima here between
-// runs. Finished ones wait in a buffer for cycles in which D leaves the write port free, and hold
-// up the pipeline only if more are finished first.
+// Computes RowMax and GroupMax of the biased sums, with running maxima for every row. Finished
+// maxima wait in a buffer for a cycle in which D does not use the write port, and stall the
+// pipeline only if more finish first.
 module pto_post_maxima
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -13,7 +13,7 @@ module pto_post_maxima
 
     input  logic advance_i,
     output logic blocked_o,  // advance_i must be low
-    output logic busy_o,     // a finished maximum has not been handed on
+    output logic busy_o,     // a finished maximum is still buffered
 
     input  logic           valid_i,
     input  post_beat_t     beat_i,
@@ -27,8 +27,7 @@ module pto_post_maxima
     output elements_t    values_o
 );
 
-  // Keys order as unsigned numbers in the way that their values do, with -0 below +0. A NaN loses
-  // to everything.
+  // A key is an unsigned number that orders as its value does, with -0 below +0 and NaNs lowest.
   localparam element_t SignBit = 1 << (ElementBits - 1);
   localparam element_t NanKey = '0;
 
@@ -98,7 +97,7 @@ module pto_post_maxima
     end
   end
 
-  // Compare. A seed stands in the first column of its group, and the true first replaces it there.
+  // Compare. A seed counts as the first column of its group, until the real one restarts the group.
   elements_t row_keys_q[Bands], group_keys_q[Bands];
   elements_t finished_row_q, finished_group_q;
   logic row_waits_q, group_waits_q;
@@ -133,7 +132,7 @@ module pto_post_maxima
     end
   end
 
-  // Hand on the group's maxima, then the row's.
+  // Output the group's maxima, then the row's.
   logic offers;
   assign offers = (row_waits_q || group_waits_q) && !valid_o;
 

@@ -1,5 +1,6 @@
-// What travels down the post-processing pipeline. A beat carries all that its job asks of it, so
-// beats of different jobs may follow each other without a gap.
+// The records that pass down the post-processing pipeline. A beat (one column of PostLanes rows)
+// carries all of its job's controls, so beats of different jobs can follow each other without a
+// gap.
 package pto_post_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -8,7 +9,7 @@ package pto_post_pkg;
   import pto_matrix_pkg::*;
 
   localparam int unsigned MaxRows = 32;
-  localparam int unsigned RunColumns = 16;
+  localparam int unsigned RunColumns = 16;  // see sums_t
   // The widest D has 16 rows of nibbles.
   localparam int unsigned MaxColumns = 2 * MaxTileBytes / 16;
 
@@ -57,9 +58,9 @@ package pto_post_pkg;
 
   typedef struct packed {
     logic       per_column;
-    logic       read;     // the beat is the first of its run to need the port word at address
+    logic       read;   // the beat is the first of its run to need the port word at address
     tile_addr_t address;
-    word_t      value;    // the job's own, until a column's replaces it
+    word_t      value;  // the job's scalar, until the column's value is fetched
   } parameter_t;
   typedef parameter_t [Parameters-1:0] parameters_t;
 
@@ -80,15 +81,15 @@ package pto_post_pkg;
     logic        rows;
     logic        groups;
     logic        absolute;
-    logic        seeded;  // a seed comes before the first column
+    logic        seeded;  // RowMax has initial values
     group_size_e group_size;
     tile_addr_t  row_max;
     tile_addr_t  group_max;
     logic [3:0]  groups_log2;
   } maxima_t;
 
-  // A row has one strip in each CELL: 8 bytes in CUBE_M16 and 4 in CUBE_M32. The strips of
-  // consecutive rows are adjacent.
+  // A strip is the part of a row that lies in one CELL: 8 bytes in CUBE_M16 and 4 in CUBE_M32. The
+  // strips of consecutive rows are adjacent.
   localparam int unsigned StripNibbles = 16;
 
   typedef struct packed {
@@ -103,7 +104,7 @@ package pto_post_pkg;
   } d_place_t;
 
   typedef struct packed {
-    logic       plain;     // D is the sums, and nothing else is asked for
+    logic       plain;     // D is the sums, with no bias, conversion or maxima
     logic       seed;      // no sums, but RowMax's initial values
     row_t       row;
     row_t       last_row;  // of this beat, below M

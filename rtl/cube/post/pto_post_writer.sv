@@ -1,6 +1,6 @@
-// Owns the write port. Each lane gathers its row's strip of a CELL, and the strips of all lanes,
-// which are adjacent, leave in one write. Maxima take the cycles that D leaves free. A run, and a
-// job with its flags, are reported in the cycle after their last write has been taken.
+// Drives post-processing's write port. Each lane collects its row's strip of a CELL, and the
+// adjacent strips of all lanes leave in one write. Maxima use the cycles that D leaves free. A run,
+// and a job with its flags, are reported in the cycle after their last write is accepted.
 module pto_post_writer
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -108,7 +108,7 @@ module pto_post_writer
     end
   end
 
-  // What the write on offer ends, and the flags of its job so far.
+  // Whether the pending write ends a run or a job, and the job's flags so far.
   logic ends_run_q, ends_job_q, starts_job_q, completed_q;
   tag_t tag_q, completed_tag_q;
   numeric_flags_t flags_q;

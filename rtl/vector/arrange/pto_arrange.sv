@@ -1,5 +1,6 @@
-// The vector unit's engine for rearrangement, generation, sorting, histograms and indexed
-// transfers. It handles an element a cycle, by the steps in pto_arrange_pkg.
+// The vector unit's engine for operations that move elements: rearrangement, generation, sorting,
+// histograms, gathers and scatters. It runs the steps that pto_arrange_pkg lists for the command,
+// at up to an element a cycle. docs/arrange.md has the block diagram.
 module pto_arrange
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -11,13 +12,13 @@ module pto_arrange
 
     input addr_t memory_last_i,
 
-    // The command stays until done_o, with which the other outputs count. By then the tile store
-    // has taken every write, and memory has answered every access.
+    // The command is held until done_o, with which the other outputs are valid. By then the tile
+    // store has accepted every write, and memory has answered every access.
     input  logic           command_valid_i,
     input  vector_t        command_i,
     output logic           done_o,
     output numeric_flags_t flags_o,
-    output check_result_t       check_result_o,  // valid at the end of a trial
+    output check_result_t  check_result_o,  // valid at the end of a dry run
     output logic           error_o,
     output addr_t          error_address_o,
 
@@ -49,7 +50,7 @@ module pto_arrange
   vector_tile_t data_tile;
   element_ref_t target;
   word_t data, index, other, value, address;
-  logic start, walking, fetched, valued, next;
+  logic start, walking, fetched, value_valid, next;
   logic has_data, has_other, masked_off, claimed, unsorted, signalling;
   logic write, writer_ready, access, memory_ready, memory_idle;
 
@@ -110,7 +111,7 @@ module pto_arrange
       .has_data_i  (has_data),
       .has_other_i (has_other),
       .target_i    (target),
-      .valid_o     (valued),
+      .valid_o     (value_valid),
       .value_o     (value),
       .claimed_o   (claimed),
       .unsorted_o  (unsorted),
@@ -121,16 +122,16 @@ module pto_arrange
   assign address = command_i.scalar[0] + index;
   assign masked_off =
       has_other && step.action inside {DO_PROBE, DO_GATHER, DO_SCATTER} && !other[0];
-  assign write = valued && writes(step.action);
-  assign access = valued && accesses(step.action) && !masked_off;
-  assign next = write ? writer_ready : access ? memory_ready : valued;
+  assign write = value_valid && writes(step.action);
+  assign access = value_valid && accesses(step.action) && !masked_off;
+  assign next = write ? writer_ready : access ? memory_ready : value_valid;
 
   pto_arrange_content_check u_content_check (
       .clk_i,
       .memory_last_i,
       .start_i    (start),
       .done_i     (done_o && command_i.dry_run),
-      .valid_i    (valued && !masked_off),
+      .valid_i    (value_valid && !masked_off),
       .step_i     (step),
       .position_i (position),
       .data_tile_i(data_tile),

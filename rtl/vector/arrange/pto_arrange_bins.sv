@@ -1,5 +1,5 @@
-// A scratch table that clears in one cycle: a word for each bin of a histogram, or a bit for each
-// element that TSCATTER has claimed. Looking at a word and changing it take two cycles together.
+// A scratch RAM with a single-cycle clear. It holds a counter for each bin of a histogram, or a bit
+// for each element that TSCATTER has written. A read-modify-write takes two cycles.
 module pto_arrange_bins
   import pto_arrange_pkg::*;
 (
@@ -7,10 +7,10 @@ module pto_arrange_bins
 
     input logic clear_i,
 
-    // The index stays until next_i, with which add_i is added to its word.
-    input  logic      wanted_i,
+    // index_i is held until next_i, which adds add_i to its word. word_o is valid unless stall_o.
+    input  logic      request_i,
     input  bin_t      index_i,
-    output logic      missing_o,
+    output logic      stall_o,
     output bin_word_t word_o,
     input  logic      next_i,
     input  bin_word_t add_i
@@ -20,16 +20,16 @@ module pto_arrange_bins
   logic fetched_q, write;
   bin_word_t stored;
 
-  assign missing_o = wanted_i && !fetched_q;
+  assign stall_o = request_i && !fetched_q;
   assign word_o = written_q[index_i] ? stored : '0;
-  assign write = wanted_i && next_i;
+  assign write = request_i && next_i;
 
   pto_ram #(
       .Width($bits(bin_word_t)),
       .Depth(Bins)
   ) u_ram (
       .clk_i,
-      .read_i        (missing_o),
+      .read_i        (stall_o),
       .read_index_i  (index_i),
       .read_data_o   (stored),
       .write_i       (write),
@@ -39,7 +39,7 @@ module pto_arrange_bins
   );
 
   always_ff @(posedge clk_i) begin
-    fetched_q <= wanted_i && !next_i;
+    fetched_q <= request_i && !next_i;
     if (clear_i) written_q <= '0;
     else if (write) written_q[index_i] <= 1'b1;
   end

@@ -1,5 +1,6 @@
-// Makes the checks that need tile contents, and keeps the first that fails. It also finds the span
-// of an indexed transfer, by which the scoreboard orders it among the other accesses to memory.
+// Checks the rules that depend on tile contents (indices, addresses and sort order) during a dry
+// run, and reports the first violation. It also finds the address span of a gather or scatter, by
+// which the scoreboard orders it among other memory accesses.
 module pto_arrange_content_check
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -10,7 +11,7 @@ module pto_arrange_content_check
 
     input addr_t memory_last_i,
     input logic  start_i,
-    input logic  done_i,   // of a trial
+    input logic  done_i,  // of a dry run
 
     // One position of a step that checks
     input logic          valid_i,

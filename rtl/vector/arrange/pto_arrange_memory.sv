@@ -1,9 +1,9 @@
-// Reads, writes, or compares and swaps single elements of memory, in order and several at a time.
+// The AXI client of gathers, scatters and compare-and-swaps. Each access is one element in one
+// beat; up to Depth are outstanding, and they complete in order.
 //
-// An access keeps a place in a ring until memory has answered it, so read data is never refused
-// and cannot hold up another reader. A swap waits for earlier ones at its address. One that does
-// not find what it expects writes no byte, but still sends its beat, so that the write responses
-// match the ring one for one.
+// An access holds a queue entry until its response, so read data is never back-pressured and cannot
+// block another reader. A swap waits for earlier ones at its address. One whose comparison fails
+// still sends its beat, with no strobes, so that every entry gets a write response.
 module pto_arrange_memory
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -22,7 +22,7 @@ module pto_arrange_memory
     input  element_access_t access_i,
     output logic            idle_o,
 
-    // What each read found
+    // Each read's data, and where in the destination it goes
     output logic        found_valid_o,
     input  logic        found_ready_i,
     output bit_offset_t found_offset_o,
@@ -56,9 +56,9 @@ module pto_arrange_memory
   word_t found_q[Depth];
   logic [Depth-1:0] used_q, filled_q, failed_q;
 
-  // The next access to be taken, to have its read answered, to be served, and to end.
+  // Queue pointers: the next entry to allocate, to get read data, to deliver or write, and to free.
   queue_index_t take_q, answer_q, serve_q, end_q;
-  logic delivered_q;  // a swap has passed on what it found, and has yet to write
+  logic delivered_q;  // a swap has delivered the old value, and has yet to write
   logic reads_q, writes_q;
   bits_log2_t width_q;
   logic room, take, serve, finish;

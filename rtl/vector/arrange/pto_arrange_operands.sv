@@ -1,5 +1,6 @@
-// Finds the elements that a step names at the walk's position, and reads those that are sources.
-// The index comes first, since it can say where the data is.
+// Addresses the elements that the current step uses at the walker's position, and reads those that
+// are sources, through three readers that share one port. The index is read first, since the data's
+// address may depend on it.
 module pto_arrange_operands
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -16,7 +17,7 @@ module pto_arrange_operands
     input extent_t       ranked_i,  // the column that sorting gives this position
     input extent_t       merged_i,  // elements that a merge has taken from its left list
 
-    // The values count with valid_o.
+    // The values are valid with valid_o.
     output logic         valid_o,
     output vector_tile_t data_tile_o,
     output word_t        data_o,
@@ -104,9 +105,9 @@ module pto_arrange_operands
       .clk_i,
       .rst_ni,
       .invalidate_i       (start_i),
-      .wanted_i           (has_index),
+      .request_i          (has_index),
       .element_i          (index_element),
-      .missing_o          (index_missing),
+      .stall_o            (index_missing),
       .value_o            (raw_index),
       .tile_read_valid_o  (index_read),
       .tile_read_ready_i,
@@ -118,9 +119,9 @@ module pto_arrange_operands
       .clk_i,
       .rst_ni,
       .invalidate_i       (start_i),
-      .wanted_i           (has_data_o && !index_missing),
+      .request_i          (has_data_o && !index_missing),
       .element_i          (data_element),
-      .missing_o          (data_missing),
+      .stall_o            (data_missing),
       .value_o            (data_o),
       .tile_read_valid_o  (data_read),
       .tile_read_ready_i,
@@ -132,9 +133,9 @@ module pto_arrange_operands
       .clk_i,
       .rst_ni,
       .invalidate_i       (start_i),
-      .wanted_i           (has_other_o),
+      .request_i          (has_other_o),
       .element_i          (other_element),
-      .missing_o          (other_missing),
+      .stall_o            (other_missing),
       .value_o            (other_o),
       .tile_read_valid_o  (other_read),
       .tile_read_ready_i  (tile_read_ready_i && !index_read && !data_read),

@@ -1,5 +1,6 @@
-// The operations that move elements about, each as a few steps. A step walks a region, and at each
-// position reads up to three elements and does one thing with them.
+// The microprograms of pto_arrange, and its records. step_of() gives each operation up to three
+// steps. A step walks a region, and at each position reads up to three elements (`data`, `index`
+// and `other`) and performs one action.
 package pto_arrange_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -37,7 +38,7 @@ package pto_arrange_pkg;
     DO_MERGE,  // the data or the other, whichever sorts first
     DO_NUMBER,  // the position in the group, to the second destination
     DO_SUM,  // of the bins so far
-    // Notes for a later step
+    // Updates of state that a later step uses
     DO_KEY,
     DO_PREFIX,  // a byte that the histogram's elements must begin with
     DO_HISTOGRAM,
@@ -68,7 +69,7 @@ package pto_arrange_pkg;
     NONE
   } role_e;
 
-  // An element, as seen from the walk's position.
+  // Where an element is, relative to the walker's position.
   typedef enum logic [3:0] {
     NOWHERE,
     HERE,
@@ -218,7 +219,7 @@ package pto_arrange_pkg;
     return word >> at & element_mask(width);
   endfunction
 
-  // The element in every place that it could have in a word. A strobe picks one.
+  // The element, repeated to fill a word. The write strobe selects one copy.
   function automatic word_t repeated(word_t element, bits_log2_t width);
     case (width)
       2: return {WordBits / 4{element[3:0]}};

@@ -1,5 +1,6 @@
-// Sorts a group without moving it. It takes the keys in turn, and then gives any element's place in
-// the sorted group, which is the number of elements that come before it.
+// Ranks the up to MaxSortWidth elements of a TSORT group. It stores a key for each member, and then
+// gives any member's position in the sorted order by counting, in parallel, those that sort before
+// it.
 module pto_arrange_ranker
   import pto_arrange_pkg::*;
 (
@@ -11,7 +12,7 @@ module pto_arrange_ranker
     input logic write_i,
     input key_t key_i,
 
-    input  logic  wanted_i,
+    input  logic  request_i,
     output rank_t rank_o
 );
 
@@ -27,7 +28,7 @@ module pto_arrange_ranker
 
   always_comb begin
     rank_o = '0;
-    if (wanted_i) begin
+    if (request_i) begin
       for (int unsigned i = 0; i < MaxSortWidth; i++) begin
         rank_o += rank_t'(i <= last_q && {keys_q[i], rank_t'(i)} < {keys_q[member_i], member_i});
       end

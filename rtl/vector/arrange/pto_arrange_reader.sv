@@ -1,4 +1,5 @@
-// Reads elements of tiles through a cache of one word. A miss takes two cycles.
+// Reads elements from the tile store through a cache of one word. A hit is combinational, and a
+// miss takes two cycles.
 module pto_arrange_reader
   import pto_pkg::*;
   import pto_arrange_pkg::*;
@@ -9,10 +10,10 @@ module pto_arrange_reader
     // At the start of each command, since the storage may by then hold another tile.
     input logic invalidate_i,
 
-    input  logic         wanted_i,
+    input  logic         request_i,
     input  element_ref_t element_i,
-    output logic         missing_o,  // it is wanted and not here yet
-    output word_t        value_o,    // zero-extended
+    output logic         stall_o,  // the element is requested and not cached yet
+    output word_t        value_o,  // zero-extended
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -28,17 +29,17 @@ module pto_arrange_reader
 
   always_comb begin
     tile_read_address_o = address_q;
-    missing_o = 1'b0;
+    stall_o = 1'b0;
     value_o = '0;
-    if (wanted_i) begin
+    if (request_i) begin
       tile_read_address_o = word_address(element_i);
-      missing_o = !held_q || tile_read_address_o != address_q;
+      stall_o = !held_q || tile_read_address_o != address_q;
       value_o = extract(words_q[element_i.offset[PortBitsLog2-1:WordLog2]],
                     element_i.offset[WordLog2-1:0], element_i.width);
     end
   end
 
-  assign tile_read_valid_o = missing_o && !arriving_q;
+  assign tile_read_valid_o = stall_o && !arriving_q;
   assign read = tile_read_valid_o && tile_read_ready_i;
 
   always_ff @(posedge clk_i) begin

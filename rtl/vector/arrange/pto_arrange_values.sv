@@ -1,5 +1,6 @@
-// Works out what a step writes, and holds what one position or step leaves for the next: the keys
-// of a group, the progress of a merge, the bins of a histogram, the elements a scatter has claimed.
+// Computes the value that a step writes, and holds the state that carries over between positions
+// and steps: the keys of a sort group, the progress of a merge, the bins of a histogram, and the
+// elements that a scatter has written.
 module pto_arrange_values
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -17,7 +18,7 @@ module pto_arrange_values
     input extent_t       group_i,
     input logic          next_i,
 
-    // To and from the operands, which count with valid_i
+    // To and from the operands, which are valid with valid_i
     output extent_t      ranked_o,
     output extent_t      merged_o,
     input  logic         valid_i,
@@ -42,7 +43,7 @@ module pto_arrange_values
   logic [$clog2($bits(bin_word_t))-1:0] claim;
   bin_t bin;
   rank_t member, rank;
-  logic first, take_left, bin_missing, summed;
+  logic first, take_left, bin_stall, summed;
 
   assign action = step_i.action;
   assign first  = position_i.column == '0;
@@ -66,16 +67,16 @@ module pto_arrange_values
 
   pto_arrange_ranker u_ranker (
       .clk_i,
-      .member_i(member),
-      .write_i (next_i && action == DO_KEY),
-      .key_i   (left.key),
-      .wanted_i(walking_i && step_i.to == RANKED),
-      .rank_o  (rank)
+      .member_i (member),
+      .write_i  (next_i && action == DO_KEY),
+      .key_i    (left.key),
+      .request_i(walking_i && step_i.to == RANKED),
+      .rank_o   (rank)
   );
 
-  //////////////
-  // Tallying //
-  //////////////
+  //////////
+  // Bins //
+  //////////
 
   always_comb begin
     bin = bin_t'(position_i.column);
@@ -94,25 +95,20 @@ module pto_arrange_values
   pto_arrange_bins u_bins (
       .clk_i,
       .clear_i  (start_i || summed),
-      .wanted_i (valid_i && action inside {DO_CLAIM, DO_HISTOGRAM, DO_SUM}),
+      .request_i(valid_i && action inside {DO_CLAIM, DO_HISTOGRAM, DO_SUM}),
       .index_i  (bin),
-      .missing_o(bin_missing),
+      .stall_o  (bin_stall),
       .word_o   (bin_word),
       .next_i,
       .add_i    (addend)
   );
 
   assign claimed_o = (bin_word & addend) != '0;
-  assign valid_o   = valid_i && !bin_missing;
+  assign valid_o   = valid_i && !bin_stall;
 
   ////////////
   // Values //
   ////////////
-
-  function automatic word_t padding();
-    data_type_info_t info = data_type_info(command_i.destination[0].data_type);
-    return command_i.pad == PAD_MAX ? info.pad_max : command_i.pad == PAD_MIN ? info.pad_min : '0;
-  endfunction
 
   function automatic word_t triangle();
     int beyond = int'(position_i.column) - int'(position_i.row) - int'(command_i.scalar[0]);
@@ -129,7 +125,7 @@ module pto_arrange_values
     value_o = data_i;
     if (valid_i) begin
       case (action)
-        DO_PAD: value_o = padding();
+        DO_PAD: value_o = pad_value(command_i.pad, command_i.destination[0].data_type);
         DO_FILL: value_o = command_i.scalar[0];
         DO_COUNT: value_o = counted();
         DO_TRIANGLE: value_o = triangle();

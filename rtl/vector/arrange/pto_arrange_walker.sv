@@ -1,5 +1,6 @@
-// Takes an operation through its steps, and each step through the positions of its region in
-// row-major order. A trial takes only the steps that check, and any other command only the rest.
+// The sequencer of pto_arrange. It takes a command through its steps, and each step through the
+// positions of its region in row-major order. A dry run executes only the checking steps, and any
+// other command only the rest.
 module pto_arrange_walker
   import pto_pkg::*;
   import pto_arith_pkg::*;
@@ -8,7 +9,7 @@ module pto_arrange_walker
     input logic clk_i,
     input logic rst_ni,
 
-    // The command stays until done_o, which waits for drained_i. stop_i cuts it short.
+    // The command is held until done_o, which waits for drained_i. stop_i aborts it.
     input  logic    command_valid_i,
     input  vector_t command_i,
     input  logic    stop_i,

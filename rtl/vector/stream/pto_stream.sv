@@ -1,11 +1,11 @@
-// The vector unit's engine for everything that applies a function to elements: element-wise
-// operations, conversions, broadcasts and reductions.
+// The vector unit's streaming engine, for every operation that applies a function to elements:
+// element-wise operations, conversions, broadcasts and reductions.
 //
 //   walk -> read -> issue -> lanes -> pack -> write
 //
-// Up to the issue a beat can wait. From there on nothing stalls: a beat's ticket waits in a queue
-// for its results, and its word has a place in the packer. Commands follow each other without a gap
-// as long as both use the lanes alone.
+// A beat (an element for each lane) can stall only before it issues. Its write-back record then
+// waits in a queue for its results, and room in the packer is reserved. Commands that use only the
+// lanes follow each other without a gap.
 module pto_stream
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -36,8 +36,8 @@ module pto_stream
     output tile_write_t                  tile_write_o
 );
 
-  // A word's place is reserved from the issue, through the operand registers, the lanes, the packer
-  // and its queue, until the cycle after it is written.
+  // A word holds its reservation from its issue, through the operand registers, the lanes, the
+  // packer and its queue, until the cycle after it is written.
   localparam int unsigned Words = LaneLatency + 4;
   localparam int unsigned Writebacks = LaneLatency + pto_sfu_pkg::ExpLatency + 2;
 
@@ -176,7 +176,7 @@ module pto_stream
       .out_o      (writeback)
   );
 
-  // A beat of padding had a cycle of its own at the issue, so no result comes while it retires.
+  // A beat of padding issued in a cycle of its own, so no result arrives while it retires.
   assign retires = computing && (computed || !writeback.computes);
 
   always_ff @(posedge clk_i) begin
@@ -203,7 +203,7 @@ module pto_stream
       .busy_o       (packing)
   );
 
-  // A command's last beat holds a place in the packer from its issue on.
+  // A command's last beat holds a reservation in the packer from its issue on.
   assign busy_o = walking || waiting || packing;
 
 `ifndef SYNTHESIS

@@ -1,8 +1,8 @@
-// The arithmetic of the streaming engine: the lanes, the exponentials behind the first of them, and
-// the iterative units beside them.
+// The streaming engine's arithmetic: VectorLanes element lanes, an exponential after each of the
+// first ExpLanes, and an iterative unit beside each of the first IterativeLanes.
 //
-// A reduction's accumulators are the lanes' own outputs, which hold. So its next step must come no
-// sooner than its last result, and any other beat that takes a new route must wait for all results.
+// A reduction accumulates in the lanes' own output registers. So its next step must not issue
+// before its last result, and a beat that changes route must wait for all earlier results.
 module pto_stream_lanes
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -14,7 +14,7 @@ module pto_stream_lanes
     input logic clk_i,
     input logic rst_ni,
 
-    // One beat. work_i holds until the next.
+    // One beat: its active lanes, its work, which holds until the next, and its reduction step.
     input lane_mask_t lanes_i,
     input lane_work_t work_i,
     input extent_t    step_i,
@@ -34,7 +34,7 @@ module pto_stream_lanes
   assign iterates = work_i.route == ROUTE_ITERATIVE;
   assign exponentiates = work_i.route == ROUTE_EXPONENTIAL;
 
-  // A lane gives every result a second time, late. That of an early beat must not count.
+  // A lane repeats an early result at its last stage. late_q marks the results that count there.
   logic [LaneLatency:1] late_q;
   lane_mask_t early_q, iterating_q, unfinished_q;
   extent_t early_step_q;
@@ -86,7 +86,7 @@ module pto_stream_lanes
         .flags_o      (last_flags)
     );
 
-    // An index moves to a step whose element changes the result into itself.
+    // ARGMIN and ARGMAX: the index is that of the last step whose element became the new result.
     logic [ElementBits-1:0] element_q, before_q;
     extent_t index_q, index;
 

@@ -1,9 +1,9 @@
-// Reads the words of one source, each once for as long as beats stay in it, and hands every lane
-// its element.
+// Reads one source of the streaming engine from the tile store, each word once for as long as beats
+// stay in it, and gives every lane its element.
 //
-// A beat that enters a new word takes the next slot of a ring, which is then read at the port's own
-// pace. So one operand can run ahead of another that wants the same bank. The ring has more slots
-// than beats can wait, and needs no flow control of its own.
+// A beat that enters a new word allocates the next slot of a ring buffer, which is filled when the
+// port grants the read. So one operand can run ahead of another that needs the same bank. The ring
+// has more slots than there can be waiting beats, and so needs no flow control.
 module pto_stream_operand
   import pto_pkg::*;
   import pto_stream_pkg::*;

@@ -1,14 +1,15 @@
-// Packs results into words that start out as padding, and writes each word once, whole.
+// Packs the lanes' results into tile store words, which start as padding, and writes each word
+// once.
 //
-// Nothing before it can be stalled, so a beat that will end a word reserves a place in the queue
-// before it issues.
+// The lanes cannot stall, so a beat that will complete a word reserves an entry of the output queue
+// (room_o, reserve_i) before it issues.
 module pto_stream_packer
   import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_arith_pkg::*;
   import pto_stream_pkg::*;
 #(
-    parameter int unsigned Words = 2  // that may be reserved
+    parameter int unsigned Words = 2  // entries in the output queue
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -16,7 +17,7 @@ module pto_stream_packer
     output logic room_o,
     input  logic reserve_i,
 
-    // One beat's results. The flags are the command's, when the ticket is its last.
+    // One beat's results. The flags are the command's, in its last beat.
     input logic           valid_i,
     input writeback_t     writeback_i,
     input word_t          result_i[StreamLanes],

@@ -1,6 +1,6 @@
-// Gives one lane its element of one operand, zero above its bits.
+// The multiplexer and register that give one lane its element of one operand, zero-extended.
 //
-// The lane's number is an input, so that in Verilator all pickers share one compiled body.
+// The lane's number is a port, so that in Verilator all pickers share one compiled body.
 module pto_stream_picker
   import pto_pkg::*;
   import pto_stream_pkg::*;

@@ -1,4 +1,5 @@
-// What the parts of the streaming engine say to each other, and how a command becomes a plan.
+// The records of the streaming engine, and plan_of(), which decodes a command into the walker's
+// plan. A beat is the elements that the lanes take in one cycle.
 package pto_stream_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -16,8 +17,8 @@ package pto_stream_pkg;
   localparam int unsigned OperandA = 0;
   localparam int unsigned OperandB = 1;
 
-  // Beats between the walker and the issue: four while a word is asked for and arrives, and two by
-  // which one operand may be ahead of another. An operand has a slot for the word of each.
+  // Beats between the walker and the issue: four to cover the latency of a read, and two by which
+  // one operand may be ahead of another. An operand has a slot for the word of each.
   localparam int unsigned Beats = 6;
   localparam int unsigned Slots = 2 ** $clog2(Beats + 1);
 
@@ -46,7 +47,7 @@ package pto_stream_pkg;
     return ~('1 << count);
   endfunction
 
-  // Of the elements in a word
+  // log2 of the elements in a word.
   function automatic log2_t word_log2(log2_t bits_log2);
     return log2_t'($clog2(PortBits)) - bits_log2;
   endfunction
@@ -59,13 +60,12 @@ package pto_stream_pkg;
     };
   endfunction
 
-  // The pad, as often as it fits.
+  // The pad value, repeated to fill 64 bits.
   function automatic word_t padding_of(pad_e pad, data_type_e data_type);
-    data_type_info_t info = data_type_info(data_type);
-    word_t padding = pad == PAD_MAX ? info.pad_max : pad == PAD_MIN ? info.pad_min : '0;
+    word_t padding = pad_value(pad, data_type);
     if (data_type == TYPE_NONE) padding[0] = pad == PAD_MAX;
     for (int unsigned half = 0; half < $clog2(WideBits); half++) begin
-      if (half >= 32'(info.bits_log2)) padding |= padding << (1 << half);
+      if (half >= 32'(BitsLog2[data_type])) padding |= padding << (1 << half);
     end
     return padding;
   endfunction
@@ -74,7 +74,7 @@ package pto_stream_pkg;
   // Plans //
   ///////////
 
-  // Which result counts. Beats of one route finish in order.
+  // Which unit gives the result. Beats of one route finish in order.
   typedef enum logic [1:0] {
     ROUTE_LANES,
     ROUTE_EARLY,        // the lanes' first stage, so that a reduction takes a step every cycle
@@ -111,8 +111,8 @@ package pto_stream_pkg;
     pick_t    pick;
   } stream_operand_t;
 
-  // How often the walker comes to each place of the destination. In a reduction A is the source and
-  // B the accumulator; in a TPART A is a source that has every element. Their functions commute.
+  // How many beats each place in the destination takes. In a reduction A is the source and B the
+  // accumulator; in a TPART A is a source that has every element. Their functions commute.
   typedef enum logic [1:0] {
     VISIT_ONCE,
     VISIT_PARTS,        // once for the elements that B has too, and once for the others
@@ -195,7 +195,7 @@ package pto_stream_pkg;
     vector_tile_t result = command.destination[0];
     stream_plan_t plan = '0;
 
-    // The argument that each operand is: a source, or beyond those a scalar. A mask goes last.
+    // Which argument feeds each operand: a source, or after those a scalar. A mask goes last.
     logic [Operands-1:0][1:0] argument = {2'd2, 2'd1, 2'd0};
     if (command.element == FUNCTION_SELECT) argument = {2'd0, 2'd2, 2'd1};
     if (command.pattern == PATTERN_PARTIAL &&
@@ -230,7 +230,7 @@ package pto_stream_pkg;
       plan.visit = VISIT_PARTS;
       plan.b_rows = command.source[argument[OperandB]].rows;
       plan.b_columns = command.source[argument[OperandB]].columns;
-      // Rows that lie differently in the three tiles cannot share a beat.
+      // If the three tiles differ in pitch, a beat cannot span rows.
       if ({command.source[0].pitch_log2, command.source[1].pitch_log2} != {2{result.pitch_log2}} &&
           result.pitch_log2 < plan.beat_log2) begin
         plan.beat_log2 = result.pitch_log2;
@@ -257,8 +257,8 @@ package pto_stream_pkg;
   } writeback_t;
 
   typedef struct packed {
-    logic                        first;  // of its command, fills apart
-    logic                        fills;  // only gives the lanes a word for FROM_ROWS
+    logic                        first;  // of its command, not counting fills
+    logic                        fills;  // only loads the pickers' words, for FROM_ROWS
     lane_mask_t                  lanes;
     lane_work_t                  work;
     extent_t                     step;   // of a reduction; after the first, B is the last result

@@ -1,8 +1,9 @@
-// Walks a destination in storage order and cuts it into beats.
+// The streaming engine's sequencer. It walks the destination in storage order, and emits beats with
+// the addresses of their operands.
 //
-// A beat is an aligned run of elements, so it lies in one word of every tile, and one that is
-// longer than a row takes in several. Padding is skipped, but for one empty beat in each word that
-// has nothing else to write it. A reduction, or a TPART, visits the same place several times.
+// A beat is an aligned run of elements, so it lies in one word of every tile, and may span several
+// short rows. Padding is skipped, except for one empty beat in each word that holds only padding. A
+// reduction, or a TPART, takes several beats for the same place.
 module pto_stream_walker
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -19,7 +20,7 @@ module pto_stream_walker
     input  logic         beat_ready_i,
     output stream_beat_t beat_o,
 
-    // For each operand, whether a beat is taken that reads its tile, and which word
+    // For each operand: whether the beat that is accepted reads its tile, and which word
     output logic       [Operands-1:0] reads_o,
     output tile_addr_t                address_o[Operands]
 );
