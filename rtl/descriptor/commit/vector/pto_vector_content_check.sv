@@ -126,9 +126,9 @@ module pto_vector_content_check
         unscanned_q <= sources;
         divisors_q <= divides_integers(plan_i, frame_i.data_type);
         contents_o <= sources != '0 || plan_i.schema.pattern == PATTERN_MERGE;
-        needed_o <= sources != '0 || plan_i.pattern.trial || prefetches;
+        needed_o <= sources != '0 || plan_i.pattern.dry_run || prefetches;
       end else if (start_i) begin
-        state_q <= prefetches ? PROBE : plan_i.pattern.trial ? TRY : CHOOSE;
+        state_q <= prefetches ? PROBE : plan_i.pattern.dry_run ? TRY : CHOOSE;
       end
 
       CHOOSE: begin
