@@ -22,9 +22,9 @@ package pto_element_pkg;
   // An unpacked element, but for its significand, whose width varies.
   typedef struct packed {
     number_class_e number_class;
-    logic                          zero;
-    logic                          sign;      // clear for a NaN
-    power_t                        exponent;  // of the leading one
+    logic          zero;
+    logic          sign;      // clear for a NaN
+    power_t        exponent;  // of the leading one
   } unpacked_t;
 
   typedef struct packed {

@@ -1,6 +1,5 @@
 // Decodes an element of any matrix input type into multiplicand_t, the one format that the CUBE's
-// lanes take, and applies its MX scale exactly. The result comes two cycles after control_i.valid,
-// and holds.
+// lanes take, and applies its MX scale exactly. The result comes after two cycles, and holds.
 //
 // Instances share one compiled body in Verilator; pto_cube_lane has the rules.
 module pto_matrix_unpack
@@ -92,19 +91,21 @@ module pto_matrix_unpack
         TYPE_U8: {is_float, value} = {1'b0, IntegerBits'(x[7:0])};
         TYPE_U4X2: {is_float, value} = {1'b0, IntegerBits'(x[3:0])};
         default: begin
-          // The loop unrolls, so each format is constant and its shifts are only wiring.
+          // The loop unrolls, so each format is constant and its shifts are only wiring. ORing the
+          // one that matches into zeros makes an AND-OR tree, and not a chain of multiplexers.
           for (int t = int'(TYPE_FP32); t <= int'(TYPE_E1M2X2); t++) begin
             if (t != int'(TYPE_HIF8) && control_i.data_type == data_type_e'(t)) begin
               automatic element_format_t format = ElementFormats[t];
               automatic slot_t ones = ~('1 << (format.bits - 1'b1));
               automatic slot_t magnitude = x >> format.padding & ones;
-              f.sign = 1'(x >> (format.padding + format.bits - 1'b1));
-              f.exponent = 8'(magnitude >> format.fraction_bits);
-              f.fraction = fraction_t'(magnitude) << (Fp32FractionBits - 32'(format.fraction_bits));
-              f.bias = 8'(power_t'(1) - format.min_exponent);
-              special = format.coding == CODING_IEEE
-                  && f.exponent == 8'(ones >> format.fraction_bits);
-              nan = format.coding == CODING_ONE_NAN && magnitude == ones;
+              f.sign |= 1'(x >> (format.padding + format.bits - 1'b1));
+              f.exponent |= 8'(magnitude >> format.fraction_bits);
+              f.fraction |= fraction_t'(magnitude)
+                  << (Fp32FractionBits - 32'(format.fraction_bits));
+              f.bias |= 8'(power_t'(1) - format.min_exponent);
+              special |= format.coding == CODING_IEEE
+                  && (magnitude ^ ones) >> format.fraction_bits == '0;
+              nan |= format.coding == CODING_ONE_NAN && magnitude == ones;
             end
           end
         end

@@ -1,6 +1,5 @@
 // Executes the bit-field and concatenation forms. One cycle moves the bits through a funnel
-// shifter, and the next masks them. The bit counts are rare, and take a cycle for each bit of the
-// field.
+// shifter, and the next masks them. Bit counts are rare, and take a cycle for each bit.
 module pto_bit_field
   import pto_form_pkg::*;
   import pto_pkg::*;

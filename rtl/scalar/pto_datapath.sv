@@ -23,10 +23,10 @@ module pto_datapath
     input logic         hold_i,
     input logic         run_i,  // low for at least a cycle between two instructions
 
+    // The operands and the ALU's outputs, for the checks and the bundle state
     output selectors_t   readable_o,
     output word_t        left_o,
     output word_t        third_o,
-    output word_t        commit_value_o,
     output word_t        sum_o,
     output logic         condition_o,
     output scalar_step_t step_o,
@@ -34,9 +34,11 @@ module pto_datapath
 
     // A tile bundle's commit borrows the third read port, and third_o is then undefined.
     // commit_value_o follows commit_index_i, two cycles later with CutPaths.
-    input logic commit_read_i,
-    input gpr_t commit_index_i,
+    input  logic  commit_read_i,
+    input  gpr_t  commit_index_i,
+    output word_t commit_value_o,
 
+    // The register write port
     input  logic  write_i,
     input  gpr_t  destination_i,
     input  word_t value_i,

@@ -35,7 +35,7 @@ module pto_extensions
     input  logic           turn_i,
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
-    input  write_snoop_t       written_i
+    input  write_snoop_t   written_i
 );
 
   scalar_step_t system_step, atomic_step, float_step;

@@ -58,7 +58,7 @@ module pto_post_maxima
   typedef logic [$clog2(Bands)-1:0] band_t;
 
   typedef struct packed {
-    column_t group;
+    column_t                             group;
     logic [$bits(group_size_info_t)-1:0] column;  // within the group
   } group_position_t;
 

@@ -1,6 +1,5 @@
 // The records that pass down the post-processing pipeline. A beat (one column of PostLanes rows)
-// carries all of its job's controls, so beats of different jobs can follow each other without a
-// gap.
+// carries all of its job's controls, so jobs can follow each other without a gap.
 package pto_post_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;

@@ -1,6 +1,5 @@
-// Ranks the up to MaxSortWidth elements of a TSORT group. It stores a key for each member, and then
-// gives any member's position in the sorted order by counting, in parallel, those that sort before
-// it.
+// Ranks the elements of a TSORT group. It stores a key for each member, and then gives any member's
+// position in the sorted order by counting, in parallel, those that sort before it.
 module pto_arrange_ranker
   import pto_arrange_pkg::*;
 (
