@@ -23,20 +23,18 @@ module pto_matrix_unpack
   typedef logic [SignificandBits-1:0] significand_t;
   typedef logic [$clog2(SignificandBits)-1:0] shift_t;
 
-  // A float with its fields widened to those of FP32.
-  typedef struct packed {
-    logic       sign;
-    logic [7:0] exponent;
-    fraction_t  fraction;
-    logic [7:0] bias;
-  } fields_t;
-
   logic decoded_valid_q, float_q;
   multiplicand_t decoded_q, multiplicand_q;
 
   assign multiplicand_o = multiplicand_q;
 
   always_ff @(posedge clk_i) begin
+    // A float's fields, widened to those of FP32. `special` is set for the exponent of an infinity.
+    automatic logic sign = 1'b0, special = 1'b0, nan = 1'b0;
+    automatic logic [Fp32ExponentBits-1:0] exponent = '0, bias = '0;
+    automatic fraction_t fraction = '0;
+    automatic slot_t x = '0, magnitude = '0;
+
     if (decoded_valid_q) begin : normalise
       automatic multiplicand_t result = decoded_q;
       automatic significand_t significand = decoded_q.number.significand;
@@ -55,34 +53,31 @@ module pto_matrix_unpack
     end
 
     if (control_i.valid) begin : decode
-      automatic slot_t x = element_i.slot >> {control_i.nibble, 2'b00};
       automatic scale_t scale = element_i.scale;
-      automatic logic is_float = 1'b1, is_signed = 1'b0, special = 1'b0, nan = 1'b0;
+      automatic logic is_float = 1'b1, is_signed = 1'b0;
       automatic logic [IntegerBits-1:0] value = '0;
-      automatic logic [3:0] binade = '0;
-      automatic fields_t f = '0;
       automatic multiplicand_t result;
 
-      // special: the element has the exponent of an infinity, so it is one or a NaN.
+      x = element_i.slot >> {control_i.nibble, 2'b00};
       case (control_i.data_type)
         TYPE_HIF8: begin
           // A prefix says how the rest divides into a sign-and-magnitude exponent and a fraction.
           // The denormals are the biased exponents 1 to 7.
           automatic logic below_one = 1'b0;
-          automatic logic [2:0] fraction = x[2:0];
+          automatic logic [3:0] binade = '0;
+          automatic logic [2:0] top = x[2:0];
           casez (x[6:3])
-            4'b11??: {below_one, binade, fraction} = {x[4], 1'b1, x[3:1], x[0], 2'b0};
-            4'b10??: {below_one, binade, fraction} = {x[4], 2'b01, x[3:2], x[1:0], 1'b0};
+            4'b11??: {below_one, binade, top} = {x[4], 1'b1, x[3:1], x[0], 2'b0};
+            4'b10??: {below_one, binade, top} = {x[4], 2'b01, x[3:2], x[1:0], 1'b0};
             4'b01??: {below_one, binade} = {x[4], 3'b001, x[3]};
             4'b001?: {below_one, binade} = {x[3], 4'b0001};
             default: ;
           endcase
-          f = {x[7], 8'b0, fraction, (Fp32FractionBits - 3)'(0), 8'(Hif8Bias)};
-          f.exponent = below_one ? f.bias - 8'(binade) : f.bias + 8'(binade);
-          if (x[6:3] == '0) f.exponent = 8'(x[2:0]);
+          {sign, bias} = {x[7], 8'(Hif8Bias)};
+          exponent = x[6:3] == '0 ? 8'(x[2:0]) : below_one ? bias - 8'(binade) : bias + 8'(binade);
           special = x[6:0] == 7'(Hif8.infinity);
-          if (x[6:3] == '0 || special) f.fraction = '0;
           nan = x[7:0] == 8'(Hif8.nan);
+          if (x[6:3] != '0 && !special) fraction[Fp32FractionBits-1-:Hif8FractionBits] = top;
         end
         TYPE_S16: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[15:0]))};
         TYPE_S8: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[7:0]))};
@@ -90,36 +85,34 @@ module pto_matrix_unpack
         TYPE_U16: {is_float, value} = {1'b0, IntegerBits'(x[15:0])};
         TYPE_U8: {is_float, value} = {1'b0, IntegerBits'(x[7:0])};
         TYPE_U4X2: {is_float, value} = {1'b0, IntegerBits'(x[3:0])};
-        default: begin
-          // The loop unrolls, so each format is constant and its shifts are only wiring. ORing the
-          // one that matches into zeros makes an AND-OR tree, and not a chain of multiplexers.
-          for (int t = int'(TYPE_FP32); t <= int'(TYPE_E1M2X2); t++) begin
-            if (t != int'(TYPE_HIF8) && control_i.data_type == data_type_e'(t)) begin
-              automatic element_format_t format = ElementFormats[t];
-              automatic slot_t ones = ~('1 << (format.bits - 1'b1));
-              automatic slot_t magnitude = x >> format.padding & ones;
-              f.sign |= 1'(x >> (format.padding + format.bits - 1'b1));
-              f.exponent |= 8'(magnitude >> format.fraction_bits);
-              f.fraction |= fraction_t'(magnitude)
-                  << (Fp32FractionBits - 32'(format.fraction_bits));
-              f.bias |= 8'(power_t'(1) - format.min_exponent);
-              special |= format.coding == CODING_IEEE
-                  && (magnitude ^ ones) >> format.fraction_bits == '0;
-              nan |= format.coding == CODING_ONE_NAN && magnitude == ones;
-            end
-          end
-        end
+        default: ;
       endcase
 
       if (is_float) begin
+        // The other floats. The loop unrolls, so each format is constant and its shifts are wiring.
+        // ORing the one that matches into zeros makes an AND-OR tree, not a chain of multiplexers.
+        for (int t = int'(TYPE_FP32); t <= int'(TYPE_E1M2X2); t++) begin
+          if (t != int'(TYPE_HIF8) && control_i.data_type == data_type_e'(t)) begin
+            automatic element_format_t format = ElementFormats[t];
+            automatic slot_t ones = ~('1 << (format.bits - 1'b1));
+            magnitude = x >> format.padding & ones;
+            sign |= 1'(x >> (format.padding + format.bits - 1'b1));
+            exponent |= 8'(magnitude >> format.fraction_bits);
+            fraction |= fraction_t'(magnitude) << (Fp32FractionBits - 32'(format.fraction_bits));
+            bias |= 8'(power_t'(1) - format.min_exponent);
+            special |= format.coding == CODING_IEEE
+                && (magnitude ^ ones) >> format.fraction_bits == '0;
+            nan |= format.coding == CODING_ONE_NAN && magnitude == ones;
+          end
+        end
         result.number = '{
-                nan: nan | (special & (f.fraction != '0)) | (control_i.scaled & (&scale)),
+                nan: nan | (special & (fraction != '0)) | (control_i.scaled & (&scale)),
                 infinite: special,
-                sign: f.sign,
-                exponent: input_exponent_t'({f.exponent | 8'(f.exponent == '0)})
-                    - input_exponent_t'(f.bias)
+                sign: sign,
+                exponent: input_exponent_t'({exponent | 8'(exponent == '0)})
+                    - input_exponent_t'(bias)
                     + (control_i.scaled ? input_exponent_t'(scale) - ScaleBias : '0),
-                significand: {f.exponent != '0, f.fraction}
+                significand: {exponent != '0, fraction}
             };
       end else if (ByteTerms == QuadTerms && control_i.quad) begin
         for (int i = 0; i < QuadTerms; i++) begin
