@@ -9,12 +9,10 @@ module pto_axi_read
     input logic rst_ni,
 
     // Readers
-    input  logic       [BusReaders-1:0] ar_valid_i,
-    output logic       [BusReaders-1:0] ar_ready_o,
-    input  burst_t                      ar_i      [BusReaders],
-    output logic       [BusReaders-1:0] r_valid_o,
-    input  logic       [BusReaders-1:0] r_ready_i,
-    output read_beat_t                  r_o,
+    input  logic       enable_i,
+    input  read_req_t  req_i   [BusReaders],
+    output read_rsp_t  rsp_o   [BusReaders],
+    output read_beat_t r_o,
 
     // AXI4
     output logic       axi_ar_valid_o,
@@ -30,11 +28,6 @@ module pto_axi_read
   typedef logic [$clog2(BusReaders)-1:0] reader_t;
 
   typedef struct packed {
-    axi_id_t id;
-    burst_t  burst;
-  } request_t;
-
-  typedef struct packed {
     reader_t    reader;
     read_beat_t beat;
   } answer_t;
@@ -42,28 +35,33 @@ module pto_axi_read
   reader_t winner;
   logic has_room, answered;
   answer_t answer;
+  logic [BusReaders-1:0] ar_valid;
+
+  for (genvar reader = 0; reader < BusReaders; reader++) begin : gen_readers
+    assign ar_valid[reader] = enable_i && req_i[reader].ar_valid;
+    assign rsp_o[reader].ar_ready = has_room && winner == reader_t'(reader);
+    assign rsp_o[reader].r_valid = answered && answer.reader == reader_t'(reader);
+  end
 
   pto_round_robin #(
       .Clients(BusReaders)
   ) u_turns (
       .clk_i,
       .rst_ni,
-      .request_i(ar_valid_i),
+      .request_i(ar_valid),
       .winner_o (winner),
-      .served_i (ar_valid_i[winner] && has_room),
+      .served_i (ar_valid[winner] && has_room),
       .keep_i   (1'b0)
   );
 
-  assign ar_ready_o = BusReaders'(has_room) << winner;
-
   pto_fifo #(
-      .item_t(request_t)
+      .item_t(address_channel_t)
   ) u_requests (
       .clk_i,
       .rst_ni,
-      .in_valid_i (ar_valid_i[winner]),
+      .in_valid_i (ar_valid[winner]),
       .in_ready_o (has_room),
-      .in_i       ({axi_id_t'(winner), ar_i[winner]}),
+      .in_i       ({axi_id_t'(winner), req_i[winner].ar}),
       .out_valid_o(axi_ar_valid_o),
       .out_ready_i(axi_ar_ready_i),
       .out_o      ({axi_ar_id_o, axi_ar_o})
@@ -78,11 +76,10 @@ module pto_axi_read
       .in_ready_o (axi_r_ready_o),
       .in_i       ({reader_t'(axi_r_id_i), axi_r_i}),
       .out_valid_o(answered),
-      .out_ready_i(r_ready_i[answer.reader]),
+      .out_ready_i(req_i[answer.reader].r_ready),
       .out_o      (answer)
   );
 
-  assign r_valid_o = BusReaders'(answered) << answer.reader;
   assign r_o = answer.beat;
 
 `ifndef SYNTHESIS
@@ -92,9 +89,9 @@ module pto_axi_read
     ) u_ar_checker (
         .clk_i,
         .rst_ni,
-        .valid_i  (ar_valid_i[reader]),
-        .ready_i  (ar_ready_o[reader]),
-        .payload_i(ar_i[reader])
+        .valid_i  (ar_valid[reader]),
+        .ready_i  (rsp_o[reader].ar_ready),
+        .payload_i(req_i[reader].ar)
     );
   end
 `endif

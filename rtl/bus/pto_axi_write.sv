@@ -10,11 +10,10 @@ module pto_axi_write
     input logic rst_ni,
 
     // Writers
-    input  logic            [BusWriters-1:0] w_valid_i,
-    output logic            [BusWriters-1:0] w_ready_o,
-    input  write_beat_t                      w_i      [BusWriters],
-    output write_response_t                  b_o      [BusWriters],
-    output write_snoop_t                         written_o,
+    input  logic         enable_i,
+    input  write_req_t   req_i    [BusWriters],
+    output write_rsp_t   rsp_o    [BusWriters],
+    output write_snoop_t written_o,
 
     // AXI4. A response is always taken.
     output logic            axi_aw_valid_o,
@@ -34,17 +33,13 @@ module pto_axi_write
   localparam int unsigned DataDepth = 4;
 
   typedef struct packed {
-    axi_id_t id;
-    burst_t  burst;
-  } request_t;
-
-  typedef struct packed {
     logic        last;
     bus_strobe_t strobe;
     bus_data_t   data;
   } beat_t;
 
   logic [$clog2(BusWriters)-1:0] winner;
+  logic [BusWriters-1:0] w_valid;
   write_beat_t offer;
   beat_t beat;
   logic first_q;  // the next beat opens a burst
@@ -56,16 +51,15 @@ module pto_axi_write
   ) u_turns (
       .clk_i,
       .rst_ni,
-      .request_i(w_valid_i),
+      .request_i(w_valid),
       .winner_o (winner),
       .served_i (taken),
       .keep_i   (!offer.last)
   );
 
-  assign offer = w_i[winner];
+  assign offer = req_i[winner].w;
   assign has_room = data_room && (address_room || !first_q);
-  assign taken = w_valid_i[winner] && has_room;
-  assign w_ready_o = BusWriters'(has_room) << winner;
+  assign taken = w_valid[winner] && has_room;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni || (taken && offer.last)) begin
@@ -80,7 +74,7 @@ module pto_axi_write
   assign written_o = '{taken, offer.burst.address + addr_t'(sent_q), offer.strobe};
 
   pto_fifo #(
-      .item_t(request_t)
+      .item_t(address_channel_t)
   ) u_requests (
       .clk_i,
       .rst_ni,
@@ -110,7 +104,7 @@ module pto_axi_write
   assign axi_w_strobe_o = beat.strobe;
   assign axi_w_data_o = beat.data;
 
-  for (genvar writer = 0; writer < BusWriters; writer++) begin : gen_responses
+  for (genvar writer = 0; writer < BusWriters; writer++) begin : gen_writers
     write_response_t response_q;
 
     always_ff @(posedge clk_i) begin
@@ -118,7 +112,8 @@ module pto_axi_write
       else response_q <= '0;
     end
 
-    assign b_o[writer] = response_q;
+    assign w_valid[writer] = enable_i && req_i[writer].w_valid;
+    assign rsp_o[writer] = '{w_ready: has_room && 32'(winner) == writer, b: response_q};
   end
 
 `ifndef SYNTHESIS
@@ -129,9 +124,9 @@ module pto_axi_write
     ) u_w_checker (
         .clk_i,
         .rst_ni,
-        .valid_i  (w_valid_i[writer]),
-        .ready_i  (w_ready_o[writer]),
-        .payload_i(w_i[writer])
+        .valid_i  (w_valid[writer]),
+        .ready_i  (rsp_o[writer].w_ready),
+        .payload_i(req_i[writer].w)
     );
   end
 `endif

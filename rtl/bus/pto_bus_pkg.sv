@@ -9,6 +9,12 @@ package pto_bus_pkg;
   localparam int unsigned BusWriters = NumPe * Writers;
   typedef logic [$clog2(BusReaders > BusWriters ? BusReaders : BusWriters)-1:0] axi_id_t;
 
+  // The fields of AR and AW that vary.
+  typedef struct packed {
+    axi_id_t id;
+    burst_t  burst;
+  } address_channel_t;
+
   typedef enum logic [1:0] {
     AXI_OKAY,
     AXI_EXOKAY,

@@ -59,6 +59,30 @@ package pto_pkg;
     logic error;
   } write_response_t;
 
+  // A client's read port: the AR channel and the handshake of R. The beat on R is too wide to copy
+  // for each client, so all share one read_beat_t.
+  typedef struct packed {
+    logic   ar_valid;
+    logic   r_ready;
+    burst_t ar;
+  } read_req_t;
+
+  typedef struct packed {
+    logic ar_ready;
+    logic r_valid;
+  } read_rsp_t;
+
+  // A client's write port.
+  typedef struct packed {
+    logic        w_valid;
+    write_beat_t w;
+  } write_req_t;
+
+  typedef struct packed {
+    logic            w_ready;
+    write_response_t b;
+  } write_rsp_t;
+
   // A beat that the bus takes, from any writer of any PE.
   typedef struct packed {
     logic        valid;
@@ -122,6 +146,11 @@ package pto_pkg;
   localparam int unsigned ReadCuts = 2;
   typedef logic [8*PortBytes-1:0] port_data_t;
   typedef logic [2*PortBytes-1:0] port_strobe_t;  // one bit a nibble
+
+  typedef struct packed {
+    logic       valid;
+    tile_addr_t address;
+  } tile_read_t;
 
   typedef struct packed {
     tile_addr_t   address;
@@ -215,6 +244,27 @@ package pto_pkg;
     logic [2:0]                              shared_count;
     shared_binding_t [MaxSharedBindings-1:0] shared;
   } header_t;
+
+  // The descriptor unit's answer to a commit. The other fields are valid with ready.
+  typedef struct packed {
+    logic  ready;
+    logic  failed;
+    logic  stores;  // the bundle will write memory within span
+    span_t span;
+  } commit_rsp_t;
+
+  // The scalar core's next data access and instruction fetch, and which of them must stall for a
+  // tile transfer in flight. A transfer counts from the cycle after its commit.
+  typedef struct packed {
+    logic  data_write;
+    span_t data_span;
+    span_t fetch_span;
+  } hazard_req_t;
+
+  typedef struct packed {
+    logic data_blocked;
+    logic fetch_blocked;
+  } hazard_rsp_t;
 
   //////////////
   // Commands //
@@ -418,6 +468,13 @@ package pto_pkg;
     word_t      pc;
     word_t      value;
   } fault_t;
+
+  // The first error response to a tile transfer. It stays valid until reset.
+  typedef struct packed {
+    logic  valid;
+    addr_t address;
+    addr_t pc;       // of the instruction that committed the bundle
+  } bus_error_t;
 
   // The scalar core's progress. An instruction's register writes come no later than the cycle in
   // which it retires, and its stores have been answered by then. A BSTART that commits a taken

@@ -111,16 +111,15 @@ module pto_core
   numeric_flags_t flags[NumPe];
   activity_e engine_activity[NumPe][Engines];
 
-  logic [BusReaders-1:0] ar_valid, ar_ready, r_valid, r_ready;
-  burst_t ar[BusReaders];
+  read_req_t read_req[BusReaders];
+  read_rsp_t read_rsp[BusReaders];
   read_beat_t r;
-  logic [BusWriters-1:0] w_valid, w_ready;
-  write_beat_t w[BusWriters];
-  write_response_t b[BusWriters];
+  write_req_t write_req[BusWriters];
+  write_rsp_t write_rsp[BusWriters];
   write_snoop_t written;
 
-  pe_set_t shared_read_valid, shared_read_ready, shared_write_valid, shared_write_ready;
-  tile_addr_t shared_read_address[NumPe];
+  pe_set_t shared_read_ready, shared_write_valid, shared_write_ready;
+  tile_read_t shared_read[NumPe];
   shared_words_t shared_read_data;
   shared_writes_t shared_write;
 
@@ -148,20 +147,14 @@ module pto_core
         .memory_last_i        (launch.memory_last),
         .thread_id_i          (pe_id_t'(pe)),
         .cycle_i              (counters[pe].cycles),
-        .ar_valid_o           (ar_valid[pe*Readers+:Readers]),
-        .ar_ready_i           (ar_ready[pe*Readers+:Readers]),
-        .ar_o                 (ar[pe*Readers+:Readers]),
-        .r_valid_i            (r_valid[pe*Readers+:Readers]),
-        .r_ready_o            (r_ready[pe*Readers+:Readers]),
+        .read_req_o           (read_req[pe*Readers+:Readers]),
+        .read_rsp_i           (read_rsp[pe*Readers+:Readers]),
         .r_i                  (r),
-        .w_valid_o            (w_valid[pe*Writers+:Writers]),
-        .w_ready_i            (w_ready[pe*Writers+:Writers]),
-        .w_o                  (w[pe*Writers+:Writers]),
-        .b_i                  (b[pe*Writers+:Writers]),
+        .write_req_o          (write_req[pe*Writers+:Writers]),
+        .write_rsp_i          (write_rsp[pe*Writers+:Writers]),
         .written_i            (written),
-        .shared_read_valid_o  (shared_read_valid[pe]),
+        .shared_read_o        (shared_read[pe]),
         .shared_read_ready_i  (shared_read_ready[pe]),
-        .shared_read_address_o(shared_read_address[pe]),
         .shared_read_data_i   (shared_read_data[pe]),
         .shared_write_valid_o (shared_write_valid[pe]),
         .shared_write_ready_i (shared_write_ready[pe]),
@@ -249,14 +242,13 @@ module pto_core
 
   pto_shared_store u_shared_store (
       .clk_i,
-      .rst_ni        (pe_rst_n),
-      .read_valid_i  (shared_read_valid),
-      .read_ready_o  (shared_read_ready),
-      .read_address_i(shared_read_address),
-      .read_data_o   (shared_read_data),
-      .write_valid_i (shared_write_valid),
-      .write_ready_o (shared_write_ready),
-      .write_i       (shared_write)
+      .rst_ni       (pe_rst_n),
+      .read_i       (shared_read),
+      .read_ready_o (shared_read_ready),
+      .read_data_o  (shared_read_data),
+      .write_valid_i(shared_write_valid),
+      .write_ready_o(shared_write_ready),
+      .write_i      (shared_write)
   );
 
   ////////////
@@ -264,21 +256,14 @@ module pto_core
   ////////////
 
   // A unit that is held in reset may already ask for its first burst.
-  logic [BusReaders-1:0] reading;
-  logic [BusWriters-1:0] writing;
   logic released;
-
-  assign reading = released ? ar_valid : '0;
-  assign writing = released ? w_valid : '0;
 
   pto_axi_read u_axi_read (
       .clk_i,
       .rst_ni,
-      .ar_valid_i    (reading),
-      .ar_ready_o    (ar_ready),
-      .ar_i          (ar),
-      .r_valid_o     (r_valid),
-      .r_ready_i     (r_ready),
+      .enable_i      (released),
+      .req_i         (read_req),
+      .rsp_o         (read_rsp),
       .r_o           (r),
       .axi_ar_valid_o(m_axi_arvalid),
       .axi_ar_ready_i(m_axi_arready),
@@ -293,10 +278,9 @@ module pto_core
   pto_axi_write u_axi_write (
       .clk_i,
       .rst_ni,
-      .w_valid_i     (writing),
-      .w_ready_o     (w_ready),
-      .w_i           (w),
-      .b_o           (b),
+      .enable_i      (released),
+      .req_i         (write_req),
+      .rsp_o         (write_rsp),
       .written_o     (written),
       .axi_aw_valid_o(m_axi_awvalid),
       .axi_aw_ready_i(m_axi_awready),

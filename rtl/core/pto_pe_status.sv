@@ -14,12 +14,10 @@ module pto_pe_status
     input word_t scalar_value_i,
     input word_t pc_i,
 
-    input fault_t    commit_fault_i,
-    input logic      bus_error_i,
-    input addr_t     bus_error_pc_i,
-    input addr_t     bus_error_address_i,
-    input activity_e engine_activity_i  [Engines],
-    input logic      aborting_i,
+    input fault_t     commit_fault_i,
+    input bus_error_t bus_error_i,
+    input activity_e  engine_activity_i[Engines],
+    input logic       aborting_i,
 
     // Among several PEs this is final only once all have it, since an engine may wait for a peer's.
     output logic      halted_o,
@@ -43,10 +41,10 @@ module pto_pe_status
   always_comb begin
     fault_o = '0;
     fault_o.pc = pc_i;
-    if (bus_error_i) begin
+    if (bus_error_i.valid) begin
       fault_o.rule = RULE_BUS_ERROR;
-      fault_o.pc = word_t'(bus_error_pc_i);
-      fault_o.value = word_t'(bus_error_address_i);
+      fault_o.pc = word_t'(bus_error_i.pc);
+      fault_o.value = word_t'(bus_error_i.address);
     end else if (scalar_halted_i && scalar_rule_i != RULE_NONE) begin
       fault_o.rule  = scalar_rule_i;
       fault_o.value = scalar_value_i;
@@ -69,7 +67,7 @@ module pto_pe_status
   // A bus error elsewhere is graver than anything that this PE's commit still shows after it.
   always_comb begin
     standing_o = STANDING_RUNNING;
-    if (bus_error_i) standing_o = STANDING_BUS_ERROR;
+    if (bus_error_i.valid) standing_o = STANDING_BUS_ERROR;
     else if (scalar_halting_i) begin
       standing_o = standing_after(scalar_rule_i != RULE_NONE ? scalar_rule_i : commit_fault_i.rule);
     end

@@ -14,24 +14,18 @@ module pto_descriptor
     input pe_id_t thread_id_i,
 
     // Commit
-    input  logic    commit_valid_i,
-    output logic    commit_ready_o,
-    output logic    commit_failed_o,
-    output logic    commit_stores_o,
-    output span_t   commit_span_o,
-    input  header_t header_i,
-    input  addr_t   pc_i,
-    output gpr_t    gpr_index_o,
-    input  word_t   gpr_value_i,
-    output fault_t  fault_o,          // of a failed commit, without the PC
+    input  logic        commit_valid_i,
+    output commit_rsp_t commit_o,
+    input  header_t     header_i,
+    input  addr_t       pc_i,
+    output gpr_t        gpr_index_o,
+    input  word_t       gpr_value_i,
+    output fault_t      fault_o,         // of a failed commit, without the PC
 
     // Order of the scalar core's accesses against the transfers in flight
-    input  span_t data_span_i,
-    input  logic  data_write_i,
-    output logic  data_blocked_o,
-    input  span_t fetch_span_i,
-    output logic  fetch_blocked_o,
-    output logic  drained_o,  // no bundle is in flight
+    input  hazard_req_t hazard_i,
+    output hazard_rsp_t hazard_o,
+    output logic        drained_o,  // no bundle is in flight
 
     // The engines, by engine_e
     output logic        [Engines-1:0] command_valid_o,
@@ -45,20 +39,19 @@ module pto_descriptor
     input  check_result_t                  check_result_i,
 
     // The other PEs
+    output logic      asks_turn_o,
+    input  logic      turn_i,
     output arrival_t  arrival_o,
     input  meeting_t  meeting_i,
     output progress_t progress_o,
-    input  progress_t progress_i[NumPe],
+    input  progress_t progress_i [NumPe],
 
     // A transfer has met a bus error. No bundle commits after one, here or in another PE.
-    input  logic  abort_i,
-    output logic  bus_error_o,
-    output addr_t bus_error_address_o,
-    output addr_t bus_error_pc_o,
+    input  logic       abort_i,
+    output bus_error_t bus_error_o,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i,
 
     output activity_e                  activity_o,
@@ -73,7 +66,7 @@ module pto_descriptor
 
   tag_t tag;
   tag_set_t unfinished, completed, sharers, dependent, held, waiting;
-  logic issue, trial, tag_free, meeting_room, retire;
+  logic commit_stalled, issue, trial, tag_free, meeting_room, retire;
   meeting_t meeting;
   logic [Engines-1:0] queue_ready;
   cells_t [Hands-1:0] retired;
@@ -93,14 +86,25 @@ module pto_descriptor
     meeting.held &= !abort_i;
   end
 
-  pto_commit_unit u_commits (
+  pto_bundle_lock u_bundle_lock (
+      .clk_i,
+      .rst_ni,
+      .commits_i(commit_valid_i),
+      .header_i,
+      .held_o   (commit_stalled),
+      .drained_i(drained_o),
+      .issued_i (issue),
+      .asks_o   (asks_turn_o),
+      .turn_i
+  );
+
+  pto_commit_unit u_commit (
       .clk_i,
       .rst_ni        (rst_ni && !abort_i),
       .memory_last_i,
       .thread_id_i,
-      .valid_i       (commit_valid_i),
-      .ready_o       (commit_ready_o),
-      .failed_o      (commit_failed_o),
+      .valid_i       (commit_valid_i && !commit_stalled),
+      .rsp_o         (commit_o),
       .fault_o,
       .header_i,
       .gpr_index_o,
@@ -122,41 +126,32 @@ module pto_descriptor
       .unit_idle_i   (vector_activity == ACTIVITY_IDLE),
       .try_o         (trial),
       .check_result_i,
-      .tile_read_valid_o,
+      .tile_read_o,
       .tile_read_ready_i,
-      .tile_read_address_o,
       .tile_read_data_i,
       .activity_o,
       .trace_o
   );
 
-  assign commit_stores_o = issue && bundle.stores;
-  assign commit_span_o   = bundle.span;
-
   pto_scoreboard u_scoreboard (
       .clk_i,
       .rst_ni,
-      .issue_i         (issue),
-      .room_o          (tag_free),
-      .tag_o           (tag),
-      .bundle_i        (bundle),
+      .issue_i     (issue),
+      .room_o      (tag_free),
+      .tag_o       (tag),
+      .bundle_i    (bundle),
       .pc_i,
-      .meets_i         (meeting.held),
-      .sharers_o       (sharers),
-      .unfinished_o    (unfinished),
-      .waiting_o       (dependent),
-      .completed_o     (completed),
+      .meets_i     (meeting.held),
+      .sharers_o   (sharers),
+      .unfinished_o(unfinished),
+      .waiting_o   (dependent),
+      .completed_o (completed),
       .completion_i,
-      .retire_o        (retire),
-      .retired_o       (retired),
-      .data_span_i,
-      .data_write_i,
-      .data_blocked_o,
-      .fetch_span_i,
-      .fetch_blocked_o,
-      .failed_o        (bus_error_o),
-      .failed_address_o(bus_error_address_o),
-      .failed_pc_o     (bus_error_pc_o)
+      .retire_o    (retire),
+      .retired_o   (retired),
+      .hazard_i,
+      .hazard_o,
+      .bus_error_o
   );
 
   if (Cooperates) begin : gen_meetings

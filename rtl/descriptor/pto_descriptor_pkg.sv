@@ -115,6 +115,25 @@ package pto_descriptor_pkg;
     cells_t [Hands-1:0] cells;
   } bundle_t;
 
+  // The outputs of a commit state machine. commit_state_t does not depend on whether there is room
+  // to issue, and commit_result_t does; in one struct they would form a combinational loop.
+  typedef struct packed {
+    logic       checked;    // the bundle has passed every check, and waits only for room
+    logic       failed;
+    gpr_t       gpr_index;  // the register to read
+    tile_read_t tile_read;
+    shape_t     shape;      // with checked: of the tile that a collective moves
+    bundle_t    bundle;
+  } commit_state_t;
+
+  typedef struct packed {
+    logic         ready;     // the bundle has been issued, has failed, or has nothing to do
+    logic         issue;
+    activity_e    activity;
+    issue_trace_t trace;
+    move_t        move;
+  } commit_result_t;
+
   ////////////
   // Shapes //
   ////////////

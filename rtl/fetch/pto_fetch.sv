@@ -29,11 +29,8 @@ module pto_fetch
     output span_t span_o,
     input  logic  blocked_i,
 
-    output logic       ar_valid_o,
-    input  logic       ar_ready_i,
-    output burst_t     ar_o,
-    input  logic       r_valid_i,
-    output logic       r_ready_o,
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
     input  read_beat_t r_i
 );
 
@@ -72,11 +69,8 @@ module pto_fetch
       .emptied_o(emptied),
       .span_o,
       .blocked_i,
-      .ar_valid_o,
-      .ar_ready_i,
-      .ar_o,
-      .r_valid_i,
-      .r_ready_o,
+      .read_req_o,
+      .read_rsp_i,
       .r_i
   );
 
@@ -133,18 +127,14 @@ module pto_fetch
     fetched.word = window & ~(word_t'('1) << parcels * ParcelBits);
   end
 
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(logic [$bits(fetched_t)+1:0])
-  ) u_fetched_cut (
-      .clk_i,
-      .value_i({whole, parcels >= left_in_first, fetched}),
-      .value_o({whole_cut, ends_first, fetched_o})
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_fetched_reg (
       .clk_i,
       .changes_i(!rst_ni || redirect_i || (valid_o && ready_i)),
-      .settled_o(settled)
+      .value_i  ({whole, parcels >= left_in_first, fetched}),
+      .settled_o(settled),
+      .value_o  ({whole_cut, ends_first, fetched_o})
   );
 
   assign valid_o = whole_cut && settled;

@@ -31,11 +31,8 @@ module pto_fetch_cache
     output span_t span_o,
     input  logic  blocked_i,
 
-    output logic       ar_valid_o,
-    input  logic       ar_ready_i,
-    output burst_t     ar_o,
-    input  logic       r_valid_i,
-    output logic       r_ready_o,
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
     input  read_beat_t r_i
 );
 
@@ -82,6 +79,8 @@ module pto_fetch_cache
   // The fence is where the last store that emptied the cache began. Prefetching stops there, so
   // that data just behind the code empties it once, and not at every store.
   line_t next_q, fence_q, lowest_q, highest_q;
+  burst_t ar_q;
+  logic ar_valid_q;
   logic restart, in_reach, next_present, free, lacks, has, settled, request, queue_ready, moves_on;
 
   assign restart = wanted_i && !line_present && next_q != line;
@@ -91,22 +90,18 @@ module pto_fetch_cache
   assign free = !pending_q[next_q.index] && !blocked_i;
 
   // A request that overtakes a new tile store in this cut is undone by that store's stored_i.
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(logic [1:0])
-  ) u_next_cut (
-      .clk_i,
-      .value_i({2{in_reach}} & {!next_present && free, next_present}),
-      .value_o({lacks, has})
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_next_reg (
       .clk_i,
       .changes_i(!rst_ni || restart || moves_on || stored_i),
-      .settled_o(settled)
+      .value_i  ({2{in_reach}} & {!next_present && free, next_present}),
+      .settled_o(settled),
+      .value_o  ({lacks, has})
   );
 
   assign request = lacks && settled && !halt_i && !stored_i && queue_ready &&
-                   (!ar_valid_o || (ar_ready_i && !CutPaths));
+                   (!ar_valid_q || (read_rsp_i.ar_ready && !CutPaths));
   assign moves_on = request || (has && settled);
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
   assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
@@ -115,17 +110,17 @@ module pto_fetch_cache
   always_ff @(posedge clk_i) begin
     if (request) begin
       tags_q[next_q.index] <= next_q.tag;
-      ar_o <= '{address: span_o.first, last_beat: 8'(LineBeats - 1)};
+      ar_q <= '{address: span_o.first, last_beat: 8'(LineBeats - 1)};
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      ar_valid_o <= 1'b0;
+      ar_valid_q <= 1'b0;
       next_q <= '0;
       fence_q <= '0;
     end else begin
-      ar_valid_o <= request || (ar_valid_o && !ar_ready_i);
+      ar_valid_q <= request || (ar_valid_q && !read_rsp_i.ar_ready);
       if (restart) next_q <= line;
       else if (moves_on) next_q <= next_q + 1'b1;
       if (emptied_o) fence_q <= line_of(stored_span_i.first);
@@ -152,8 +147,8 @@ module pto_fetch_cache
   row_t   beat_q;
   logic outstanding, filled;
 
-  assign r_ready_o = 1'b1;
-  assign filled = r_valid_i && r_i.last;
+  assign read_req_o = '{ar_valid: ar_valid_q, r_ready: 1'b1, ar: ar_q};
+  assign filled = read_rsp_i.r_valid && r_i.last;
   assign idle_o = !outstanding;
 
   pto_fifo #(
@@ -177,7 +172,7 @@ module pto_fetch_cache
     end else begin
       if (request) pending_q[next_q.index] <= 1'b1;
       if (filled) pending_q[filling] <= 1'b0;
-      if (r_valid_i) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & row_t'(LineBeats - 1);
+      if (read_rsp_i.r_valid) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & row_t'(LineBeats - 1);
     end
   end
 
@@ -193,7 +188,7 @@ module pto_fetch_cache
       .read_i,
       .read_index_i  (row_t'(address_i >> BeatShift)),
       .read_data_o   (row),
-      .write_i       (r_valid_i),
+      .write_i       (read_rsp_i.r_valid),
       .write_index_i (row_t'(filling * LineBeats) | beat_q),
       .write_strobe_i(1'b1),
       .write_data_i  ({r_i.error, r_i.data})
@@ -208,9 +203,9 @@ module pto_fetch_cache
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) read_i |-> hit_o);
-  assert property (@(posedge clk_i) disable iff (!rst_ni) r_valid_i |-> outstanding);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) read_rsp_i.r_valid |-> outstanding);
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   ar_valid_o |-> ar_o.address <= memory_last_i);
+                   ar_valid_q |-> ar_q.address <= memory_last_i);
 `endif
 
 endmodule

@@ -19,42 +19,28 @@ module pto_scalar
     input word_t  cycle_i,
 
     // Fetch's reads, whose data also comes on r_i.
-    output logic   fetch_ar_valid_o,
-    input  logic   fetch_ar_ready_i,
-    output burst_t fetch_ar_o,
-    input  logic   fetch_r_valid_i,
-    output logic   fetch_r_ready_o,
+    output read_req_t fetch_req_o,
+    input  read_rsp_t fetch_rsp_i,
 
     // Loads and stores. A store retires after its response.
-    output logic            ar_valid_o,
-    input  logic            ar_ready_i,
-    output burst_t          ar_o,
-    input  logic            r_valid_i,
-    output logic            r_ready_o,
-    input  read_beat_t      r_i,
-    output logic            w_valid_o,
-    input  logic            w_ready_i,
-    output write_beat_t     w_o,
-    input  write_response_t b_i,
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
+    input  read_beat_t r_i,
+    output write_req_t write_req_o,
+    input  write_rsp_t write_rsp_i,
 
     // Whether a tile transfer in flight conflicts with an access, from the cycle after its commit.
-    output span_t data_span_o,
-    output logic  data_write_o,
-    input  logic  data_blocked_i,
-    output span_t fetch_span_o,
-    input  logic  fetch_blocked_i,
+    output hazard_req_t hazard_o,
+    input  hazard_rsp_t hazard_i,
 
-    // The commit of a tile bundle. With commit_ready_i come whether it faulted, and whether it will
-    // store within commit_span_i. Until then, gpr_value_o is register gpr_index_i,
+    // The commit of a tile bundle. With commit_i.ready come whether it faulted, and whether it will
+    // store within commit_i.span. Until then, gpr_value_o is register gpr_index_i,
     // through two cuts.
-    output header_t header_o,
-    output logic    commit_valid_o,
-    input  logic    commit_ready_i,
-    input  logic    commit_failed_i,
-    input  logic    commit_stores_i,
-    input  span_t   commit_span_i,
-    input  gpr_t    gpr_index_i,
-    output word_t   gpr_value_o,
+    output header_t     header_o,
+    output logic        commit_valid_o,
+    input  commit_rsp_t commit_i,
+    input  gpr_t        gpr_index_i,
+    output word_t       gpr_value_o,
 
     // The rest of the PE: whether no tile bundle is in flight, from the cycle after a commit, and
     // the numeric status.
@@ -185,7 +171,7 @@ module pto_scalar
       .value_t(logic [2:0])
   ) u_commit_cut (
       .clk_i,
-      .value_i({commit_ready_i, commit_failed_i, commit_stores_i}),
+      .value_i({commit_i.ready, commit_i.failed, commit_i.stores}),
       .value_o({commit_ready, commit_failed, commit_stores})
   );
 
@@ -230,7 +216,7 @@ module pto_scalar
   end
 
   assign asks_turn_o = (turn_i && state_q == STATE_RUN) ||
-      (port_activity == ACTIVITY_ORDER && !data_blocked_i) ||
+      (port_activity == ACTIVITY_ORDER && !hazard_i.data_blocked) ||
       (extension_run && instruction.unit == UNIT_ATOMIC && drained_i);
 
   assign halting_o = halting;
@@ -262,7 +248,7 @@ module pto_scalar
       .clk_i,
       .value_i({
         empties || stored || (closes && commits_tile && commit_stores),
-        empties ? Everywhere : stored ? data_span_o : commit_span_i
+        empties ? Everywhere : stored ? hazard_o.data_span : commit_i.span
       }),
       .value_o({overwritten, overwritten_span})
   );
@@ -281,13 +267,10 @@ module pto_scalar
       .stored_i     (overwritten),
       .stored_span_i(overwritten_span),
       .stale_o      (stale),
-      .span_o       (fetch_span_o),
-      .blocked_i    (fetch_blocked_i),
-      .ar_valid_o   (fetch_ar_valid_o),
-      .ar_ready_i   (fetch_ar_ready_i),
-      .ar_o         (fetch_ar_o),
-      .r_valid_i    (fetch_r_valid_i),
-      .r_ready_o    (fetch_r_ready_o),
+      .span_o       (hazard_o.fetch_span),
+      .blocked_i    (hazard_i.fetch_blocked),
+      .read_req_o   (fetch_req_o),
+      .read_rsp_i   (fetch_rsp_i),
       .r_i
   );
 
@@ -423,25 +406,31 @@ module pto_scalar
       .loaded_o  (loaded),
       .rule_o    (port_rule),
       .address_o (port_address),
-      .span_o    (data_span_o),
-      .write_o   (data_write_o),
-      .blocked_i (data_blocked_i || !turn_i),
+      .span_o    (hazard_o.data_span),
+      .write_o   (hazard_o.data_write),
+      .blocked_i (hazard_i.data_blocked || !turn_i),
       .stored_o  (stored),
-      .ar_valid_o,
-      .ar_ready_i,
-      .ar_o,
-      .r_valid_i,
-      .r_ready_o,
+      .ar_valid_o(read_req_o.ar_valid),
+      .ar_ready_i(read_rsp_i.ar_ready),
+      .ar_o      (read_req_o.ar),
+      .r_valid_i (read_rsp_i.r_valid),
+      .r_ready_o (read_req_o.r_ready),
       .r_i,
-      .w_valid_o,
-      .w_ready_i,
-      .w_o,
-      .b_i
+      .w_valid_o (write_req_o.w_valid),
+      .w_ready_i (write_rsp_i.w_ready),
+      .w_o       (write_req_o.w),
+      .b_i       (write_rsp_i.b)
   );
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) halted_o |=> halted_o);
   assert property (@(posedge clk_i) disable iff (!rst_ni) retired |-> !next_pc[0]);
+
+  // These are registered, and the operands change no sooner than a cycle after they are used.
+  WaitCoversTheRules :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && issuing |=> $stable(lawful));
+  WaitCoversTheResult :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && at_once |=> $stable(step));
 
   pto_handshake_checker #(
       .payload_t(header_t),
@@ -450,7 +439,7 @@ module pto_scalar
       .clk_i,
       .rst_ni   (rst_ni && !stop),
       .valid_i  (commit_valid_o),
-      .ready_i  (commit_ready_i),
+      .ready_i  (commit_i.ready),
       .payload_i(header_o)
   );
 `endif

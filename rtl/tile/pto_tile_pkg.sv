@@ -22,4 +22,11 @@ package pto_tile_pkg;
   typedef port_data_t shared_words_t[NumPe];
   typedef tile_write_t shared_writes_t[NumPe];
 
+  // Numbers the words of the four rings, interleaved word by word, which needs no multiplier.
+  // Consecutive numbers go to consecutive banks. Wrapping an offset does not change its bank.
+  function automatic int unsigned local_word(tile_addr_t address);
+    return 32'(address[OffsetBits-1:0]) / PortBytes * Hands |
+        32'(address[OffsetBits+:$clog2(Hands)]);
+  endfunction
+
 endpackage

@@ -11,9 +11,8 @@ module pto_tile_store
 (
     input logic clk_i,
 
-    input  logic        [TileReaders-1:0] read_valid_i,
+    input  tile_read_t                    read_i      [TileReaders],
     output logic        [TileReaders-1:0] read_ready_o,
-    input  tile_addr_t                    read_address_i[TileReaders],
     output tile_words_t                   read_data_o,
 
     input  logic         [TileWriters-1:0] write_valid_i,
@@ -21,9 +20,8 @@ module pto_tile_store
     input  tile_writes_t                   write_i,
 
     // The Shared store
-    output logic        shared_read_valid_o,
+    output tile_read_t  shared_read_o,
     input  logic        shared_read_ready_i,
-    output tile_addr_t  shared_read_address_o,
     input  port_data_t  shared_read_data_i,
     output logic        shared_write_valid_o,
     input  logic        shared_write_ready_i,
@@ -33,30 +31,11 @@ module pto_tile_store
   // The banks, and after them the Shared store.
   localparam int unsigned Targets = TileBanks + 1;
   localparam int unsigned SharedTarget = TileBanks;
-  localparam int unsigned RingWords = RingBytes / PortBytes;
-  localparam int unsigned BankWords = Hands * RingWords / TileBanks;
-  // Folding an offset leaves alone the bits that are zero at the bottom of RingBytes.
-  localparam int unsigned GrainBits = $clog2(RingBytes & -RingBytes);
-  localparam logic [OffsetBits-1:GrainBits] RingGrains = RingBytes[OffsetBits-1:GrainBits];
   typedef logic [$clog2(Targets)-1:0] target_t;
-  typedef logic [$clog2(BankWords)-1:0] index_t;
-
-  // The rings are interleaved word by word, which takes no multiplication, and that sequence is
-  // dealt out to the banks. Folding an offset does not change its bank.
-  function automatic int unsigned place_of(tile_addr_t address);
-    return 32'(address[OffsetBits-1:0]) / PortBytes * Hands |
-        32'(address[OffsetBits+:$clog2(Hands)]);
-  endfunction
 
   function automatic target_t target_of(tile_addr_t address);
     int unsigned region = 32'(address[OffsetBits+:RegionBits]);
-    return target_t'(region >= SharedRegion ? SharedTarget : place_of(address) % TileBanks);
-  endfunction
-
-  function automatic index_t index_of(tile_addr_t address);
-    logic [OffsetBits-1:0] offset = address[OffsetBits-1:0];
-    if (offset[OffsetBits-1:GrainBits] >= RingGrains) offset[OffsetBits-1:GrainBits] -= RingGrains;
-    return index_t'(place_of({address[OffsetBits+:RegionBits], offset}) / TileBanks);
+    return target_t'(region >= SharedRegion ? SharedTarget : local_word(address) % TileBanks);
   endfunction
 
   /////////////////
@@ -73,10 +52,10 @@ module pto_tile_store
     reading = '0;
     reader  = '{default: '0};
     for (int unsigned port = 0; port < TileReaders; port++) begin
-      automatic target_t target = target_of(read_address_i[port]);
+      automatic target_t target = target_of(read_i[port].address);
       read_free[port] = port == 0 || !reading[target];
       read_shared[port] = target == target_t'(SharedTarget);
-      if (read_valid_i[port] && read_free[port]) begin
+      if (read_i[port].valid && read_free[port]) begin
         reading[target] = 1'b1;
         reader[target]  = $clog2(TileReaders)'(port);
       end
@@ -107,44 +86,16 @@ module pto_tile_store
   port_data_t stored[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
-    logic reads, writes;
-    index_t read_index;
-    tile_write_t write;
-
-    pto_pipe_reg #(
-        .value_t(logic [$bits(index_t):0])
-    ) u_read_cut (
+    pto_tile_bank u_bank (
         .clk_i,
-        .value_i({reading[bank], index_of(read_address_i[reader[bank]])}),
-        .value_o({reads, read_index})
-    );
-
-    pto_pipe_reg #(
-        .value_t(logic [$bits(tile_write_t):0])
-    ) u_write_cut (
-        .clk_i,
-        .value_i({writing[bank], write_i[writer[bank]]}),
-        .value_o({writes, write})
-    );
-
-    pto_ram #(
-        .Width($bits(port_data_t)),
-        .Depth(BankWords),
-        .StrobeBits($bits(port_data_t) / $bits(port_strobe_t))
-    ) u_ram (
-        .clk_i,
-        .read_i        (reads),
-        .read_index_i  (read_index),
-        .read_data_o   (stored[bank]),
-        .write_i       (writes),
-        .write_index_i (index_of(write.address)),
-        .write_strobe_i(write.strobe),
-        .write_data_i  (write.data)
+        .read_i       ({reading[bank], read_i[reader[bank]].address}),
+        .read_data_o  (stored[bank]),
+        .write_valid_i(writing[bank]),
+        .write_i      (write_i[writer[bank]])
     );
   end
 
-  assign shared_read_valid_o = reading[SharedTarget];
-  assign shared_read_address_o = read_address_i[reader[SharedTarget]];
+  assign shared_read_o = '{reading[SharedTarget], read_i[reader[SharedTarget]].address};
   assign stored[SharedTarget] = shared_read_data_i;
   assign shared_write_valid_o = writing[SharedTarget];
   assign shared_write_o = write_i[writer[SharedTarget]];
@@ -155,7 +106,7 @@ module pto_tile_store
     target_t target_q;
 
     always_ff @(posedge clk_i) begin
-      if (read_valid_i[port]) target_q <= target_of(read_address_i[port]);
+      if (read_i[port].valid) target_q <= target_of(read_i[port].address);
     end
 
     pto_pipe_reg #(

@@ -74,30 +74,27 @@ module pto_beat_walker
   assign ends_burst = segment.skipped || index_q == segment.burst.last_beat;
 
   always_ff @(posedge clk_i) begin
-    if (advance) beat_o <= beat();
+    if (!rst_ni) index_q <= '0;
+    else if (advance) index_q <= ends_burst ? '0 : index_q + 1'b1;
   end
 
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) begin
-      beat_valid_o <= 1'b0;
-      index_q <= '0;
-    end else begin
-      if (advance || beat_ready_i) beat_valid_o <= advance;
-      if (advance) index_q <= ends_burst ? '0 : index_q + 1'b1;
-    end
+  beat_t next;
+
+  always_comb begin
+    next = 'x;
+    if (advance) next = beat();
   end
 
-`ifndef SYNTHESIS
-  pto_handshake_checker #(
-      .payload_t(beat_t),
-      .EachCycle(0)
-  ) u_checker (
+  pto_walker_output #(
+      .item_t(beat_t)
+  ) u_output (
       .clk_i,
       .rst_ni,
-      .valid_i  (beat_valid_o),
-      .ready_i  (beat_ready_i),
-      .payload_i(beat_o)
+      .load_i (advance),
+      .item_i (next),
+      .valid_o(beat_valid_o),
+      .ready_i(beat_ready_i),
+      .item_o (beat_o)
   );
-`endif
 
 endmodule

@@ -83,18 +83,14 @@ module pto_burst_walker
     end
   end
 
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(nibble_t)
-  ) u_last_cut (
-      .clk_i,
-      .value_i(nearest),
-      .value_o(last)
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_last_reg (
       .clk_i,
       .changes_i(!busy_q || advance),
-      .settled_o(settled)
+      .value_i  (nearest),
+      .settled_o(settled),
+      .value_o  (last)
   );
 
   always_comb begin
@@ -117,7 +113,6 @@ module pto_burst_walker
       row_address_q <= plan_i.address;
       page_last_q <= first_page_last(plan_i.address);
     end else if (advance) begin
-      segment_o <= segment();
       if (ends_row) begin
         row_q <= row_q + 1'b1;
         first_q <= '0;
@@ -134,30 +129,36 @@ module pto_burst_walker
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
-      segment_valid_o <= 1'b0;
       band_q <= '0;
     end else begin
       if (start || (advance && ends_command)) busy_q <= start;
-      if (advance || segment_ready_i) segment_valid_o <= advance;
       if (advance && ends_band) band_q <= band_q + plan_q.band_lines;
     end
   end
+
+  segment_t next;
+
+  always_comb begin
+    next = 'x;
+    if (advance) next = segment();
+  end
+
+  pto_walker_output #(
+      .item_t(segment_t)
+  ) u_output (
+      .clk_i,
+      .rst_ni,
+      .load_i (advance),
+      .item_i (next),
+      .valid_o(segment_valid_o),
+      .ready_i(segment_ready_i),
+      .item_o (segment_o)
+  );
 
 `ifndef SYNTHESIS
   burst_stays_in_its_page :
   assert property (@(posedge clk_i) disable iff (!rst_ni) segment_valid_o |->
       segment_o.burst.address % PageBytes + segment_o.burst.last_beat * BusBytes < PageBytes);
-
-  pto_handshake_checker #(
-      .payload_t(segment_t),
-      .EachCycle(0)
-  ) u_checker (
-      .clk_i,
-      .rst_ni,
-      .valid_i  (segment_valid_o),
-      .ready_i  (segment_ready_i),
-      .payload_i(segment_o)
-  );
 `endif
 
 endmodule

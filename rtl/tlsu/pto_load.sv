@@ -14,11 +14,8 @@ module pto_load
     input  transfer_t   command_i,
     output completion_t completion_o,
 
-    output logic       ar_valid_o,
-    input  logic       ar_ready_i,
-    output burst_t     ar_o,
-    input  logic       r_valid_i,
-    output logic       r_ready_o,
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
     input  read_beat_t r_i,
 
     output logic        tile_write_valid_o,
@@ -52,12 +49,12 @@ module pto_load
       .plan_ready_o   (bursts_ready),
       .plan_i         (plan),
       .segment_valid_o(segment_valid),
-      .segment_ready_i(segment.skipped || ar_ready_i),
+      .segment_ready_i(segment.skipped || read_rsp_i.ar_ready),
       .segment_o      (segment)
   );
 
-  assign ar_valid_o = segment_valid && !segment.skipped;
-  assign ar_o = segment.burst;
+  assign read_req_o.ar_valid = segment_valid && !segment.skipped;
+  assign read_req_o.ar = segment.burst;
 
   pto_fifo #(
       .item_t(plan_t),
@@ -116,8 +113,8 @@ module pto_load
   );
 
   assign may_stage = beat_valid && band_room && result_room;
-  assign r_ready_o = may_stage && !beat.skipped;
-  assign stage = may_stage && (beat.skipped || r_valid_i);
+  assign read_req_o.r_ready = may_stage && !beat.skipped;
+  assign stage = may_stage && (beat.skipped || read_rsp_i.r_valid);
   assign outcome_d = first_error(outcome_q, !beat.skipped && r_i.error, beat.address);
 
   pto_fifo #(
@@ -239,7 +236,7 @@ module pto_load
 `ifndef SYNTHESIS
   bursts_end_where_they_were_asked_to :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-      r_valid_i && r_ready_o |-> r_i.last == beat.ends_burst);
+      read_rsp_i.r_valid && read_req_o.r_ready |-> r_i.last == beat.ends_burst);
   last_word_follows_last_beat :
   assert property (@(posedge clk_i) disable iff (!rst_ni) finish |-> result_valid);
 `endif

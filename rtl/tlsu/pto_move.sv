@@ -16,9 +16,8 @@ module pto_move
     input  move_t       command_i,
     output completion_t completion_o,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i,
 
     output logic        tile_write_valid_o,
@@ -46,7 +45,7 @@ module pto_move
       .clk_i,
       .rst_ni,
       .valid_i(busy_q && read_q != words_q && read_q - written_q != count_t'(Depth)),
-      .valid_o(tile_read_valid_o),
+      .valid_o(tile_read_o.valid),
       .taken_i(read)
   );
 
@@ -55,10 +54,10 @@ module pto_move
   ) u_address_cut (
       .clk_i,
       .value_i(command_q.source + (tile_addr_t'(read_q) << PortLog2)),
-      .value_o(tile_read_address_o)
+      .value_o(tile_read_o.address)
   );
 
-  assign read = tile_read_valid_o && tile_read_ready_i;
+  assign read = tile_read_o.valid && tile_read_ready_i;
 
   pto_pipe_reg #(
       .value_t(logic),

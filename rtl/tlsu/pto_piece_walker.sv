@@ -122,7 +122,6 @@ module pto_piece_walker
       band_offset_q <= '0;
       cell_offset_q <= '0;
     end else if (advance) begin
-      piece_o <= piece();
       step_q  <= ends_group ? '0 : step_q + 1'b1;
       if (ends_group) group_q <= ends_piece ? '0 : group_q + 1'b1;
       if (ends_piece) nibble_q <= ends_band ? '0 : nibble_q + (nibble_t'(1) << plan_q.piece_log2);
@@ -139,30 +138,36 @@ module pto_piece_walker
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
-      piece_valid_o <= 1'b0;
       band_q <= '0;
     end else begin
       if (start || (advance && ends_command)) busy_q <= start;
-      if (advance || piece_ready_i) piece_valid_o <= advance;
       if (advance && ends_band) band_q <= band_q + plan_q.band_lines;
     end
   end
+
+  piece_t next;
+
+  always_comb begin
+    next = 'x;
+    if (advance) next = piece();
+  end
+
+  pto_walker_output #(
+      .item_t(piece_t)
+  ) u_output (
+      .clk_i,
+      .rst_ni,
+      .load_i (advance),
+      .item_i (next),
+      .valid_o(piece_valid_o),
+      .ready_i(piece_ready_i),
+      .item_o (piece_o)
+  );
 
 `ifndef SYNTHESIS
   only_row_major_tiles_have_quarters :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       busy_q && !row_major |-> plan_q.quarters.mask == '1);
-
-  pto_handshake_checker #(
-      .payload_t(piece_t),
-      .EachCycle(0)
-  ) u_checker (
-      .clk_i,
-      .rst_ni,
-      .valid_i  (piece_valid_o),
-      .ready_i  (piece_ready_i),
-      .payload_i(piece_o)
-  );
 `endif
 
 endmodule

@@ -14,21 +14,15 @@ module pto_store
     input  transfer_t   command_i,
     output completion_t completion_o,
 
-    output logic       ar_valid_o,
-    input  logic       ar_ready_i,
-    output burst_t     ar_o,
-    input  logic       r_valid_i,
-    output logic       r_ready_o,
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
     input  read_beat_t r_i,
 
-    output logic            w_valid_o,
-    input  logic            w_ready_i,
-    output write_beat_t     w_o,
-    input  write_response_t b_i,
+    output write_req_t write_req_o,
+    input  write_rsp_t write_rsp_i,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i
 );
 
@@ -85,12 +79,12 @@ module pto_store
       .clk_i,
       .rst_ni,
       .valid_i(piece_valid && band_room),
-      .valid_o(tile_read_valid_o),
+      .valid_o(tile_read_o.valid),
       .taken_i(read)
   );
 
-  assign tile_read_address_o = piece.address;
-  assign read = tile_read_valid_o && tile_read_ready_i;
+  assign tile_read_o.address = piece.address;
+  assign read = tile_read_o.valid && tile_read_ready_i;
 
   pto_pipe_reg #(
       .value_t(logic [$bits(piece_t):0]),
@@ -190,7 +184,7 @@ module pto_store
 
   assign merges = beat.lone && !beat.skipped;
   assign send = beat_valid && may_send && beat_ready;
-  assign data_ready = !w_valid_o || w_ready_i;
+  assign data_ready = !write_req_o.w_valid || write_rsp_i.w_ready;
 
   always_comb begin
     // Alone in the queue, a skipped ending leaves it before any response can come.
@@ -203,29 +197,29 @@ module pto_store
     merge_d = merge_q;
     unique case (merge_q)
       MERGE_IDLE:  if (beat_valid && merges && !sent_valid) merge_d = MERGE_ASK;
-      MERGE_ASK:   if (ar_ready_i) merge_d = MERGE_WAIT;
-      MERGE_WAIT:  if (r_valid_i) merge_d = MERGE_READY;
+      MERGE_ASK:   if (read_rsp_i.ar_ready) merge_d = MERGE_WAIT;
+      MERGE_WAIT:  if (read_rsp_i.r_valid) merge_d = MERGE_READY;
       MERGE_READY: if (send) merge_d = MERGE_IDLE;
     endcase
   end
 
-  assign ar_valid_o = merge_q == MERGE_ASK;
-  assign ar_o = beat.burst;
-  assign r_ready_o = merge_q == MERGE_WAIT;
+  assign read_req_o.ar_valid = merge_q == MERGE_ASK;
+  assign read_req_o.ar = beat.burst;
+  assign read_req_o.r_ready = merge_q == MERGE_WAIT;
 
   assign own_bits = !beat_q.lone ? 8'hff : beat_q.high ? 8'hf0 : 8'h0f;
 
   always_ff @(posedge clk_i) begin
-    if (r_valid_i && r_ready_o) begin
+    if (read_rsp_i.r_valid && read_req_o.r_ready) begin
       neighbour_q  <= r_i.data[4*{beat.lane, !beat.high}+:4];
       read_error_q <= r_i.error;
     end
     if (send) beat_q <= beat;
     if (data_valid && data_ready) begin
-      w_o.burst <= beat_q.burst;
-      w_o.last <= beat_q.ends_burst;
-      w_o.strobe <= beat_q.lone && read_error_q ? '0 : beat_q.strobe;
-      w_o.data <= data & {BusBytes{own_bits}} | {BusBytes{{2{neighbour_q}} & ~own_bits}};
+      write_req_o.w.burst <= beat_q.burst;
+      write_req_o.w.last <= beat_q.ends_burst;
+      write_req_o.w.strobe <= beat_q.lone && read_error_q ? '0 : beat_q.strobe;
+      write_req_o.w.data <= data & {BusBytes{own_bits}} | {BusBytes{{2{neighbour_q}} & ~own_bits}};
     end
   end
 
@@ -258,22 +252,22 @@ module pto_store
       .out_o      (sent)
   );
 
-  assign answered = sent_valid && (sent.skipped || b_i.valid);
-  assign failed = sent.read_error || (b_i.valid && b_i.error);
+  assign answered = sent_valid && (sent.skipped || write_rsp_i.b.valid);
+  assign failed = sent.read_error || (write_rsp_i.b.valid && write_rsp_i.b.error);
   assign outcome_d = first_error(outcome_q, failed, sent.address);
 
   always_ff @(posedge clk_i) begin
     word_valid_q <= read;
     rows_valid_q <= word_valid;
     merge_q <= merge_d;
-    if (data_ready) w_valid_o <= data_valid && !beat_q.skipped;
+    if (data_ready) write_req_o.w_valid <= data_valid && !beat_q.skipped;
     if (answered) outcome_q <= sent.ends_command ? '0 : outcome_d;
     completion_o <= {answered && sent.ends_command, sent.tag, outcome_d};
     if (!rst_ni) begin
       word_valid_q <= 1'b0;
       rows_valid_q <= 1'b0;
       merge_q <= MERGE_IDLE;
-      w_valid_o <= 1'b0;
+      write_req_o.w_valid <= 1'b0;
       outcome_q.error <= 1'b0;
       completion_o.valid <= 1'b0;
     end
@@ -282,9 +276,9 @@ module pto_store
 `ifndef SYNTHESIS
   response_answers_a_burst :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-      b_i.valid |-> sent_valid && !sent.skipped);
+      write_rsp_i.b.valid |-> sent_valid && !sent.skipped);
   burst_has_no_gaps :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) w_valid_o && !w_o.last |=> w_valid_o);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) write_req_o.w_valid && !write_req_o.w.last |=> write_req_o.w_valid);
 `endif
 
 endmodule

@@ -23,18 +23,14 @@ module pto_transfer_planner
     if (command_valid_i) plan = plan_of(command_i);
   end
 
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(plan_t)
-  ) u_plan_cut (
-      .clk_i,
-      .value_i(plan),
-      .value_o(plan_o)
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_plan_reg (
       .clk_i,
       .changes_i(!rst_ni || !command_valid_i || command_ready_o),
-      .settled_o(settled)
+      .value_i  (plan),
+      .settled_o(settled),
+      .value_o  (plan_o)
   );
 
   assign plan_valid_o = command_valid_i && settled;

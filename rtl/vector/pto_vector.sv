@@ -20,25 +20,19 @@ module pto_vector
     output check_result_t       check_result_o,
 
     // Tile store
-    output logic          [VectorReads-1:0] tile_read_valid_o,
+    output tile_read_t                      tile_read_o       [VectorReads],
     input  logic          [VectorReads-1:0] tile_read_ready_i,
-    output tile_addr_t                      tile_read_address_o[VectorReads],
     input  vector_words_t                   tile_read_data_i,
     output logic                            tile_write_valid_o,
     input  logic                            tile_write_ready_i,
     output tile_write_t                     tile_write_o,
 
     // Memory, for the indexed transfers
-    output logic            ar_valid_o,
-    input  logic            ar_ready_i,
-    output burst_t          ar_o,
-    input  logic            r_valid_i,
-    output logic            r_ready_o,
-    input  read_beat_t      r_i,
-    output logic            w_valid_o,
-    input  logic            w_ready_i,
-    output write_beat_t     w_o,
-    input  write_response_t b_i
+    output read_req_t  read_req_o,
+    input  read_rsp_t  read_rsp_i,
+    input  read_beat_t r_i,
+    output write_req_t write_req_o,
+    input  write_rsp_t write_rsp_i
 );
 
   function automatic logic is_share(int unsigned lanes);
@@ -140,16 +134,16 @@ module pto_vector
       .tile_write_valid_o (arrange_write_valid),
       .tile_write_ready_i,
       .tile_write_o       (arrange_write),
-      .ar_valid_o,
-      .ar_ready_i,
-      .ar_o,
-      .r_valid_i,
-      .r_ready_o,
+      .ar_valid_o         (read_req_o.ar_valid),
+      .ar_ready_i         (read_rsp_i.ar_ready),
+      .ar_o               (read_req_o.ar),
+      .r_valid_i          (read_rsp_i.r_valid),
+      .r_ready_o          (read_req_o.r_ready),
       .r_i,
-      .w_valid_o,
-      .w_ready_i,
-      .w_o,
-      .b_i
+      .w_valid_o          (write_req_o.w_valid),
+      .w_ready_i          (write_rsp_i.w_ready),
+      .w_o                (write_req_o.w),
+      .b_i                (write_rsp_i.b)
   );
 
   //////////////////
@@ -157,9 +151,11 @@ module pto_vector
   //////////////////
 
   always_comb begin
-    tile_read_valid_o = stream_read_valid | VectorReads'(arrange_read_valid);
-    tile_read_address_o = stream_read_address;
-    if (arranging_q) tile_read_address_o[0] = arrange_read_address;
+    for (int unsigned port = 0; port < VectorReads; port++) begin
+      tile_read_o[port] = '{stream_read_valid[port], stream_read_address[port]};
+    end
+    tile_read_o[0].valid |= arrange_read_valid;
+    if (arranging_q) tile_read_o[0].address = arrange_read_address;
   end
 
   assign tile_write_valid_o = stream_write_valid || arrange_write_valid;

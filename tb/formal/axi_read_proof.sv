@@ -24,11 +24,22 @@ module axi_read_proof
 
   logic [Readers-1:0] ar_ready_o, r_valid_o, taken;
   logic axi_ar_valid_o, axi_r_ready_o;
-  burst_t ar_i[Readers], axi_ar_o;
+  burst_t axi_ar_o;
   read_beat_t axi_r_i, r_o;
   axi_id_t axi_ar_id_o, asker, answered;
 
-  pto_axi_read u_read (.*);
+  read_req_t req_i[Readers];
+  read_rsp_t rsp_o[Readers];
+
+  pto_axi_read u_read (
+      .enable_i(1'b1),
+      .*
+  );
+
+  for (genvar reader = 0; reader < Readers; reader++) begin : gen_readers
+    assign req_i[reader] = '{ar_valid_i[reader], r_ready_i[reader], burst_t'(bursts_i[reader])};
+    assign {ar_ready_o[reader], r_valid_o[reader]} = rsp_o[reader];
+  end
 
   assign axi_r_i = read_beat_t'(beat_i);
   assign taken = ar_valid_i & ar_ready_o;
@@ -36,7 +47,6 @@ module axi_read_proof
   always_comb begin
     {asker, answered} = '0;
     for (int unsigned reader = 0; reader < Readers; reader++) begin
-      ar_i[reader] = burst_t'(bursts_i[reader]);
       if (taken[reader]) asker = axi_id_t'(reader);
       if (r_valid_o[reader]) answered = axi_id_t'(reader);
     end

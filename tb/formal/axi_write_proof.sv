@@ -23,7 +23,9 @@ module axi_write_proof
 
   logic [Writers-1:0] w_ready_o, taken;
   write_beat_t w_i[Writers];
-  write_response_t b_o[Writers], response_q;
+  write_req_t req_i[Writers];
+  write_rsp_t rsp_o[Writers];
+  write_response_t response_q;
   logic axi_aw_valid_o, axi_w_valid_o, axi_w_last_o;
   axi_id_t axi_aw_id_o, sender, sender_q, answered_q;
   burst_t axi_aw_o;
@@ -32,7 +34,10 @@ module axi_write_proof
   write_snoop_t written_o;
   logic in_burst_q;
 
-  pto_axi_write u_write (.*);
+  pto_axi_write u_write (
+      .enable_i(1'b1),
+      .*
+  );
 
   assign taken = w_valid_i & w_ready_o;
 
@@ -80,8 +85,11 @@ module axi_write_proof
   `PROVE(DataDoesNotAwaitReady, axi_w_valid_o == (u_w.held_q != '0))
 
   for (genvar writer = 0; writer < Writers; writer++) begin : gen_writers
+    assign req_i[writer] = '{w_valid_i[writer], w_i[writer]};
+    assign w_ready_o[writer] = rsp_o[writer].w_ready;
+
     `PROVE(GetsItsResponse,
-           b_o[writer] == (response_q.valid && answered_q == writer ? response_q : '0))
+           rsp_o[writer].b == (response_q.valid && answered_q == writer ? response_q : '0))
   end
 
   `REACH(OthersWait, in_burst_q && w_valid_i != '0 && !w_valid_i[sender_q])

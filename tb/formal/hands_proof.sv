@@ -45,7 +45,7 @@ module hands_proof
   tile_addr_t base_o;
 
   pto_hands u_hands (
-      .record_i('0),
+      .naming_i({claim_i, lookup_i, selector_i, stage_i, hand_i, ahead_i, record_t'(0)}),
       .*
   );
 

@@ -27,14 +27,16 @@ module scoreboard_proof
 );
   `PROOF_STARTS_IN_RESET
 
-  logic room_o, retire_o, data_blocked_o, fetch_blocked_o, failed_o;
+  logic room_o, retire_o, data_blocked_o, fetch_blocked_o;
   tag_t tag_o;
   tag_set_t unfinished_o, waiting_o, completed_o, sharers_o;
   cells_t [Hands-1:0] retired_o;
-  addr_t failed_address_o, failed_pc_o;
+  bus_error_t bus_error_o;
 
   pto_scoreboard u_scoreboard (
-      .meets_i(1'b0),
+      .meets_i (1'b0),
+      .hazard_i({data_write_i, data_span_i, fetch_span_i}),
+      .hazard_o({data_blocked_o, fetch_blocked_o}),
       .*
   );
 

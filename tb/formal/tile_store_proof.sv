@@ -26,8 +26,8 @@ module tile_store_proof
   logic [TileWriters-1:0] write_ready_o;
   tile_words_t read_data_o;
   tile_writes_t write_i;
-  logic shared_read_valid_o, shared_read_ready_i, shared_write_valid_o, shared_write_ready_i;
-  tile_addr_t shared_read_address_o;
+  logic shared_read_ready_i, shared_write_valid_o, shared_write_ready_i;
+  tile_read_t read_i[TileReaders], shared_read_o;
   port_data_t shared_read_data_i;
   tile_write_t shared_write_o;
 
@@ -39,13 +39,12 @@ module tile_store_proof
   pto_shared_store u_shared (
       .clk_i,
       .rst_ni,
-      .read_valid_i  (shared_read_valid_o),
-      .read_ready_o  (shared_read_ready_i),
-      .read_address_i('{shared_read_address_o}),
-      .read_data_o   (shared_words),
-      .write_valid_i (shared_write_valid_o),
-      .write_ready_o (shared_write_ready_i),
-      .write_i       ('{shared_write_o})
+      .read_i       ('{shared_read_o}),
+      .read_ready_o (shared_read_ready_i),
+      .read_data_o  (shared_words),
+      .write_valid_i(shared_write_valid_o),
+      .write_ready_o(shared_write_ready_i),
+      .write_i      ('{shared_write_o})
   );
 
   typedef struct packed {
@@ -91,6 +90,10 @@ module tile_store_proof
     if (!rst_ni) {value_q, previous_q, expected_q} <= '0;
   end
 
+  for (genvar port = 0; port < TileReaders; port++) begin : gen_readers
+    assign read_i[port] = '{read_valid_i[port], read_address_i[port]};
+  end
+
   for (genvar port = 0; port < TileWriters; port++) begin : gen_writers
     assign write_i[port] = '{write_address_i[port], strobe_i[port], nibble_i[port]};
     `ASSUME(WritesATile, exists(write_address_i[port]))
@@ -101,13 +104,15 @@ module tile_store_proof
 
   value_t expected, stored;
   logic is_shared;
+  int unsigned index;  // of the followed word in its Local bank
 
   assign expected = expected_q[Latency-1];
   assign stored = CutPaths ? previous_q : value_q;
+  assign index = 32'(u_store.gen_banks[0].u_bank.index_of(followed_q));
   assign is_shared = 32'(followed_q.region) == SharedRegion;
 
   `PROVE(ReadsTheLastWrite, !expected.known || read_data_o[reader_q][3:0] == expected.nibble)
-  `PROVE(WordExists, is_shared || 32'(u_store.index_of(followed_q)) < u_store.BankWords)
+  `PROVE(WordExists, is_shared || index < u_store.gen_banks[0].u_bank.Words)
   `PROVE(ServesSomeReader, read_valid_i == '0 || (read_valid_i & read_ready_o) != '0)
   `PROVE(ServesSomeWriter, write_valid_i == '0 || (write_valid_i & write_ready_o) != '0)
 
@@ -118,16 +123,17 @@ module tile_store_proof
 
   // Each RAM keeps the word that the followed address would have in it.
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
-    `ASSUME(KeepsItsWord, u_store.gen_banks[bank].u_ram.index_q == u_store.index_of(followed_q))
+    `ASSUME(KeepsItsWord, u_store.gen_banks[bank].u_bank.u_ram.index_q == index)
     `LEMMA(Stored,
            !(stored.known && u_store.target_of(followed_q) == bank)
-           || u_store.gen_banks[bank].u_ram.word_q[0] == stored.nibble)
+           || u_store.gen_banks[bank].u_bank.u_ram.word_q[0] == stored.nibble)
   end
 
   // With one PE the Shared pool is one bank.
   `ASSUME(KeepsItsSharedWord,
-          !is_shared || u_shared.gen_banks[0].u_ram.index_q == followed_q.offset / PortBytes)
+          !is_shared || u_shared.gen_banks[0].u_bank.u_ram.index_q == followed_q.offset / PortBytes)
   `LEMMA(StoredShared,
-         !(stored.known && is_shared) || u_shared.gen_banks[0].u_ram.word_q[0] == stored.nibble)
+         !(stored.known && is_shared)
+         || u_shared.gen_banks[0].u_bank.u_ram.word_q[0] == stored.nibble)
 
 endmodule

@@ -13,13 +13,12 @@ module pto_commit_unit
     input pe_id_t thread_id_i,
 
     // The scalar core. With ready_o the bundle has been issued, has failed, or is not for this PE.
-    input  logic    valid_i,
-    output logic    ready_o,
-    output logic    failed_o,
-    output fault_t  fault_o,      // from then on; without the PC
-    input  header_t header_i,
-    output gpr_t    gpr_index_o,
-    input  word_t   gpr_value_i,
+    input  logic        valid_i,
+    output commit_rsp_t rsp_o,
+    output fault_t      fault_o,      // from then on; without the PC
+    input  header_t     header_i,
+    output gpr_t        gpr_index_o,
+    input  word_t       gpr_value_i,
 
     // The scoreboard and the queues
     input  tag_t                 tag_i,
@@ -44,9 +43,8 @@ module pto_commit_unit
     output logic     try_o,
     input  check_result_t check_result_i,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i,
 
     output activity_e    activity_o,
@@ -66,18 +64,12 @@ module pto_commit_unit
   pto_hands u_hands (
       .clk_i,
       .rst_ni,
-      .claim_i   (naming.claim),
-      .room_o    (hands_room),
-      .lookup_i  (naming.lookup),
-      .selector_i(naming.selector),
-      .found_o   (found),
-      .stage_i   (naming.stage),
-      .hand_i    (naming.hand),
-      .ahead_i   (naming.ahead),
-      .record_i  (naming.record),
+      .naming_i (naming),
+      .room_o   (hands_room),
+      .found_o  (found),
       .tag_i,
-      .base_o    (base),
-      .publish_i (issue_o),
+      .base_o   (base),
+      .publish_i(issue_o),
       .retire_i,
       .retired_i
   );
@@ -100,18 +92,10 @@ module pto_commit_unit
     end
   end
 
-  // Each of these is driven by pto_serial_commit, and with the prefix by pto_vector_commit.
-  logic checked, ready, failed, issue, read_valid;
-  logic vector_checked, vector_ready, vector_failed, vector_issue, vector_read_valid;
-  shape_t shape, vector_shape;
-  gpr_t gpr_index, vector_gpr_index;
-  fault_t fault, vector_fault;
-  naming_t names, vector_names;
-  bundle_t bundle, vector_bundle;
-  move_t move, vector_move;
-  tile_addr_t read_address, vector_read_address;
-  activity_e activity, vector_activity;
-  issue_trace_t trace, vector_trace;
+  commit_state_t serial_state, vector_state, state;
+  commit_result_t serial_result, vector_result, result;
+  fault_t serial_fault, vector_fault;
+  naming_t serial_naming, vector_naming;
 
   role_t role;
   logic excused, waits, room;
@@ -121,8 +105,8 @@ module pto_commit_unit
       .header_i,
       .role_o   (role),
       .excused_o(excused),
-      .checked_i(checked || vector_checked),
-      .shape_i  (is_vector ? vector_shape : shape),
+      .checked_i(state.checked),
+      .shape_i  (state.shape),
       .room_i   (room_i && hands_room),
       .meeting_room_i,
       .waits_o  (waits),
@@ -132,39 +116,29 @@ module pto_commit_unit
 
   assign room = role.collective ? meeting_i.held : room_i;
 
-  pto_serial_commit u_commit (
+  pto_serial_commit u_serial_commit (
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .valid_i            (valid_i && !excused && !is_vector),
-      .ready_o            (ready),
-      .failed_o           (failed),
-      .fault_o            (fault),
+      .valid_i     (valid_i && !excused && !is_vector),
+      .state_o     (serial_state),
+      .result_o    (serial_result),
+      .fault_o     (serial_fault),
       .header_i,
-      .gpr_index_o        (gpr_index),
       .gpr_value_i,
-      .role_i             (role),
-      .checked_o          (checked),
-      .shape_o            (shape),
-      .met_shape_i        (meeting_i.shape),
-      .naming_o           (names),
-      .found_i            (seen),
-      .base_i             (base),
-      .hands_room_i       (hands_room),
+      .role_i      (role),
+      .met_shape_i (meeting_i.shape),
+      .naming_o    (serial_naming),
+      .found_i     (seen),
+      .base_i      (base),
+      .hands_room_i(hands_room),
       .tag_i,
-      .room_i             (room),
+      .room_i      (room),
       .unfinished_i,
-      .issue_o            (issue),
-      .bundle_o           (bundle),
       .transfer_o,
-      .move_o             (move),
       .matmul_o,
-      .tile_read_valid_o  (read_valid),
       .tile_read_ready_i,
-      .tile_read_address_o(read_address),
-      .tile_read_data_i,
-      .activity_o         (activity),
-      .trace_o            (trace)
+      .tile_read_data_i
   );
 
   if (HasVector) begin : gen_vector
@@ -172,63 +146,47 @@ module pto_commit_unit
         .clk_i,
         .rst_ni,
         .memory_last_i,
-        .valid_i            (valid_i && !excused && is_vector),
-        .ready_o            (vector_ready),
-        .failed_o           (vector_failed),
-        .fault_o            (vector_fault),
+        .valid_i     (valid_i && !excused && is_vector),
+        .state_o     (vector_state),
+        .result_o    (vector_result),
+        .fault_o     (vector_fault),
         .header_i,
-        .gpr_index_o        (vector_gpr_index),
         .gpr_value_i,
-        .role_i             (role),
-        .checked_o          (vector_checked),
-        .shape_o            (vector_shape),
-        .naming_o           (vector_names),
-        .found_i            (found),
-        .base_i             (base),
-        .hands_room_i       (hands_room),
+        .role_i      (role),
+        .naming_o    (vector_naming),
+        .found_i     (found),
+        .base_i      (base),
+        .hands_room_i(hands_room),
         .tag_i,
-        .room_i             (room),
+        .room_i      (room),
         .unfinished_i,
-        .issue_o            (vector_issue),
-        .bundle_o           (vector_bundle),
         .vector_o,
-        .move_o             (vector_move),
         .unit_idle_i,
         .try_o,
         .check_result_i,
-        .tile_read_valid_o  (vector_read_valid),
         .tile_read_ready_i,
-        .tile_read_address_o(vector_read_address),
-        .tile_read_data_i,
-        .activity_o         (vector_activity),
-        .trace_o            (vector_trace)
+        .tile_read_data_i
     );
   end else begin : gen_no_vector
     logic unused;
     assign unused = ^{unit_idle_i, check_result_i};
-    assign {vector_ready, vector_failed, vector_issue, vector_read_valid, try_o} = '0;
-    assign {vector_gpr_index, vector_read_address, vector_trace} = '0;
-    assign {vector_checked, vector_shape} = '0;
-    assign vector_fault = '0;
-    assign vector_names = '0;
-    assign vector_bundle = '0;
-    assign vector_move = '0;
-    assign vector_o = '0;
-    assign vector_activity = ACTIVITY_IDLE;
+    assign {vector_state, vector_result, vector_fault, vector_naming, vector_o, try_o} = '0;
   end
 
-  assign ready_o = ready || vector_ready || (valid_i && excused);
-  assign failed_o = failed || vector_failed;
-  assign issue_o = issue || vector_issue;
-  assign tile_read_valid_o = read_valid || vector_read_valid;
-  assign fault_o = vector_fault.rule != RULE_NONE ? vector_fault : fault;
-  assign gpr_index_o = is_vector ? vector_gpr_index : gpr_index;
-  assign naming = is_vector ? vector_names : names;
-  assign bundle_o = is_vector ? vector_bundle : bundle;
-  assign move_o = is_vector ? vector_move : move;
-  assign tile_read_address_o = is_vector ? vector_read_address : read_address;
-  assign activity_o = waits ? ACTIVITY_RENDEZVOUS : is_vector ? vector_activity : activity;
-  assign trace_o = is_vector ? vector_trace : trace;
+  assign state = is_vector ? vector_state : serial_state;
+  assign result = is_vector ? vector_result : serial_result;
+  assign naming = is_vector ? vector_naming : serial_naming;
+  assign fault_o = vector_fault.rule != RULE_NONE ? vector_fault : serial_fault;
+
+  assign rsp_o = '{
+          ready: result.ready || (valid_i && excused),
+          failed: state.failed,
+          stores: result.issue && state.bundle.stores,
+          span: state.bundle.span
+      };
+  assign {gpr_index_o, tile_read_o, bundle_o} = {state.gpr_index, state.tile_read, state.bundle};
+  assign {issue_o, move_o, trace_o} = {result.issue, result.move, result.trace};
+  assign activity_o = waits ? ACTIVITY_RENDEZVOUS : result.activity;
 
 `ifndef SYNTHESIS
   pto_hands_checker u_hands_checker (

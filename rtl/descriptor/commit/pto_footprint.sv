@@ -76,18 +76,14 @@ module pto_footprint
     if (state_q == WALK) located = '{selected(), element_address()};
   end
 
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(element_t)
-  ) u_element_cut (
-      .clk_i,
-      .value_i(located),
-      .value_o(element)
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_element_reg (
       .clk_i,
       .changes_i(state_q != WALK || settled),
-      .settled_o(settled)
+      .value_i  (located),
+      .settled_o(settled),
+      .value_o  (element)
   );
 
   always_ff @(posedge clk_i) begin

@@ -21,9 +21,8 @@ module pto_parameter_scan
     output logic  illegal_o,
     output word_t word_o,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i
 );
 
@@ -86,20 +85,16 @@ module pto_parameter_scan
   end
 
   assign done_o = state_q == DONE;
-  assign tile_read_valid_o = state_q == READ && settled;
+  assign tile_read_o.valid = state_q == READ && settled;
 
-  pto_pipe_reg #(
+  pto_pipe_hold #(
       .value_t(tile_addr_t)
-  ) u_address_cut (
-      .clk_i,
-      .value_i(base_i + tile_addr_t'(index_q * WordBytes)),
-      .value_o(tile_read_address_o)
-  );
-
-  pto_pipe_wait u_settle (
+  ) u_address_reg (
       .clk_i,
       .changes_i(state_q != READ),
-      .settled_o(settled)
+      .value_i  (base_i + tile_addr_t'(index_q * WordBytes)),
+      .settled_o(settled),
+      .value_o  (tile_read_o.address)
   );
 
 endmodule

@@ -12,21 +12,18 @@ module pto_serial_commit
 
     input addr_t memory_last_i,
 
-    // The scalar core. With ready_o the bundle has been issued, had an empty mask, or has failed.
-    input  logic    valid_i,
-    output logic    ready_o,
-    output logic    failed_o,
-    output fault_t  fault_o,      // from then on; without the PC
-    input  header_t header_i,
-    output gpr_t    gpr_index_o,
-    input  word_t   gpr_value_i,
+    // The scalar core holds the header until result_o.ready.
+    input  logic           valid_i,
+    input  header_t        header_i,
+    input  word_t          gpr_value_i,
+    output commit_state_t  state_o,
+    output commit_result_t result_o,
+    output fault_t         fault_o,      // from state_o.failed on, without the PC
 
     // The other PEs. A collective's room_i is its meeting, which has the shape of a Shared
     // destination for those that the mask leaves out.
-    input  role_t  role_i,
-    output logic   checked_o,
-    output shape_t shape_o,
-    input  shape_t met_shape_i,
+    input role_t  role_i,
+    input shape_t met_shape_i,
 
     // The hands
     output naming_t    naming_o,
@@ -36,21 +33,13 @@ module pto_serial_commit
 
     // The scoreboard and the queues
     input  tag_t      tag_i,
-    input  logic      room_i,        // for bundle_o
+    input  logic      room_i,        // for state_o.bundle
     input  tag_set_t  unfinished_i,
-    output logic      issue_o,
-    output bundle_t   bundle_o,
     output transfer_t transfer_o,
-    output move_t     move_o,
     output matmul_t   matmul_o,
 
-    output logic       tile_read_valid_o,
-    input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
-    input  port_data_t tile_read_data_i,
-
-    output activity_e    activity_o,
-    output issue_trace_t trace_o
+    input logic       tile_read_ready_i,
+    input port_data_t tile_read_data_i
 );
 
   typedef enum logic [3:0] {
@@ -179,17 +168,16 @@ module pto_serial_commit
   pto_parameter_scan u_parameter_scan (
       .clk_i,
       .rst_ni,
-      .start_i   (state_q == AWAIT && tile_written),
-      .base_i    (found_i.tile.base),
-      .count_i   (plan.n),
-      .slopes_i  (work_q.operand == OPERAND_SLOPE),
-      .prequant_i(header_i.fpatr.prequant),
-      .done_o    (scan_done),
-      .illegal_o (scan_illegal),
-      .word_o    (illegal_word),
-      .tile_read_valid_o,
+      .start_i    (state_q == AWAIT && tile_written),
+      .base_i     (found_i.tile.base),
+      .count_i    (plan.n),
+      .slopes_i   (work_q.operand == OPERAND_SLOPE),
+      .prequant_i (header_i.fpatr.prequant),
+      .done_o     (scan_done),
+      .illegal_o  (scan_illegal),
+      .word_o     (illegal_word),
+      .tile_read_o(state_o.tile_read),
       .tile_read_ready_i,
-      .tile_read_address_o,
       .tile_read_data_i
   );
 
@@ -257,7 +245,7 @@ module pto_serial_commit
   // Sequence //
   //////////////
 
-  assign gpr_index_o = header_i.ior_source[state_q==REGISTER&&!plan.slope_first?1 : 0];
+  assign state_o.gpr_index = header_i.ior_source[state_q==REGISTER&&!plan.slope_first?1 : 0];
 
   task automatic fail(rule_e rule, word_t value);
     work_q.rule <= rule;
@@ -390,7 +378,7 @@ module pto_serial_commit
       end
 
       default:
-      if (ready_o) state_q <= IDLE;
+      if (result_o.ready) state_q <= IDLE;
       else if (role_i.refusal != RULE_NONE) fail(role_i.refusal, word_t'(role_i.culprit));
     endcase
     if (!rst_ni) state_q <= IDLE;
@@ -403,31 +391,31 @@ module pto_serial_commit
   pto_pipe_valid u_issue_cut (
       .clk_i,
       .rst_ni,
-      .valid_i(checked_o && room_i && (hands_room_i || !role_i.selected)),
+      .valid_i(state_o.checked && room_i && (hands_room_i || !role_i.selected)),
       .valid_o(commits),
       .taken_i(commits)
   );
 
-  assign checked_o = state_q == ISSUE;
-  assign shape_o = work_q.wanted;
-  assign issue_o = commits && role_i.selected;
-  assign failed_o = state_q == FAIL;
-  assign ready_o = commits || failed_o || state_q == SKIP;
+  assign state_o.checked = state_q == ISSUE;
+  assign state_o.shape = work_q.wanted;
+  assign result_o.issue = commits && role_i.selected;
+  assign state_o.failed = state_q == FAIL;
+  assign result_o.ready = commits || state_o.failed || state_q == SKIP;
   assign fault_o = work_q;
 
   always_comb begin
-    bundle_o.engine = plan.engine;
-    {bundle_o.producers, bundle_o.c_producer} = {producers_q, c_producer_q};
-    {bundle_o.shared_reads, bundle_o.shared_writes} = {shared_reads_q, shared_writes_q};
-    bundle_o.loads = plan.engine == ENGINE_LOAD;
-    bundle_o.stores = plan.engine == ENGINE_STORE;
-    bundle_o.ordered = header_i.ordered;
-    bundle_o.span = span;
-    bundle_o.cells = cells_claimed(plan.claim);
+    state_o.bundle.engine = plan.engine;
+    {state_o.bundle.producers, state_o.bundle.c_producer} = {producers_q, c_producer_q};
+    {state_o.bundle.shared_reads, state_o.bundle.shared_writes} = {shared_reads_q, shared_writes_q};
+    state_o.bundle.loads = plan.engine == ENGINE_LOAD;
+    state_o.bundle.stores = plan.engine == ENGINE_STORE;
+    state_o.bundle.ordered = header_i.ordered;
+    state_o.bundle.span = span;
+    state_o.bundle.cells = cells_claimed(plan.claim);
   end
 
   pto_command_builder u_commands (
-      .enable_i  (issue_o),
+      .enable_i  (result_o.issue),
       .tag_i,
       .header_i,
       .plan_i    (plan),
@@ -437,22 +425,26 @@ module pto_serial_commit
       .shape_i   (work_q.wanted),
       .quarters_i(quarters_q),
       .transfer_o,
-      .move_o,
+      .move_o    (result_o.move),
       .matmul_o,
-      .trace_o
+      .trace_o   (result_o.trace)
   );
 
   always_comb begin
-    if (state_q == IDLE) activity_o = ACTIVITY_IDLE;
-    else if (state_q == AWAIT) activity_o = ACTIVITY_DEPENDENCY;
-    else if (state_q == ISSUE && !room_i) activity_o = ACTIVITY_SLOT;
-    else if (state_q == ISSUE && !hands_room_i) activity_o = ACTIVITY_STORAGE;
-    else activity_o = ACTIVITY_RUNNING;
+    if (state_q == IDLE) result_o.activity = ACTIVITY_IDLE;
+    else if (state_q == AWAIT) result_o.activity = ACTIVITY_DEPENDENCY;
+    else if (state_q == ISSUE && !room_i) result_o.activity = ACTIVITY_SLOT;
+    else if (state_q == ISSUE && !hands_room_i) result_o.activity = ACTIVITY_STORAGE;
+    else result_o.activity = ACTIVITY_RUNNING;
   end
 
 `ifndef SYNTHESIS
   HeaderHolds :
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> valid_i);
+  WaitCoversEveryStage :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && judging && settled |->
+      {header_verdict, source_verdict, destination_verdict} ==
+      {header_fault, source_rule, destination_rule} && $stable({found.tile, gpr_value_i, derived}));
 `endif
 
 endmodule

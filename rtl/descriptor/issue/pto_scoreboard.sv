@@ -35,16 +35,10 @@ module pto_scoreboard
     output cells_t [Hands-1:0] retired_o,
 
     // The scalar core's own accesses
-    input  span_t data_span_i,
-    input  logic  data_write_i,
-    output logic  data_blocked_o,
-    input  span_t fetch_span_i,
-    output logic  fetch_blocked_o,
+    input  hazard_req_t hazard_i,
+    output hazard_rsp_t hazard_o,
 
-    // The first bus error, and the instruction that committed its bundle
-    output logic  failed_o,
-    output addr_t failed_address_o,
-    output addr_t failed_pc_o
+    output bus_error_t bus_error_o
 );
 
   tag_t oldest_q, next_q;
@@ -160,20 +154,20 @@ module pto_scoreboard
     end
   end
 
-  assign data_blocked_o = (unfinished_q & predecessors(data_write_i)) != '0 || overlapping(
-      data_span_i, unfinished_q & (data_write_i ? stores_q | loads_q : stores_q)
-  ) != '0;
-  assign fetch_blocked_o = overlapping(fetch_span_i, unfinished_q & stores_q) != '0;
+  tag_set_t data_conflicts;
+
+  assign data_conflicts = unfinished_q & (hazard_i.data_write ? stores_q | loads_q : stores_q);
+  assign hazard_o.data_blocked = (unfinished_q & predecessors(hazard_i.data_write)) != '0 ||
+      overlapping(hazard_i.data_span, data_conflicts) != '0;
+  assign hazard_o.fetch_blocked = overlapping(hazard_i.fetch_span, unfinished_q & stores_q) != '0;
 
   always_ff @(posedge clk_i) begin
     for (int unsigned engine = 0; engine < Engines; engine++) begin
-      if (completion_i[engine].valid && completion_i[engine].error && !failed_o) begin
-        failed_o <= 1'b1;
-        failed_address_o <= completion_i[engine].address;
-        failed_pc_o <= pc_q[completion_i[engine].tag];
+      if (completion_i[engine].valid && completion_i[engine].error && !bus_error_o.valid) begin
+        bus_error_o <= '{1'b1, completion_i[engine].address, pc_q[completion_i[engine].tag]};
       end
     end
-    if (!rst_ni) failed_o <= 1'b0;
+    if (!rst_ni) bus_error_o.valid <= 1'b0;
   end
 
 `ifndef SYNTHESIS

@@ -12,23 +12,12 @@ module pto_hands
     input logic clk_i,
     input logic rst_ni,
 
-    // What the committing bundle adds to each hand, and whether the rings have room for it yet.
-    input  claim_t [Hands-1:0] claim_i,
-    output logic               room_o,
+    input naming_t naming_i,
+    input tag_t    tag_i,     // of the committing bundle
 
-    // The answer comes in the next cycle, through one cut.
-    input  logic       lookup_i,
-    input  logic [5:0] selector_i,
-    output lookup_t    found_o,
-
-    // Writes the record of a destination, which lies `ahead_i` of the head and has no name yet.
-    // The inputs pass through two cuts, so the write that counts is the last of several.
-    input  logic       stage_i,
-    input  hand_e      hand_i,
-    input  claim_t     ahead_i,
-    input  record_t    record_i,  // but for its base
-    input  tag_t       tag_i,
-    output tile_addr_t base_o,
+    output logic       room_o,   // for naming_i.claim; after one pto_pipe_reg
+    output lookup_t    found_o,  // in the cycle after a lookup; after one pto_pipe_reg
+    output tile_addr_t base_o,   // of the tile being staged; after two, so stage until then
 
     // Names the staged tiles, all at once.
     input logic publish_i,
@@ -70,7 +59,7 @@ module pto_hands
   for (genvar hand = 0; hand < Hands; hand++) begin : gen_hands
     always_ff @(posedge clk_i) begin
       if (publish_i) begin
-        automatic claim_t claim = claim_i[hand];
+        automatic claim_t claim = naming_i.claim[hand];
         automatic slot_t tiles = hand_q[hand].tiles + slot_t'(claim.tiles);
         hand_q[hand].next_slot <= hand_q[hand].next_slot + slot_t'(claim.tiles);
         hand_q[hand].tiles <= tiles > slot_t'(TilesPerHand) ? slot_t'(TilesPerHand) : tiles;
@@ -78,7 +67,7 @@ module pto_hands
         hand_q[hand].odometer <= hand_q[hand].odometer + depth_t'(claim.cells);
       end
       if (publish_i || retire_i) begin
-        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? claim_i[hand].cells : '0) -
+        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? naming_i.claim[hand].cells : '0) -
             (retire_i ? retired_i[hand] : '0);
       end
       if (!rst_ni) hand_q[hand] <= '0;
@@ -90,7 +79,7 @@ module pto_hands
   always_comb begin
     room = 1'b1;
     for (int unsigned hand = 0; hand < Hands; hand++) begin
-      room &= 32'(hand_q[hand].pending) + 32'(claim_i[hand].cells) <= SpareCells;
+      room &= 32'(hand_q[hand].pending) + 32'(naming_i.claim[hand].cells) <= SpareCells;
     end
   end
 
@@ -120,26 +109,26 @@ module pto_hands
       .value_t(claim_t)
   ) u_ahead_cut (
       .clk_i,
-      .value_i(ahead_i),
+      .value_i(naming_i.ahead),
       .value_o(ahead)
   );
 
-  assign selector = selector_i;
+  assign selector = naming_i.selector;
   assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
-  assign write_slot = hand_q[hand_i].next_slot + slot_t'(ahead.tiles);
+  assign write_slot = hand_q[naming_i.hand].next_slot + slot_t'(ahead.tiles);
 
   pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_base_cut (
       .clk_i,
       .value_i({
-        RegionBits'(hand_i), advance(hand_q[hand_i].head, ahead.cells), $clog2(CellBytes)'(0)
+        RegionBits'(naming_i.hand), advance(hand_q[naming_i.hand].head, ahead.cells), $clog2(CellBytes)'(0)
       }),
       .value_o(base_o)
   );
 
   always_comb begin
-    staged = '{record_i, hand_q[hand_i].odometer + depth_t'(ahead.cells), tag_i};
+    staged = '{naming_i.record, hand_q[naming_i.hand].odometer + depth_t'(ahead.cells), tag_i};
     staged.tile.base = base_o;
   end
 
@@ -148,11 +137,11 @@ module pto_hands
       .Depth(Hands * 2 ** $bits(slot_t))
   ) u_records (
       .clk_i,
-      .read_i        (lookup_i),
+      .read_i        (naming_i.lookup),
       .read_index_i  ({selector.hand, read_slot}),
       .read_data_o   (stored),
-      .write_i       (stage_i),
-      .write_index_i ({hand_i, write_slot}),
+      .write_i       (naming_i.stage),
+      .write_index_i ({naming_i.hand, write_slot}),
       .write_strobe_i(1'b1),
       .write_data_i  (staged)
   );
@@ -166,7 +155,7 @@ module pto_hands
   );
 
   always_ff @(posedge clk_i) begin
-    if (lookup_i) selector_q <= selector;
+    if (naming_i.lookup) selector_q <= selector;
   end
 
   hand_t  asked;
@@ -174,7 +163,7 @@ module pto_hands
   depth_t depth;  // CELLs of the tile and all newer ones
 
   assign asked = hand_q[selector_q.hand];
-  assign asked_claim = claim_i[selector_q.hand];
+  assign asked_claim = naming_i.claim[selector_q.hand];
   assign depth = asked.odometer - entry.odometer;
 
   // A source that the destinations push out of the names is not displaced: the spare CELLs keep it.

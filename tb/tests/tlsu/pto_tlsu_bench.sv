@@ -66,11 +66,10 @@ module pto_tlsu_bench
   transfer_t transfer;
   move_t copy;
   read_beat_t r;
-  logic command_ready[Engines], ar_valid[Engines], r_ready[Engines];
-  logic read_valid[Engines], write_valid[Engines];
+  logic command_ready[Engines], write_valid[Engines];
   completion_t completion[Engines];
-  burst_t ar[Engines];
-  tile_addr_t read_address[Engines];
+  read_req_t read_req[Engines];
+  tile_read_t read[Engines];
   tile_write_t write[Engines];
 
   // The tile store's data is this much later in a configuration with CutPaths.
@@ -115,11 +114,8 @@ module pto_tlsu_bench
       .command_ready_o   (command_ready[ENGINE_LOAD]),
       .command_i         (transfer),
       .completion_o      (completion[ENGINE_LOAD]),
-      .ar_valid_o        (ar_valid[ENGINE_LOAD]),
-      .ar_ready_i,
-      .ar_o              (ar[ENGINE_LOAD]),
-      .r_valid_i         (r_valid_i && load),
-      .r_ready_o         (r_ready[ENGINE_LOAD]),
+      .read_req_o        (read_req[ENGINE_LOAD]),
+      .read_rsp_i        ({ar_ready_i, r_valid_i && load}),
       .r_i               (r),
       .tile_write_valid_o(write_valid[ENGINE_LOAD]),
       .tile_write_ready_i(write_ready_i),
@@ -129,24 +125,18 @@ module pto_tlsu_bench
   pto_store u_store (
       .clk_i,
       .rst_ni,
-      .command_valid_i    (command_valid_i && store),
-      .command_ready_o    (command_ready[ENGINE_STORE]),
-      .command_i          (transfer),
-      .completion_o       (completion[ENGINE_STORE]),
-      .ar_valid_o         (ar_valid[ENGINE_STORE]),
-      .ar_ready_i,
-      .ar_o               (ar[ENGINE_STORE]),
-      .r_valid_i          (r_valid_i && store),
-      .r_ready_o          (r_ready[ENGINE_STORE]),
-      .r_i                (r),
-      .w_valid_o,
-      .w_ready_i,
-      .w_o                ({w_address_o, w_last_beat_o, w_last_o, w_strobe_o, w_data_o}),
-      .b_i                ({b_valid_i, b_error_i}),
-      .tile_read_valid_o  (read_valid[ENGINE_STORE]),
-      .tile_read_ready_i  (read_ready_i),
-      .tile_read_address_o(read_address[ENGINE_STORE]),
-      .tile_read_data_i   (read_data)
+      .command_valid_i  (command_valid_i && store),
+      .command_ready_o  (command_ready[ENGINE_STORE]),
+      .command_i        (transfer),
+      .completion_o     (completion[ENGINE_STORE]),
+      .read_req_o       (read_req[ENGINE_STORE]),
+      .read_rsp_i       ({ar_ready_i, r_valid_i && store}),
+      .r_i              (r),
+      .write_req_o      ({w_valid_o, w_address_o, w_last_beat_o, w_last_o, w_strobe_o, w_data_o}),
+      .write_rsp_i      ({w_ready_i, b_valid_i, b_error_i}),
+      .tile_read_o      (read[ENGINE_STORE]),
+      .tile_read_ready_i(read_ready_i),
+      .tile_read_data_i (read_data)
   );
 
   pto_peers_pkg::offer_t offers[1];
@@ -154,29 +144,28 @@ module pto_tlsu_bench
   pto_move u_move (
       .clk_i,
       .rst_ni,
-      .command_valid_i    (command_valid_i && move),
-      .command_ready_o    (command_ready[ENGINE_MOVE]),
-      .command_i          (copy),
-      .completion_o       (completion[ENGINE_MOVE]),
-      .tile_read_valid_o  (read_valid[ENGINE_MOVE]),
-      .tile_read_ready_i  (read_ready_i),
-      .tile_read_address_o(read_address[ENGINE_MOVE]),
-      .tile_read_data_i   (read_data),
-      .tile_write_valid_o (write_valid[ENGINE_MOVE]),
-      .tile_write_ready_i (write_ready_i),
-      .tile_write_o       (write[ENGINE_MOVE]),
-      .offer_o            (offers[0]),
-      .offers_i           (offers)
+      .command_valid_i   (command_valid_i && move),
+      .command_ready_o   (command_ready[ENGINE_MOVE]),
+      .command_i         (copy),
+      .completion_o      (completion[ENGINE_MOVE]),
+      .tile_read_o       (read[ENGINE_MOVE]),
+      .tile_read_ready_i (read_ready_i),
+      .tile_read_data_i  (read_data),
+      .tile_write_valid_o(write_valid[ENGINE_MOVE]),
+      .tile_write_ready_i(write_ready_i),
+      .tile_write_o      (write[ENGINE_MOVE]),
+      .offer_o           (offers[0]),
+      .offers_i          (offers)
   );
 
   assign tags_o = pto_config_pkg::InFlight;
   assign command_ready_o = command_ready[engine_i];
   assign {done_o, done_tag_o, done_error_o, done_address_o} = completion[engine_i];
-  assign ar_valid_o = !move && ar_valid[engine_i];
-  assign {ar_address_o, ar_last_beat_o} = ar[engine_i];
-  assign r_ready_o = !move && r_ready[engine_i];
-  assign read_valid_o = !load && read_valid[engine_i];
-  assign read_address_o = read_address[engine_i];
+  assign ar_valid_o = !move && read_req[engine_i].ar_valid;
+  assign {ar_address_o, ar_last_beat_o} = read_req[engine_i].ar;
+  assign r_ready_o = !move && read_req[engine_i].r_ready;
+  assign read_valid_o = !load && read[engine_i].valid;
+  assign read_address_o = read[engine_i].address;
   assign write_valid_o = !store && write_valid[engine_i];
   assign {write_address_o, write_strobe_o, write_data_o} = write[engine_i];
 

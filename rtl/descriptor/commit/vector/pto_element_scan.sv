@@ -24,9 +24,8 @@ module pto_element_scan
     output dim_t  column_o,
     output word_t element_o,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i
 );
 
@@ -123,7 +122,7 @@ module pto_element_scan
   end
 
   assign done_o = state_q == DONE;
-  assign tile_read_valid_o = state_q == READ;
-  assign tile_read_address_o = tile_i.base + tile_addr_t'(offset_q);
+  assign tile_read_o.valid = state_q == READ;
+  assign tile_read_o.address = tile_i.base + tile_addr_t'(offset_q);
 
 endmodule

@@ -12,19 +12,16 @@ module pto_vector_commit
 
     input addr_t memory_last_i,
 
-    // The scalar core. With ready_o the bundle has been issued, or has failed.
-    input  logic    valid_i,
-    output logic    ready_o,
-    output logic    failed_o,
-    output fault_t  fault_o,      // from then on, without the PC; until then its rule is RULE_NONE
-    input  header_t header_i,
-    output gpr_t    gpr_index_o,
-    input  word_t   gpr_value_i,
+    // The scalar core holds the header until result_o.ready.
+    input  logic           valid_i,
+    input  header_t        header_i,
+    input  word_t          gpr_value_i,
+    output commit_state_t  state_o,
+    output commit_result_t result_o,
+    output fault_t         fault_o,      // from state_o.failed on, without the PC; else RULE_NONE
 
     // The other PEs. Only a GMOV comes here without selecting this one, and then makes no tile.
     input  role_t  role_i,
-    output logic   checked_o,
-    output shape_t shape_o,
 
     // The hands
     output naming_t    naming_o,
@@ -34,26 +31,22 @@ module pto_vector_commit
 
     // The scoreboard and the queues
     input  tag_t     tag_i,
-    input  logic     room_i,        // for bundle_o
+    input  logic     room_i,        // for state_o.bundle
     input  tag_set_t unfinished_i,
-    output logic     issue_o,
-    output bundle_t  bundle_o,
-    output vector_t  vector_o,      // with issue_o, or as a trial with try_o
-    output move_t    move_o,
+    output vector_t  vector_o,      // with issue, or as a trial with try_o
 
     // The vector unit
     input  logic     unit_idle_i,
     output logic     try_o,
     input  check_result_t check_result_i,
 
-    output logic       tile_read_valid_o,
-    input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
-    input  port_data_t tile_read_data_i,
-
-    output activity_e    activity_o,
-    output issue_trace_t trace_o
+    input logic       tile_read_ready_i,
+    input port_data_t tile_read_data_i
 );
+
+  if (pto_config_pkg::CutPaths) begin : gen_check
+    $error("CutPaths needs VectorLanes = 0: the vector commit does not wait for a late record");
+  end
 
   typedef enum logic [3:0] {
     IDLE,     // reads the header and the first register, and looks up the first source
@@ -96,24 +89,17 @@ module pto_vector_commit
   ///////////
 
   logic second;  // the destination at hand
-  logic settled;  // a source's record, or the second destination's place, has come through its cut
-
-  pto_pipe_wait u_settle (
-      .clk_i,
-      .changes_i(!(state_q inside {READ, JUDGE}) || settled),
-      .settled_o(settled)
-  );
 
   assign second = state_q == JUDGE;
-  assign gpr_index_o = header_i.ior_source[state_q==READ?1 : 0];
+  assign state_o.gpr_index = header_i.ior_source[state_q==READ?1 : 0];
 
   always_comb begin
     naming_o = '0;
     if (valid_i) begin
       naming_o.claim = claim;
-      naming_o.lookup = state_q == IDLE || (state_q == READ && settled);
+      naming_o.lookup = state_q == IDLE || state_q == READ;
       naming_o.selector = header_i.source[state_q==READ?3'(index_q)+1'b1 : '0];
-      naming_o.stage = (second ? settled : state_q == MEASURE) && 2'(second) < made;
+      naming_o.stage = (second || state_q == MEASURE) && 2'(second) < made;
       naming_o.hand = header_i.destination[2'(second)].hand;
       naming_o.ahead = claim_of(header_i.destination, naming_o.hand, 2'(second));
       naming_o.record = destinations[second];
@@ -203,9 +189,8 @@ module pto_vector_commit
       .trial_valid_o(wants_trial),
       .trial_ready_i(try_o),
       .check_result_i,
-      .tile_read_valid_o,
+      .tile_read_o  (state_o.tile_read),
       .tile_read_ready_i,
-      .tile_read_address_o,
       .tile_read_data_i
   );
 
@@ -235,8 +220,7 @@ module pto_vector_commit
         state_q <= READ;
       end
 
-      READ:
-      if (settled) begin
+      READ: begin
         registers_q[1] <= gpr_value_i;
         sources_q[index_q] <= found_i;
         if (plan.op.sources != '0 && found_i.pending) producers_q[found_i.producer] <= 1'b1;
@@ -252,8 +236,7 @@ module pto_vector_commit
         else state_q <= JUDGE;
       end
 
-      JUDGE:
-      if (settled) begin
+      JUDGE: begin
         held_q <= judged;
         if (judged.rule != RULE_NONE && !(yields && examines_contents)) fail(judged);
         else state_q <= examines ? AWAIT : ISSUE;
@@ -269,7 +252,7 @@ module pto_vector_commit
       end
 
       default:
-      if (ready_o) state_q <= IDLE;
+      if (result_o.ready) state_q <= IDLE;
       else if (role_i.refusal != RULE_NONE) fail(refusal());
     endcase
     if (!rst_ni) begin
@@ -283,7 +266,7 @@ module pto_vector_commit
   ///////////
 
   tile_addr_t bases[VectorDestinations];
-  logic moves;
+  logic moves, issue;
 
   assign bases = '{first_base_q, base_i};
   assign moves = plan.schema.pattern inside {PATTERN_PEER, PATTERN_PREFETCH};
@@ -300,47 +283,48 @@ module pto_vector_commit
       .destinations_i(destinations),
       .bases_i       (bases),
       .vector_o,
-      .move_o
+      .move_o        (result_o.move)
   );
 
-  assign checked_o = state_q == ISSUE;
-  assign shape_o = sources_q[0].tile.shape;
-  assign issue_o = checked_o && room_i && hands_room_i;
-  assign failed_o = state_q == FAIL;
-  assign ready_o = issue_o || failed_o;
+  assign state_o.checked = state_q == ISSUE;
+  assign state_o.shape = sources_q[0].tile.shape;
+  assign issue = state_o.checked && room_i && hands_room_i;
+  assign result_o.issue = issue;
+  assign state_o.failed = state_q == FAIL;
+  assign result_o.ready = issue || state_o.failed;
 
   // A scatter counts as a load too, so that it keeps its order against the store engine.
   always_comb begin
-    bundle_o = '0;
+    state_o.bundle = '0;
     if (state_q != IDLE) begin
-      bundle_o.engine = moves ? ENGINE_MOVE : ENGINE_VECTOR;
-      bundle_o.loads = plan.pattern.loads || plan.pattern.stores;
-      bundle_o.stores = plan.pattern.stores;
-      bundle_o.ordered = header_i.ordered;
-      bundle_o.producers = producers_q;
-      bundle_o.span = span;
-      bundle_o.cells = cells_claimed(claim);
+      state_o.bundle.engine = moves ? ENGINE_MOVE : ENGINE_VECTOR;
+      state_o.bundle.loads = plan.pattern.loads || plan.pattern.stores;
+      state_o.bundle.stores = plan.pattern.stores;
+      state_o.bundle.ordered = header_i.ordered;
+      state_o.bundle.producers = producers_q;
+      state_o.bundle.span = span;
+      state_o.bundle.cells = cells_claimed(claim);
     end
   end
 
   always_comb begin
-    trace_o = '0;
-    if (issue_o) begin
-      trace_o.valid = issue_o;
-      trace_o.tag = tag_i;
-      trace_o.destination_count = made;
+    result_o.trace = '0;
+    if (issue) begin
+      result_o.trace.valid = issue;
+      result_o.trace.tag = tag_i;
+      result_o.trace.destination_count = made;
       for (int unsigned i = 0; i < VectorDestinations; i++) begin
-        trace_o.destination[i] = vector_o.destination[i].base;
+        result_o.trace.destination[i] = vector_o.destination[i].base;
       end
     end
   end
 
   always_comb begin
-    if (state_q == IDLE) activity_o = ACTIVITY_IDLE;
-    else if (state_q == AWAIT || wants_trial) activity_o = ACTIVITY_DEPENDENCY;
-    else if (state_q == ISSUE && !room_i) activity_o = ACTIVITY_SLOT;
-    else if (state_q == ISSUE && !hands_room_i) activity_o = ACTIVITY_STORAGE;
-    else activity_o = ACTIVITY_RUNNING;
+    if (state_q == IDLE) result_o.activity = ACTIVITY_IDLE;
+    else if (state_q == AWAIT || wants_trial) result_o.activity = ACTIVITY_DEPENDENCY;
+    else if (state_q == ISSUE && !room_i) result_o.activity = ACTIVITY_SLOT;
+    else if (state_q == ISSUE && !hands_room_i) result_o.activity = ACTIVITY_STORAGE;
+    else result_o.activity = ACTIVITY_RUNNING;
   end
 
 `ifndef SYNTHESIS

@@ -34,9 +34,8 @@ module pto_vector_content_check
     input  logic     trial_ready_i,
     input  check_result_t check_result_i,
 
-    output logic       tile_read_valid_o,
+    output tile_read_t tile_read_o,
     input  logic       tile_read_ready_i,
-    output tile_addr_t tile_read_address_o,
     input  port_data_t tile_read_data_i
 );
 
@@ -75,9 +74,8 @@ module pto_vector_content_check
       .row_o     (row),
       .column_o  (column),
       .element_o (element),
-      .tile_read_valid_o,
+      .tile_read_o,
       .tile_read_ready_i,
-      .tile_read_address_o,
       .tile_read_data_i
   );
 
