@@ -30,22 +30,22 @@ module pto_axi_read
   typedef struct packed {
     reader_t    reader;
     read_beat_t beat;
-  } answer_t;
+  } response_t;
 
   reader_t winner;
-  logic has_room, answered;
-  answer_t answer;
+  logic has_room, response_valid;
+  response_t response;
   logic [BusReaders-1:0] ar_valid;
 
   for (genvar reader = 0; reader < BusReaders; reader++) begin : gen_readers
     assign ar_valid[reader] = enable_i && req_i[reader].ar_valid;
     assign rsp_o[reader].ar_ready = has_room && winner == reader_t'(reader);
-    assign rsp_o[reader].r_valid = answered && answer.reader == reader_t'(reader);
+    assign rsp_o[reader].r_valid = response_valid && response.reader == reader_t'(reader);
   end
 
   pto_round_robin #(
       .Clients(BusReaders)
-  ) u_turns (
+  ) u_arbiter (
       .clk_i,
       .rst_ni,
       .request_i(ar_valid),
@@ -68,19 +68,19 @@ module pto_axi_read
   );
 
   pto_fifo #(
-      .item_t(answer_t)
-  ) u_answers (
+      .item_t(response_t)
+  ) u_responses (
       .clk_i,
       .rst_ni,
       .in_valid_i (axi_r_valid_i),
       .in_ready_o (axi_r_ready_o),
       .in_i       ({reader_t'(axi_r_id_i), axi_r_i}),
-      .out_valid_o(answered),
-      .out_ready_i(req_i[answer.reader].r_ready),
-      .out_o      (answer)
+      .out_valid_o(response_valid),
+      .out_ready_i(req_i[response.reader].r_ready),
+      .out_o      (response)
   );
 
-  assign r_o = answer.beat;
+  assign r_o = response.beat;
 
 `ifndef SYNTHESIS
   for (genvar reader = 0; reader < BusReaders; reader++) begin : gen_checkers

@@ -11,9 +11,9 @@ module pto_axi_write
 
     // Writers
     input  logic         enable_i,
-    input  write_req_t   req_i    [BusWriters],
-    output write_rsp_t   rsp_o    [BusWriters],
-    output write_snoop_t written_o,
+    input  write_req_t   req_i   [BusWriters],
+    output write_rsp_t   rsp_o   [BusWriters],
+    output write_snoop_t snoop_o,
 
     // AXI4. A response is always taken.
     output logic            axi_aw_valid_o,
@@ -36,33 +36,33 @@ module pto_axi_write
     logic        last;
     bus_strobe_t strobe;
     bus_data_t   data;
-  } beat_t;
+  } w_channel_t;
 
   logic [$clog2(BusWriters)-1:0] winner;
   logic [BusWriters-1:0] w_valid;
-  write_beat_t offer;
-  beat_t beat;
+  write_beat_t request;
+  w_channel_t beat;
   logic first_q;  // the next beat opens a burst
   logic [PageBits-1:0] sent_q;  // bytes of the burst that have gone
   logic address_room, data_room, has_room, taken;
 
   pto_round_robin #(
       .Clients(BusWriters)
-  ) u_turns (
+  ) u_arbiter (
       .clk_i,
       .rst_ni,
       .request_i(w_valid),
       .winner_o (winner),
       .served_i (taken),
-      .keep_i   (!offer.last)
+      .keep_i   (!request.last)
   );
 
-  assign offer = req_i[winner].w;
+  assign request = req_i[winner].w;
   assign has_room = data_room && (address_room || !first_q);
   assign taken = w_valid[winner] && has_room;
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || (taken && offer.last)) begin
+    if (!rst_ni || (taken && request.last)) begin
       first_q <= 1'b1;
       sent_q  <= '0;
     end else if (taken) begin
@@ -71,7 +71,7 @@ module pto_axi_write
     end
   end
 
-  assign written_o = '{taken, offer.burst.address + addr_t'(sent_q), offer.strobe};
+  assign snoop_o = '{taken, request.burst.address + addr_t'(sent_q), request.strobe};
 
   pto_fifo #(
       .item_t(address_channel_t)
@@ -80,21 +80,21 @@ module pto_axi_write
       .rst_ni,
       .in_valid_i (taken && first_q),
       .in_ready_o (address_room),
-      .in_i       ({axi_id_t'(winner), offer.burst}),
+      .in_i       ({axi_id_t'(winner), request.burst}),
       .out_valid_o(axi_aw_valid_o),
       .out_ready_i(axi_aw_ready_i),
       .out_o      ({axi_aw_id_o, axi_aw_o})
   );
 
   pto_fifo #(
-      .item_t(beat_t),
+      .item_t(w_channel_t),
       .Depth (DataDepth)
   ) u_beats (
       .clk_i,
       .rst_ni,
       .in_valid_i (taken),
       .in_ready_o (data_room),
-      .in_i       ({offer.last, offer.strobe, offer.data}),
+      .in_i       ({request.last, request.strobe, request.data}),
       .out_valid_o(axi_w_valid_o),
       .out_ready_i(axi_w_ready_i),
       .out_o      (beat)

@@ -158,11 +158,11 @@ module pto_axi_checker
   typedef struct packed {
     logic        last;
     bus_strobe_t strobe;
-  } beat_t;
+  } w_control_t;
 
   // Data comes in the order of the addresses. Whichever is ahead waits here for the other.
   axi_request_t addresses[$];
-  beat_t beats[$];
+  w_control_t beats[$];
   bit [7:0] write_beat;
   axi_request_t writes[Ids][$];  // whole since an earlier cycle
 
@@ -186,7 +186,7 @@ module pto_axi_checker
         if (m_axi_wvalid && m_axi_wready) beats.push_back({m_axi_wlast, m_axi_wstrb});
         while (addresses.size() != 0 && beats.size() != 0) begin
           automatic axi_request_t request = addresses[0];
-          automatic beat_t beat = beats[0];
+          automatic w_control_t beat = beats[0];
           automatic logic last = write_beat == request.last_beat;
           WriteEndsAtItsLength : assert (beat.last == last);
           StrobesStayInTheBeat : assert ((beat.strobe & ~lanes_of(request, 32'(write_beat))) == '0);

@@ -9,11 +9,11 @@ module pto_hands_checker
     input logic rst_ni,
 
     // As pto_hands has them
-    input naming_t                naming_i,
-    input tile_addr_t             base_i,
-    input logic                   publish_i,
-    input logic                   retire_i,
-    input cells_t     [Hands-1:0] retired_i
+    input rename_req_t             rename_i,
+    input tile_addr_t              base_i,
+    input logic                    publish_i,
+    input logic                    retire_i,
+    input cells_t      [Hands-1:0] retired_i
 );
 
   typedef struct packed {
@@ -21,7 +21,7 @@ module pto_hands_checker
     tile_addr_t base;
   } tile_t;
 
-  tile_t staged[Hands][2**$bits(naming_i.ahead.tiles)];
+  tile_t staged[Hands][2**$bits(rename_i.ahead.tiles)];
   int unsigned head[Hands];  // bytes
   int unsigned held[Hands];  // CELLs
 
@@ -40,9 +40,9 @@ module pto_hands_checker
         end
       end
       if (publish_i) begin
-        PublishesLast : assert (!naming_i.stage && !naming_i.lookup);
+        PublishesLast : assert (!rename_i.stage && !rename_i.lookup);
         for (int unsigned hand = 0; hand < Hands; hand++) begin
-          automatic claim_t claim = naming_i.claim[hand];
+          automatic claim_t claim = rename_i.claim[hand];
           automatic int unsigned cells = 0;
           for (int unsigned i = 0; i < 32'(claim.tiles); i++) begin
             automatic tile_t tile = staged[hand][i];
@@ -59,8 +59,8 @@ module pto_hands_checker
           SparesLiveStorage : assert (held[hand] <= SpareCells);
         end
       end
-      if (naming_i.stage) begin
-        staged[naming_i.hand][naming_i.ahead.tiles] = '{naming_i.record.shape.size, base_i};
+      if (rename_i.stage) begin
+        staged[rename_i.hand][rename_i.ahead.tiles] = '{rename_i.record.shape.size, base_i};
       end
     end
   end

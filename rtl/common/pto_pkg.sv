@@ -378,7 +378,7 @@ package pto_pkg;
   typedef struct packed {
     logic stepped;      // the array takes a step, whose terms are this cycle's macs_t
     logic narrow;       // that step has room for MaxLaneTerms in a lane, not one
-    logic backed_up;    // a step waits for room for its sums
+    logic stalled;      // a step waits for room for its sums
     logic has_work;     // a command has steps left
     logic has_results;  // a command has not completed
   } cube_status_t;

@@ -20,7 +20,7 @@ module pto_control
     output logic    released_o,  // from reset
     output launch_t launch_o,
     input  logic    halted_i,
-    input  pe_id_t  reported_i,
+    input  pe_id_t  halt_pe_i,
 
     output core_state_e state_o,
     output pe_id_t      shown_o,
@@ -93,7 +93,7 @@ module pto_control
   // A host may look at each PE during a run too.
   always_ff @(posedge clk_i) begin
     if (!rst_ni || starts) shown_q <= '0;
-    else if (halts) shown_q <= reported_i;
+    else if (halts) shown_q <= halt_pe_i;
     else if (write_i && target == REG_SHOWN_PE) shown_q <= pe_id_t'(updated(32'(shown_q)));
   end
 

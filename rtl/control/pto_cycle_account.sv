@@ -12,7 +12,7 @@ module pto_cycle_account
 
     input cube_status_t cube_i,
     input macs_t        macs_i,
-    input logic         product_blocked_i,  // the next product waits for an older bundle
+    input logic         matmul_blocked_i,  // the next product waits for an older bundle
     input logic         scalar_halted_i,
 
     output cube_use_e use_o
@@ -34,8 +34,8 @@ module pto_cycle_account
 
   always_comb begin
     if (cube_i.stepped) use_o = fills_cycle ? CUBE_USE_PADDING : CUBE_USE_BUSY;
-    else if (cube_i.backed_up) use_o = CUBE_USE_DRAINING;
-    else if (cube_i.has_work || product_blocked_i) use_o = CUBE_USE_OPERANDS;
+    else if (cube_i.stalled) use_o = CUBE_USE_DRAINING;
+    else if (cube_i.has_work || matmul_blocked_i) use_o = CUBE_USE_OPERANDS;
     else if (cube_i.has_results || scalar_halted_i) use_o = CUBE_USE_DRAINING;
     else use_o = CUBE_USE_ISSUE;
   end

@@ -116,21 +116,21 @@ module pto_core
   read_beat_t r;
   write_req_t write_req[BusWriters];
   write_rsp_t write_rsp[BusWriters];
-  write_snoop_t written;
+  write_snoop_t snoop;
 
   pe_set_t shared_read_ready, shared_write_valid, shared_write_ready;
   tile_read_t shared_read[NumPe];
   shared_words_t shared_read_data;
   shared_writes_t shared_write;
 
-  standing_e standing[NumPe];
+  pe_state_e pe_state[NumPe];
   logic stopping, aborting;
-  pe_id_t reported;
-  arrival_t arrival[NumPe];
-  meeting_t meeting;
-  pe_set_t asks_turn, turn;
+  pe_id_t halt_pe;
+  rendezvous_req_t rendezvous_req[NumPe];
+  rendezvous_rsp_t rendezvous_rsp;
+  pe_set_t lock_req, lock_grant;
   progress_t progress[NumPe];
-  offer_t offer[NumPe];
+  exchange_t exchange[NumPe];
 
   for (genvar pe = 0; pe < NumPe; pe++) begin : gen_pe
     macs_t macs;
@@ -152,24 +152,24 @@ module pto_core
         .r_i                  (r),
         .write_req_o          (write_req[pe*Writers+:Writers]),
         .write_rsp_i          (write_rsp[pe*Writers+:Writers]),
-        .written_i            (written),
+        .snoop_i              (snoop),
         .shared_read_o        (shared_read[pe]),
         .shared_read_ready_i  (shared_read_ready[pe]),
         .shared_read_data_i   (shared_read_data[pe]),
         .shared_write_valid_o (shared_write_valid[pe]),
         .shared_write_ready_i (shared_write_ready[pe]),
         .shared_write_o       (shared_write[pe]),
-        .standing_o           (standing[pe]),
+        .state_o              (pe_state[pe]),
         .stopping_i           (stopping),
         .aborting_i           (aborting),
-        .arrival_o            (arrival[pe]),
-        .meeting_i            (meeting),
-        .asks_turn_o          (asks_turn[pe]),
-        .turn_i               (turn[pe]),
+        .rendezvous_o         (rendezvous_req[pe]),
+        .rendezvous_i         (rendezvous_rsp),
+        .lock_req_o           (lock_req[pe]),
+        .lock_grant_i         (lock_grant[pe]),
         .progress_o           (progress[pe]),
         .progress_i           (progress),
-        .offer_o              (offer[pe]),
-        .offers_i             (offer),
+        .exchange_o           (exchange[pe]),
+        .exchanges_i          (exchange),
         .halted_o             (pe_halted[pe]),
         .fault_o              (fault[pe]),
         .flags_o              (flags[pe]),
@@ -201,7 +201,7 @@ module pto_core
     assign trace_retired_o[pe] = scalar_trace.retired;
     assign trace_pc_o[pe] = scalar_trace.pc;
     assign trace_next_pc_o[pe] = scalar_trace.next_pc;
-    assign trace_written_o[pe] = scalar_trace.written;
+    assign trace_written_o[pe] = scalar_trace.snoop;
     assign trace_written_register_o[pe] = scalar_trace.destination;
     assign trace_written_value_o[pe] = scalar_trace.value;
     assign trace_issued_o[pe] = issue_trace.valid;
@@ -229,15 +229,15 @@ module pto_core
 
   pto_peers u_peers (
       .clk_i,
-      .rst_ni     (pe_rst_n),
-      .standings_i(standing),
-      .stopping_o (stopping),
-      .aborting_o (aborting),
-      .reported_o (reported),
-      .arrivals_i (arrival),
-      .meeting_o  (meeting),
-      .asks_turn_i(asks_turn),
-      .turn_o     (turn)
+      .rst_ni      (pe_rst_n),
+      .states_i    (pe_state),
+      .stopping_o  (stopping),
+      .aborting_o  (aborting),
+      .halt_pe_o   (halt_pe),
+      .rendezvous_i(rendezvous_req),
+      .rendezvous_o(rendezvous_rsp),
+      .lock_req_i  (lock_req),
+      .lock_grant_o(lock_grant)
   );
 
   pto_shared_store u_shared_store (
@@ -281,7 +281,7 @@ module pto_core
       .enable_i      (released),
       .req_i         (write_req),
       .rsp_o         (write_rsp),
-      .written_o     (written),
+      .snoop_o       (snoop),
       .axi_aw_valid_o(m_axi_awvalid),
       .axi_aw_ready_i(m_axi_awready),
       .axi_aw_id_o   (m_axi_awid),
@@ -355,7 +355,7 @@ module pto_core
       .released_o     (released),
       .launch_o       (launch),
       .halted_i       (halted),
-      .reported_i     (reported),
+      .halt_pe_i      (halt_pe),
       .state_o        (state),
       .shown_o        (shown),
       .interrupt_o    (irq_o)

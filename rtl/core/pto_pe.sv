@@ -25,7 +25,7 @@ module pto_pe
     input  read_beat_t   r_i,
     output write_req_t   write_req_o[Writers],
     input  write_rsp_t   write_rsp_i[Writers],
-    input  write_snoop_t written_i,
+    input  write_snoop_t snoop_i,
 
     // The Shared store
     output tile_read_t  shared_read_o,
@@ -36,17 +36,17 @@ module pto_pe
     output tile_write_t shared_write_o,
 
     // The other PEs, by way of pto_peers or directly
-    output standing_e standing_o,
-    input  logic      stopping_i,
-    input  logic      aborting_i,
-    output arrival_t  arrival_o,
-    input  meeting_t  meeting_i,
-    output logic      asks_turn_o,
-    input  logic      turn_i,
-    output progress_t progress_o,
-    input  progress_t progress_i [NumPe],
-    output offer_t    offer_o,
-    input  offer_t    offers_i   [NumPe],
+    output pe_state_e       state_o,
+    input  logic            stopping_i,
+    input  logic            aborting_i,
+    output rendezvous_req_t rendezvous_o,
+    input  rendezvous_rsp_t rendezvous_i,
+    output logic            lock_req_o,
+    input  logic            lock_grant_i,
+    output progress_t       progress_o,
+    input  progress_t       progress_i  [NumPe],
+    output exchange_t       exchange_o,
+    input  exchange_t       exchanges_i [NumPe],
 
     // Status
     output logic           halted_o,
@@ -82,7 +82,7 @@ module pto_pe
   hazard_req_t hazard_req;
   hazard_rsp_t hazard_rsp;
   bus_error_t bus_error;
-  logic commit_valid, drained, abort, scalar_asks_turn, scalar_halting, scalar_halted;
+  logic commit_valid, drained, abort, scalar_lock_req, scalar_halting, scalar_halted;
   gpr_t gpr_index;
   word_t gpr_value, pc, halt_value;
   rule_e halt_rule;
@@ -115,11 +115,11 @@ module pto_pe
       .drained_i     (drained),
       .flags_i       (flags_o),
       .flags_o       (scalar_flags),
-      .written_i,
-      .asks_turn_o   (scalar_asks_turn),
-      .turn_i,
-      .last_i        (stopping_i),
-      .stop_i        (abort),
+      .snoop_i,
+      .lock_req_o    (scalar_lock_req),
+      .lock_grant_i,
+      .stop_after_i  (stopping_i),
+      .abort_i       (abort),
       .halting_o     (scalar_halting),
       .halted_o      (scalar_halted),
       .rule_o        (halt_rule),
@@ -138,11 +138,11 @@ module pto_pe
   move_t move_command;
   matmul_t cube_command;
   vector_t vector_command;
-  check_result_t trial_verdict;
+  check_result_t check_result;
   fault_t commit_fault;
-  logic bundle_asks_turn;
+  logic bundle_lock_req;
 
-  assign asks_turn_o = scalar_asks_turn || bundle_asks_turn;
+  assign lock_req_o = scalar_lock_req || bundle_lock_req;
 
   pto_descriptor u_descriptor (
       .clk_i,
@@ -167,11 +167,11 @@ module pto_pe
       .matmul_o         (cube_command),
       .vector_o         (vector_command),
       .completion_i     (completion_o),
-      .check_result_i   (trial_verdict),
-      .asks_turn_o      (bundle_asks_turn),
-      .turn_i,
-      .arrival_o,
-      .meeting_i,
+      .check_result_i   (check_result),
+      .lock_req_o       (bundle_lock_req),
+      .lock_grant_i,
+      .rendezvous_o,
+      .rendezvous_i,
       .progress_o,
       .progress_i,
       .abort_i          (abort),
@@ -234,8 +234,8 @@ module pto_pe
       .tile_write_valid_o(write_valid[TILE_WRITER_MOVE]),
       .tile_write_ready_i(write_ready[TILE_WRITER_MOVE]),
       .tile_write_o      (tile_write_o[TILE_WRITER_MOVE]),
-      .offer_o,
-      .offers_i
+      .exchange_o,
+      .exchanges_i
   );
 
   numeric_flags_t cube_flags;
@@ -274,7 +274,7 @@ module pto_pe
         .command_i         (vector_command),
         .completion_o      (completion_o[ENGINE_VECTOR]),
         .flags_o           (vector_flags),
-        .check_result_o    (trial_verdict),
+        .check_result_o    (check_result),
         .read_req_o        (read_req_o[READER_VECTOR]),
         .read_rsp_i        (read_rsp_i[READER_VECTOR]),
         .r_i,
@@ -289,7 +289,7 @@ module pto_pe
     );
   end else begin : gen_no_vector
     assign {command_ready[ENGINE_VECTOR], write_valid[TILE_WRITER_VECTOR]} = '0;
-    assign {vector_flags, trial_verdict} = '0;
+    assign {vector_flags, check_result} = '0;
     assign completion_o[ENGINE_VECTOR] = '0;
     assign tile_write_o[TILE_WRITER_VECTOR] = '0;
   end
@@ -319,11 +319,11 @@ module pto_pe
   pto_cycle_account u_cycle_account (
       .clk_i,
       .rst_ni,
-      .cube_i           (cube_status),
-      .macs_i           (macs_o),
-      .product_blocked_i(blocked_o[ENGINE_CUBE]),
-      .scalar_halted_i  (scalar_halted),
-      .use_o            (cube_use_o)
+      .cube_i          (cube_status),
+      .macs_i          (macs_o),
+      .matmul_blocked_i(blocked_o[ENGINE_CUBE]),
+      .scalar_halted_i (scalar_halted),
+      .use_o           (cube_use_o)
   );
 
   // A trial is part of its bundle's commit.
@@ -354,7 +354,7 @@ module pto_pe
       .engine_activity_i(engine_activity_o),
       .aborting_i,
       .halted_o,
-      .standing_o,
+      .state_o,
       .fault_o
   );
 

@@ -21,7 +21,7 @@ module pto_pe_status
 
     // Among several PEs this is final only once all have it, since an engine may wait for a peer's.
     output logic      halted_o,
-    output standing_e standing_o,
+    output pe_state_e state_o,
     output fault_t    fault_o
 );
 
@@ -56,20 +56,20 @@ module pto_pe_status
     end
   end
 
-  function automatic standing_e standing_after(rule_e rule);
-    if (rule == RULE_PE_STOPPED) return STANDING_STOPPED;
+  function automatic pe_state_e state_after(rule_e rule);
+    if (rule == RULE_PE_STOPPED) return PE_STOPPED;
     if (rule == RULE_BREAKPOINT || (rule == RULE_EXIT && scalar_value_i == '0)) begin
-      return STANDING_ENDED;
+      return PE_ENDED;
     end
-    return STANDING_FAULTED;
+    return PE_FAULTED;
   endfunction
 
   // A bus error elsewhere is graver than anything that this PE's commit still shows after it.
   always_comb begin
-    standing_o = STANDING_RUNNING;
-    if (bus_error_i.valid) standing_o = STANDING_BUS_ERROR;
+    state_o = PE_RUNNING;
+    if (bus_error_i.valid) state_o = PE_BUS_ERROR;
     else if (scalar_halting_i) begin
-      standing_o = standing_after(scalar_rule_i != RULE_NONE ? scalar_rule_i : commit_fault_i.rule);
+      state_o = state_after(scalar_rule_i != RULE_NONE ? scalar_rule_i : commit_fault_i.rule);
     end
   end
 

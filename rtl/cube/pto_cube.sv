@@ -35,13 +35,13 @@ module pto_cube
     output tile_write_t tile_write_o
 );
 
-  if (!(LoopDepth inside {2, 8}) || PassColumns % RunColumns != 0) begin : g_check_loop
+  if (!(LoopDepth inside {2, 8}) || PassColumns % RunColumns != 0) begin : gen_check_loop
     $error("LoopDepth must be 2 or 8, and ArrayColumns * LoopDepth a multiple of 16");
   end
-  if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : g_check_rows
+  if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : gen_check_rows
     $error("ArrayRows must be 2 to 32, and PostLanes at most ArrayRows and at most 16");
   end
-  if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : g_check
+  if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : gen_check
     $error("PortBytes must be 16 to 128, and ByteTerms 1 or 4");
   end
 
@@ -54,7 +54,7 @@ module pto_cube
     extent_t m;
     extent_t n;
     post_t   post;
-  } job_t;
+  } post_job_t;
 
   ////////////////
   // Sequencing //
@@ -67,7 +67,7 @@ module pto_cube
   pass_t next_pass, queued_pass, pass;
   fetch_t next_a, next_b;
   preload_t next_preload, preload;
-  job_t job;
+  post_job_t job;
 
   pto_clock_gate u_clock (
       .clk_i,
@@ -99,7 +99,7 @@ module pto_cube
   );
 
   pto_fifo #(
-      .item_t(job_t),
+      .item_t(post_job_t),
       .Depth (Commands)
   ) u_jobs (
       .clk_i(clk),
@@ -128,7 +128,7 @@ module pto_cube
 
   pto_pipe_stream #(
       .item_t(pass_t)
-  ) u_pass_cut (
+  ) u_pass_reg (
       .clk_i(clk),
       .rst_ni,
       .in_valid_i (queued_valid),
@@ -179,7 +179,7 @@ module pto_cube
       .macs_o,
       .stepped_o     (status_o.stepped),
       .narrow_o      (status_o.narrow),
-      .backed_up_o   (status_o.backed_up)
+      .backed_up_o   (status_o.stalled)
   );
 
   assign status_o.has_work = next_valid || queued_valid || pass_valid;

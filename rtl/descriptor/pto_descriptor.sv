@@ -39,12 +39,12 @@ module pto_descriptor
     input  check_result_t                  check_result_i,
 
     // The other PEs
-    output logic      asks_turn_o,
-    input  logic      turn_i,
-    output arrival_t  arrival_o,
-    input  meeting_t  meeting_i,
-    output progress_t progress_o,
-    input  progress_t progress_i [NumPe],
+    output logic            lock_req_o,
+    input  logic            lock_grant_i,
+    output rendezvous_req_t rendezvous_o,
+    input  rendezvous_rsp_t rendezvous_i,
+    output progress_t       progress_o,
+    input  progress_t       progress_i  [NumPe],
 
     // A transfer has met a bus error. No bundle commits after one, here or in another PE.
     input  logic       abort_i,
@@ -65,9 +65,9 @@ module pto_descriptor
   localparam int unsigned ShortQueue = InFlight > 4 ? InFlight / 4 : 1;
 
   tag_t tag;
-  tag_set_t unfinished, completed, sharers, dependent, held, waiting;
-  logic commit_stalled, issue, trial, tag_free, meeting_room, retire;
-  meeting_t meeting;
+  tag_set_t unfinished, completed, shared_conflicts, dependent, waits_for_peers, waiting;
+  logic commit_stalled, issue, dry_run, tag_free, tracker_room, retire;
+  rendezvous_rsp_t rendezvous;
   logic [Engines-1:0] queue_ready;
   cells_t [Hands-1:0] retired;
   bundle_t bundle;
@@ -79,23 +79,23 @@ module pto_descriptor
 
   assign drained_o = unfinished == '0;
   assign vector_activity = engine_activity_o[ENGINE_VECTOR];
-  assign waiting = dependent | held;
+  assign waiting = dependent | waits_for_peers;
 
   always_comb begin
-    meeting = meeting_i;
-    meeting.held &= !abort_i;
+    rendezvous = rendezvous_i;
+    rendezvous.grant &= !abort_i;
   end
 
   pto_bundle_lock u_bundle_lock (
       .clk_i,
       .rst_ni,
-      .commits_i(commit_valid_i),
+      .commit_valid_i,
       .header_i,
-      .held_o   (commit_stalled),
+      .stall_o  (commit_stalled),
       .drained_i(drained_o),
       .issued_i (issue),
-      .asks_o   (asks_turn_o),
-      .turn_i
+      .lock_req_o,
+      .lock_grant_i
   );
 
   pto_commit_unit u_commit (
@@ -120,11 +120,11 @@ module pto_descriptor
       .move_o        (move),
       .matmul_o      (matmul),
       .vector_o      (vector),
-      .meeting_room_i(meeting_room),
-      .arrival_o,
-      .meeting_i     (meeting),
-      .unit_idle_i   (vector_activity == ACTIVITY_IDLE),
-      .try_o         (trial),
+      .tracker_room_i(tracker_room),
+      .rendezvous_o,
+      .rendezvous_i  (rendezvous),
+      .vector_idle_i (vector_activity == ACTIVITY_IDLE),
+      .dry_run_o     (dry_run),
       .check_result_i,
       .tile_read_o,
       .tile_read_ready_i,
@@ -136,45 +136,45 @@ module pto_descriptor
   pto_scoreboard u_scoreboard (
       .clk_i,
       .rst_ni,
-      .issue_i     (issue),
-      .room_o      (tag_free),
-      .tag_o       (tag),
-      .bundle_i    (bundle),
+      .issue_i           (issue),
+      .room_o            (tag_free),
+      .tag_o             (tag),
+      .bundle_i          (bundle),
       .pc_i,
-      .meets_i     (meeting.held),
-      .sharers_o   (sharers),
-      .unfinished_o(unfinished),
-      .waiting_o   (dependent),
-      .completed_o (completed),
+      .collective_i      (rendezvous.grant),
+      .shared_conflicts_o(shared_conflicts),
+      .unfinished_o      (unfinished),
+      .waiting_o         (dependent),
+      .completed_o       (completed),
       .completion_i,
-      .retire_o    (retire),
-      .retired_o   (retired),
+      .retire_o          (retire),
+      .retired_o         (retired),
       .hazard_i,
       .hazard_o,
       .bus_error_o
   );
 
-  if (Cooperates) begin : gen_meetings
-    pto_collective_tracker u_meetings (
+  if (Cooperates) begin : gen_tracker
+    pto_collective_tracker u_tracker (
         .clk_i,
         .rst_ni,
         .thread_id_i,
-        .room_o      (meeting_room),
-        .meets_i     (meeting.held),
-        .issue_i     (issue),
-        .tag_i       (tag),
-        .bundle_i    (bundle),
-        .sharers_i   (sharers),
-        .unfinished_i(unfinished),
-        .completed_i (completed),
-        .held_o      (held),
+        .room_o            (tracker_room),
+        .collective_i      (rendezvous.grant),
+        .issue_i           (issue),
+        .tag_i             (tag),
+        .bundle_i          (bundle),
+        .shared_conflicts_i(shared_conflicts),
+        .unfinished_i      (unfinished),
+        .completed_i       (completed),
+        .waiting_o         (waits_for_peers),
         .progress_o,
         .progress_i
     );
-  end else begin : gen_no_meetings
+  end else begin : gen_no_tracker
     logic unused;
-    assign unused = ^{sharers, completed, progress_i[0]};
-    assign {meeting_room, held, progress_o} = '0;
+    assign unused = ^{shared_conflicts, completed, progress_i[0]};
+    assign {tracker_room, waits_for_peers, progress_o} = '0;
   end
 
   pto_command_queue #(
@@ -255,7 +255,7 @@ module pto_descriptor
 
     always_comb begin
       command = vector;
-      command.dry_run = trial;
+      command.dry_run = dry_run;
     end
 
     pto_command_queue #(
@@ -264,7 +264,7 @@ module pto_descriptor
     ) u_vector_queue (
         .clk_i,
         .rst_ni,
-        .in_valid_i (trial || (issue && bundle.engine == ENGINE_VECTOR)),
+        .in_valid_i (dry_run || (issue && bundle.engine == ENGINE_VECTOR)),
         .in_ready_o (queue_ready[ENGINE_VECTOR]),
         .in_i       (command),
         .waiting_i  (waiting & unfinished),
@@ -277,15 +277,15 @@ module pto_descriptor
     );
   end else begin : gen_no_vector_queue
     logic unused;
-    assign unused = ^{vector, trial, command_ready_i[ENGINE_VECTOR]};
+    assign unused = ^{vector, dry_run, command_ready_i[ENGINE_VECTOR]};
     assign {queue_ready[ENGINE_VECTOR], command_valid_o[ENGINE_VECTOR]} = '0;
     assign {vector_o, blocked_o[ENGINE_VECTOR]} = '0;
     assign engine_activity_o[ENGINE_VECTOR] = ACTIVITY_IDLE;
   end
 
 `ifndef SYNTHESIS
-  logic [Engines-1:0] trials;
-  assign trials = Engines'(vector_o.dry_run) << ENGINE_VECTOR;
+  logic [Engines-1:0] dry_runs;
+  assign dry_runs = Engines'(vector_o.dry_run) << ENGINE_VECTOR;
 
   pto_scoreboard_checker u_scoreboard_checker (
       .clk_i,
@@ -293,7 +293,7 @@ module pto_descriptor
       .issue_i  (issue),
       .tag_i    (tag),
       .bundle_i (bundle),
-      .started_i(command_valid_o & command_ready_i & ~trials),
+      .started_i(command_valid_o & command_ready_i & ~dry_runs),
       .completion_i,
       .retire_i (retire)
   );

@@ -49,16 +49,16 @@ package pto_descriptor_pkg;
     dim_t               k;
     logic               slope_first;   // B.IOR's first register is the slope
     claim_t [Hands-1:0] claim;
-  } plan_t;
+  } commit_plan_t;
 
   // What the bundle is to this PE.
   typedef struct packed {
     pe_mask_t own;         // the bits of a mask that it stands for
     logic     selected;    // otherwise it has no Local operands, and checks only the Shared sources
     logic     collective;  // it commits at a meeting
-    rule_e    refusal;     // of that meeting
-    pe_id_t   culprit;
-  } role_t;
+    rule_e    fault_rule;  // of that meeting
+    pe_id_t   fault_pe;
+  } pe_role_t;
 
   // A predicate's physical elements, which its size does not tell. Only the vector unit makes one.
   typedef logic [(HasVector ? 4 : 1)-1:0] predicate_log2_t;
@@ -81,15 +81,15 @@ package pto_descriptor_pkg;
     hand_e              hand;
     claim_t             ahead;     // of the head, where it lies
     record_t            record;    // but for its base
-  } naming_t;
+  } rename_req_t;
 
   // The answer to a name.
   typedef struct packed {
     logic    exists;
     logic    displaced;
-    logic    threatened;  // the bundle's own destinations would displace it
-    logic    pending;     // the bundle that makes it has not retired
-    tag_t    producer;    // of that bundle
+    logic    would_be_evicted;  // the bundle's own destinations would displace it
+    logic    pending;           // the bundle that makes it has not retired
+    tag_t    producer;          // of that bundle
     record_t tile;
   } lookup_t;
 

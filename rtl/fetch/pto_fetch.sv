@@ -43,7 +43,7 @@ module pto_fetch
   // The extra bit stands for every address that is too wide for the bus.
   logic [AddrBits:0] address_q;
   logic started_q, arrived_q, arrived_outside_q;
-  logic outside, hit, read, take, chunk_error, emptied;
+  logic outside, hit, read, take, chunk_error, flushed;
   word_t chunk;
   rule_e chunk_rule;
 
@@ -66,7 +66,7 @@ module pto_fetch
       .error_o  (chunk_error),
       .stored_i,
       .stored_span_i,
-      .emptied_o(emptied),
+      .flushed_o(flushed),
       .span_o,
       .blocked_i,
       .read_req_o,
@@ -91,7 +91,7 @@ module pto_fetch
     end else begin
       started_q <= started_q || redirect_i;
       arrived_q <= !redirect_i && (read || (arrived_q && !take));
-      stale_o   <= emptied || (stale_o && !redirect_i);
+      stale_o   <= flushed || (stale_o && !redirect_i);
     end
   end
 
@@ -107,7 +107,7 @@ module pto_fetch
   word_t window;
   parcels_t parcels, left_in_first;
   logic next_parcel_in_second, fused, needs_second, pop;
-  logic whole, whole_cut, ends_first, settled;
+  logic complete_d, complete, ends_first, settled;
   fetched_t fetched;
 
   always_comb begin
@@ -120,7 +120,7 @@ module pto_fetch
     needs_second = parcels > left_in_first ||
         (next_parcel_in_second && may_fuse(window[ParcelBits-1:0]));
 
-    whole = held_q > (needs_second && first_rule_q == RULE_NONE ? 2'd1 : 2'd0);
+    complete_d = held_q > (needs_second && first_rule_q == RULE_NONE ? 2'd1 : 2'd0);
     fetched.rule = first_rule_q == RULE_NONE && parcels > left_in_first ? second_rule_q :
                                                                           first_rule_q;
     fetched.parcels = parcels;
@@ -132,12 +132,12 @@ module pto_fetch
   ) u_fetched_reg (
       .clk_i,
       .changes_i(!rst_ni || redirect_i || (valid_o && ready_i)),
-      .value_i  ({whole, parcels >= left_in_first, fetched}),
+      .value_i  ({complete_d, parcels >= left_in_first, fetched}),
       .settled_o(settled),
-      .value_o  ({whole_cut, ends_first, fetched_o})
+      .value_o  ({complete, ends_first, fetched_o})
   );
 
-  assign valid_o = whole_cut && settled;
+  assign valid_o = complete && settled;
   assign pop = valid_o && ready_i && ends_first;
   assign kept = held_q - 2'(pop);
   assign take = arrived_q && kept != 2'd2;

@@ -26,7 +26,7 @@ module pto_fetch_cache
     // A scalar store that has been answered, or a tile store that blocked_i covers from now on.
     input  logic  stored_i,
     input  span_t stored_span_i,
-    output logic  emptied_o,
+    output logic  flushed_o,
 
     output span_t span_o,
     input  logic  blocked_i,
@@ -46,15 +46,15 @@ module pto_fetch_cache
   localparam int unsigned IndexBits = $clog2(Lines);
 
   typedef logic [IndexBits-1:0] index_t;
-  typedef logic [$clog2(Lines*LineBeats)-1:0] row_t;
+  typedef logic [$clog2(Lines*LineBeats)-1:0] ram_index_t;
   typedef logic [AddrBits-LineShift-IndexBits-1:0] line_tag_t;
 
   typedef struct packed {
     line_tag_t tag;
     index_t    index;
-  } line_t;
+  } line_addr_t;
 
-  function automatic line_t line_of(addr_t address);
+  function automatic line_addr_t line_of(addr_t address);
     return address[AddrBits-1:LineShift];
   endfunction
 
@@ -65,7 +65,7 @@ module pto_fetch_cache
   // A line is present from its request on, and pending until its last beat.
   line_tag_t tags_q[Lines];
   logic [Lines-1:0] present_q, pending_q;
-  line_t line;
+  line_addr_t line;
   logic  line_present;
 
   assign line = line_of(address_i);
@@ -78,14 +78,14 @@ module pto_fetch_cache
 
   // The fence is where the last store that emptied the cache began. Prefetching stops there, so
   // that data just behind the code empties it once, and not at every store.
-  line_t next_q, fence_q, lowest_q, highest_q;
+  line_addr_t next_q, limit_q, lowest_q, highest_q;
   burst_t ar_q;
   logic ar_valid_q;
-  logic restart, in_reach, next_present, free, lacks, has, settled, request, queue_ready, moves_on;
+  logic restart, in_window, next_present, free, next_misses, next_hits, settled, request, queue_ready, advance;
 
   assign restart = wanted_i && !line_present && next_q != line;
-  assign in_reach = wanted_i && !restart && next_q - line < line_t'(LinesAhead) &&
-                    next_q <= line_of(memory_last_i) && (next_q != fence_q || next_q == line);
+  assign in_window = wanted_i && !restart && next_q - line < line_addr_t'(LinesAhead) &&
+                    next_q <= line_of(memory_last_i) && (next_q != limit_q || next_q == line);
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
   assign free = !pending_q[next_q.index] && !blocked_i;
 
@@ -94,17 +94,17 @@ module pto_fetch_cache
       .value_t(logic [1:0])
   ) u_next_reg (
       .clk_i,
-      .changes_i(!rst_ni || restart || moves_on || stored_i),
-      .value_i  ({2{in_reach}} & {!next_present && free, next_present}),
+      .changes_i(!rst_ni || restart || advance || stored_i),
+      .value_i  ({2{in_window}} & {!next_present && free, next_present}),
       .settled_o(settled),
-      .value_o  ({lacks, has})
+      .value_o  ({next_misses, next_hits})
   );
 
-  assign request = lacks && settled && !halt_i && !stored_i && queue_ready &&
+  assign request = next_misses && settled && !halt_i && !stored_i && queue_ready &&
                    (!ar_valid_q || (read_rsp_i.ar_ready && !CutPaths));
-  assign moves_on = request || (has && settled);
+  assign advance = request || (next_hits && settled);
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
-  assign emptied_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
+  assign flushed_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
                      line_of(stored_span_i.last) >= lowest_q;
 
   always_ff @(posedge clk_i) begin
@@ -118,17 +118,17 @@ module pto_fetch_cache
     if (!rst_ni) begin
       ar_valid_q <= 1'b0;
       next_q <= '0;
-      fence_q <= '0;
+      limit_q <= '0;
     end else begin
       ar_valid_q <= request || (ar_valid_q && !read_rsp_i.ar_ready);
       if (restart) next_q <= line;
-      else if (moves_on) next_q <= next_q + 1'b1;
-      if (emptied_o) fence_q <= line_of(stored_span_i.first);
+      else if (advance) next_q <= next_q + 1'b1;
+      if (flushed_o) limit_q <= line_of(stored_span_i.first);
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || emptied_o) begin
+    if (!rst_ni || flushed_o) begin
       present_q <= '0;
       lowest_q  <= '1;
       highest_q <= '0;
@@ -144,7 +144,7 @@ module pto_fetch_cache
   //////////
 
   index_t filling;
-  row_t   beat_q;
+  ram_index_t   beat_q;
   logic outstanding, filled;
 
   assign read_req_o = '{ar_valid: ar_valid_q, r_ready: 1'b1, ar: ar_q};
@@ -172,7 +172,7 @@ module pto_fetch_cache
     end else begin
       if (request) pending_q[next_q.index] <= 1'b1;
       if (filled) pending_q[filling] <= 1'b0;
-      if (read_rsp_i.r_valid) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & row_t'(LineBeats - 1);
+      if (read_rsp_i.r_valid) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & ram_index_t'(LineBeats - 1);
     end
   end
 
@@ -186,10 +186,10 @@ module pto_fetch_cache
   ) u_rows (
       .clk_i,
       .read_i,
-      .read_index_i  (row_t'(address_i >> BeatShift)),
+      .read_index_i  (ram_index_t'(address_i >> BeatShift)),
       .read_data_o   (row),
       .write_i       (read_rsp_i.r_valid),
-      .write_index_i (row_t'(filling * LineBeats) | beat_q),
+      .write_index_i (ram_index_t'(filling * LineBeats) | beat_q),
       .write_strobe_i(1'b1),
       .write_data_i  ({r_i.error, r_i.data})
   );

@@ -57,7 +57,7 @@ module pto_axi_ram
   typedef struct packed {
     beat_tag_t tag;
     bus_data_t data;
-  } beat_t;
+  } r_channel_t;
 
   function automatic index_t index_of(addr_t address);
     return index_t'(address / BusBytes);
@@ -91,7 +91,7 @@ module pto_axi_ram
 
   // Block RAMs are slow and far apart, so neither their data nor their enable meets the core's logic.
   pto_fifo #(
-      .item_t(beat_t)
+      .item_t(r_channel_t)
   ) u_beats (
       .clk_i,
       .rst_ni,

@@ -27,7 +27,7 @@ module pto_link
   localparam int unsigned ExactHz = BitCycles * Baud;
   localparam int unsigned ErrorHz = ExactHz > ClockHz ? ExactHz - ClockHz : ClockHz - ExactHz;
 
-  if (BitCycles < 4 || ErrorHz > ClockHz / 50) begin : g_bad_baud
+  if (BitCycles < 4 || ErrorHz > ClockHz / 50) begin : gen_bad_baud
     $error("ClockHz must be within 2 percent of a multiple of Baud, and at least four times it");
   end
 

@@ -38,7 +38,7 @@ module pto_link_server
     SERVER_CHECK,
     SERVER_NEXT,
     SERVER_ACCESS,
-    SERVER_AWAIT,
+    SERVER_WAIT,
     SERVER_HEADER,
     SERVER_SESSION,
     SERVER_FETCH,
@@ -61,7 +61,7 @@ module pto_link_server
   length_t received_q;  // words after the address, the CRC among them; it stops at its largest
   length_t length_q;  // of the request's data
   link_header_t header_q;
-  link_word_t claimed_q, address_q, buffered;
+  link_word_t request_session_q, address_q, buffered;
   link_count_t done_q;
   length_t replied_q;
   link_code_e status;
@@ -90,7 +90,7 @@ module pto_link_server
       else if (received_q != '1) received_q <= received_q + 1'b1;
     end
     if (takes && part_q == PART_HEADER) header_q <= word_i;
-    if (takes && part_q == PART_SESSION) claimed_q <= word_i;
+    if (takes && part_q == PART_SESSION) request_session_q <= word_i;
     if (listening_o) length_q <= received_q - 1'b1;
   end
 
@@ -101,7 +101,7 @@ module pto_link_server
   logic opens, served, well_formed, changes, repeated, fits;
 
   assign opens = header_q.code == LINK_OPEN && well_formed;
-  assign served = opens || (opened_o && claimed_q == session_q);
+  assign served = opens || (opened_o && request_session_q == session_q);
   assign changes = header_q.code inside {LINK_WRITE, LINK_FILL, LINK_RESET};
   assign repeated = changes && header_q.serial == serial_q;
   assign fits = header_q.count <= link_count_t'(MaxDataWords);
@@ -124,7 +124,7 @@ module pto_link_server
   index_t read_index;
 
   assign begins = state_q == SERVER_CHECK && served && !repeated;
-  assign answered = state_q == SERVER_AWAIT && access_done_i;
+  assign answered = state_q == SERVER_WAIT && access_done_i;
   assign proceeds = !access_failed_i && (header_q.code != LINK_SCAN || access_data_i == buffered);
   assign access_valid_o = state_q == SERVER_ACCESS;
   assign access_o = '{write: changes, address: address_q, data: buffered};
@@ -163,7 +163,7 @@ module pto_link_server
 
     if (state_q == SERVER_CHECK) served_q <= served;
     if (begins) serial_q <= header_q.serial;
-    if (begins && opens) session_q <= claimed_q;
+    if (begins && opens) session_q <= request_session_q;
     if (begins) failed_q <= !well_formed;
     else if (answered) failed_q <= access_failed_i;
   end
@@ -177,7 +177,7 @@ module pto_link_server
     else status = opened_o ? LINK_TAKEN : LINK_UNOPENED;
     case (state_q)
       SERVER_HEADER: reply_o = {done_q, header_q.serial, header_q.attempt, status};
-      SERVER_SESSION: reply_o = claimed_q;
+      SERVER_SESSION: reply_o = request_session_q;
       default: reply_o = buffered;
     endcase
   end
@@ -198,8 +198,8 @@ module pto_link_server
         SERVER_LISTEN: if (arrives) state_q <= SERVER_CHECK;
         SERVER_CHECK: state_q <= begins && well_formed ? SERVER_NEXT : SERVER_HEADER;
         SERVER_NEXT: state_q <= done_q == header_q.count ? SERVER_HEADER : SERVER_ACCESS;
-        SERVER_ACCESS: state_q <= SERVER_AWAIT;
-        SERVER_AWAIT: if (access_done_i) state_q <= proceeds ? SERVER_NEXT : SERVER_HEADER;
+        SERVER_ACCESS: state_q <= SERVER_WAIT;
+        SERVER_WAIT: if (access_done_i) state_q <= proceeds ? SERVER_NEXT : SERVER_HEADER;
         SERVER_HEADER: if (reply_ready_i) state_q <= SERVER_SESSION;
         SERVER_FETCH: state_q <= SERVER_DATA;
         default: if (reply_ready_i) state_q <= reply_last_o ? SERVER_LISTEN : SERVER_FETCH;
@@ -210,7 +210,7 @@ module pto_link_server
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) access_valid_o |-> opened_o && served_q);
   assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   access_done_i |-> state_q == SERVER_AWAIT);
+                   access_done_i |-> state_q == SERVER_WAIT);
 `endif
 
 endmodule

@@ -7,29 +7,29 @@ module pto_memory_lock
     input logic clk_i,
     input logic rst_ni,
 
-    input  pe_set_t asks_i,
-    output pe_set_t turn_o
+    input  pe_set_t lock_req_i,
+    output pe_set_t lock_grant_o
 );
 
   logic [$clog2(NumPe)-1:0] winner;
   logic grants;
 
-  assign grants = (asks_i & turn_o) == '0 && asks_i[winner];
+  assign grants = (lock_req_i & lock_grant_o) == '0 && lock_req_i[winner];
 
   pto_round_robin #(
       .Clients(NumPe)
-  ) u_order (
+  ) u_arbiter (
       .clk_i,
       .rst_ni,
-      .request_i(asks_i),
+      .request_i(lock_req_i),
       .winner_o (winner),
       .served_i (grants),
       .keep_i   (1'b0)
   );
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) turn_o <= '0;
-    else turn_o <= grants ? pe_set_t'(1) << winner : turn_o & asks_i;
+    if (!rst_ni) lock_grant_o <= '0;
+    else lock_grant_o <= grants ? pe_set_t'(1) << winner : lock_grant_o & lock_req_i;
   end
 
 endmodule

@@ -8,16 +8,16 @@ module pto_peers
     input logic clk_i,
     input logic rst_ni,
 
-    input  standing_e standings_i[NumPe],
-    output logic      stopping_o,          // each is to halt after its instruction
-    output logic      aborting_o,          // at once: after a bus error, some wait for ever
-    output pe_id_t    reported_o,          // whose halt is the core's
+    input  pe_state_e states_i  [NumPe],
+    output logic      stopping_o,         // each is to halt after its instruction
+    output logic      aborting_o,         // at once: after a bus error, some wait for ever
+    output pe_id_t    halt_pe_o,          // whose halt is the core's
 
-    input  arrival_t arrivals_i[NumPe],
-    output meeting_t meeting_o,
+    input  rendezvous_req_t rendezvous_i[NumPe],
+    output rendezvous_rsp_t rendezvous_o,
 
-    input  pe_set_t asks_turn_i,
-    output pe_set_t turn_o
+    input  pe_set_t lock_req_i,
+    output pe_set_t lock_grant_o
 );
 
   if (!(NumPe inside {1, $bits(pe_mask_t)}) || (Cooperates && CutPaths)) begin : gen_check
@@ -25,45 +25,45 @@ module pto_peers
   end
 
   if (Cooperates) begin : gen_several
-    standing_e gravest;
+    pe_state_e worst;
     pe_set_t   ended;
 
     always_comb begin
-      gravest = STANDING_RUNNING;
-      reported_o = '0;
+      worst = PE_RUNNING;
+      halt_pe_o = '0;
       for (int unsigned pe = 0; pe < NumPe; pe++) begin
-        ended[pe] = standings_i[pe] == STANDING_ENDED;
-        if (standings_i[pe] > gravest) begin
-          gravest = standings_i[pe];
-          reported_o = pe_id_t'(pe);
+        ended[pe] = states_i[pe] == PE_ENDED;
+        if (states_i[pe] > worst) begin
+          worst = states_i[pe];
+          halt_pe_o = pe_id_t'(pe);
         end
       end
     end
 
-    assign stopping_o = gravest >= STANDING_FAULTED;
-    assign aborting_o = gravest == STANDING_BUS_ERROR;
+    assign stopping_o = worst >= PE_FAULTED;
+    assign aborting_o = worst == PE_BUS_ERROR;
 
     pto_rendezvous u_rendezvous (
         .clk_i,
         .rst_ni,
-        .arrivals_i,
+        .req_i     (rendezvous_i),
         .ended_i   (ended),
         .stopping_i(stopping_o),
-        .meeting_o
+        .rsp_o     (rendezvous_o)
     );
 
-    pto_memory_lock u_turns (
+    pto_memory_lock u_memory_lock (
         .clk_i,
         .rst_ni,
-        .asks_i(asks_turn_i),
-        .turn_o
+        .lock_req_i(lock_req_i),
+        .lock_grant_o
     );
   end else begin : gen_one
     logic unused;
-    assign unused = ^{clk_i, rst_ni, standings_i[0], arrivals_i[0], asks_turn_i};
-    assign {stopping_o, aborting_o, reported_o} = '0;
-    assign meeting_o = '0;
-    assign turn_o = '1;
+    assign unused = ^{clk_i, rst_ni, states_i[0], rendezvous_i[0], lock_req_i};
+    assign {stopping_o, aborting_o, halt_pe_o} = '0;
+    assign rendezvous_o = '0;
+    assign lock_grant_o = '1;
   end
 
 endmodule

@@ -11,12 +11,12 @@ package pto_peers_pkg;
 
   // The later of two is the one that the core reports.
   typedef enum logic [2:0] {
-    STANDING_RUNNING,
-    STANDING_STOPPED,  // by another PE's fault
-    STANDING_ENDED,    // at an ebreak, or an exit with status 0
-    STANDING_FAULTED,
-    STANDING_BUS_ERROR
-  } standing_e;
+    PE_RUNNING,
+    PE_STOPPED,  // by another PE's fault
+    PE_ENDED,    // at an ebreak, or an exit with status 0
+    PE_FAULTED,
+    PE_BUS_ERROR
+  } pe_state_e;
 
   // What all PEs must agree on.
   typedef struct packed {
@@ -26,38 +26,38 @@ package pto_peers_pkg;
     pe_mask_t                                mask;
     logic [2:0]                              shared_count;
     shared_binding_t [MaxSharedBindings-1:0] shared;
-  } agenda_t;
+  } signature_t;
 
   typedef struct packed {
-    logic    present;    // at a collective that has passed all its checks
-    logic    ready;      // and has room to issue it
-    agenda_t agenda;
-    logic    has_shape;  // it moves a part of a tile, whose shape they must agree on too
-    shape_t  shape;
-  } arrival_t;
+    logic       valid;      // at a collective that has passed all its checks
+    logic       ready;      // and has room to issue it
+    signature_t signature;
+    logic       has_shape;  // it moves a part of a tile, whose shape they must agree on too
+    shape_t     shape;
+  } rendezvous_req_t;
 
   // The answer to all who are present.
   typedef struct packed {
-    logic   held;     // for one cycle, in which each commits
-    shape_t shape;    // with held
-    rule_e  refusal;
-    pe_id_t culprit;  // with a refusal
-  } meeting_t;
+    logic   grant;       // for one cycle, in which each commits
+    shape_t shape;       // with held
+    rule_e  fault_rule;
+    pe_id_t fault_pe;    // with a refusal
+  } rendezvous_rsp_t;
 
   // Meetings are numbered round a ring, alike in every PE.
-  localparam int unsigned Meetings = InFlight;
-  typedef logic [Meetings-1:0] meeting_set_t;
+  localparam int unsigned Collectives = InFlight;
+  typedef logic [Collectives-1:0] collective_set_t;
 
   typedef struct packed {
-    meeting_set_t clear;  // no older bundle of this PE is in the way of any PE's part
-    meeting_set_t done;   // its own part has completed, or it has none
+    collective_set_t clear;  // no older bundle of this PE is in the way of any PE's part
+    collective_set_t done;   // its own part has completed, or it has none
   } progress_t;
 
   // A word of a GMOV's source.
   typedef struct packed {
     logic       valid;
-    logic       served;  // this PE has written the word of its own peer
+    logic       written;  // this PE has written the word of its own peer
     port_data_t data;
-  } offer_t;
+  } exchange_t;
 
 endpackage

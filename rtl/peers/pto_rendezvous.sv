@@ -9,66 +9,66 @@ module pto_rendezvous
     input logic clk_i,
     input logic rst_ni,
 
-    input arrival_t arrivals_i[NumPe],
-    input pe_set_t  ended_i,
-    input logic     stopping_i,
+    input rendezvous_req_t req_i     [NumPe],
+    input pe_set_t         ended_i,
+    input logic            stopping_i,
 
-    output meeting_t meeting_o
+    output rendezvous_rsp_t rsp_o
 );
 
-  pe_set_t present, ready;
+  pe_set_t arrived, ready;
 
   for (genvar pe = 0; pe < NumPe; pe++) begin : gen_pes
-    assign present[pe] = arrivals_i[pe].present;
-    assign ready[pe]   = arrivals_i[pe].ready;
+    assign arrived[pe] = req_i[pe].valid;
+    assign ready[pe]   = req_i[pe].ready;
   end
 
   function automatic shape_t first_shape();
     shape_t shape = '0;
     for (int pe = NumPe - 1; pe >= 0; pe--) begin
-      if (arrivals_i[pe].has_shape) shape = arrivals_i[pe].shape;
+      if (req_i[pe].has_shape) shape = req_i[pe].shape;
     end
     return shape;
   endfunction
 
-  function automatic pe_set_t dissenters(shape_t shape);
+  function automatic pe_set_t mismatches(shape_t shape);
     pe_set_t found;
     for (int unsigned pe = 0; pe < NumPe; pe++) begin
-      found[pe] = arrivals_i[pe].agenda != arrivals_i[0].agenda ||
-          (arrivals_i[pe].has_shape && arrivals_i[pe].shape != shape);
+      found[pe] = req_i[pe].signature != req_i[0].signature ||
+          (req_i[pe].has_shape && req_i[pe].shape != shape);
     end
     return found;
   endfunction
 
-  function automatic meeting_t refused(rule_e rule, pe_set_t culprits);
-    meeting_t meeting = '0;
-    meeting.refusal = rule;
-    for (int pe = NumPe - 1; pe >= 0; pe--) if (culprits[pe]) meeting.culprit = pe_id_t'(pe);
-    return meeting;
+  function automatic rendezvous_rsp_t rejection(rule_e rule, pe_set_t pes);
+    rendezvous_rsp_t rsp = '0;
+    rsp.fault_rule = rule;
+    for (int pe = NumPe - 1; pe >= 0; pe--) if (pes[pe]) rsp.fault_pe = pe_id_t'(pe);
+    return rsp;
   endfunction
 
-  function automatic meeting_t decision();
-    meeting_t meeting = '0;
-    pe_set_t  against;
-    meeting.shape = first_shape();
-    against = dissenters(meeting.shape);
-    if (ended_i != '0) return refused(RULE_RENDEZVOUS_MISSED, ended_i);
-    if (against != '0) return refused(RULE_RENDEZVOUS_DIFFERS, against);
-    meeting.held = ready == '1;
-    return meeting;
+  function automatic rendezvous_rsp_t decision();
+    rendezvous_rsp_t rsp = '0;
+    pe_set_t  mismatched;
+    rsp.shape = first_shape();
+    mismatched = mismatches(rsp.shape);
+    if (ended_i != '0) return rejection(RULE_RENDEZVOUS_MISSED, ended_i);
+    if (mismatched != '0) return rejection(RULE_RENDEZVOUS_DIFFERS, mismatched);
+    rsp.grant = ready == '1;
+    return rsp;
   endfunction
 
   // In the cycle of a meeting, all are still present.
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || meeting_o.held) meeting_o <= '0;
-    else if (stopping_i) meeting_o <= refused(RULE_PE_STOPPED, '0);
-    else if (present != '0 && (present | ended_i) == '1) meeting_o <= decision();
+    if (!rst_ni || rsp_o.grant) rsp_o <= '0;
+    else if (stopping_i) rsp_o <= rejection(RULE_PE_STOPPED, '0);
+    else if (arrived != '0 && (arrived | ended_i) == '1) rsp_o <= decision();
   end
 
 `ifndef SYNTHESIS
-  AllAttend :
+  GrantFindsAllReady :
   assert property (@(posedge clk_i) disable iff (!rst_ni || stopping_i)
-      meeting_o.held |-> ready == '1);
+      rsp_o.grant |-> ready == '1);
 `endif
 
 endmodule

@@ -32,10 +32,10 @@ module pto_extensions
     input  pe_id_t         thread_id_i,
     input  word_t          cycle_i,
     input  logic           drained_i,
-    input  logic           turn_i,
+    input  logic           lock_grant_i,
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
-    input  write_snoop_t   written_i
+    input  write_snoop_t   snoop_i
 );
 
   scalar_step_t system_step, atomic_step, float_step;
@@ -81,7 +81,7 @@ module pto_extensions
         .right_i,
         .third_i,
         .step_o     (atomic_step),
-        .exclusive_i(drained_i && turn_i),
+        .exclusive_i(drained_i && lock_grant_i),
         .reserve_o  (reserve),
         .drop_o     (drop),
         .reserved_i (reserved),
@@ -98,11 +98,11 @@ module pto_extensions
         .drop_i    (drop || fenced),
         .query_i   (right_i),
         .reserved_o(reserved),
-        .written_i
+        .snoop_i
     );
   end else begin : gen_no_atomics
     logic unused;
-    assign unused = ^{fenced, access_done_i, loaded_i, turn_i, written_i};
+    assign unused = ^{fenced, access_done_i, loaded_i, lock_grant_i, snoop_i};
     assign atomic_step = '0;
     assign access_o = '0;
   end

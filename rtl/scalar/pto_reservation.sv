@@ -15,7 +15,7 @@ module pto_reservation
     input  word_t query_i,
     output logic  reserved_o,  // query_i is in the reserved granule
 
-    input write_snoop_t written_i
+    input write_snoop_t snoop_i
 );
 
   localparam int unsigned GranuleBytes = 64;
@@ -37,8 +37,8 @@ module pto_reservation
     end else if (reserve_i) begin
       held_q <= 1'b1;
       granule_q <= address_i & GranuleMask;
-    end else if (held_q && written_i.valid) begin
-      held_q <= !touches(written_i.address, written_i.strobe);
+    end else if (held_q && snoop_i.valid) begin
+      held_q <= !touches(snoop_i.address, snoop_i.strobe);
     end
   end
 

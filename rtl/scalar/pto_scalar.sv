@@ -49,14 +49,14 @@ module pto_scalar
     output flags_update_t  flags_o,
 
     // The rest of the core. An instruction keeps the turn at memory from its first access on.
-    input  write_snoop_t written_i,
-    output logic     asks_turn_o,
-    input  logic     turn_i,
-    input  logic     last_i,       // halt when this instruction retires
+    input  write_snoop_t snoop_i,
+    output logic         lock_req_o,
+    input  logic         lock_grant_i,
+    input  logic         stop_after_i,  // halt when this instruction retires
 
     // halted_o waits for this unit's bus transactions. After stop_i or a failed commit, the rule is
     // RULE_NONE. pc_o is always the instruction being attempted.
-    input  logic          stop_i,
+    input  logic          abort_i,
     output logic          halting_o,
     output logic          halted_o,
     output rule_e         rule_o,
@@ -90,7 +90,7 @@ module pto_scalar
   word_t left, third, sum, target, return_address, return_target;
   logic fetched_valid, fetched_ready, fetch_idle, stale, valid;
   logic holds, trap, reduce, written, access_done, stored;
-  logic extension_run, empties;
+  logic extension_run, flushes_cache;
   word_t held_left, held_right, held_third;
   scalar_step_t extension_step;
   data_access_t extension_access;
@@ -102,31 +102,31 @@ module pto_scalar
   //////////////////
 
   logic halting, refetch, issuing, cleared, closing, commits_tile;
-  logic closes, diverts, passes, steps;  // what is decided
-  logic closed, diverted, goes_on, at_once;  // and takes effect, through a cut
+  logic closes, diverts, continues, steps;  // what is decided
+  logic closed, diverted, continued, stepped;  // and takes effect, through a cut
   logic hold, running, stepping, executed, retired, jumps, redirect;
-  logic stop, attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
+  logic abort, attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
   gpr_t destination;
   word_t following_pc, next_pc;
 
   // Only a register needs the reset, and the simulator is slower for all that follows an input.
   pto_pipe_reg #(
       .value_t(logic)
-  ) u_stop_cut (
+  ) u_stop_reg (
       .clk_i,
-      .value_i(stop_i && (rst_ni || !CutPaths)),
-      .value_o(stop)
+      .value_i(abort_i && (rst_ni || !CutPaths)),
+      .value_o(abort)
   );
 
   assign halting = state_q == STATE_HALT;
   assign refetch = state_q == STATE_ISSUE && stale;
   assign attempting = valid && state_q inside {STATE_ISSUE, STATE_REISSUE};
-  assign issuing = attempting && settled && !refetch && !stop;
+  assign issuing = attempting && settled && !refetch && !abort;
   assign cleared = issuing && lawful;
 
   pto_pipe_reg #(
       .value_t(logic [1:0])
-  ) u_closing_cut (
+  ) u_closing_reg (
       .clk_i,
       .value_i({2{instruction.commits}} & {bundle.open, header_o.op != OP_NONE}),
       .value_o({closing, commits_tile})
@@ -135,20 +135,20 @@ module pto_scalar
   assign commit_valid_o = cleared && commits_tile && !(CutPaths && commit_ready);
   assign closes = cleared && closing && (!commits_tile || (commit_ready && !commit_failed));
   assign diverts = closes && !trap && bundle.taken;
-  assign passes = closes && !trap && !bundle.taken;
-  assign steps = instruction.one_cycle && (closing ? passes : cleared);
+  assign continues = closes && !trap && !bundle.taken;
+  assign steps = instruction.one_cycle && (closing ? continues : cleared);
 
   pto_pipe_reg #(
       .value_t(logic [3:0])
-  ) u_decision_cut (
+  ) u_decision_reg (
       .clk_i,
-      .value_i({closes, diverts, passes, steps} & {4{rst_ni || !CutPaths}}),
-      .value_o({closed, diverted, goes_on, at_once})
+      .value_i({closes, diverts, continues, steps} & {4{rst_ni || !CutPaths}}),
+      .value_o({closed, diverted, continued, stepped})
   );
 
   assign hold = cleared && !closing && !instruction.one_cycle;
-  assign running = state_q == STATE_RUN && !stop;
-  assign stepping = running || at_once;
+  assign running = state_q == STATE_RUN && !abort;
+  assign stepping = running || stepped;
   assign destination = stepping ? step.destination : '0;
   assign executed = stepping && step.done;
   assign retired = executed || diverted;
@@ -161,15 +161,15 @@ module pto_scalar
 
   pto_pipe_wait #(
       .Stages(IssueStages)
-  ) u_settle (
+  ) u_wait (
       .clk_i,
-      .changes_i(!attempting || closes || steps || closed || at_once),
+      .changes_i(!attempting || closes || steps || closed || stepped),
       .settled_o(settled)
   );
 
   pto_pipe_reg #(
       .value_t(logic [2:0])
-  ) u_commit_cut (
+  ) u_commit_reg (
       .clk_i,
       .value_i({commit_i.ready, commit_i.failed, commit_i.stores}),
       .value_o({commit_ready, commit_failed, commit_stores})
@@ -186,7 +186,7 @@ module pto_scalar
       state_q <= STATE_BOOT;
       rule_o  <= RULE_NONE;
     end else if (!halting) begin
-      if (stop || (cleared && commits_tile && commit_ready && commit_failed)) begin
+      if (abort || (cleared && commits_tile && commit_ready && commit_failed)) begin
         state_q <= STATE_HALT;
       end else if (state_q == STATE_BOOT && entry_i[0]) begin
         halt(RULE_ENTRY_MISALIGNED, entry_i);
@@ -198,11 +198,11 @@ module pto_scalar
         halt(port_rule, port_address);
       end else if (running && step.rule != RULE_NONE) begin
         halt(step.rule, step.value);
-      end else if (retired && last_i) begin
+      end else if (retired && stop_after_i) begin
         halt(RULE_PE_STOPPED, '0);
       end else if (retired || state_q == STATE_BOOT) begin
         state_q <= STATE_ISSUE;
-      end else if (goes_on) begin
+      end else if (continued) begin
         state_q <= STATE_REISSUE;
       end else if (hold) begin
         state_q <= STATE_RUN;
@@ -215,14 +215,14 @@ module pto_scalar
     else if (retired) pc_o <= next_pc;
   end
 
-  assign asks_turn_o = (turn_i && state_q == STATE_RUN) ||
+  assign lock_req_o = (lock_grant_i && state_q == STATE_RUN) ||
       (port_activity == ACTIVITY_ORDER && !hazard_i.data_blocked) ||
       (extension_run && instruction.unit == UNIT_ATOMIC && drained_i);
 
   assign halting_o = halting;
   assign halted_o = halting && fetch_idle && port_activity == ACTIVITY_IDLE;
   assign activity_o = halted_o ? ACTIVITY_HALTED :
-                      asks_turn_o && !turn_i ? ACTIVITY_TURN :
+                      lock_req_o && !lock_grant_i ? ACTIVITY_TURN :
                       port_activity != ACTIVITY_IDLE ? port_activity :
                       commit_valid_o ? ACTIVITY_COMMIT :
                       valid && !halting ? ACTIVITY_RUNNING : ACTIVITY_FETCH;
@@ -244,11 +244,11 @@ module pto_scalar
 
   pto_pipe_reg #(
       .value_t(logic [$bits(span_t):0])
-  ) u_overwritten_cut (
+  ) u_overwritten_reg (
       .clk_i,
       .value_i({
-        empties || stored || (closes && commits_tile && commit_stores),
-        empties ? Everywhere : stored ? hazard_o.data_span : commit_i.span
+        flushes_cache || stored || (closes && commits_tile && commit_stores),
+        flushes_cache ? Everywhere : stored ? hazard_o.data_span : commit_i.span
       }),
       .value_o({overwritten, overwritten_span})
   );
@@ -355,14 +355,14 @@ module pto_scalar
       .target_i     (target),
       .pc_i         (pc_o),
       .execute_i    (executed),
-      .refetch_o    (empties),
+      .refetch_o    (flushes_cache),
       .thread_id_i,
       .cycle_i,
       .drained_i,
-      .turn_i,
+      .lock_grant_i,
       .flags_i,
       .flags_o,
-      .written_i
+      .snoop_i
   );
 
   pto_bundle_state u_bundle (
@@ -399,7 +399,7 @@ module pto_scalar
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .halt_i    (halting || stop),
+      .halt_i    (halting || abort),
       .activity_o(port_activity),
       .access_i  (access),
       .done_o    (access_done),
@@ -408,7 +408,7 @@ module pto_scalar
       .address_o (port_address),
       .span_o    (hazard_o.data_span),
       .write_o   (hazard_o.data_write),
-      .blocked_i (hazard_i.data_blocked || !turn_i),
+      .blocked_i (hazard_i.data_blocked || !lock_grant_i),
       .stored_o  (stored),
       .ar_valid_o(read_req_o.ar_valid),
       .ar_ready_i(read_rsp_i.ar_ready),
@@ -430,14 +430,14 @@ module pto_scalar
   WaitCoversTheRules :
   assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && issuing |=> $stable(lawful));
   WaitCoversTheResult :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && at_once |=> $stable(step));
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && stepped |=> $stable(step));
 
   pto_handshake_checker #(
       .payload_t(header_t),
       .EachCycle(0)
   ) u_commit_checker (
       .clk_i,
-      .rst_ni   (rst_ni && !stop),
+      .rst_ni   (rst_ni && !abort),
       .valid_i  (commit_valid_o),
       .ready_i  (commit_i.ready),
       .payload_i(header_o)

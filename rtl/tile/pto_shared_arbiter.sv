@@ -5,7 +5,7 @@ module pto_shared_arbiter
   import pto_pkg::*;
   import pto_tile_pkg::*;
 #(
-    parameter bit Merges = 1'b0  // those who want the winner's word are served with it
+    parameter bit Broadcast = 1'b0  // those who want the winner's word are served with it
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -27,12 +27,12 @@ module pto_shared_arbiter
       ready_o  = '1;
       busy_o   = '0;
       winner_o = '{default: '0};
-      for (int unsigned place = 0; place < NumPe; place++) begin
-        automatic pe_id_t pe = first_q + pe_id_t'(place);
+      for (int unsigned rank = 0; rank < NumPe; rank++) begin
+        automatic pe_id_t pe = first_q + pe_id_t'(rank);
         automatic int unsigned word = 32'(address_i[pe]) / PortBytes;
         automatic logic [$clog2(SharedBanks)-1:0] bank = $bits(bank)'(word);
         if (valid_i[pe] && busy_o[bank]) begin
-          ready_o[pe] = Merges && word == 32'(address_i[winner_o[bank]]) / PortBytes;
+          ready_o[pe] = Broadcast && word == 32'(address_i[winner_o[bank]]) / PortBytes;
         end else if (valid_i[pe]) begin
           busy_o[bank]   = 1'b1;
           winner_o[bank] = pe;
@@ -41,7 +41,7 @@ module pto_shared_arbiter
     end
   end else begin : gen_one
     logic unused;
-    assign unused = ^{clk_i, rst_ni, address_i[0], Merges};
+    assign unused = ^{clk_i, rst_ni, address_i[0], Broadcast};
     assign ready_o = '1;
     assign busy_o = valid_i;
     assign winner_o = '{default: '0};

@@ -26,7 +26,7 @@ module pto_shared_store
   port_data_t stored[SharedBanks];
 
   pto_shared_arbiter #(
-      .Merges(1'b1)
+      .Broadcast(1'b1)
   ) u_reads (
       .clk_i,
       .rst_ni,

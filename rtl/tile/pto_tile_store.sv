@@ -111,8 +111,8 @@ module pto_tile_store
 
     pto_pipe_reg #(
         .value_t(target_t),
-        .Stages   (ReadCuts)
-    ) u_target_cut (
+        .Stages (ReadCuts)
+    ) u_target_reg (
         .clk_i,
         .value_i(target_q),
         .value_o(source[port])
@@ -120,7 +120,7 @@ module pto_tile_store
   end
 
   // Not a pto_pipe_reg, which even as a wire would cost the simulator a copy of every word each cycle.
-  if (CutPaths) begin : gen_data_cut
+  if (CutPaths) begin : gen_data_reg
     port_data_t stored_q[Targets];
     always_ff @(posedge clk_i) stored_q <= stored;
     for (genvar port = 0; port < TileReaders; port++) begin : gen_ports

@@ -9,13 +9,13 @@ module pto_beat_walker
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic  plan_valid_i,
-    output logic  plan_ready_o,
-    input  plan_t plan_i,
+    input  logic           plan_valid_i,
+    output logic           plan_ready_o,
+    input  transfer_plan_t plan_i,
 
-    output logic  beat_valid_o,
-    input  logic  beat_ready_i,
-    output beat_t beat_o
+    output logic           beat_valid_o,
+    input  logic           beat_ready_i,
+    output transfer_beat_t beat_o
 );
 
   segment_t segment;
@@ -43,7 +43,7 @@ module pto_beat_walker
     staged_byte_t in_banks = start + staged_byte_t'(segment.skew) % staged_byte_t'(BankBytes);
     return '{
             line: segment.line + (line_t'(in_banks >> PortLog2) << segment.band_log2),
-            turn: start[PortLog2-1:0] + segment.skew,
+            rotation: start[PortLog2-1:0] + segment.skew,
             lead: bank_t'(in_banks >> $clog2(BankBytes)),
             run_log2: log2_t'($bits(bank_t)),
             step_log2: segment.band_log2,
@@ -52,8 +52,8 @@ module pto_beat_walker
         };
   endfunction
 
-  function automatic beat_t beat();
-    beat_t b;
+  function automatic transfer_beat_t beat();
+    transfer_beat_t b;
     b.strobe = segment.skipped ? '0 : '1;
     if (index_q == '0) b.strobe &= bus_strobe_t'('1) << segment.first_lane;
     if (ends_burst) b.strobe &= bus_strobe_t'('1) >> ~segment.last_lane;
@@ -62,7 +62,7 @@ module pto_beat_walker
     b.tag = segment.tag;
     b.lane = segment.first_lane;
     b.skipped = segment.skipped;
-    b.lone = segment.lone;
+    b.one_nibble = segment.one_nibble;
     b.high = segment.high;
     b.place = place();
     b.ends_burst = ends_burst;
@@ -78,7 +78,7 @@ module pto_beat_walker
     else if (advance) index_q <= ends_burst ? '0 : index_q + 1'b1;
   end
 
-  beat_t next;
+  transfer_beat_t next;
 
   always_comb begin
     next = 'x;
@@ -86,7 +86,7 @@ module pto_beat_walker
   end
 
   pto_walker_output #(
-      .item_t(beat_t)
+      .item_t(transfer_beat_t)
   ) u_output (
       .clk_i,
       .rst_ni,

@@ -12,9 +12,9 @@ module pto_burst_walker
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic  plan_valid_i,
-    output logic  plan_ready_o,
-    input  plan_t plan_i,
+    input  logic           plan_valid_i,
+    output logic           plan_ready_o,
+    input  transfer_plan_t plan_i,
 
     output logic     segment_valid_o,
     input  logic     segment_ready_i,
@@ -25,7 +25,7 @@ module pto_burst_walker
   localparam int unsigned PageBytes = 256 * BusBytes < 4096 ? 256 * BusBytes : 4096;
   typedef logic [$clog2(PageBytes)-1:0] page_byte_t;
 
-  plan_t plan_q;
+  transfer_plan_t plan_q;
   logic busy_q;
   nibble_t row_q, first_q;
   nibble_t row_offset_q;  // row_q << pitch_log2
@@ -58,7 +58,7 @@ module pto_burst_walker
     s.first_lane = lane_t'(address);
     s.last_lane = lane_t'(last_byte);
     s.skipped = !quarters.mask[{offset[quarters.high_bit], offset[quarters.low_bit]}];
-    s.lone = first_q == last;
+    s.one_nibble = first_q == last;
     s.high = first_q[0];
     s.skew = row_offset_q[1+:PortLog2];
     s.start = staged_byte_t'(first_q >> 1) - staged_byte_t'(s.first_lane);
@@ -156,7 +156,7 @@ module pto_burst_walker
   );
 
 `ifndef SYNTHESIS
-  burst_stays_in_its_page :
+  BurstStaysInItsPage :
   assert property (@(posedge clk_i) disable iff (!rst_ni) segment_valid_o |->
       segment_o.burst.address % PageBytes + segment_o.burst.last_beat * BusBytes < PageBytes);
 `endif

@@ -23,13 +23,13 @@ module pto_load
     output tile_write_t tile_write_o
 );
 
-  /////////
-  // Ask //
-  /////////
+  /////////////
+  // Request //
+  /////////////
 
-  plan_t plan, asked;
+  transfer_plan_t plan, requested;
   segment_t segment;
-  logic planned, bursts_ready, asked_room, asked_valid, asked_ready, segment_valid;
+  logic planned, bursts_ready, requested_room, requested_valid, requested_ready, segment_valid;
 
   pto_transfer_planner u_planner (
       .clk_i,
@@ -38,14 +38,14 @@ module pto_load
       .command_ready_o,
       .command_i,
       .plan_valid_o(planned),
-      .plan_ready_i(bursts_ready && asked_room),
+      .plan_ready_i(bursts_ready && requested_room),
       .plan_o      (plan)
   );
 
   pto_burst_walker u_bursts (
       .clk_i,
       .rst_ni,
-      .plan_valid_i   (planned && asked_room),
+      .plan_valid_i   (planned && requested_room),
       .plan_ready_o   (bursts_ready),
       .plan_i         (plan),
       .segment_valid_o(segment_valid),
@@ -57,17 +57,17 @@ module pto_load
   assign read_req_o.ar = segment.burst;
 
   pto_fifo #(
-      .item_t(plan_t),
+      .item_t(transfer_plan_t),
       .Depth (InFlight)
-  ) u_asked (
+  ) u_requested (
       .clk_i,
       .rst_ni,
       .in_valid_i (planned && bursts_ready),
-      .in_ready_o (asked_room),
+      .in_ready_o (requested_room),
       .in_i       (plan),
-      .out_valid_o(asked_valid),
-      .out_ready_i(asked_ready),
-      .out_o      (asked)
+      .out_valid_o(requested_valid),
+      .out_ready_i(requested_ready),
+      .out_o      (requested)
   );
 
   ///////////
@@ -75,38 +75,38 @@ module pto_load
   ///////////
 
   typedef struct packed {
-    tag_t     tag;
-    outcome_t outcome;
+    tag_t        tag;
+    bus_status_t status;
   } result_t;
 
-  plan_t arriving;
-  beat_t beat;
-  outcome_t outcome_d, outcome_q;
+  transfer_plan_t arriving;
+  transfer_beat_t beat;
+  bus_status_t status_d, status_q;
   result_t result;
   logic beats_ready, arriving_room, arriving_valid, arriving_ready;
   logic beat_valid, band_room, result_room, may_stage, stage, result_valid, finish;
 
-  assign asked_ready = beats_ready && arriving_room;
+  assign requested_ready = beats_ready && arriving_room;
 
   pto_beat_walker u_beats (
       .clk_i,
       .rst_ni,
-      .plan_valid_i(asked_valid && arriving_room),
+      .plan_valid_i(requested_valid && arriving_room),
       .plan_ready_o(beats_ready),
-      .plan_i      (asked),
+      .plan_i      (requested),
       .beat_valid_o(beat_valid),
       .beat_ready_i(stage),
       .beat_o      (beat)
   );
 
   pto_fifo #(
-      .item_t(plan_t)
+      .item_t(transfer_plan_t)
   ) u_arriving (
       .clk_i,
       .rst_ni,
-      .in_valid_i (asked_valid && beats_ready),
+      .in_valid_i (requested_valid && beats_ready),
       .in_ready_o (arriving_room),
-      .in_i       (asked),
+      .in_i       (requested),
       .out_valid_o(arriving_valid),
       .out_ready_i(arriving_ready),
       .out_o      (arriving)
@@ -115,7 +115,7 @@ module pto_load
   assign may_stage = beat_valid && band_room && result_room;
   assign read_req_o.r_ready = may_stage && !beat.skipped;
   assign stage = may_stage && (beat.skipped || read_rsp_i.r_valid);
-  assign outcome_d = first_error(outcome_q, !beat.skipped && r_i.error, beat.address);
+  assign status_d = first_error(status_q, !beat.skipped && r_i.error, beat.address);
 
   pto_fifo #(
       .item_t(result_t)
@@ -124,7 +124,7 @@ module pto_load
       .rst_ni,
       .in_valid_i (stage && beat.ends_command),
       .in_ready_o (result_room),
-      .in_i       ({beat.tag, outcome_d}),
+      .in_i       ({beat.tag, status_d}),
       .out_valid_o(result_valid),
       .out_ready_i(finish),
       .out_o      (result)
@@ -178,7 +178,7 @@ module pto_load
 
   pto_pipe_stream #(
       .item_t(logic [$bits(piece_t)+$bits(port_data_t)-1:0])
-  ) u_rows_cut (
+  ) u_rows_reg (
       .clk_i,
       .rst_ni,
       .in_valid_i (rows_valid),
@@ -223,21 +223,21 @@ module pto_load
   end
 
   always_ff @(posedge clk_i) begin
-    if (stage) outcome_q <= beat.ends_command ? '0 : outcome_d;
+    if (stage) status_q <= beat.ends_command ? '0 : status_d;
     if (word_ready) tile_write_valid_o <= word_valid;
     completion_o <= {finish, result};
     if (!rst_ni) begin
-      outcome_q.error <= 1'b0;
+      status_q.error <= 1'b0;
       tile_write_valid_o <= 1'b0;
       completion_o.valid <= 1'b0;
     end
   end
 
 `ifndef SYNTHESIS
-  bursts_end_where_they_were_asked_to :
+  BurstsHaveTheirLength :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       read_rsp_i.r_valid && read_req_o.r_ready |-> r_i.last == beat.ends_burst);
-  last_word_follows_last_beat :
+  LastWordFollowsLastBeat :
   assert property (@(posedge clk_i) disable iff (!rst_ni) finish |-> result_valid);
 `endif
 

@@ -24,8 +24,8 @@ module pto_move
     input  logic        tile_write_ready_i,
     output tile_write_t tile_write_o,
 
-    output offer_t offer_o,
-    input  offer_t offers_i[NumPe]
+    output exchange_t exchange_o,
+    input  exchange_t exchanges_i[NumPe]
 );
 
   // Read data cannot be refused, so a read needs a place in the queue. At full rate it keeps that
@@ -36,12 +36,12 @@ module pto_move
   move_t command_q;
   count_t words_q, read_q, written_q;
   port_data_t data;
-  logic busy_q, asked_q, data_valid, has_word, start, read, advance, finish, room;
+  logic busy_q, read_taken_q, data_valid, has_word, start, read, advance, finish, room;
 
   assign command_ready_o = !busy_q;
   assign start = command_valid_i && command_ready_o;
 
-  pto_pipe_valid u_read_cut (
+  pto_pipe_valid u_read_reg (
       .clk_i,
       .rst_ni,
       .valid_i(busy_q && read_q != words_q && read_q - written_q != count_t'(Depth)),
@@ -51,7 +51,7 @@ module pto_move
 
   pto_pipe_reg #(
       .value_t(tile_addr_t)
-  ) u_address_cut (
+  ) u_address_reg (
       .clk_i,
       .value_i(command_q.source + (tile_addr_t'(read_q) << PortLog2)),
       .value_o(tile_read_o.address)
@@ -61,10 +61,10 @@ module pto_move
 
   pto_pipe_reg #(
       .value_t(logic),
-      .Stages   (ReadCuts)
-  ) u_data_cut (
+      .Stages (ReadCuts)
+  ) u_data_reg (
       .clk_i,
-      .value_i(asked_q),
+      .value_i(read_taken_q),
       .value_o(data_valid)
   );
 
@@ -82,25 +82,25 @@ module pto_move
       .out_o      (data)
   );
 
-  logic exchanges, all_offer, all_served, served_q, write;
+  logic is_gmov, all_valid, all_written, exchanged_q, write;
 
   always_comb begin
-    {all_offer, all_served} = '1;
+    {all_valid, all_written} = '1;
     for (int unsigned pe = 0; pe < NumPe; pe++) begin
-      all_offer &= offers_i[pe].valid;
-      all_served &= offers_i[pe].served;
+      all_valid &= exchanges_i[pe].valid;
+      all_written &= exchanges_i[pe].written;
     end
   end
 
-  always_ff @(posedge clk_i) served_q <= rst_ni && exchanges && !all_served && (served_q || write);
+  always_ff @(posedge clk_i) exchanged_q <= rst_ni && is_gmov && !all_written && (exchanged_q || write);
 
-  assign exchanges = Cooperates && busy_q && command_q.exchange;
-  assign offer_o = '{valid: exchanges && has_word, served: served_q, data: Cooperates ? data : '0};
-  assign tile_write_valid_o = exchanges ? all_offer && !served_q : has_word;
+  assign is_gmov = Cooperates && busy_q && command_q.exchange;
+  assign exchange_o = '{valid: is_gmov && has_word, written: exchanged_q, data: Cooperates ? data : '0};
+  assign tile_write_valid_o = is_gmov ? all_valid && !exchanged_q : has_word;
 
   always_comb begin
     tile_write_o.address = command_q.destination + (tile_addr_t'(written_q) << PortLog2);
-    tile_write_o.data = exchanges ? offers_i[command_q.peer].data : data;
+    tile_write_o.data = is_gmov ? exchanges_i[command_q.peer].data : data;
     tile_write_o.strobe = '1;
     if (busy_q && command_q.quarters.mask != '1) begin
       tile_write_o.strobe = quarter_strobe(command_q.quarters, nibble_t'(written_q) << WordLog2);
@@ -108,7 +108,7 @@ module pto_move
   end
 
   assign write = tile_write_valid_o && tile_write_ready_i;
-  assign advance = exchanges ? all_served : write;
+  assign advance = is_gmov ? all_written : write;
   assign finish = advance && written_q + 1'b1 == words_q;
 
   always_ff @(posedge clk_i) begin
@@ -125,19 +125,19 @@ module pto_move
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       busy_q <= 1'b0;
-      asked_q <= 1'b0;
+      read_taken_q <= 1'b0;
       completion_o <= '0;
     end else begin
       if (start || finish) busy_q <= start;
-      asked_q <= read;
+      read_taken_q <= read;
       completion_o <= '{valid: finish, tag: command_q.tag, default: '0};
     end
   end
 
 `ifndef SYNTHESIS
-  tile_has_a_size :
+  TileHasASize :
   assert property (@(posedge clk_i) disable iff (!rst_ni) command_valid_i |-> command_i.size != '0);
-  read_data_has_a_place :
+  ReadDataHasAPlace :
   assert property (@(posedge clk_i) disable iff (!rst_ni) data_valid |-> room);
 `endif
 

@@ -10,16 +10,16 @@ module pto_piece_walker
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic  plan_valid_i,
-    output logic  plan_ready_o,
-    input  plan_t plan_i,
+    input  logic           plan_valid_i,
+    output logic           plan_ready_o,
+    input  transfer_plan_t plan_i,
 
     output logic   piece_valid_o,
     input  logic   piece_ready_i,
     output piece_t piece_o
 );
 
-  plan_t plan_q;
+  transfer_plan_t plan_q;
   logic busy_q;
   nibble_t rows_after_q;  // valid rows after the band's first
   nibble_t nibble_q;  // of the piece in its rows
@@ -51,7 +51,7 @@ module pto_piece_walker
     piece_t p;
     p.place = '{
         line: line_t'(band_q) + line_t'(nibble_q >> WordLog2 << plan_q.band_log2 | row),
-        turn: {bank_t'(nibble_q >> BankLog2), $clog2(BankBytes)'(0)},
+        rotation: {bank_t'(nibble_q >> BankLog2), $clog2(BankBytes)'(0)},
         lead: '0,
         run_log2: plan_q.piece_log2 - BankLog2,
         step_log2: '0,
@@ -165,7 +165,7 @@ module pto_piece_walker
   );
 
 `ifndef SYNTHESIS
-  only_row_major_tiles_have_quarters :
+  OnlyRowMajorTilesHaveQuarters :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       busy_q && !row_major |-> plan_q.quarters.mask == '1);
 `endif

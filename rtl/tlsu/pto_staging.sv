@@ -35,10 +35,10 @@ module pto_staging
     $error("PortBytes must be 16 to 128 and at least twice BusBytes; StagingBytes at least 8 KiB");
   end
 
-  typedef logic [PortLog2-1:0] turn_t;
+  typedef logic [PortLog2-1:0] rotation_t;
 
   ring_t written_q, freed_q;
-  turn_t back, read_turn_q;
+  rotation_t back, read_rotation_q;
   logic filled, read;
 
   line_t write_line[StagingBanks], read_line[StagingBanks];
@@ -47,7 +47,7 @@ module pto_staging
   port_data_t read_data;
 
   function automatic line_t line_in(place_t place, bank_t bank);
-    bank_t nth = bank - bank_t'(place.turn >> $clog2(BankBytes));
+    bank_t nth = bank - bank_t'(place.rotation >> $clog2(BankBytes));
     return place.line + ((line_t'(place.lead) + line_t'(nth)) >> place.run_log2 << place.step_log2);
   endfunction
 
@@ -55,7 +55,7 @@ module pto_staging
   assign filled = written_q != freed_q;
   assign read_ready_o = filled && (!data_valid_o || data_ready_i);
   assign read = read_valid_i && read_ready_o;
-  assign back = -write_place_i.turn;
+  assign back = -write_place_i.rotation;
 
   always_comb begin
     write_line = '{default: '0};
@@ -78,7 +78,7 @@ module pto_staging
 
   always_comb begin
     data_o = '0;
-    if (data_valid_o) data_o = (8 * ReadBytes)'({2{read_data}} >> 8 * read_turn_q);
+    if (data_valid_o) data_o = (8 * ReadBytes)'({2{read_data}} >> 8 * read_rotation_q);
   end
 
   for (genvar bank = 0; bank < StagingBanks; bank++) begin : gen_bank
@@ -99,7 +99,7 @@ module pto_staging
   end
 
   always_ff @(posedge clk_i) begin
-    if (read) read_turn_q <= read_place_i.turn;
+    if (read) read_rotation_q <= read_place_i.rotation;
   end
 
   always_ff @(posedge clk_i) begin
@@ -115,7 +115,7 @@ module pto_staging
   end
 
 `ifndef SYNTHESIS
-  no_unread_band_is_overwritten :
+  NoUnreadBandIsOverwritten :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       write_i |-> ring_t'(write_place_i.band_end - freed_q) <= ring_t'(StagingLines));
 

@@ -30,7 +30,7 @@ module pto_store
   // Stage //
   ///////////
 
-  plan_t plan, staged;
+  transfer_plan_t plan, staged;
   piece_t piece, piece_q, word_piece;
   place_t rows_place_q;
   port_data_t rows, rows_q;
@@ -62,7 +62,7 @@ module pto_store
   );
 
   pto_fifo #(
-      .item_t(plan_t)
+      .item_t(transfer_plan_t)
   ) u_staged (
       .clk_i,
       .rst_ni,
@@ -75,7 +75,7 @@ module pto_store
   );
 
   // With CutPaths a word is read in every other cycle, which keeps up with the bus.
-  pto_pipe_valid u_read_cut (
+  pto_pipe_valid u_read_reg (
       .clk_i,
       .rst_ni,
       .valid_i(piece_valid && band_room),
@@ -88,8 +88,8 @@ module pto_store
 
   pto_pipe_reg #(
       .value_t(logic [$bits(piece_t):0]),
-      .Stages   (ReadCuts)
-  ) u_piece_cut (
+      .Stages (ReadCuts)
+  ) u_piece_reg (
       .clk_i,
       .value_i({word_valid_q, piece_q}),
       .value_o({word_valid, word_piece})
@@ -124,7 +124,7 @@ module pto_store
   // until every earlier write has been answered, and then reads the rest of its byte.
   typedef enum logic [1:0] {
     MERGE_IDLE,
-    MERGE_ASK,
+    MERGE_READ,
     MERGE_WAIT,
     MERGE_READY
   } merge_e;
@@ -139,7 +139,7 @@ module pto_store
     logic  ends_command;
   } sent_t;
 
-  beat_t beat, beat_q;
+  transfer_beat_t beat, beat_q;
   bus_data_t data;
   merge_e merge_d, merge_q;
   logic [3:0] neighbour_q;
@@ -182,7 +182,7 @@ module pto_store
       .data_o        (data)
   );
 
-  assign merges = beat.lone && !beat.skipped;
+  assign merges = beat.one_nibble && !beat.skipped;
   assign send = beat_valid && may_send && beat_ready;
   assign data_ready = !write_req_o.w_valid || write_rsp_i.w_ready;
 
@@ -196,18 +196,18 @@ module pto_store
   always_comb begin
     merge_d = merge_q;
     unique case (merge_q)
-      MERGE_IDLE:  if (beat_valid && merges && !sent_valid) merge_d = MERGE_ASK;
-      MERGE_ASK:   if (read_rsp_i.ar_ready) merge_d = MERGE_WAIT;
+      MERGE_IDLE:  if (beat_valid && merges && !sent_valid) merge_d = MERGE_READ;
+      MERGE_READ:   if (read_rsp_i.ar_ready) merge_d = MERGE_WAIT;
       MERGE_WAIT:  if (read_rsp_i.r_valid) merge_d = MERGE_READY;
       MERGE_READY: if (send) merge_d = MERGE_IDLE;
     endcase
   end
 
-  assign read_req_o.ar_valid = merge_q == MERGE_ASK;
+  assign read_req_o.ar_valid = merge_q == MERGE_READ;
   assign read_req_o.ar = beat.burst;
   assign read_req_o.r_ready = merge_q == MERGE_WAIT;
 
-  assign own_bits = !beat_q.lone ? 8'hff : beat_q.high ? 8'hf0 : 8'h0f;
+  assign own_bits = !beat_q.one_nibble ? 8'hff : beat_q.high ? 8'hf0 : 8'h0f;
 
   always_ff @(posedge clk_i) begin
     if (read_rsp_i.r_valid && read_req_o.r_ready) begin
@@ -218,7 +218,7 @@ module pto_store
     if (data_valid && data_ready) begin
       write_req_o.w.burst <= beat_q.burst;
       write_req_o.w.last <= beat_q.ends_burst;
-      write_req_o.w.strobe <= beat_q.lone && read_error_q ? '0 : beat_q.strobe;
+      write_req_o.w.strobe <= beat_q.one_nibble && read_error_q ? '0 : beat_q.strobe;
       write_req_o.w.data <= data & {BusBytes{own_bits}} | {BusBytes{{2{neighbour_q}} & ~own_bits}};
     end
   end
@@ -227,7 +227,7 @@ module pto_store
   // Complete //
   //////////////
 
-  outcome_t outcome_d, outcome_q;
+  bus_status_t status_d, status_q;
   logic failed;
 
   assign sending = '{
@@ -254,30 +254,30 @@ module pto_store
 
   assign answered = sent_valid && (sent.skipped || write_rsp_i.b.valid);
   assign failed = sent.read_error || (write_rsp_i.b.valid && write_rsp_i.b.error);
-  assign outcome_d = first_error(outcome_q, failed, sent.address);
+  assign status_d = first_error(status_q, failed, sent.address);
 
   always_ff @(posedge clk_i) begin
     word_valid_q <= read;
     rows_valid_q <= word_valid;
     merge_q <= merge_d;
     if (data_ready) write_req_o.w_valid <= data_valid && !beat_q.skipped;
-    if (answered) outcome_q <= sent.ends_command ? '0 : outcome_d;
-    completion_o <= {answered && sent.ends_command, sent.tag, outcome_d};
+    if (answered) status_q <= sent.ends_command ? '0 : status_d;
+    completion_o <= {answered && sent.ends_command, sent.tag, status_d};
     if (!rst_ni) begin
       word_valid_q <= 1'b0;
       rows_valid_q <= 1'b0;
       merge_q <= MERGE_IDLE;
       write_req_o.w_valid <= 1'b0;
-      outcome_q.error <= 1'b0;
+      status_q.error <= 1'b0;
       completion_o.valid <= 1'b0;
     end
   end
 
 `ifndef SYNTHESIS
-  response_answers_a_burst :
+  ResponseAnswersABurst :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       write_rsp_i.b.valid |-> sent_valid && !sent.skipped);
-  burst_has_no_gaps :
+  BurstHasNoGaps :
   assert property (@(posedge clk_i) disable iff (!rst_ni) write_req_o.w_valid && !write_req_o.w.last |=> write_req_o.w_valid);
 `endif
 

@@ -52,7 +52,7 @@ package pto_tlsu_pkg;
   // there has it in line + ((lead + i) >> run_log2 << step_log2).
   typedef struct packed {
     line_t               line;
-    logic [PortLog2-1:0] turn;
+    logic [PortLog2-1:0] rotation;
     bank_t               lead;
     log2_t               run_log2;
     log2_t               step_log2;
@@ -81,13 +81,13 @@ package pto_tlsu_pkg;
     log2_t      piece_log2;    // nibbles across
     log2_t      pitch_log2;    // nibbles from row to row in a row-major tile, or else in a piece
     ring_t      band_lines;
-  } plan_t;
+  } transfer_plan_t;
 
-  function automatic plan_t plan_of(transfer_t command);
+  function automatic transfer_plan_t plan_of(transfer_t command);
     data_type_info_t element = data_type_info(command.tile.data_type);
     log2_t n8_word_log2;
     nibble_t last_word;
-    plan_t plan;
+    transfer_plan_t plan;
     plan.address = command.address;
     plan.stride = command.stride;
     plan.tag = command.tag;
@@ -130,14 +130,14 @@ package pto_tlsu_pkg;
   typedef struct packed {
     burst_t              burst;
     tag_t                tag;
-    lane_t               first_lane;  // of the first beat
-    lane_t               last_lane;   // of the last beat
-    logic                skipped;     // not selected, so memory sees nothing of it
-    logic                lone;        // a single nibble
-    logic                high;        // starts at a high nibble
-    staged_byte_t        start;       // of the first beat in the row: negative if unaligned
+    lane_t               first_lane;    // of the first beat
+    lane_t               last_lane;     // of the last beat
+    logic                skipped;       // not selected, so memory sees nothing of it
+    logic                one_nibble;    // a single nibble
+    logic                high;          // starts at a high nibble
+    staged_byte_t        start;         // of the first beat in the row: negative if unaligned
     logic [PortLog2-1:0] skew;
-    line_t               line;        // of the row's first byte
+    line_t               line;          // of the row's first byte
     log2_t               band_log2;
     ring_t               band_end;
     logic                ends_band;
@@ -150,21 +150,21 @@ package pto_tlsu_pkg;
     burst_t      burst;
     addr_t       address;
     tag_t        tag;
-    lane_t       lane;  // of a lone nibble
+    lane_t       lane;          // of a lone nibble
     logic        skipped;
-    logic        lone;
+    logic        one_nibble;
     logic        high;
     place_t      place;
     logic        ends_burst;
     logic        ends_command;
-  } beat_t;
+  } transfer_beat_t;
 
   typedef struct packed {
     logic  error;
     addr_t address;
-  } outcome_t;
+  } bus_status_t;
 
-  function automatic outcome_t first_error(outcome_t so_far, logic error, addr_t address);
+  function automatic bus_status_t first_error(bus_status_t so_far, logic error, addr_t address);
     return so_far.error ? so_far : '{error: error, address: address};
   endfunction
 

@@ -10,12 +10,12 @@ module pto_transfer_planner
     output logic      command_ready_o,
     input  transfer_t command_i,
 
-    output logic  plan_valid_o,
-    input  logic  plan_ready_i,
-    output plan_t plan_o
+    output logic           plan_valid_o,
+    input  logic           plan_ready_i,
+    output transfer_plan_t plan_o
 );
 
-  plan_t plan;
+  transfer_plan_t plan;
   logic  settled;
 
   always_comb begin
@@ -24,7 +24,7 @@ module pto_transfer_planner
   end
 
   pto_pipe_hold #(
-      .value_t(plan_t)
+      .value_t(transfer_plan_t)
   ) u_plan_reg (
       .clk_i,
       .changes_i(!rst_ni || !command_valid_i || command_ready_o),
@@ -37,12 +37,12 @@ module pto_transfer_planner
   assign command_ready_o = plan_ready_i && settled;
 
 `ifndef SYNTHESIS
-  command_is_not_empty :
+  CommandIsNotEmpty :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       command_valid_i |-> command_i.rows != '0 && command_i.columns != '0);
 
   pto_handshake_checker #(
-      .payload_t(plan_t),
+      .payload_t(transfer_plan_t),
       .EachCycle(0)
   ) u_checker (
       .clk_i,

@@ -39,16 +39,16 @@ module pto_vector
     return $onehot(lanes) && lanes <= VectorLanes && lanes <= PortBytes / 8;
   endfunction
 
-  if (CutPaths) begin : g_check_cuts
+  if (CutPaths) begin : gen_check_cuts
     $error("CutPaths needs VectorLanes = 0: the vector unit does not wait for a late read");
   end
-  if (VectorLanes < 4 || VectorLanes > PortBytes / 4 || !$onehot(VectorLanes)) begin : g_check_lanes
+  if (VectorLanes < 4 || VectorLanes > PortBytes / 4 || !$onehot(VectorLanes)) begin : gen_check_lanes
     $error("VectorLanes must be 0, or a power of two from 4 to PortBytes / 4");
   end
-  if (!(is_share(WideLanes) && is_share(ExpLanes) && is_share(IterativeLanes))) begin : g_check
+  if (!(is_share(WideLanes) && is_share(ExpLanes) && is_share(IterativeLanes))) begin : gen_check
     $error("WideLanes, ExpLanes, IterativeLanes: powers of two, up to VectorLanes and PortBytes/8");
   end
-  if (IterativeLanes > WideLanes) begin : g_check_iterative
+  if (IterativeLanes > WideLanes) begin : gen_check_iterative
     $error("IterativeLanes must be at most WideLanes");
   end
 

@@ -31,7 +31,7 @@ module axi_write_proof
   burst_t axi_aw_o;
   bus_strobe_t axi_w_strobe_o;
   bus_data_t axi_w_data_o;
-  write_snoop_t written_o;
+  write_snoop_t snoop_o;
   logic in_burst_q;
 
   pto_axi_write u_write (

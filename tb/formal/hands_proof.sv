@@ -45,7 +45,7 @@ module hands_proof
   tile_addr_t base_o;
 
   pto_hands u_hands (
-      .naming_i({claim_i, lookup_i, selector_i, stage_i, hand_i, ahead_i, record_t'(0)}),
+      .rename_i({claim_i, lookup_i, selector_i, stage_i, hand_i, ahead_i, record_t'(0)}),
       .*
   );
 
@@ -193,11 +193,11 @@ module hands_proof
   ////////////
 
   number_t head;
-  depth_t odometer;
+  depth_t allocated;
   record_t record;
 
   assign head = number_t'(u_hands.hand_q[Hand].head);
-  assign odometer = u_hands.hand_q[Hand].odometer
+  assign allocated = u_hands.hand_q[Hand].allocated
       + (old_q.staged ? depth_t'(old_q.ahead.cells) : -depth_t'(depth_q));
   assign record = '{base: base, shape: '0, default: '0};
 
@@ -226,6 +226,6 @@ module hands_proof
   `LEMMA(Unmade, !unmade_q || depth_q <= since_q)
   `LEMMA(KeptItsWord, !has_name || u_hands.u_records.index_q == {hand_e'(Hand), slot})
   `LEMMA(Recorded,
-         !(old_q.staged || has_name) || u_hands.u_records.word_q == {record, odometer, tag_q})
+         !(old_q.staged || has_name) || u_hands.u_records.word_q == {record, allocated, tag_q})
 
 endmodule

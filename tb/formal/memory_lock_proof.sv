@@ -9,34 +9,34 @@ module memory_lock_proof
     input logic clk_i,
     input logic rst_ni,
 
-    input pe_set_t                     asks_i,
+    input pe_set_t                     lock_req_i,
     input logic    [$clog2(NumPe)-1:0] follow_i
 );
   `PROOF_STARTS_IN_RESET
 
-  pe_set_t turn_o, before_q, kept_q;
+  pe_set_t lock_grant_o, before_q, kept_q;
   logic [$clog2(NumPe)-1:0] followed_q;
   logic [$clog2(NumPe):0] passed_q;  // turns that others have begun while it asked
   logic asked_q;
 
-  pto_memory_lock u_turns (.*);
+  pto_memory_lock u_lock (.*);
 
   always_ff @(posedge clk_i) begin
-    before_q <= turn_o;
-    kept_q   <= turn_o & asks_i;
-    asked_q  <= asks_i[followed_q];
-    if (!asks_i[followed_q] || turn_o[followed_q]) passed_q <= '0;
-    else if (asked_q && (turn_o & ~before_q) != '0) passed_q <= passed_q + 1'b1;
+    before_q <= lock_grant_o;
+    kept_q   <= lock_grant_o & lock_req_i;
+    asked_q  <= lock_req_i[followed_q];
+    if (!lock_req_i[followed_q] || lock_grant_o[followed_q]) passed_q <= '0;
+    else if (asked_q && (lock_grant_o & ~before_q) != '0) passed_q <= passed_q + 1'b1;
     if (!rst_ni) begin
       followed_q <= follow_i;
       {before_q, kept_q, asked_q, passed_q} <= '0;
     end
   end
 
-  `PROVE(OneAtATime, (turn_o & (turn_o - 1'b1)) == '0)
-  `PROVE(TurnIsKept, (kept_q & ~turn_o) == '0)
+  `PROVE(OneAtATime, (lock_grant_o & (lock_grant_o - 1'b1)) == '0)
+  `PROVE(LockIsKept, (kept_q & ~lock_grant_o) == '0)
   `PROVE(NobodyStarves, 32'(passed_q) < NumPe)
-  `PROVE(NoTurnIsWasted, !asked_q || turn_o != '0)
+  `PROVE(NoCycleIsWasted, !asked_q || lock_grant_o != '0)
 
   `REACH(LongestWait, 32'(passed_q) == NumPe - 1)
 

@@ -26,7 +26,7 @@ module round_robin_proof
 
   assign served_i = ready_i && request_i[winner_o];
 
-  pto_round_robin #(.Clients(Clients)) u_turns (.*);
+  pto_round_robin #(.Clients(Clients)) u_arbiter (.*);
 
   always_ff @(posedge clk_i) begin
     unserved_q <= served_i ? '0 : request_i;

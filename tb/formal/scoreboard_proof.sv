@@ -29,14 +29,14 @@ module scoreboard_proof
 
   logic room_o, retire_o, data_blocked_o, fetch_blocked_o;
   tag_t tag_o;
-  tag_set_t unfinished_o, waiting_o, completed_o, sharers_o;
+  tag_set_t unfinished_o, waiting_o, completed_o, shared_conflicts_o;
   cells_t [Hands-1:0] retired_o;
   bus_error_t bus_error_o;
 
   pto_scoreboard u_scoreboard (
-      .meets_i (1'b0),
-      .hazard_i({data_write_i, data_span_i, fetch_span_i}),
-      .hazard_o({data_blocked_o, fetch_blocked_o}),
+      .collective_i(1'b0),
+      .hazard_i    ({data_write_i, data_span_i, fetch_span_i}),
+      .hazard_o    ({data_blocked_o, fetch_blocked_o}),
       .*
   );
 
@@ -153,7 +153,7 @@ module scoreboard_proof
          !followed_q || u_scoreboard.span_q[older_tag_q] == older_q.span
          && u_scoreboard.loads_q[older_tag_q] == older_q.loads
          && u_scoreboard.stores_q[older_tag_q] == older_q.stores
-         && u_scoreboard.products_q[older_tag_q] == (older_q.engine == ENGINE_CUBE)
+         && u_scoreboard.matmuls_q[older_tag_q] == (older_q.engine == ENGINE_CUBE)
          && u_scoreboard.shared_reads_q[older_tag_q] == older_q.shared_reads
          && u_scoreboard.shared_writes_q[older_tag_q] == older_q.shared_writes
          && u_scoreboard.cells_q[older_tag_q] == older_q.cells)

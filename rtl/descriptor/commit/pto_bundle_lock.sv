@@ -8,14 +8,14 @@ module pto_bundle_lock
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic    commits_i,  // the scalar core offers a bundle
+    input  logic    commit_valid_i,  // the scalar core offers a bundle
     input  header_t header_i,
-    output logic    held_o,     // and it must wait
+    output logic    stall_o,         // and it must wait
     input  logic    drained_i,
     input  logic    issued_i,
 
-    output logic asks_o,
-    input  logic turn_i
+    output logic lock_req_o,
+    input  logic lock_grant_i
 );
 
   logic collective, atomic, running_q, due;
@@ -23,13 +23,13 @@ module pto_bundle_lock
   // A PE that kept the turn at a rendezvous would keep the others from getting there.
   assign collective = header_i.shared_count != '0 || header_i.op == OP_GMOV;
   assign atomic = header_i.op == OP_MGATHER_CAS || (header_i.atomic && !collective);
-  assign due = commits_i && atomic && drained_i && !running_q;
+  assign due = commit_valid_i && atomic && drained_i && !running_q;
 
   always_ff @(posedge clk_i) begin
     running_q <= rst_ni && Cooperates && (running_q ? !drained_i : atomic && issued_i);
   end
 
-  assign asks_o = Cooperates && (running_q ? !drained_i : due);
-  assign held_o = Cooperates && (running_q || (atomic && !(due && turn_i)));
+  assign lock_req_o = Cooperates && (running_q ? !drained_i : due);
+  assign stall_o = Cooperates && (running_q || (atomic && !(due && lock_grant_i)));
 
 endmodule

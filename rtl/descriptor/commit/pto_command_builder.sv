@@ -4,15 +4,15 @@ module pto_command_builder
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 (
-    input logic      enable_i,
-    input tag_t      tag_i,
-    input header_t   header_i,
-    input plan_t     plan_i,
-    input tile_ref_t tiles_i  [Operands],
-    input word_t     first_i,              // the base, or the quantisation parameter
-    input word_t     second_i,             // the stride, or the slope
-    input shape_t    shape_i,              // what a transfer moves
-    input quarters_t quarters_i,
+    input logic         enable_i,
+    input tag_t         tag_i,
+    input header_t      header_i,
+    input commit_plan_t plan_i,
+    input tile_ref_t    tiles_i   [Operands],
+    input word_t        first_i,               // the base, or the quantisation parameter
+    input word_t        second_i,              // the stride, or the slope
+    input shape_t       shape_i,               // what a transfer moves
+    input quarters_t    quarters_i,
 
     // Without enable_i the trace is zero, and the commands are anything.
     output transfer_t    transfer_o,

@@ -7,13 +7,13 @@ module pto_commit_plan
     input logic clk_i,
 
     // plan_o is that of header_i in the last cycle that had enable_i.
-    input  logic    enable_i,
-    input  header_t header_i,
-    output plan_t   plan_o
+    input  logic         enable_i,
+    input  header_t      header_i,
+    output commit_plan_t plan_o
 );
 
-  function automatic plan_t matrix_plan(header_t header);
-    plan_t plan = '0;
+  function automatic commit_plan_t matrix_plan(header_t header);
+    commit_plan_t plan = '0;
     tile_op_info_t op = tile_op_info(header.op);
     prequant_info_t prequant = prequant_info(header.fpatr.prequant);
     relu_info_t relu = relu_info(header.fpatr.relu);
@@ -54,8 +54,8 @@ module pto_commit_plan
     return plan;
   endfunction
 
-  function automatic plan_t transfer_plan(header_t header);
-    plan_t plan = '0;
+  function automatic commit_plan_t transfer_plan(header_t header);
+    commit_plan_t plan = '0;
     layout_code_info_t code = layout_code_info(header.datr.layout);
     logic to_shared = header.op == OP_TLOAD ||
         header.variant inside {VARIANT_L2S_INSERT, VARIANT_L2S_PUBLISH};
@@ -73,9 +73,9 @@ module pto_commit_plan
     return plan;
   endfunction
 
-  function automatic plan_t plan_of(header_t header);
+  function automatic commit_plan_t plan_of(header_t header);
     path_e path = path_of(header);
-    plan_t plan;
+    commit_plan_t plan;
     if (path == PATH_MATRIX) plan = matrix_plan(header);
     else plan = transfer_plan(header);
     plan.path = path;

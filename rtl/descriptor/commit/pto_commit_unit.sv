@@ -34,13 +34,13 @@ module pto_commit_unit
     output vector_t              vector_o,
 
     // The other PEs
-    input  logic     meeting_room_i,
-    output arrival_t arrival_o,
-    input  meeting_t meeting_i,
+    input  logic            tracker_room_i,
+    output rendezvous_req_t rendezvous_o,
+    input  rendezvous_rsp_t rendezvous_i,
 
     // Trials on the vector unit
-    input  logic     unit_idle_i,
-    output logic     try_o,
+    input  logic          vector_idle_i,
+    output logic          dry_run_o,
     input  check_result_t check_result_i,
 
     output tile_read_t tile_read_o,
@@ -54,7 +54,7 @@ module pto_commit_unit
   logic is_vector, hands_room;
   lookup_t found;
   tile_addr_t base;
-  naming_t naming;
+  rename_req_t rename;
 
   always_comb begin
     is_vector = 1'b0;
@@ -64,7 +64,7 @@ module pto_commit_unit
   pto_hands u_hands (
       .clk_i,
       .rst_ni,
-      .naming_i (naming),
+      .rename_i (rename),
       .room_o   (hands_room),
       .found_o  (found),
       .tag_i,
@@ -80,14 +80,14 @@ module pto_commit_unit
     return 8 * 32'(bytes) <= 32'(1) << count_log2;
   endfunction
 
-  lookup_t seen;
+  lookup_t serial_found;
 
   always_comb begin
-    seen = found;
+    serial_found = found;
     if (is_predicate(found.tile.shape) && header_i.op == OP_TSTORE) begin
       if (bits_fill_bytes(found.tile.shape, 32'(found.tile.predicate_log2)) &&
           path_of(header_i) == PATH_LOCAL) begin
-        seen.tile.shape.data_type = TYPE_U8;
+        serial_found.tile.shape.data_type = TYPE_U8;
       end
     end
   end
@@ -95,41 +95,41 @@ module pto_commit_unit
   commit_state_t serial_state, vector_state, state;
   commit_result_t serial_result, vector_result, result;
   fault_t serial_fault, vector_fault;
-  naming_t serial_naming, vector_naming;
+  rename_req_t serial_rename, vector_rename;
 
-  role_t role;
-  logic excused, waits, room;
+  pe_role_t role;
+  logic masked_out, awaits_peers, room;
 
-  pto_pe_select u_attendance (
+  pto_pe_select u_pe_select (
       .thread_id_i,
       .header_i,
-      .role_o   (role),
-      .excused_o(excused),
-      .checked_i(state.checked),
-      .shape_i  (state.shape),
-      .room_i   (room_i && hands_room),
-      .meeting_room_i,
-      .waits_o  (waits),
-      .arrival_o,
-      .meeting_i
+      .role_o      (role),
+      .masked_out_o(masked_out),
+      .checked_i   (state.checked),
+      .shape_i     (state.shape),
+      .room_i      (room_i && hands_room),
+      .tracker_room_i,
+      .stalled_o   (awaits_peers),
+      .rendezvous_o,
+      .rendezvous_i
   );
 
-  assign room = role.collective ? meeting_i.held : room_i;
+  assign room = role.collective ? rendezvous_i.grant : room_i;
 
   pto_serial_commit u_serial_commit (
       .clk_i,
       .rst_ni,
       .memory_last_i,
-      .valid_i     (valid_i && !excused && !is_vector),
+      .valid_i     (valid_i && !masked_out && !is_vector),
       .state_o     (serial_state),
       .result_o    (serial_result),
       .fault_o     (serial_fault),
       .header_i,
       .gpr_value_i,
       .role_i      (role),
-      .met_shape_i (meeting_i.shape),
-      .naming_o    (serial_naming),
-      .found_i     (seen),
+      .peer_shape_i(rendezvous_i.shape),
+      .rename_o    (serial_rename),
+      .found_i     (serial_found),
       .base_i      (base),
       .hands_room_i(hands_room),
       .tag_i,
@@ -146,14 +146,14 @@ module pto_commit_unit
         .clk_i,
         .rst_ni,
         .memory_last_i,
-        .valid_i     (valid_i && !excused && is_vector),
+        .valid_i     (valid_i && !masked_out && is_vector),
         .state_o     (vector_state),
         .result_o    (vector_result),
         .fault_o     (vector_fault),
         .header_i,
         .gpr_value_i,
         .role_i      (role),
-        .naming_o    (vector_naming),
+        .rename_o    (vector_rename),
         .found_i     (found),
         .base_i      (base),
         .hands_room_i(hands_room),
@@ -161,38 +161,38 @@ module pto_commit_unit
         .room_i      (room),
         .unfinished_i,
         .vector_o,
-        .unit_idle_i,
-        .try_o,
+        .vector_idle_i,
+        .dry_run_o,
         .check_result_i,
         .tile_read_ready_i,
         .tile_read_data_i
     );
   end else begin : gen_no_vector
     logic unused;
-    assign unused = ^{unit_idle_i, check_result_i};
-    assign {vector_state, vector_result, vector_fault, vector_naming, vector_o, try_o} = '0;
+    assign unused = ^{vector_idle_i, check_result_i};
+    assign {vector_state, vector_result, vector_fault, vector_rename, vector_o, dry_run_o} = '0;
   end
 
   assign state = is_vector ? vector_state : serial_state;
   assign result = is_vector ? vector_result : serial_result;
-  assign naming = is_vector ? vector_naming : serial_naming;
+  assign rename = is_vector ? vector_rename : serial_rename;
   assign fault_o = vector_fault.rule != RULE_NONE ? vector_fault : serial_fault;
 
   assign rsp_o = '{
-          ready: result.ready || (valid_i && excused),
+          ready: result.ready || (valid_i && masked_out),
           failed: state.failed,
           stores: result.issue && state.bundle.stores,
           span: state.bundle.span
       };
   assign {gpr_index_o, tile_read_o, bundle_o} = {state.gpr_index, state.tile_read, state.bundle};
   assign {issue_o, move_o, trace_o} = {result.issue, result.move, result.trace};
-  assign activity_o = waits ? ACTIVITY_RENDEZVOUS : result.activity;
+  assign activity_o = awaits_peers ? ACTIVITY_RENDEZVOUS : result.activity;
 
 `ifndef SYNTHESIS
   pto_hands_checker u_hands_checker (
       .clk_i,
       .rst_ni,
-      .naming_i (naming),
+      .rename_i (rename),
       .base_i   (base),
       .publish_i(issue_o),
       .retire_i,

@@ -8,15 +8,15 @@ module pto_destination_rules
 (
     input logic clk_i,
 
-    input header_t    header_i,
-    input plan_t      plan_i,
-    input operand_e   operand_i,
-    input tile_size_t size_i,
-    input layout_e    d_layout_i,  // that of A or C; row-major where neither is Local
-    input shape_t     source_i,    // of a move
+    input header_t      header_i,
+    input commit_plan_t plan_i,
+    input operand_e     operand_i,
+    input tile_size_t   size_i,
+    input layout_e      d_layout_i,  // that of A or C; row-major where neither is Local
+    input shape_t       source_i,    // of a move
 
     input logic    derive_i,
-    input logic    judge_i,
+    input logic    check_i,
     input lookup_t existing_i,  // with judge_i, for a Shared destination
 
     // With judge_i, through two cuts; RULE_NONE otherwise. shape_o stays until the next derive_i.
@@ -140,34 +140,34 @@ module pto_destination_rules
     return ((shape_q.columns - 1'b1) | (per_cell - 1'b1)) + 1'b1;
   endfunction
 
-  grid_t counted, grid;
-  bytes_t measured, needed, capacity;
+  grid_t grid_d, grid;
+  bytes_t needed_d, needed, capacity;
   logic cube, bad_pitch;
   dim_t max_rows;
 
   always_comb begin
-    counted = '0;
-    if (judge_i) counted = cell_grid();
+    grid_d = '0;
+    if (check_i) grid_d = cell_grid();
   end
 
   pto_pipe_reg #(
       .value_t(grid_t)
-  ) u_grid_cut (
+  ) u_grid_reg (
       .clk_i,
-      .value_i(counted),
+      .value_i(grid_d),
       .value_o(grid)
   );
 
   always_comb begin
-    measured = '0;
-    if (judge_i) measured = needed_bytes(grid);
+    needed_d = '0;
+    if (check_i) needed_d = needed_bytes(grid);
   end
 
   pto_pipe_reg #(
       .value_t(bytes_t)
-  ) u_needed_cut (
+  ) u_needed_reg (
       .clk_i,
-      .value_i(measured),
+      .value_i(needed_d),
       .value_o(needed)
   );
 
@@ -176,7 +176,7 @@ module pto_destination_rules
     value_o = '0;
     shape_o = shape_q;
     {capacity, cube, bad_pitch, max_rows} = '0;
-    if (judge_i) begin
+    if (check_i) begin
       capacity = bytes_t'(cells_of(shape_q.size)) << $clog2(CellBytes);
       cube = is_cube(shape_q.layout);
       bad_pitch = !cube && (!is_power_of_two(shape_q.pitch) || shape_q.pitch < shape_q.columns);

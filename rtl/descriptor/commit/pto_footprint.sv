@@ -37,20 +37,20 @@ module pto_footprint
   } state_e;
 
   // A stride that can lead from one address in memory to another, and what the rows add up to.
-  typedef logic signed [AddrBits:0] step_t;
-  typedef logic signed [AddrBits+ExtentBits+1:0] reach_t;
+  typedef logic signed [AddrBits:0] stride_t;
+  typedef logic signed [AddrBits+ExtentBits+1:0] offset_t;
 
   state_e state_q;
-  reach_t reach_q, first_q, last_q;
-  logic [2:0] within_q;  // the address bits within an element
+  offset_t last_row_offset_q, first_q, last_q;
+  logic [2:0] align_mask_q;  // the address bits within an element
   word_t row_start_q;
   extent_t row_q, column_q;
 
   function automatic logic corners_pass();
-    logic steps = shape_i.rows != dim_t'(1);
-    logic aligned = (base_i[2:0] & within_q) == '0 && !(steps && (stride_i[2:0] & within_q) != '0);
-    logic near = base_i >> AddrBits == '0 && !(steps && stride_i != word_t'(step_t'(stride_i)));
-    return aligned && near && first_q >= 0 && last_q <= reach_t'(memory_last_i);
+    logic has_stride = shape_i.rows != dim_t'(1);
+    logic aligned = (base_i[2:0] & align_mask_q) == '0 && !(has_stride && (stride_i[2:0] & align_mask_q) != '0);
+    logic fits = base_i >> AddrBits == '0 && !(has_stride && stride_i != word_t'(stride_t'(stride_i)));
+    return aligned && fits && first_q >= 0 && last_q <= offset_t'(memory_last_i);
   endfunction
 
   function automatic logic selected();
@@ -66,22 +66,22 @@ module pto_footprint
   typedef struct packed {
     logic  is_selected;
     word_t address;
-  } element_t;
+  } probe_t;
 
-  element_t located, element;
+  probe_t element_d, element;
   logic settled;
 
   always_comb begin
-    located = '0;
-    if (state_q == WALK) located = '{selected(), element_address()};
+    element_d = '0;
+    if (state_q == WALK) element_d = '{selected(), element_address()};
   end
 
   pto_pipe_hold #(
-      .value_t(element_t)
+      .value_t(probe_t)
   ) u_element_reg (
       .clk_i,
       .changes_i(state_q != WALK || settled),
-      .value_i  (located),
+      .value_i  (element_d),
       .settled_o(settled),
       .value_o  (element)
   );
@@ -91,16 +91,16 @@ module pto_footprint
       IDLE: if (start_i) state_q <= MEASURE;
 
       MEASURE: begin
-        reach_q  <= reach_t'(step_t'(stride_i)) * reach_t'({1'b0, extent_t'(shape_i.rows) - 1'b1});
-        within_q <= 3'(dense_bytes(1, shape_i.data_type) - 1);
+        last_row_offset_q  <= offset_t'(stride_t'(stride_i)) * offset_t'({1'b0, extent_t'(shape_i.rows) - 1'b1});
+        align_mask_q <= 3'(dense_bytes(1, shape_i.data_type) - 1);
         state_q  <= BOUND;
       end
 
       BOUND: begin
-        automatic reach_t base = reach_t'(addr_t'(base_i));
+        automatic offset_t base = offset_t'(addr_t'(base_i));
         automatic addr_t row_bytes = dense_bytes(addr_t'(shape_i.columns), shape_i.data_type);
-        first_q <= reach_q < 0 ? base + reach_q : base;
-        last_q  <= (reach_q < 0 ? base : base + reach_q) + reach_t'(row_bytes) - 1;
+        first_q <= last_row_offset_q < 0 ? base + last_row_offset_q : base;
+        last_q  <= (last_row_offset_q < 0 ? base : base + last_row_offset_q) + offset_t'(row_bytes) - 1;
         state_q <= TEST;
       end
 
@@ -121,7 +121,7 @@ module pto_footprint
       WALK:
       if (settled) begin
         automatic word_t address = element.address;
-        automatic addr_t last_byte = addr_t'(address) | addr_t'(within_q);
+        automatic addr_t last_byte = addr_t'(address) | addr_t'(align_mask_q);
         column_q <= column_q + 1'b1;
         if (column_q + 1'b1 == extent_t'(shape_i.columns)) begin
           column_q <= '0;
@@ -133,7 +133,7 @@ module pto_footprint
         if (element.is_selected) begin
           if (addr_t'(address) < span_o.first) span_o.first <= addr_t'(address);
           if (last_byte > span_o.last) span_o.last <= last_byte;
-          if ((address[2:0] & within_q) != '0) begin
+          if ((address[2:0] & align_mask_q) != '0) begin
             rule_o  <= RULE_TRANSFER_MISALIGNED;
             state_q <= DONE;
           end else if (address >> AddrBits != '0 || last_byte > memory_last_i) begin

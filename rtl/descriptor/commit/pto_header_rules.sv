@@ -6,11 +6,11 @@ module pto_header_rules
 (
     input logic clk_i,
 
-    input logic    enable_i,
-    input header_t header_i,
-    input plan_t   plan_i,
-    input word_t   quant_word_i,
-    input word_t   slope_word_i,
+    input logic         enable_i,
+    input header_t      header_i,
+    input commit_plan_t plan_i,
+    input word_t        quant_word_i,
+    input word_t        slope_word_i,
 
     // The first rule that is broken, with the fields of its message. RULE_NONE without enable_i.
     // It comes through one cut.
@@ -33,7 +33,7 @@ module pto_header_rules
 
   localparam selector_set_t TlsuSelectors = tlsu_selectors();
 
-  function automatic fault_t broken(rule_e rule, word_t value = '0);
+  function automatic fault_t violation(rule_e rule, word_t value = '0);
     fault_t fault = '0;
     fault.rule  = rule;
     fault.value = value;
@@ -90,24 +90,24 @@ module pto_header_rules
     logic [2:0] shared = op.gemv ? '0 : 3'($countones(plan_i.shared));
 
     if (header_i.shared_count != shared) begin
-      return broken(RULE_MATRIX_SHARED_COUNT, word_t'(header_i.shared_count));
+      return violation(RULE_MATRIX_SHARED_COUNT, word_t'(header_i.shared_count));
     end
-    if (header_i.source_count != sources) return broken(RULE_MATRIX_SOURCE_COUNT, word_t'(sources));
+    if (header_i.source_count != sources) return violation(RULE_MATRIX_SOURCE_COUNT, word_t'(sources));
     if (header_i.destination_count != destinations) begin
-      return broken(RULE_MATRIX_DESTINATION_COUNT, word_t'(destinations));
+      return violation(RULE_MATRIX_DESTINATION_COUNT, word_t'(destinations));
     end
-    if (!header_i.iot_last) return broken(RULE_MATRIX_LAST);
+    if (!header_i.iot_last) return violation(RULE_MATRIX_LAST);
     if (!names_at_most(header_i, registers)) begin
-      return broken(RULE_MATRIX_REGISTERS, word_t'(registers));
+      return violation(RULE_MATRIX_REGISTERS, word_t'(registers));
     end
     // Without a B.IOR the parameters are zero, and the specification does not check them.
     if (header_i.has_ior && prequant.source == SOURCE_SCALAR) begin
       if (!quant_word_legal(prequant, quant_word_i)) begin
-        return broken(RULE_MATRIX_QUANT_REGISTER, quant_word_i);
+        return violation(RULE_MATRIX_QUANT_REGISTER, quant_word_i);
       end
     end
     if (relu.source == SOURCE_SCALAR && !slope_word_legal(slope_word_i)) begin
-      return broken(RULE_MATRIX_SLOPE_REGISTER, slope_word_i);
+      return violation(RULE_MATRIX_SLOPE_REGISTER, slope_word_i);
     end
     return '0;
   endfunction
@@ -116,33 +116,33 @@ module pto_header_rules
   typedef struct packed {
     fault_t binding;
     logic   empty;
-    logic   powers;   // of two
+    logic   powers_of_two;  // of two
     logic   one_row;
-    logic   tall;
-  } findings_t;
+    logic   too_many_rows;
+  } prechecks_t;
 
-  findings_t finding, findings;
+  prechecks_t prechecks_d, prechecks;
 
   always_comb begin
-    finding = '0;
+    prechecks_d = '0;
     if (enable_i) begin
-      finding = '{
+      prechecks_d = '{
           binding: matrix_binding_fault(tile_op_info(header_i.op)),
           empty: plan_i.m == '0 || plan_i.n == '0 || plan_i.k == '0,
-          powers:
+          powers_of_two:
           is_power_of_two(plan_i.m) && is_power_of_two(plan_i.n) && is_power_of_two(plan_i.k),
           one_row: plan_i.m == dim_t'(1),
-          tall: plan_i.m > dim_t'(MaxRows)
+          too_many_rows: plan_i.m > dim_t'(MaxRows)
       };
     end
   end
 
   pto_pipe_reg #(
-      .value_t(findings_t)
-  ) u_findings_cut (
+      .value_t(prechecks_t)
+  ) u_prechecks_reg (
       .clk_i,
-      .value_i(finding),
-      .value_o(findings)
+      .value_i(prechecks_d),
+      .value_o(prechecks)
   );
 
   function automatic fault_t matrix_fault(tile_op_info_t op);
@@ -152,7 +152,7 @@ module pto_header_rules
     datr_t datr = header_i.datr;
     logic has_c = plan_i.sources[OPERAND_C];
     logic writes_shared = 1'b0;
-    fault_t fault = findings.binding;
+    fault_t fault = prechecks.binding;
 
     for (int unsigned i = 0; i < MaxSharedBindings; i++) begin
       writes_shared |= header_i.shared[i].size != '0;
@@ -175,14 +175,14 @@ module pto_header_rules
     end else if (datr.layout != CODE_NORM || datr.pad != PAD_ZERO ||
                  datr.comparison != COMPARE_EQ || datr.canonicalize) begin
       fault.rule = RULE_MATRIX_ATTRIBUTES;
-    end else if (findings.empty) begin
+    end else if (prechecks.empty) begin
       fault.rule = RULE_MATRIX_DIMENSIONS;
-    end else if (plan_i.shared != '0 && !findings.powers) begin
+    end else if (plan_i.shared != '0 && !prechecks.powers_of_two) begin
       fault.rule = RULE_MATRIX_SHARED_DIMENSIONS;
-    end else if (op.gemv && !findings.one_row) begin
+    end else if (op.gemv && !prechecks.one_row) begin
       fault.rule  = RULE_MATRIX_ROWS;
       fault.value = word_t'(1);
-    end else if (plan_i.shared[OPERAND_A] && !has_c && findings.tall) begin
+    end else if (plan_i.shared[OPERAND_A] && !has_c && prechecks.too_many_rows) begin
       fault.rule  = RULE_MATRIX_ROWS;
       fault.value = word_t'(MaxRows);
     end else if (header_i.fpatr.trans_a && !plan_i.shared[OPERAND_A]) begin
@@ -231,24 +231,24 @@ module pto_header_rules
   function automatic fault_t transfer_fault(tile_op_info_t op);
     logic shared = plan_i.path == PATH_SHARED;
     if (!(header_i.op inside {OP_TLOAD, OP_TSTORE, OP_TMOV})) begin
-      return broken(RULE_OPERATION_NOT_IMPLEMENTED);
+      return violation(RULE_OPERATION_NOT_IMPLEMENTED);
     end
     if (shared && header_i.shared_count != 3'd1) begin
-      return broken(RULE_SHARED_COUNT, word_t'(header_i.shared_count));
+      return violation(RULE_SHARED_COUNT, word_t'(header_i.shared_count));
     end
-    if (shared && header_i.data_type == TYPE_NONE) return broken(RULE_SHARED_TYPE);
+    if (shared && header_i.data_type == TYPE_NONE) return violation(RULE_SHARED_TYPE);
     if (!shared && !binds(plan_i.sources, plan_i.destinations)) begin
-      return broken(RULE_TRANSFER_OPERANDS);
+      return violation(RULE_TRANSFER_OPERANDS);
     end
     if (!names_at_most(header_i, op.registers)) begin
-      return broken(RULE_TRANSFER_REGISTERS, word_t'(op.registers));
+      return violation(RULE_TRANSFER_REGISTERS, word_t'(op.registers));
     end
     // The specification asks for a type field of zero, which happens to be the code of FP64.
     if (!(header_i.datr.data_type inside {TYPE_NONE, TYPE_FP64}) || header_i.datr.pad != PAD_ZERO ||
         has_arithmetic_attributes()) begin
-      return broken(RULE_TRANSFER_ATTRIBUTES);
+      return violation(RULE_TRANSFER_ATTRIBUTES);
     end
-    return broken(shared ? shared_rule() : RULE_NONE);
+    return violation(shared ? shared_rule() : RULE_NONE);
   endfunction
 
   function automatic fault_t header_fault();

@@ -51,17 +51,17 @@ module pto_parameter_scan
   typedef struct packed {
     logic  illegal;
     word_t word;
-  } outcome_t;
+  } scan_result_t;
 
-  function automatic outcome_t first_illegal();
+  function automatic scan_result_t first_illegal();
     prequant_info_t mode = prequant_info(prequant_i);
-    outcome_t verdict = '0;
+    scan_result_t result = '0;
     for (int i = PortWords - 1; i >= 0; i--) begin
       word_t word = tile_read_data_i[i*$bits(word_t)+:$bits(word_t)];
       logic  legal = slopes_i ? slope_word_legal(word) : quant_word_legal(mode, word);
-      if (index_q + dim_t'(i) < count_i && !legal) verdict = {1'b1, word};
+      if (index_q + dim_t'(i) < count_i && !legal) result = {1'b1, word};
     end
-    return verdict;
+    return result;
   endfunction
 
   always_ff @(posedge clk_i) begin
@@ -73,11 +73,11 @@ module pto_parameter_scan
       READ: if (settled && tile_read_ready_i) state_q <= CHECK;
       CHECK:
       if (arrived) begin
-        automatic outcome_t verdict = first_illegal();
-        illegal_o <= verdict.illegal;
-        word_o <= verdict.word;
+        automatic scan_result_t result = first_illegal();
+        illegal_o <= result.illegal;
+        word_o <= result.word;
         index_q <= index_q + dim_t'(PortWords);
-        state_q <= verdict.illegal || index_q + dim_t'(PortWords) >= count_i ? DONE : READ;
+        state_q <= result.illegal || index_q + dim_t'(PortWords) >= count_i ? DONE : READ;
       end
       default: state_q <= IDLE;
     endcase

@@ -9,48 +9,48 @@ module pto_pe_select
     input pe_id_t  thread_id_i,
     input header_t header_i,
 
-    output role_t role_o,
-    output logic  excused_o,  // it is no collective, and its mask leaves this PE out
+    output pe_role_t role_o,
+    output logic     masked_out_o,  // it is no collective, and its mask leaves this PE out
 
     // The commit at work
     input  logic   checked_i,       // it waits only to be issued
     input  shape_t shape_i,
     input  logic   room_i,          // for the bundle
-    input  logic   meeting_room_i,
-    output logic   waits_o,         // for the other PEs alone
+    input  logic   tracker_room_i,
+    output logic   stalled_o,       // for the other PEs alone
 
-    output arrival_t arrival_o,
-    input  meeting_t meeting_i
+    output rendezvous_req_t rendezvous_o,
+    input  rendezvous_rsp_t rendezvous_i
 );
 
   pe_mask_t mask, own;
-  logic binds, exchanges, collective, selected, moves_a_part;
+  logic binds, is_gmov, collective, selected, moves_a_part;
 
   assign mask = header_i.shared_count != '0 ? header_i.shared_mask : header_i.local_mask;
   assign own = Cooperates ? pe_mask_t'(1) << thread_id_i : AllPes;
   assign binds = header_i.shared_count != '0 || header_i.iot_count != '0;
-  assign exchanges = header_i.op == OP_GMOV && binds;
-  assign collective = Cooperates && (header_i.shared_count != '0 || exchanges);
+  assign is_gmov = header_i.op == OP_GMOV && binds;
+  assign collective = Cooperates && (header_i.shared_count != '0 || is_gmov);
   assign selected = !Cooperates || !binds || (mask & own) != '0;
   assign moves_a_part = selected && (header_i.op == OP_TSTORE || header_i.shared[0].size != '0);
 
-  assign excused_o = !selected && !collective;
+  assign masked_out_o = !selected && !collective;
 
   assign role_o = '{
           own: own,
           selected: selected,
           collective: collective,
-          refusal: collective ? meeting_i.refusal : RULE_NONE,
-          culprit: meeting_i.culprit
+          fault_rule: collective ? rendezvous_i.fault_rule : RULE_NONE,
+          fault_pe: rendezvous_i.fault_pe
       };
 
   // Every PE has a part in a GMOV, since any may be a peer.
   always_comb begin
-    arrival_o = '0;
+    rendezvous_o = '0;
     if (collective && checked_i) begin
-      arrival_o.present = 1'b1;
-      arrival_o.ready = meeting_room_i && (room_i || !(selected || exchanges));
-      arrival_o.agenda = '{
+      rendezvous_o.valid = 1'b1;
+      rendezvous_o.ready = tracker_room_i && (room_i || !(selected || is_gmov));
+      rendezvous_o.signature = '{
           op: header_i.op,
           variant: header_i.variant,
           data_type: header_i.data_type,
@@ -58,11 +58,11 @@ module pto_pe_select
           shared_count: header_i.shared_count,
           shared: header_i.shared
       };
-      arrival_o.has_shape = exchanges || moves_a_part;
-      arrival_o.shape = shape_i;
+      rendezvous_o.has_shape = is_gmov || moves_a_part;
+      rendezvous_o.shape = shape_i;
     end
   end
 
-  assign waits_o = arrival_o.ready;
+  assign stalled_o = rendezvous_o.ready;
 
 endmodule

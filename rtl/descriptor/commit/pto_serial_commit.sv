@@ -22,14 +22,14 @@ module pto_serial_commit
 
     // The other PEs. A collective's room_i is its meeting, which has the shape of a Shared
     // destination for those that the mask leaves out.
-    input role_t  role_i,
-    input shape_t met_shape_i,
+    input pe_role_t role_i,
+    input shape_t   peer_shape_i,
 
     // The hands
-    output naming_t    naming_o,
-    input  lookup_t    found_i,
-    input  tile_addr_t base_i,
-    input  logic       hands_room_i,
+    output rename_req_t rename_o,
+    input  lookup_t     found_i,
+    input  tile_addr_t  base_i,
+    input  logic        hands_room_i,
 
     // The scoreboard and the queues
     input  tag_t      tag_i,
@@ -48,7 +48,7 @@ module pto_serial_commit
     HEADER,
     LOOKUP,       // of the next operand
     SOURCE,
-    AWAIT,        // the maker of a parameter tile
+    WAIT_TILE,        // the maker of a parameter tile
     SCAN,         // its contents
     DESTINATION,
     STORAGE,
@@ -59,7 +59,7 @@ module pto_serial_commit
   } state_e;
 
   state_e state_q;
-  plan_t plan;
+  commit_plan_t plan;
 
   // The record of a fault doubles as the working state: the operand at hand, the last source's name
   // and shape, and the shape last required or made.
@@ -78,9 +78,9 @@ module pto_serial_commit
   shared_set_t shared_reads_q, shared_writes_q;
 
   // The first source that the destinations would displace, which is reported after their own rules.
-  logic threatened_q;
-  operand_e threatened_operand_q;
-  tile_name_t threatened_name_q;
+  logic evicts_q;
+  operand_e evicted_operand_q;
+  tile_name_t evicted_name_q;
 
   ///////////
   // Names //
@@ -103,7 +103,7 @@ module pto_serial_commit
       .plan_o  (plan)
   );
 
-  pto_operand_rename u_names (
+  pto_operand_rename u_rename (
       .clk_i,
       .rst_ni,
       .header_i,
@@ -119,11 +119,11 @@ module pto_serial_commit
       .shared_found_o     (shared_found),
       .stage_i            (state_q == DESTINATION),
       .commit_i           (commits),
-      .shape_i            (role_i.selected ? made : met_shape_i),
+      .shape_i            (role_i.selected ? made : peer_shape_i),
       .source_whole_i     (source_whole_q),
       .base_o             (base),
       .pool_room_o        (pool_room),
-      .naming_o,
+      .rename_o,
       .found_i,
       .base_i
   );
@@ -132,15 +132,15 @@ module pto_serial_commit
   // Rules //
   ///////////
 
-  fault_t header_verdict, header_fault;
-  rule_e source_verdict, source_rule, destination_verdict, destination_rule, footprint_rule;
-  shape_t required, derived;
+  fault_t header_fault_d, header_fault;
+  rule_e source_rule_d, source_rule, destination_rule_d, destination_rule, footprint_rule;
+  shape_t required, made_d;
   word_t destination_value, illegal_word, footprint_address;
   logic tile_written, scan_done, scan_illegal, storage_fits, transfers, footprint_done;
   span_t span;
 
   assign tile_written = !(found_i.pending && unfinished_i[found_i.producer]);
-  assign storage_fits = !threatened_q && (pool_room || !role_i.selected);
+  assign storage_fits = !evicts_q && (pool_room || !role_i.selected);
   assign transfers = role_i.selected && plan.engine inside {ENGINE_LOAD, ENGINE_STORE};
 
   pto_header_rules u_header_rules (
@@ -150,7 +150,7 @@ module pto_serial_commit
       .plan_i      (plan),
       .quant_word_i(first_q),
       .slope_word_i(second_q),
-      .fault_o     (header_verdict)
+      .fault_o     (header_fault_d)
   );
 
   pto_source_rules u_source_rules (
@@ -161,14 +161,14 @@ module pto_serial_commit
       .operand_i (work_q.operand),
       .found_i   (found),
       .a_layout_i(m_layout_q),
-      .rule_o    (source_verdict),
+      .rule_o    (source_rule_d),
       .wanted_o  (required)
   );
 
   pto_parameter_scan u_parameter_scan (
       .clk_i,
       .rst_ni,
-      .start_i    (state_q == AWAIT && tile_written),
+      .start_i    (state_q == WAIT_TILE && tile_written),
       .base_i     (found_i.tile.base),
       .count_i    (plan.n),
       .slopes_i   (work_q.operand == OPERAND_SLOPE),
@@ -190,39 +190,39 @@ module pto_serial_commit
       .d_layout_i(m_layout_q),
       .source_i  (work_q.found),
       .derive_i  (state_q == LOOKUP && !is_source),
-      .judge_i   (state_q == DESTINATION),
+      .check_i   (state_q == DESTINATION),
       .existing_i(shared_found),
-      .rule_o    (destination_verdict),
+      .rule_o    (destination_rule_d),
       .value_o   (destination_value),
-      .shape_o   (derived)
+      .shape_o   (made_d)
   );
 
   pto_pipe_reg #(
       .value_t(fault_t)
-  ) u_header_cut (
+  ) u_header_reg (
       .clk_i,
-      .value_i(header_verdict),
+      .value_i(header_fault_d),
       .value_o(header_fault)
   );
 
   pto_pipe_reg #(
       .value_t(logic [2*$bits(rule_e)+$bits(shape_t)-1:0])
-  ) u_verdicts_cut (
+  ) u_rules_reg (
       .clk_i,
-      .value_i({source_verdict, destination_verdict, derived}),
+      .value_i({source_rule_d, destination_rule_d, made_d}),
       .value_o({source_rule, destination_rule, made})
   );
 
   // The longest row of cuts is a source's: its record, `found`, two in its rules, and the verdict.
-  logic judging, settled;
+  logic checking, settled;
 
-  assign judging = state_q inside {REGISTER, HEADER, SOURCE, DESTINATION};
+  assign checking = state_q inside {REGISTER, HEADER, SOURCE, DESTINATION};
 
   pto_pipe_wait #(
       .Stages(5)
-  ) u_settle (
+  ) u_wait (
       .clk_i,
-      .changes_i(!judging || settled),
+      .changes_i(!checking || settled),
       .settled_o(settled)
   );
 
@@ -272,10 +272,10 @@ module pto_serial_commit
     end else if (work_q.operand != OPERAND_C) begin
       local_index_q <= local_index_q + 1'b1;
     end
-    if (found.threatened && !threatened_q) begin
-      threatened_q <= 1'b1;
-      threatened_operand_q <= work_q.operand;
-      threatened_name_q <= work_q.name;
+    if (found.would_be_evicted && !evicts_q) begin
+      evicts_q <= 1'b1;
+      evicted_operand_q <= work_q.operand;
+      evicted_name_q <= work_q.name;
     end
   endtask
 
@@ -305,7 +305,7 @@ module pto_serial_commit
       if (settled) begin
         second_q <= gpr_value_i;
         local_index_q <= $bits(local_index_q)'(plan.sources[OPERAND_C]);
-        {shared_index_q, destination_index_q, threatened_q} <= '0;
+        {shared_index_q, destination_index_q, evicts_q} <= '0;
         {producers_q, c_producer_q, shared_reads_q, shared_writes_q} <= '0;
         state_q <= HEADER;
       end
@@ -330,11 +330,11 @@ module pto_serial_commit
         work_q.wanted <= required;
         take_source();
         if (source_rule != RULE_NONE) fail(source_rule, word_t'(HandBytes));
-        else if (work_q.operand inside {OPERAND_QUANT, OPERAND_SLOPE}) state_q <= AWAIT;
+        else if (work_q.operand inside {OPERAND_QUANT, OPERAND_SLOPE}) state_q <= WAIT_TILE;
         else next_operand(todo_q);
       end
 
-      AWAIT: if (tile_written) state_q <= SCAN;
+      WAIT_TILE: if (tile_written) state_q <= SCAN;
 
       SCAN:
       if (scan_done) begin
@@ -362,9 +362,9 @@ module pto_serial_commit
         if (transfers && !header_i.has_ior) second_q <= dense_stride();
         if (storage_fits) begin
           state_q <= transfers ? FOOTPRINT : ISSUE;
-        end else if (threatened_q) begin
-          work_q.operand <= threatened_operand_q;
-          work_q.name <= threatened_name_q;
+        end else if (evicts_q) begin
+          work_q.operand <= evicted_operand_q;
+          work_q.name <= evicted_name_q;
           fail(RULE_SOURCE_DISPLACED_BY_RESULT, word_t'(HandBytes));
         end else begin
           fail(RULE_SHARED_POOL_FULL, word_t'(SharedBytes));
@@ -379,7 +379,7 @@ module pto_serial_commit
 
       default:
       if (result_o.ready) state_q <= IDLE;
-      else if (role_i.refusal != RULE_NONE) fail(role_i.refusal, word_t'(role_i.culprit));
+      else if (role_i.fault_rule != RULE_NONE) fail(role_i.fault_rule, word_t'(role_i.fault_pe));
     endcase
     if (!rst_ni) state_q <= IDLE;
   end
@@ -388,7 +388,7 @@ module pto_serial_commit
   // Issue //
   ///////////
 
-  pto_pipe_valid u_issue_cut (
+  pto_pipe_valid u_issue_reg (
       .clk_i,
       .rst_ni,
       .valid_i(state_o.checked && room_i && (hands_room_i || !role_i.selected)),
@@ -432,7 +432,7 @@ module pto_serial_commit
 
   always_comb begin
     if (state_q == IDLE) result_o.activity = ACTIVITY_IDLE;
-    else if (state_q == AWAIT) result_o.activity = ACTIVITY_DEPENDENCY;
+    else if (state_q == WAIT_TILE) result_o.activity = ACTIVITY_DEPENDENCY;
     else if (state_q == ISSUE && !room_i) result_o.activity = ACTIVITY_SLOT;
     else if (state_q == ISSUE && !hands_room_i) result_o.activity = ACTIVITY_STORAGE;
     else result_o.activity = ACTIVITY_RUNNING;
@@ -442,9 +442,9 @@ module pto_serial_commit
   HeaderHolds :
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> valid_i);
   WaitCoversEveryStage :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && judging && settled |->
-      {header_verdict, source_verdict, destination_verdict} ==
-      {header_fault, source_rule, destination_rule} && $stable({found.tile, gpr_value_i, derived}));
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && checking && settled |->
+      {header_fault_d, source_rule_d, destination_rule_d} ==
+      {header_fault, source_rule, destination_rule} && $stable({found.tile, gpr_value_i, made_d}));
 `endif
 
 endmodule

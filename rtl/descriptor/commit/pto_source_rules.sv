@@ -7,12 +7,12 @@ module pto_source_rules
 (
     input logic clk_i,
 
-    input logic     enable_i,
-    input header_t  header_i,
-    input plan_t    plan_i,
-    input operand_e operand_i,
-    input lookup_t  found_i,
-    input layout_e  a_layout_i,  // once A has passed
+    input logic         enable_i,
+    input header_t      header_i,
+    input commit_plan_t plan_i,
+    input operand_e     operand_i,
+    input lookup_t      found_i,
+    input layout_e      a_layout_i,  // once A has passed
 
     // RULE_NONE without enable_i. For a transfer that passes, wanted_o is the part that it moves.
     // The rule comes through two cuts.
@@ -108,9 +108,9 @@ module pto_source_rules
     return need;
   endfunction
 
-  requirement_t required, requirement;
-  quarters_t located, quarters;
-  offset_fields_t measured, fields;
+  requirement_t requirement_d, requirement;
+  quarters_t quarters_d, quarters;
+  offset_fields_t fields_d, fields;
 
   // A move reads every element of its quarters, and a store only those of `part`. A quarter has one
   // of those if it has its own first element, whose offset has no bits but the quarter's.
@@ -126,7 +126,7 @@ module pto_source_rules
     return read;
   endfunction
 
-  function automatic rule_e first_broken(requirement_t need);
+  function automatic rule_e first_violation(requirement_t need);
     record_t tile = found_i.tile;
     shape_t found = tile.shape;
     shape_t wanted = need.shape;
@@ -158,40 +158,40 @@ module pto_source_rules
   endfunction
 
   always_comb begin
-    required = '0;
+    requirement_d = '0;
     if (enable_i) begin
-      if (plan_i.path == PATH_MATRIX) required = matrix_requirement(found_i.tile.shape);
-      else required = transfer_requirement(found_i.tile.shape);
+      if (plan_i.path == PATH_MATRIX) requirement_d = matrix_requirement(found_i.tile.shape);
+      else requirement_d = transfer_requirement(found_i.tile.shape);
     end
   end
 
   pto_pipe_reg #(
       .value_t(requirement_t)
-  ) u_requirement_cut (
+  ) u_requirement_reg (
       .clk_i,
-      .value_i(required),
+      .value_i(requirement_d),
       .value_o(requirement)
   );
 
   always_comb begin
-    {located, measured} = '0;
+    {quarters_d, fields_d} = '0;
     if (requirement.written) begin
-      located  = quarters_of(requirement.shape, plan_i.mask);
-      measured = offset_fields(requirement.shape);
+      quarters_d  = quarters_of(requirement.shape, plan_i.mask);
+      fields_d = offset_fields(requirement.shape);
     end
   end
 
   pto_pipe_reg #(
       .value_t(logic [$bits(quarters_t)+$bits(offset_fields_t)-1:0])
-  ) u_quarters_cut (
+  ) u_quarters_reg (
       .clk_i,
-      .value_i({located, measured}),
+      .value_i({quarters_d, fields_d}),
       .value_o({quarters, fields})
   );
 
   always_comb begin
     rule_o = RULE_NONE;
-    if (enable_i) rule_o = first_broken(requirement);
+    if (enable_i) rule_o = first_violation(requirement);
   end
 
   assign wanted_o = requirement.shape;

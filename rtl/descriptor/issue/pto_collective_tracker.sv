@@ -17,23 +17,23 @@ module pto_collective_tracker
 
     // The committing bundle. It may meet without being issued, if its mask leaves this PE out.
     output logic     room_o,
-    input  logic     meets_i,
+    input  logic     collective_i,
     input  logic     issue_i,
     input  tag_t     tag_i,
     input  bundle_t  bundle_i,
-    input  tag_set_t sharers_i,  // older bundles that conflict with it on a Shared id
+    input  tag_set_t shared_conflicts_i,  // older bundles that conflict with it on a Shared id
 
     input  tag_set_t unfinished_i,
     input  tag_set_t completed_i,
-    output tag_set_t held_o,
+    output tag_set_t waiting_o,
 
     output progress_t progress_o,
     input  progress_t progress_i[NumPe]
 );
 
-  logic [$clog2(Meetings)-1:0] next_q;
-  tag_set_t obstacles_q[Meetings], part_q[Meetings];
-  meeting_set_t in_turn_q, all_clear, all_done, earlier_done, waits;
+  logic [$clog2(Collectives)-1:0] next_q;
+  tag_set_t blockers_q[Collectives], part_q[Collectives];
+  collective_set_t in_order_q, all_clear, all_done, earlier_done, waits;
   tag_set_t moves_q;
 
   always_comb begin
@@ -46,37 +46,37 @@ module pto_collective_tracker
   end
 
   assign room_o = all_done[next_q];
-  assign waits  = ~all_clear | (in_turn_q & ~earlier_done);
+  assign waits  = ~all_clear | (in_order_q & ~earlier_done);
 
   always_comb begin
-    held_o = '0;
+    waiting_o = '0;
     if (waits != '0) begin
-      for (int unsigned i = 0; i < Meetings; i++) if (waits[i]) held_o |= part_q[i];
+      for (int unsigned i = 0; i < Collectives; i++) if (waits[i]) waiting_o |= part_q[i];
     end
   end
 
   // The move engines run a GMOV side by side, so none may start it until all of them can.
-  function automatic tag_set_t in_the_way();
-    logic exchanges = (bundle_i.shared_reads | bundle_i.shared_writes) == '0;
-    return (exchanges ? bundle_i.producers | moves_q : sharers_i) & unfinished_i & ~completed_i;
+  function automatic tag_set_t older_conflicts();
+    logic is_gmov = (bundle_i.shared_reads | bundle_i.shared_writes) == '0;
+    return (is_gmov ? bundle_i.producers | moves_q : shared_conflicts_i) & unfinished_i & ~completed_i;
   endfunction
 
   always_ff @(posedge clk_i) begin
     if (issue_i) moves_q[tag_i] <= bundle_i.engine == ENGINE_MOVE;
     if (completed_i != '0) begin
-      for (int unsigned i = 0; i < Meetings; i++) begin
-        obstacles_q[i] <= obstacles_q[i] & ~completed_i;
+      for (int unsigned i = 0; i < Collectives; i++) begin
+        blockers_q[i] <= blockers_q[i] & ~completed_i;
         part_q[i] <= part_q[i] & ~completed_i;
-        if ((obstacles_q[i] & ~completed_i) == '0) progress_o.clear[i] <= 1'b1;
+        if ((blockers_q[i] & ~completed_i) == '0) progress_o.clear[i] <= 1'b1;
         if ((part_q[i] & completed_i) != '0) progress_o.done[i] <= 1'b1;
       end
     end
-    if (meets_i) begin
-      automatic tag_set_t obstacles = in_the_way();
-      obstacles_q[next_q] <= obstacles;
+    if (collective_i) begin
+      automatic tag_set_t blockers = older_conflicts();
+      blockers_q[next_q] <= blockers;
       part_q[next_q] <= tag_set_t'(issue_i) << tag_i;
-      in_turn_q[next_q] <= bundle_i.stores;
-      progress_o.clear[next_q] <= obstacles == '0;
+      in_order_q[next_q] <= bundle_i.stores;
+      progress_o.clear[next_q] <= blockers == '0;
       progress_o.done[next_q] <= !issue_i;
       next_q <= next_q + 1'b1;
     end
@@ -87,10 +87,10 @@ module pto_collective_tracker
   end
 
 `ifndef SYNTHESIS
-  MeetsWithRoom :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) meets_i |-> room_o);
-  HeldPartsDoNotComplete :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) (completed_i & held_o) == '0);
+  CollectiveHasRoom :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) collective_i |-> room_o);
+  WaitingPartsDoNotComplete :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) (completed_i & waiting_o) == '0);
 `endif
 
 endmodule

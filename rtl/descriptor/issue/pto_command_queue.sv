@@ -43,7 +43,7 @@ module pto_command_queue
       .out_o
   );
 
-  pto_pipe_valid u_offer_cut (
+  pto_pipe_valid u_offer_reg (
       .clk_i,
       .rst_ni,
       .valid_i(free),

@@ -22,8 +22,8 @@ module pto_scoreboard
     input  addr_t   pc_i,
 
     // At a meeting: the bundles that the other PEs' parts must wait for too, if still unfinished.
-    input  logic     meets_i,
-    output tag_set_t sharers_o,
+    input  logic     collective_i,
+    output tag_set_t shared_conflicts_o,
 
     // The engines
     output tag_set_t    unfinished_o,
@@ -42,7 +42,7 @@ module pto_scoreboard
 );
 
   tag_t oldest_q, next_q;
-  tag_set_t occupied_q, unfinished_q, loads_q, stores_q, products_q;
+  tag_set_t occupied_q, unfinished_q, loads_q, stores_q, matmuls_q;
   tag_set_t waits_q[InFlight];
   shared_set_t shared_reads_q[InFlight], shared_writes_q[InFlight];
   span_t span_q[InFlight];
@@ -59,7 +59,7 @@ module pto_scoreboard
     return found & among;
   endfunction
 
-  function automatic tag_set_t sharers(bundle_t bundle);
+  function automatic tag_set_t shared_conflicts(bundle_t bundle);
     tag_set_t found;
     for (int unsigned tag = 0; tag < InFlight; tag++) begin
       found[tag] = (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0 ||
@@ -70,10 +70,10 @@ module pto_scoreboard
 
   // Where other PEs can see it, the order is PTO-TSO's: only a load may pass, and only a store,
   // unless either is ordered. The load engine keeps the order of its plain loads by itself.
-  tag_set_t unpassed_q, plain_loads_q;
+  tag_set_t barriers_q, plain_loads_q;
 
   function automatic tag_set_t predecessors(logic stores);
-    return Cooperates ? unpassed_q | (stores ? stores_q : '0) : '0;
+    return Cooperates ? barriers_q | (stores ? stores_q : '0) : '0;
   endfunction
 
   function automatic logic is_plain_load(bundle_t bundle);
@@ -82,13 +82,13 @@ module pto_scoreboard
 
   // Stores keep their order in their engine, so an overlap between them is no hazard.
   function automatic tag_set_t dependencies(bundle_t bundle);
-    tag_set_t waits = bundle.producers | (bundle.c_producer & ~products_q) | sharers(bundle);
-    tag_set_t rivals = '0;
-    if (bundle.loads) rivals |= stores_q;
-    if (bundle.stores) rivals |= loads_q;
+    tag_set_t waits = bundle.producers | (bundle.c_producer & ~matmuls_q) | shared_conflicts(bundle);
+    tag_set_t conflicts = '0;
+    if (bundle.loads) conflicts |= stores_q;
+    if (bundle.stores) conflicts |= loads_q;
     if (is_plain_load(bundle)) waits |= predecessors(1'b0) & ~plain_loads_q;
     else if (bundle.loads || bundle.stores) waits |= predecessors(bundle.stores || bundle.ordered);
-    return (waits | overlapping(bundle.span, rivals)) & unfinished_q;
+    return (waits | overlapping(bundle.span, conflicts)) & unfinished_q;
   endfunction
 
   tag_set_t issued, completed, retired;
@@ -112,8 +112,8 @@ module pto_scoreboard
   assign completed_o = completed;
 
   always_comb begin
-    sharers_o = '0;
-    if (Cooperates && meets_i) sharers_o = sharers(bundle_i);
+    shared_conflicts_o = '0;
+    if (Cooperates && collective_i) shared_conflicts_o = shared_conflicts(bundle_i);
   end
 
   always_ff @(posedge clk_i) begin
@@ -143,9 +143,9 @@ module pto_scoreboard
       waiting_o[next_q] <= waits != '0;
       loads_q[next_q] <= bundle_i.loads;
       stores_q[next_q] <= bundle_i.stores;
-      unpassed_q[next_q] <= bundle_i.loads || (bundle_i.stores && bundle_i.ordered);
+      barriers_q[next_q] <= bundle_i.loads || (bundle_i.stores && bundle_i.ordered);
       plain_loads_q[next_q] <= is_plain_load(bundle_i);
-      products_q[next_q] <= bundle_i.engine == ENGINE_CUBE;
+      matmuls_q[next_q] <= bundle_i.engine == ENGINE_CUBE;
       shared_reads_q[next_q] <= bundle_i.shared_reads;
       shared_writes_q[next_q] <= bundle_i.shared_writes;
       span_q[next_q] <= bundle_i.span;

@@ -12,8 +12,8 @@ module pto_hands
     input logic clk_i,
     input logic rst_ni,
 
-    input naming_t naming_i,
-    input tag_t    tag_i,     // of the committing bundle
+    input rename_req_t rename_i,
+    input tag_t        tag_i,     // of the committing bundle
 
     output logic       room_o,   // for naming_i.claim; after one pto_pipe_reg
     output lookup_t    found_o,  // in the cycle after a lookup; after one pto_pipe_reg
@@ -32,20 +32,20 @@ module pto_hands
   localparam int unsigned AgeBits = $clog2(TilesPerHand);
 
   // Twice the names, so that a staged record overwrites none that is live.
-  typedef logic [AgeBits:0] slot_t;
+  typedef logic [AgeBits:0] record_slot_t;
   typedef logic [OffsetBits-$clog2(CellBytes)-1:0] ring_cell_t;
 
   typedef struct packed {
-    slot_t      next_slot;
-    slot_t      tiles;     // that have names
-    ring_cell_t head;
-    depth_t     odometer;  // CELLs ever allocated; wraps, but not within the tiles that have names
-    cells_t     pending;   // held by bundles that have not retired
+    record_slot_t next_slot;
+    record_slot_t tiles;      // that have names
+    ring_cell_t   head;
+    depth_t       allocated;  // CELLs ever allocated; wraps, but not within the tiles that have names
+    cells_t       pending;    // held by bundles that have not retired
   } hand_t;
 
   typedef struct packed {
     record_t tile;
-    depth_t  odometer;  // at its first CELL
+    depth_t  allocated;  // at its first CELL
     tag_t    producer;
   } entry_t;
 
@@ -59,15 +59,15 @@ module pto_hands
   for (genvar hand = 0; hand < Hands; hand++) begin : gen_hands
     always_ff @(posedge clk_i) begin
       if (publish_i) begin
-        automatic claim_t claim = naming_i.claim[hand];
-        automatic slot_t tiles = hand_q[hand].tiles + slot_t'(claim.tiles);
-        hand_q[hand].next_slot <= hand_q[hand].next_slot + slot_t'(claim.tiles);
-        hand_q[hand].tiles <= tiles > slot_t'(TilesPerHand) ? slot_t'(TilesPerHand) : tiles;
+        automatic claim_t claim = rename_i.claim[hand];
+        automatic record_slot_t tiles = hand_q[hand].tiles + record_slot_t'(claim.tiles);
+        hand_q[hand].next_slot <= hand_q[hand].next_slot + record_slot_t'(claim.tiles);
+        hand_q[hand].tiles <= tiles > record_slot_t'(TilesPerHand) ? record_slot_t'(TilesPerHand) : tiles;
         hand_q[hand].head <= advance(hand_q[hand].head, claim.cells);
-        hand_q[hand].odometer <= hand_q[hand].odometer + depth_t'(claim.cells);
+        hand_q[hand].allocated <= hand_q[hand].allocated + depth_t'(claim.cells);
       end
       if (publish_i || retire_i) begin
-        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? naming_i.claim[hand].cells : '0) -
+        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? rename_i.claim[hand].cells : '0) -
             (retire_i ? retired_i[hand] : '0);
       end
       if (!rst_ni) hand_q[hand] <= '0;
@@ -79,13 +79,13 @@ module pto_hands
   always_comb begin
     room = 1'b1;
     for (int unsigned hand = 0; hand < Hands; hand++) begin
-      room &= 32'(hand_q[hand].pending) + 32'(naming_i.claim[hand].cells) <= SpareCells;
+      room &= 32'(hand_q[hand].pending) + 32'(rename_i.claim[hand].cells) <= SpareCells;
     end
   end
 
   pto_pipe_reg #(
       .value_t(logic)
-  ) u_room_cut (
+  ) u_room_reg (
       .clk_i,
       .value_i(room),
       .value_o(room_o)
@@ -103,77 +103,77 @@ module pto_hands
   selector_t selector, selector_q;
   entry_t staged, stored, entry;
   claim_t ahead;
-  slot_t read_slot, write_slot;
+  record_slot_t read_slot, write_slot;
 
   pto_pipe_reg #(
       .value_t(claim_t)
-  ) u_ahead_cut (
+  ) u_ahead_reg (
       .clk_i,
-      .value_i(naming_i.ahead),
+      .value_i(rename_i.ahead),
       .value_o(ahead)
   );
 
-  assign selector = naming_i.selector;
-  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - slot_t'(selector.age);
-  assign write_slot = hand_q[naming_i.hand].next_slot + slot_t'(ahead.tiles);
+  assign selector = rename_i.selector;
+  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - record_slot_t'(selector.age);
+  assign write_slot = hand_q[rename_i.hand].next_slot + record_slot_t'(ahead.tiles);
 
   pto_pipe_reg #(
       .value_t(tile_addr_t)
-  ) u_base_cut (
+  ) u_base_reg (
       .clk_i,
       .value_i({
-        RegionBits'(naming_i.hand), advance(hand_q[naming_i.hand].head, ahead.cells), $clog2(CellBytes)'(0)
+        RegionBits'(rename_i.hand), advance(hand_q[rename_i.hand].head, ahead.cells), $clog2(CellBytes)'(0)
       }),
       .value_o(base_o)
   );
 
   always_comb begin
-    staged = '{naming_i.record, hand_q[naming_i.hand].odometer + depth_t'(ahead.cells), tag_i};
+    staged = '{rename_i.record, hand_q[rename_i.hand].allocated + depth_t'(ahead.cells), tag_i};
     staged.tile.base = base_o;
   end
 
   pto_ram #(
       .Width($bits(entry_t)),
-      .Depth(Hands * 2 ** $bits(slot_t))
+      .Depth(Hands * 2 ** $bits(record_slot_t))
   ) u_records (
       .clk_i,
-      .read_i        (naming_i.lookup),
+      .read_i        (rename_i.lookup),
       .read_index_i  ({selector.hand, read_slot}),
       .read_data_o   (stored),
-      .write_i       (naming_i.stage),
-      .write_index_i ({naming_i.hand, write_slot}),
+      .write_i       (rename_i.stage),
+      .write_index_i ({rename_i.hand, write_slot}),
       .write_strobe_i(1'b1),
       .write_data_i  (staged)
   );
 
   pto_pipe_reg #(
       .value_t(entry_t)
-  ) u_entry_cut (
+  ) u_entry_reg (
       .clk_i,
       .value_i(stored),
       .value_o(entry)
   );
 
   always_ff @(posedge clk_i) begin
-    if (naming_i.lookup) selector_q <= selector;
+    if (rename_i.lookup) selector_q <= selector;
   end
 
-  hand_t  asked;
-  claim_t asked_claim;
+  hand_t  lookup_hand;
+  claim_t lookup_claim;
   depth_t depth;  // CELLs of the tile and all newer ones
 
-  assign asked = hand_q[selector_q.hand];
-  assign asked_claim = naming_i.claim[selector_q.hand];
-  assign depth = asked.odometer - entry.odometer;
+  assign lookup_hand = hand_q[selector_q.hand];
+  assign lookup_claim = rename_i.claim[selector_q.hand];
+  assign depth = lookup_hand.allocated - entry.allocated;
 
   // A source that the destinations push out of the names is not displaced: the spare CELLs keep it.
   assign found_o = '{
-          exists: slot_t'(selector_q.age) < asked.tiles,
+          exists: record_slot_t'(selector_q.age) < lookup_hand.tiles,
           displaced: 32'(depth) > HandCells,
-          threatened:
-          32'(selector_q.age) + 32'(asked_claim.tiles) < TilesPerHand
-          && 32'(depth) + 32'(asked_claim.cells) > HandCells,
-          pending: depth <= depth_t'(asked.pending),
+          would_be_evicted:
+          32'(selector_q.age) + 32'(lookup_claim.tiles) < TilesPerHand
+          && 32'(depth) + 32'(lookup_claim.cells) > HandCells,
+          pending: depth <= depth_t'(lookup_hand.pending),
           producer: entry.producer,
           tile: entry.tile
       };

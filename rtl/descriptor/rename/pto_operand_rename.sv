@@ -8,8 +8,8 @@ module pto_operand_rename
     input logic clk_i,
     input logic rst_ni,
 
-    input header_t header_i,
-    input plan_t   plan_i,
+    input header_t      header_i,
+    input commit_plan_t plan_i,
 
     // The operand at hand, and how many of each kind came before it.
     input  operand_e                                 operand_i,
@@ -33,9 +33,9 @@ module pto_operand_rename
     output logic       pool_room_o,
 
     // The hands
-    output naming_t    naming_o,
-    input  lookup_t    found_i,
-    input  tile_addr_t base_i
+    output rename_req_t rename_o,
+    input  lookup_t     found_i,
+    input  tile_addr_t  base_i
 );
 
   logic is_shared, writes_shared, room;
@@ -59,7 +59,7 @@ module pto_operand_rename
 
   pto_pipe_reg #(
       .value_t(lookup_t)
-  ) u_found_cut (
+  ) u_found_reg (
       .clk_i,
       .value_i(is_shared ? shared_found_o : found_i),
       .value_o(found_o)
@@ -72,7 +72,7 @@ module pto_operand_rename
     else if (plan_i.engine == ENGINE_MOVE) record.whole = source_whole_i;
   end
 
-  assign naming_o = '{
+  assign rename_o = '{
           claim: plan_i.claim,
           lookup: lookup_i && !is_shared,
           selector: selector,

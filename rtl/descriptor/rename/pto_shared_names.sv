@@ -58,7 +58,7 @@ module pto_shared_names
 
   pto_pipe_reg #(
       .value_t(record_t)
-  ) u_record_cut (
+  ) u_record_reg (
       .clk_i,
       .value_i(stored),
       .value_o(old)

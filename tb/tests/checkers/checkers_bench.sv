@@ -109,17 +109,17 @@ module checkers_bench
       .*
   );
 
-  naming_t naming;
+  rename_req_t rename;
 
   always_comb begin
-    naming = '0;
-    naming.claim[HAND_T] = '{tiles: 1, cells: claimed_i};
-    naming.stage = stage_i;
-    naming.record.shape.size = size_i;
+    rename = '0;
+    rename.claim[HAND_T] = '{tiles: 1, cells: claimed_i};
+    rename.stage = stage_i;
+    rename.record.shape.size = size_i;
   end
 
   pto_hands_checker u_hands (
-      .naming_i (naming),
+      .rename_i (rename),
       .retire_i (retired_i != '0),
       .retired_i($bits(hand_cells_t)'(retired_i)),
       .*
@@ -134,7 +134,7 @@ module checkers_bench
       .id_i    (payload_i),
       .found_o (unused_found),
       .write_i (shared_write_i),
-      .record_i(naming.record),
+      .record_i(rename.record),
       .room_o  (unused_room),
       .base_o  (unused_base),
       .*

@@ -139,7 +139,7 @@ module pto_tlsu_bench
       .tile_read_data_i (read_data)
   );
 
-  pto_peers_pkg::offer_t offers[1];
+  pto_peers_pkg::exchange_t exchanges[1];
 
   pto_move u_move (
       .clk_i,
@@ -154,8 +154,8 @@ module pto_tlsu_bench
       .tile_write_valid_o(write_valid[ENGINE_MOVE]),
       .tile_write_ready_i(write_ready_i),
       .tile_write_o      (write[ENGINE_MOVE]),
-      .offer_o           (offers[0]),
-      .offers_i          (offers)
+      .exchange_o        (exchanges[0]),
+      .exchanges_i       (exchanges)
   );
 
   assign tags_o = pto_config_pkg::InFlight;

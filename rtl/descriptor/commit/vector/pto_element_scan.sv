@@ -55,7 +55,7 @@ module pto_element_scan
 
   // Taking one from each element borrows from its top bit only if it, or one below it, is zero.
   // Only types of 8 and 32 bits have reserved bits.
-  function automatic logic is_suspect(port_data_t data);
+  function automatic logic may_match(port_data_t data);
     word_t lowest = lowest_bits();
     word_t highest = {lowest[0], lowest[WordBits-1:1]};
     word_t reserved = bytes_log2_q == '0 ? {8{reserved_q[7:0]}} : {2{reserved_q[31:0]}};
@@ -98,7 +98,7 @@ module pto_element_scan
 
       TEST: begin
         data_q <= tile_read_data_i;
-        if (is_suspect(tile_read_data_i)) state_q <= WALK;
+        if (may_match(tile_read_data_i)) state_q <= WALK;
         else advance(dim_t'(PortBytes));
       end
 

@@ -21,13 +21,13 @@ module pto_vector_commit
     output fault_t         fault_o,      // from state_o.failed on, without the PC; else RULE_NONE
 
     // The other PEs. Only a GMOV comes here without selecting this one, and then makes no tile.
-    input  role_t  role_i,
+    input pe_role_t role_i,
 
     // The hands
-    output naming_t    naming_o,
-    input  lookup_t    found_i,
-    input  tile_addr_t base_i,
-    input  logic       hands_room_i,
+    output rename_req_t rename_o,
+    input  lookup_t     found_i,
+    input  tile_addr_t  base_i,
+    input  logic        hands_room_i,
 
     // The scoreboard and the queues
     input  tag_t     tag_i,
@@ -36,8 +36,8 @@ module pto_vector_commit
     output vector_t  vector_o,      // with issue, or as a trial with try_o
 
     // The vector unit
-    input  logic     unit_idle_i,
-    output logic     try_o,
+    input  logic          vector_idle_i,
+    output logic          dry_run_o,
     input  check_result_t check_result_i,
 
     input logic       tile_read_ready_i,
@@ -52,10 +52,10 @@ module pto_vector_commit
     IDLE,     // reads the header and the first register, and looks up the first source
     READ,     // takes a source and looks up the next; reads the second register
     DERIVE,   // the destinations; checks the header
-    MEASURE,  // each operand; records the first destination
-    JUDGE,    // records the second
-    AWAIT,    // the makers of the sources
-    EXAMINE,
+    CHECK,  // each operand; records the first destination
+    SELECT,    // records the second
+    WAIT_TILES,    // the makers of the sources
+    CONTENTS,
     ISSUE,
     FAIL
   } state_e;
@@ -66,7 +66,7 @@ module pto_vector_commit
   lookup_t sources_q[VectorSources];
   tag_set_t producers_q;
   tile_addr_t first_base_q;
-  fault_t held_q;  // stands unless the examination finds one
+  fault_t deferred_q;  // stands unless the examination finds one
 
   vector_plan_t plan;
   record_t destinations[VectorDestinations];
@@ -90,19 +90,19 @@ module pto_vector_commit
 
   logic second;  // the destination at hand
 
-  assign second = state_q == JUDGE;
+  assign second = state_q == SELECT;
   assign state_o.gpr_index = header_i.ior_source[state_q==READ?1 : 0];
 
   always_comb begin
-    naming_o = '0;
+    rename_o = '0;
     if (valid_i) begin
-      naming_o.claim = claim;
-      naming_o.lookup = state_q == IDLE || state_q == READ;
-      naming_o.selector = header_i.source[state_q==READ?3'(index_q)+1'b1 : '0];
-      naming_o.stage = (second || state_q == MEASURE) && 2'(second) < made;
-      naming_o.hand = header_i.destination[2'(second)].hand;
-      naming_o.ahead = claim_of(header_i.destination, naming_o.hand, 2'(second));
-      naming_o.record = destinations[second];
+      rename_o.claim = claim;
+      rename_o.lookup = state_q == IDLE || state_q == READ;
+      rename_o.selector = header_i.source[state_q==READ?3'(index_q)+1'b1 : '0];
+      rename_o.stage = (second || state_q == CHECK) && 2'(second) < made;
+      rename_o.hand = header_i.destination[2'(second)].hand;
+      rename_o.ahead = claim_of(header_i.destination, rename_o.hand, 2'(second));
+      rename_o.record = destinations[second];
     end
   end
 
@@ -110,16 +110,16 @@ module pto_vector_commit
   // Rules //
   ///////////
 
-  fault_t header_fault, judged, examined;
+  fault_t header_fault, operand_fault, content_fault;
   source_role_e roles[VectorSources];
   source_findings_t source_findings[VectorSources];
   destination_findings_t destination_findings[VectorDestinations];
-  logic yields, examines, examines_contents, sources_written, examination_done, wants_trial;
+  logic deferred, needs_check, checks_contents, sources_written, check_done, dry_run_valid;
   span_t span;
 
   assign roles = '{plan.schema.first, plan.schema.second, plan.schema.third};
   assign sources_written = (producers_q & unfinished_i) == '0;
-  assign try_o = wants_trial && unit_idle_i && room_i;
+  assign dry_run_o = dry_run_valid && vector_idle_i && room_i;
 
   pto_vector_header_rules u_header_rules (
       .clk_i,
@@ -139,14 +139,14 @@ module pto_vector_commit
       .derive_i  (state_q == DERIVE),
       .tiles_o   (destinations),
       .frame_o   (frame),
-      .measure_i (state_q == MEASURE),
+      .check_i   (state_q == CHECK),
       .findings_o(destination_findings)
   );
 
   for (genvar i = 0; i < VectorSources; i++) begin : gen_sources
     pto_vector_source_rules u_rules (
         .clk_i,
-        .enable_i   (state_q == MEASURE),
+        .enable_i   (state_q == CHECK),
         .header_i,
         .plan_i     (plan),
         .registers_i(registers_q),
@@ -158,8 +158,8 @@ module pto_vector_commit
     );
   end
 
-  pto_vector_fault_select u_judge (
-      .enable_i              (state_q == JUDGE),
+  pto_vector_fault_select u_fault_select (
+      .enable_i              (state_q == SELECT),
       .header_i,
       .plan_i                (plan),
       .frame_i               (frame),
@@ -167,29 +167,29 @@ module pto_vector_commit
       .source_findings_i     (source_findings),
       .destinations_i        (destinations),
       .destination_findings_i(destination_findings),
-      .fault_o               (judged),
-      .yields_o              (yields)
+      .fault_o               (operand_fault),
+      .deferred_o            (deferred)
   );
 
-  pto_vector_content_check u_examiner (
+  pto_vector_content_check u_content_check (
       .clk_i,
       .rst_ni,
       .memory_last_i,
       .header_i,
-      .plan_i       (plan),
-      .frame_i      (frame),
-      .decide_i     (state_q == MEASURE),
-      .needed_o     (examines),
-      .contents_o   (examines_contents),
-      .start_i      (state_q == AWAIT && sources_written),
-      .command_i    (vector_o),
-      .done_o       (examination_done),
-      .fault_o      (examined),
-      .span_o       (span),
-      .trial_valid_o(wants_trial),
-      .trial_ready_i(try_o),
+      .plan_i         (plan),
+      .frame_i        (frame),
+      .decide_i       (state_q == CHECK),
+      .needed_o       (needs_check),
+      .contents_o     (checks_contents),
+      .start_i        (state_q == WAIT_TILES && sources_written),
+      .command_i      (vector_o),
+      .done_o         (check_done),
+      .fault_o        (content_fault),
+      .span_o         (span),
+      .dry_run_valid_o(dry_run_valid),
+      .dry_run_ready_i(dry_run_o),
       .check_result_i,
-      .tile_read_o  (state_o.tile_read),
+      .tile_read_o    (state_o.tile_read),
       .tile_read_ready_i,
       .tile_read_data_i
   );
@@ -198,10 +198,10 @@ module pto_vector_commit
   // Sequence //
   //////////////
 
-  function automatic fault_t refusal();
+  function automatic fault_t rendezvous_fault();
     fault_t fault = '0;
-    fault.rule  = role_i.refusal;
-    fault.value = word_t'(role_i.culprit);
+    fault.rule  = role_i.fault_rule;
+    fault.value = word_t'(role_i.fault_pe);
     return fault;
   endfunction
 
@@ -228,32 +228,32 @@ module pto_vector_commit
         if (3'(index_q) + 1'b1 >= plan.op.sources) state_q <= DERIVE;
       end
 
-      DERIVE: state_q <= MEASURE;
+      DERIVE: state_q <= CHECK;
 
-      MEASURE: begin
+      CHECK: begin
         first_base_q <= base_i;
         if (header_fault.rule != RULE_NONE) fail(header_fault);
-        else state_q <= JUDGE;
+        else state_q <= SELECT;
       end
 
-      JUDGE: begin
-        held_q <= judged;
-        if (judged.rule != RULE_NONE && !(yields && examines_contents)) fail(judged);
-        else state_q <= examines ? AWAIT : ISSUE;
+      SELECT: begin
+        deferred_q <= operand_fault;
+        if (operand_fault.rule != RULE_NONE && !(deferred && checks_contents)) fail(operand_fault);
+        else state_q <= needs_check ? WAIT_TILES : ISSUE;
       end
 
-      AWAIT: if (sources_written) state_q <= EXAMINE;
+      WAIT_TILES: if (sources_written) state_q <= CONTENTS;
 
-      EXAMINE:
-      if (examination_done) begin
-        if (examined.rule != RULE_NONE) fail(examined);
-        else if (held_q.rule != RULE_NONE) fail(held_q);
+      CONTENTS:
+      if (check_done) begin
+        if (content_fault.rule != RULE_NONE) fail(content_fault);
+        else if (deferred_q.rule != RULE_NONE) fail(deferred_q);
         else state_q <= ISSUE;
       end
 
       default:
       if (result_o.ready) state_q <= IDLE;
-      else if (role_i.refusal != RULE_NONE) fail(refusal());
+      else if (role_i.fault_rule != RULE_NONE) fail(rendezvous_fault());
     endcase
     if (!rst_ni) begin
       state_q <= IDLE;
@@ -273,7 +273,7 @@ module pto_vector_commit
 
   pto_vector_command_builder u_commands (
       .clk_i,
-      .enable_i      (state_q == JUDGE),
+      .enable_i      (state_q == SELECT),
       .tag_i,
       .header_i,
       .plan_i        (plan),
@@ -321,7 +321,7 @@ module pto_vector_commit
 
   always_comb begin
     if (state_q == IDLE) result_o.activity = ACTIVITY_IDLE;
-    else if (state_q == AWAIT || wants_trial) result_o.activity = ACTIVITY_DEPENDENCY;
+    else if (state_q == WAIT_TILES || dry_run_valid) result_o.activity = ACTIVITY_DEPENDENCY;
     else if (state_q == ISSUE && !room_i) result_o.activity = ACTIVITY_SLOT;
     else if (state_q == ISSUE && !hands_room_i) result_o.activity = ACTIVITY_STORAGE;
     else result_o.activity = ACTIVITY_RUNNING;

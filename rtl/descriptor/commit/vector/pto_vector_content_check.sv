@@ -30,8 +30,8 @@ module pto_vector_content_check
     output span_t   span_o,     // from then on
 
     // The vector unit
-    output logic     trial_valid_o,
-    input  logic     trial_ready_i,
+    output logic          dry_run_valid_o,
+    input  logic          dry_run_ready_i,
     input  check_result_t check_result_i,
 
     output tile_read_t tile_read_o,
@@ -46,8 +46,8 @@ module pto_vector_content_check
     CHOOSE,   // the next source to scan
     START,
     SCAN,
-    TRY,
-    VERDICT,
+    DRY_RUN,
+    RESULT,
     PROBE,
     DONE
   } state_e;
@@ -101,7 +101,7 @@ module pto_vector_content_check
     return plan_i.schema.encodings && info.reserved != '0 ? sources : '0;
   endfunction
 
-  task automatic conclude(rule_e rule, word_t value, source_index_t source, dim_t rows,
+  task automatic finish(rule_e rule, word_t value, source_index_t source, dim_t rows,
                           dim_t columns);
     automatic fault_t fault = '0;
     fault.rule = rule;
@@ -126,7 +126,7 @@ module pto_vector_content_check
         contents_o <= sources != '0 || plan_i.schema.pattern == PATTERN_MERGE;
         needed_o <= sources != '0 || plan_i.pattern.dry_run || prefetches;
       end else if (start_i) begin
-        state_q <= prefetches ? PROBE : plan_i.pattern.dry_run ? TRY : CHOOSE;
+        state_q <= prefetches ? PROBE : plan_i.pattern.dry_run ? DRY_RUN : CHOOSE;
       end
 
       CHOOSE: begin
@@ -143,35 +143,35 @@ module pto_vector_content_check
       if (scan_done) begin
         automatic rule_e rule = divisors_q ? RULE_SOURCE_ZERO : RULE_SOURCE_ENCODING;
         if (!scan_found && unscanned_q != '0) state_q <= CHOOSE;
-        else conclude(scan_found ? rule : RULE_NONE, element, source_q, row, column);
+        else finish(scan_found ? rule : RULE_NONE, element, source_q, row, column);
       end
 
-      TRY: if (trial_ready_i) state_q <= VERDICT;
+      DRY_RUN: if (dry_run_ready_i) state_q <= RESULT;
 
-      VERDICT:
+      RESULT:
       if (check_result_i.valid) begin
         automatic logic gathers = plan_i.schema.pattern == PATTERN_GATHER;
         automatic vector_tile_t indexed = gathers ? command_i.source[0] : command_i.destination[0];
         span_o <= check_result_i.span;
-        conclude(check_result_i.rule, check_result_i.value, check_result_i.source, dim_t'(indexed.rows), '0);
+        finish(check_result_i.rule, check_result_i.value, check_result_i.source, dim_t'(indexed.rows), '0);
       end
 
-      PROBE: if (probe_done) conclude(probed.rule, probed.value, '0, '0, '0);
+      PROBE: if (probe_done) finish(probed.rule, probed.value, '0, '0, '0);
 
       default: state_q <= IDLE;
     endcase
     if (!rst_ni) state_q <= IDLE;
   end
 
-  assign trial_valid_o = state_q == TRY;
+  assign dry_run_valid_o = state_q == DRY_RUN;
   assign done_o = state_q == DONE;
 
 `ifndef SYNTHESIS
-  pto_handshake_checker u_trial_checker (
+  pto_handshake_checker u_dry_run_checker (
       .clk_i,
       .rst_ni,
-      .valid_i  (trial_valid_o),
-      .ready_i  (trial_ready_i),
+      .valid_i  (dry_run_valid_o),
+      .ready_i  (dry_run_ready_i),
       .payload_i(1'b0)
   );
 `endif

@@ -19,7 +19,7 @@ module pto_vector_destinations
     output shape_t  frame_o,
 
     // From the cycle after measure_i.
-    input  logic                  measure_i,
+    input  logic                  check_i,
     output destination_findings_t findings_o[VectorDestinations]
 );
 
@@ -107,7 +107,7 @@ module pto_vector_destinations
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (measure_i) begin
+    if (check_i) begin
       automatic source_role_info_t role = source_role_info(plan_i.schema.first);
       automatic dim_t room = physical_rows(first_i);
       for (int unsigned i = 0; i < VectorDestinations; i++) begin

@@ -30,18 +30,18 @@ module pto_vector_source_rules
     return dim_t'(HistogramBytes - 1) - counted;
   endfunction
 
-  function automatic dim_t held(word_t value);
+  function automatic dim_t saturated(word_t value);
     return value >> $bits(dim_t) != '0 ? '1 : dim_t'(value);
   endfunction
 
   function automatic dim_t wanted_extent(fit_e fit, dim_t own, dim_t frame, dim_t across,
                                          dim_t first, word_t register);
-    dim_t offset = plan_i.schema.registers == REGISTERS_OFFSETS ? held(register) : '0;
+    dim_t offset = plan_i.schema.registers == REGISTERS_OFFSETS ? saturated(register) : '0;
     case (fit)
       FIT_SAME:     return frame;
       FIT_ONE:      return dim_t'(1);
       FIT_ATMOST:  return offset > frame ? '0 : frame - offset;
-      FIT_ATLEAST: return held(word_t'(frame) + word_t'(offset));
+      FIT_ATLEAST: return saturated(word_t'(frame) + word_t'(offset));
       FIT_SWAPPED:  return across;
       FIT_FIRST:    return first;
       default:      return own;
@@ -96,9 +96,9 @@ module pto_vector_source_rules
     logic differs;
     logic lacks;
     logic exceeds;
-  } misfit_t;
+  } mismatch_t;
 
-  function automatic misfit_t misfit(fit_e fit, dim_t found, dim_t wanted);
+  function automatic mismatch_t mismatch(fit_e fit, dim_t found, dim_t wanted);
     return {
       !(fit inside {FIT_ATLEAST, FIT_ATMOST}) && found != wanted,
       fit == FIT_ATLEAST && found < wanted,
@@ -108,9 +108,9 @@ module pto_vector_source_rules
 
   function automatic finding_t shape_finding(source_role_info_t role, shape_t wanted);
     shape_t found = tile_i.shape;
-    misfit_t rows = misfit(role.rows, found.rows, wanted.rows);
-    misfit_t valid = rows | misfit(role.columns, found.columns, wanted.columns);
-    misfit_t pitch = misfit(role.pitch, found.pitch, wanted.pitch);
+    mismatch_t rows = mismatch(role.rows, found.rows, wanted.rows);
+    mismatch_t valid = rows | mismatch(role.columns, found.columns, wanted.columns);
+    mismatch_t pitch = mismatch(role.pitch, found.pitch, wanted.pitch);
     dim_t room = physical_rows(first_i);
 
     if (valid.differs) return finding(RULE_SOURCE_SHAPE);
