@@ -1,5 +1,5 @@
-// An AXI4-Lite slave in front of a file of registers, for one read and one write at a time. Every
-// output is a register.
+// An AXI4-Lite slave that drives a simple register-file interface, with one read and one write
+// outstanding. No AXI output depends combinationally on an input.
 module pto_axi_lite
   import pto_bus_pkg::*;
 (
@@ -25,7 +25,7 @@ module pto_axi_lite
     output register_data_t   r_data_o,
     output axi_response_e    r_response_o,
 
-    // The registers answer within the cycle. Addresses are aligned.
+    // The register file, which responds in the same cycle. Addresses are word-aligned.
     output logic             write_o,
     output register_addr_t   write_address_o,
     output register_data_t   write_data_o,

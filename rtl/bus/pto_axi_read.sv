@@ -1,6 +1,6 @@
-// Puts the readers' bursts on the AXI4 read channels in turn, each with its own ID, and hands every
-// beat to the reader that it is for. Both channels pass through a queue, so no path runs from a pin
-// to a pin or into a reader.
+// The AXI4 read master. Arbitrates the clients' bursts onto AR, round-robin, with the client's
+// number as the ID, and routes each R beat back by its ID. Both channels pass through a FIFO, so no
+// combinational path leads from an AXI input to an output or a client.
 module pto_axi_read
   import pto_pkg::*;
   import pto_bus_pkg::*;
@@ -8,7 +8,7 @@ module pto_axi_read
     input logic clk_i,
     input logic rst_ni,
 
-    // Readers
+    // Clients, by AXI ID. Their requests are ignored without enable_i.
     input  logic       enable_i,
     input  read_req_t  req_i   [BusReaders],
     output read_rsp_t  rsp_o   [BusReaders],

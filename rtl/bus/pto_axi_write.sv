@@ -1,6 +1,6 @@
-// Puts the writers' bursts on the AXI4 write channels in turn, a whole burst at a time, each with
-// its own ID. The address and the data have a queue each, so neither channel waits for the other
-// and no path runs from a pin to a pin or into a writer.
+// The AXI4 write master. Arbitrates the clients' bursts, round-robin and a whole burst at a time,
+// with the client's number as the ID. AW and W have a FIFO each, so neither waits for the other,
+// and no combinational path leads from an AXI input to an output or a client.
 module pto_axi_write
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -9,13 +9,13 @@ module pto_axi_write
     input logic clk_i,
     input logic rst_ni,
 
-    // Writers
+    // Clients, by AXI ID. Their requests are ignored without enable_i.
     input  logic         enable_i,
     input  write_req_t   req_i   [BusWriters],
     output write_rsp_t   rsp_o   [BusWriters],
     output write_snoop_t snoop_o,
 
-    // AXI4. A response is always taken.
+    // AXI4. BREADY is always high.
     output logic            axi_aw_valid_o,
     input  logic            axi_aw_ready_i,
     output axi_id_t         axi_aw_id_o,
@@ -43,7 +43,7 @@ module pto_axi_write
   write_beat_t request;
   w_channel_t beat;
   logic first_q;  // the next beat opens a burst
-  logic [PageBits-1:0] sent_q;  // bytes of the burst that have gone
+  logic [PageBits-1:0] sent_q;  // bytes of the burst accepted so far
   logic address_room, data_room, has_room, taken;
 
   pto_round_robin #(

@@ -1,10 +1,10 @@
-// The parts of AXI4 and AXI4-Lite that the core uses.
+// The AXI4 and AXI4-Lite types and constants that the core uses.
 package pto_bus_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  // The ID of a burst is the number of its reader or its writer, counted through the PEs.
+  // A burst's ID is the number of its client: pe * Readers + axi_reader_e, or the same for writers.
   localparam int unsigned BusReaders = NumPe * Readers;
   localparam int unsigned BusWriters = NumPe * Writers;
   typedef logic [$clog2(BusReaders > BusWriters ? BusReaders : BusWriters)-1:0] axi_id_t;
@@ -24,8 +24,8 @@ package pto_bus_pkg;
 
   localparam logic [2:0] AxiSize = 3'($clog2(BusBytes));
   localparam logic [1:0] AxiBurstIncr = 2'b01;
-  // Normal memory, and not bufferable: a write must have arrived when it is answered, because a
-  // read with another ID may follow.
+  // Normal, non-bufferable memory: the response to a write must come from its destination, because
+  // a read with another ID may follow.
   localparam logic [3:0] AxiCacheNormal = 4'b0010;
   localparam logic [2:0] AxiProtUser = 3'b010;  // unprivileged, non-secure
 

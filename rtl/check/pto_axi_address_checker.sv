@@ -1,4 +1,4 @@
-// Checks an address channel of AXI4, AR or AW: its handshake, and the form of each burst.
+// A simulation checker for AR or AW of AXI4: the handshake, and that each burst is legal.
 module pto_axi_address_checker
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -31,7 +31,7 @@ module pto_axi_address_checker
       automatic addr_t aligned = request.address >> request.size << request.size;
 
       BeatFitsTheBus : assert (request.size <= AxiSize);
-      // Only a modifiable access may ask for a place in a cache.
+      // Only a modifiable access may have the allocate bits set.
       CacheIsDefined : assert (request.cache[1] || request.cache[3:2] == '0);
       BurstIsDefined : assert (request.kind inside {AxiBurstFixed, AxiBurstIncr, AxiBurstWrap});
       if (request.kind == AxiBurstIncr) begin

@@ -1,6 +1,6 @@
-// Checks both ends of the AXI4 port, so it reports a faulty memory as well as a faulty core. Its
-// ports have the names of pto_core's. It follows any number of bursts, in any order between IDs,
-// with write data before or after its address.
+// A simulation checker for the AXI4 protocol, on both the master's and the slave's signals. Its
+// ports have the names of pto_core's. It tracks any number of bursts, reordering between IDs, and
+// write data before or after its address.
 module pto_axi_checker
   import pto_pkg::*;
   import pto_bus_pkg::*;
@@ -109,8 +109,8 @@ module pto_axi_checker
       .payload_i({m_axi_bid, m_axi_bresp})
   );
 
-  // The reset is synchronous, so what it has done shows at the edge after it. A slave that speaks
-  // then answers nothing, which the rules below report.
+  // Reset is synchronous, so the master's valids must be low at the edge after it. A response from
+  // the slave at that edge has no request, which the rules below report.
   bit was_reset;
 
   always @(posedge clk_i) begin
@@ -126,8 +126,8 @@ module pto_axi_checker
 
   localparam int unsigned Ids = 2 ** $bits(axi_id_t);
 
-  axi_request_t reads[Ids][$];  // taken in earlier cycles
-  bit [7:0] read_beat[Ids];  // of the oldest
+  axi_request_t reads[Ids][$];  // accepted in earlier cycles
+  bit [7:0] read_beat[Ids];  // beats received of the oldest burst
 
   always @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -164,7 +164,7 @@ module pto_axi_checker
   axi_request_t addresses[$];
   w_control_t beats[$];
   bit [7:0] write_beat;
-  axi_request_t writes[Ids][$];  // whole since an earlier cycle
+  axi_request_t writes[Ids][$];  // address and data complete, response pending
 
   always @(posedge clk_i) begin
     if (!rst_ni) begin

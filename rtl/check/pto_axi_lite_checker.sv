@@ -1,4 +1,5 @@
-// Checks both ends of the AXI4-Lite port. Its ports have the names of pto_core's.
+// A simulation checker for the AXI4-Lite protocol, on both the master's and the slave's signals.
+// Its ports have the names of pto_core's.
 module pto_axi_lite_checker
   import pto_bus_pkg::*;
 (
@@ -74,9 +75,9 @@ module pto_axi_lite_checker
       .payload_i(s_axil_bresp)
   );
 
-  // Transfers that were taken in earlier cycles, and have not been answered. Reset leaves none, so
-  // the slave must also come out of it silent. The master need not: a synchronous slave can take a
-  // request in the first cycle.
+  // Accepted transfers that have no response yet. Reset clears them, so the slave must leave reset
+  // with its valids low. The master need not: a synchronous slave can accept a request in the first
+  // cycle.
   bit [7:0] reads, addresses, words;
 
   always @(posedge clk_i) begin

@@ -1,4 +1,4 @@
-// An AXI4 burst as the checkers see it: any that AXI4 allows, not only those that the core sends.
+// An AXI4 burst for the checkers: any that AXI4 allows, not only those that the core sends.
 package pto_check_pkg;
   import pto_config_pkg::*;
   import pto_pkg::*;

@@ -1,6 +1,6 @@
-// Checks the allocator of Local tiles from outside, and what it relies on from the commits. Each
-// new tile must begin where the last of its hand ended, and the bundles in flight must hold no more
-// than the spare part of a ring. Together those keep a new tile off every tile that can be read.
+// A simulation checker for pto_hands and its user. Each new tile must begin where the previous one
+// of its hand ended, and the bundles in flight must hold at most the spare part of each ring.
+// Together these keep a new tile from overwriting one that can still be read.
 module pto_hands_checker
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
@@ -8,7 +8,7 @@ module pto_hands_checker
     input logic clk_i,
     input logic rst_ni,
 
-    // As pto_hands has them
+    // The ports of pto_hands
     input rename_req_t             rename_i,
     input tile_addr_t              base_i,
     input logic                    publish_i,

@@ -1,12 +1,12 @@
-// Checks one valid and ready boundary: an offer stays, unchanged, until it is taken. Where a flush
-// may withdraw it, hold rst_ni low in that cycle.
+// A simulation checker for one valid/ready interface: valid stays high and the payload stable until
+// the handshake. Where a flush may withdraw a request, hold rst_ni low in that cycle.
 //
-// The checkers of this folder drive nothing, so their state can take blocking assignments. A
-// simulator then keeps no second copy of it, and spends next to nothing on a cycle without events.
+// The checkers drive nothing, so they use blocking assignments. Verilator then keeps no second copy
+// of their state, and an idle cycle costs almost nothing.
 module pto_handshake_checker #(
     parameter type payload_t = logic,
-    // Without this, the payload that is taken is compared with the one first offered, and those in
-    // between are not. That is for wide offers that wait most of the time.
+    // If clear, compare the payload only at the handshake, with its first value. That is cheaper
+    // for wide payloads that stall most of the time.
     parameter bit EachCycle = 1
 ) (
     input logic clk_i,

@@ -1,5 +1,5 @@
-// Checks the life of each bundle from outside the scoreboard: issued, started, completed, retired.
-// When an engine starts one, it works out afresh whether an older one stands in its way.
+// A simulation checker for pto_scoreboard. Follows each bundle through issue, start, completion and
+// retirement, and at each start recomputes its hazards against every older unfinished bundle.
 module pto_scoreboard_checker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -28,7 +28,7 @@ module pto_scoreboard_checker
     return tag;
   endfunction
 
-  // The CUBE orders a C that it makes itself, and an engine keeps its own stores in order.
+  // The CUBE tracks a C that it produces itself, and an engine keeps its own stores in order.
   task automatic check_hazards(bundle_t bundle, tag_t older_tag);
     bundle_t older = bundles[older_tag];
     logic overlaps = spans_overlap(bundle.span, older.span);

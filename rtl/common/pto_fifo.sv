@@ -1,5 +1,5 @@
-// A first-in first-out queue. Neither side's valid or ready depends on the other side in the same
-// cycle, so a depth of two cuts every path and still passes an item each cycle.
+// A synchronous FIFO of Depth items, with no fall-through: in_ready_o and out_valid_o come from
+// registers. At Depth 2 it is a full-throughput register slice that breaks every timing path.
 module pto_fifo #(
     parameter type item_t = logic,
     parameter int unsigned Depth = 2
@@ -52,8 +52,8 @@ module pto_fifo #(
   end
 
 `ifndef SYNTHESIS
-  // No item is lost to a full queue. An arbiter may change its choice while it waits, so payloads
-  // are checked where they are made. tb/formal proves the other side.
+  // A producer must hold valid while the FIFO is full. It may be an arbiter that changes its
+  // payload meanwhile, so payloads are checked at their source. tb/formal proves the output side.
   pto_handshake_checker #(
       .EachCycle(0)
   ) u_in_checker (

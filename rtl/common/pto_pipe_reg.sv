@@ -1,11 +1,11 @@
-// Stages a long path: a register in a configuration with CutPaths, and a wire in any other. Its user
-// either sends a valid bit through with the value, or holds the value steady and waits with a
-// pto_pipe_wait until the output has followed.
+// An optional pipeline register: Stages flip-flops in series with CutPaths, and a wire without. It
+// has no enable and no reset. Either send a valid bit through with the value, or hold the value
+// steady and wait with a pto_pipe_wait.
 module pto_pipe_reg
   import pto_config_pkg::*;
 #(
     parameter type value_t = logic,
-    parameter int unsigned Stages = 1  // in a row
+    parameter int unsigned Stages = 1
 ) (
     input logic clk_i,
 

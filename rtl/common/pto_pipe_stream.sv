@@ -1,5 +1,5 @@
-// Cuts a long path in a stream: a stage of a pipeline in a configuration with CutPaths, and wires in
-// any other. It passes an item each cycle, and so does not cut the way back of ready.
+// An optional register slice for a valid/ready stream: a register with CutPaths, and wires without.
+// It has full throughput. Valid and the item are registered; ready stays combinational.
 module pto_pipe_stream
   import pto_config_pkg::*;
 #(

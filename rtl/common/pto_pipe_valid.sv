@@ -1,5 +1,6 @@
-// Cuts the path to a valid, in a configuration with CutPaths. The offer then comes a cycle late,
-// and never in the cycle after one was taken, when valid_i may not have followed yet.
+// An optional register for a valid signal whose payload is held elsewhere. With CutPaths, valid_o
+// is a cycle late, and is low in the cycle after a handshake (taken_i), because the registered
+// valid_i is stale then. That halves the throughput. Without CutPaths it is a wire.
 module pto_pipe_valid
   import pto_config_pkg::*;
 (

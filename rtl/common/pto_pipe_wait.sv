@@ -1,4 +1,6 @@
-// Says when a value has come through a row of pto_pipe_reg. Without CutPaths, that is always.
+// settled_o is high once the inputs of a multi-cycle path have been stable for Stages cycles, which
+// must be at least the number of pto_pipe_reg stages on that path. Without CutPaths it is always
+// high. Use pto_pipe_hold for a single register; for a longer path, derive Stages or assert it.
 module pto_pipe_wait
   import pto_config_pkg::*;
 #(
@@ -6,7 +8,7 @@ module pto_pipe_wait
 ) (
     input logic clk_i,
 
-    input  logic changes_i,  // the value may be another in the next cycle; high during reset
+    input  logic changes_i,  // the inputs may differ in the next cycle; must be high in reset
     output logic settled_o
 );
 

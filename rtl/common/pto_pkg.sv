@@ -1,8 +1,8 @@
-// What the units of the core say to each other.
+// The types on the interfaces between the units of the core.
 //
-// Every boundary is valid and ready. A transfer happens in a cycle that has both. Once valid is
-// high it stays high, with the same payload, until then. Ready may depend on valid, never the
-// reverse.
+// Unless its comment says otherwise, an interface has a valid/ready handshake. A transfer happens
+// in a cycle that has both. Once valid is high it stays high, with the same payload, until then.
+// Ready may depend on valid, never the reverse.
 package pto_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -18,7 +18,7 @@ package pto_pkg;
   typedef logic [4:0] numeric_flags_t;  // indexed by numeric_flag_e
 
   typedef struct packed {
-    logic           clear;  // first
+    logic           clear;   // clear the flags, then set those raised
     numeric_flags_t raised;
   } flags_update_t;
 
@@ -33,8 +33,8 @@ package pto_pkg;
   typedef logic [8*BusBytes-1:0] bus_data_t;
   typedef logic [BusBytes-1:0] bus_strobe_t;
 
-  // Whole beats from an address aligned to BusBytes, never across a 4 KiB boundary. A client's
-  // bursts are answered in order, and its writes take effect in order.
+  // A burst of full-width beats, aligned to BusBytes, that does not cross a 4 KiB boundary. Each
+  // client gets its responses in order, and its writes take effect in order.
   typedef struct packed {
     addr_t      address;
     logic [7:0] last_beat;  // beats less one, as AxLEN
@@ -46,7 +46,7 @@ package pto_pkg;
     bus_data_t data;
   } read_beat_t;
 
-  // Every beat of a write carries its burst. One response, which cannot be refused, answers it.
+  // Every beat of a write repeats its burst. The burst gets one response, with no back-pressure.
   typedef struct packed {
     burst_t      burst;
     logic        last;
@@ -83,18 +83,18 @@ package pto_pkg;
     write_response_t b;
   } write_rsp_t;
 
-  // A beat that the bus takes, from any writer of any PE.
+  // Broadcast for each write beat that the bus accepts from any PE, to cancel reservations.
   typedef struct packed {
     logic        valid;
     addr_t       address;
     bus_strobe_t strobe;
   } write_snoop_t;
 
-  // The vector unit, in a core that has one, is the last reader and the last writer.
+  // The bus clients of one PE. The vector unit, if there is one, has the last ID of each kind.
   localparam int unsigned Readers = READER_VECTOR + int'(HasVector);
   localparam int unsigned Writers = WRITER_VECTOR + int'(HasVector);
 
-  // The bytes from first to last, which hold all that an access touches.
+  // An inclusive range of addresses that bounds an access. It is empty if first is above last.
   typedef struct packed {
     addr_t first;
     addr_t last;
@@ -123,12 +123,13 @@ package pto_pkg;
   localparam int unsigned ExtentBits = $clog2(2 * MaxTileBytes + 1);
   typedef logic [ExtentBits-1:0] extent_t;
 
-  // A hand's ring has room for one bundle's destinations beyond the tiles that are readable.
+  // Each hand is stored in a ring buffer: HandBytes of readable tiles, and room for one bundle's
+  // destinations.
   localparam int unsigned RingBytes = HandBytes + MaxDestinations * MaxTileBytes;
 
-  // A byte address in the tile store: a region (the four hands, then the Shared pool) above an
-  // offset. The bytes of a tile have consecutive addresses from a base that is aligned to a CELL,
-  // even where it wraps round its ring: the store folds the offset.
+  // A byte address in the tile store: {region, offset}, where the regions are the four hands and
+  // then the Shared pool. A tile's bytes have consecutive addresses from a CELL-aligned base, even
+  // if it crosses the end of its ring: the store wraps the offset.
   localparam int unsigned SharedRegion = Hands;
   localparam int unsigned RegionBits = $clog2(Hands + 1);
   localparam int unsigned OffsetBits = $clog2(
@@ -137,12 +138,12 @@ package pto_pkg;
   localparam int unsigned TileAddrBits = RegionBits + OffsetBits;
   typedef logic [TileAddrBits-1:0] tile_addr_t;
 
-  // A port moves the aligned word that holds its address. Read data is there for the one cycle
-  // after the request is taken. A write is seen by every read taken in a later cycle. Unlike
-  // other boundaries, a request that has not been taken may be changed or withdrawn.
+  // A tile port accesses the aligned word of PortBytes that holds its address. Read data is valid
+  // for one cycle, the cycle after the request is accepted. A read accepted after a write sees that
+  // write. Unlike on other interfaces, a request may be changed or withdrawn until it is accepted.
   //
-  // An FPGA's RAMs lie all over the chip, so with CutPaths there is a cut on the way to them and
-  // one on the way back, and read data is that much later.
+  // With CutPaths the RAMs have an input and an output register, so read data is ReadCuts cycles
+  // later.
   localparam int unsigned ReadCuts = 2;
   typedef logic [8*PortBytes-1:0] port_data_t;
   typedef logic [2*PortBytes-1:0] port_strobe_t;  // one bit a nibble
@@ -158,9 +159,9 @@ package pto_pkg;
     port_data_t   data;
   } tile_write_t;
 
-  // A tile as an engine sees it. CUBE tiles are stored in the specification's CELL order. All
-  // others are stored row-major, whatever their layout: a program can see their order only in
-  // the quarters of a Shared tile, and quarters_t takes care of that.
+  // Where and how a tile is stored. CUBE tiles are in the specification's CELL order. All others
+  // are row-major, whatever their layout: a program can observe their order only through the
+  // quarters of a Shared tile, which quarters_t describes.
   typedef struct packed {
     tile_addr_t base;
     layout_e    layout;      // LAYOUT_ROW_MAJOR or a CUBE layout
@@ -213,14 +214,15 @@ package pto_pkg;
     tile_size_t size;  // zero for a source
   } shared_binding_t;
 
-  // The header of the open bundle. What the bundle has not given is zero, except that
-  // datr.data_type is then TYPE_NONE. A B.IOT or B.IOS with an empty mask sets zero_mask and binds
-  // nothing. The counts are exact, and may exceed the lists, which keep the first entries.
+  // The header of the open bundle, as accumulated from its B.* instructions. A field that none has
+  // set is zero, except datr.data_type, which is TYPE_NONE. A B.IOT or B.IOS with an empty mask
+  // sets zero_mask and binds nothing. The counts are exact; if one exceeds its list, the list has
+  // the first entries.
   typedef struct packed {
-    tile_op_e                                op;         // OP_NONE in a scalar bundle
+    tile_op_e                                op;                   // OP_NONE in a scalar bundle
     variant_e                                variant;
     data_type_e                              data_type;
-    logic                                    ordered;    // by B.CATR's aq or rl
+    logic                                    ordered;              // by B.CATR's aq or rl
     logic                                    atomic;
     logic                                    has_datr;
     datr_t                                   datr;
@@ -236,9 +238,9 @@ package pto_pkg;
     pe_mask_t                                shared_mask;
     logic [4:0]                              iot_count;
     logic                                    iot_last;
-    logic                                    iot_opens_with_pair;  // and no destination
+    logic                                    iot_opens_with_pair;  // of sources only
     logic [5:0]                              source_count;
-    logic [MaxSources-1:0][5:0]              source;     // selectors
+    logic [MaxSources-1:0][5:0]              source;               // selectors
     logic [4:0]                              destination_count;
     destination_t [MaxDestinations-1:0]      destination;
     logic [2:0]                              shared_count;
@@ -270,17 +272,18 @@ package pto_pkg;
   // Commands //
   //////////////
 
-  // A command has been checked, cannot fault, and reaches its engine only when its sources are
-  // written and no older bundle conflicts with it. An engine completes its commands in order.
+  // A command is a checked bundle, so only a bus error can fail it. It reaches its engine once its
+  // sources are written and no older bundle conflicts with it. An engine completes its commands in
+  // order. The tag is the bundle's scoreboard entry.
   typedef logic [$clog2(InFlight)-1:0] tag_t;
 
-  // One cycle for each command, after the last of its writes has been taken by the tile store, or
-  // answered by memory.
+  // A one-cycle pulse for each command, after the tile store has accepted its last write or memory
+  // has responded to it.
   typedef struct packed {
     logic  valid;
     tag_t  tag;
-    logic  error;    // memory answered with an error
-    addr_t address;  // of the first beat or burst that it did so for
+    logic  error;    // memory gave an error response
+    addr_t address;  // of the first beat or burst that failed
   } completion_t;
 
   // TLOAD and TSTORE. Row r starts at address + r * stride, modulo the address width; the stride
@@ -292,11 +295,11 @@ package pto_pkg;
     extent_t   columns;
     addr_t     address;
     addr_t     stride;
-    pad_e      pad;       // for the rest of the CELLs that a converting load writes
+    pad_e      pad;       // fills the rest of the CELLs of a converting load
     quarters_t quarters;  // memory is not touched for a row none of whose elements is selected
   } transfer_t;
 
-  // TMOV: the selected quarters of the whole tile.
+  // TMOV and GMOV: copies the selected quarters of a tile.
   typedef struct packed {
     tag_t       tag;
     tile_addr_t source;
@@ -307,8 +310,8 @@ package pto_pkg;
     pe_id_t     peer;
   } move_t;
 
-  // A Local A is CUBE_M16 or CUBE_M32 and a Local B is CUBE_N8; Shared ones are row-major, and
-  // stored transposed when their bit in B.FPATR says so.
+  // A or B of a matmul. A Local A is CUBE_M16 or CUBE_M32, and a Local B is CUBE_N8. Shared ones
+  // are row-major, and are stored transposed if their bit in B.FPATR is set.
   typedef struct packed {
     tile_ref_t  tile;
     logic       scaled;
@@ -316,7 +319,7 @@ package pto_pkg;
     logic [3:0] scale_pitch_log2;
   } factor_t;
 
-  // What becomes of the product. All tiles here but D are row-major.
+  // The post-processing of a matmul. All tiles here but D are row-major.
   typedef struct packed {
     fpatr_t     fpatr;
     rounding_e  rounding;        // as B.DATR has it
@@ -336,8 +339,8 @@ package pto_pkg;
     logic [3:0] groups_log2;
   } post_t;
 
-  // The one exception to "its sources are written": C may be the D of an earlier matmul_t that has
-  // not completed, so that a chain of them need not drain the array. The CUBE orders those itself.
+  // Unlike other sources, C may be the D of an earlier matmul that has not completed. The CUBE
+  // tracks that dependency itself, so that a K loop does not drain the array at each step.
   typedef struct packed {
     tag_t       tag;
     extent_t    m;
@@ -370,15 +373,15 @@ package pto_pkg;
     logic [PostLanes-1:0][31:0] sum;
   } sums_t;
 
-  // Terms that the array adds in one cycle, padding apart.
+  // Multiply-accumulates in one cycle, not counting padding.
   localparam int unsigned MaxLaneTerms = 4;
   typedef logic [$clog2(MaxLaneTerms*Lanes+1)-1:0] macs_t;
 
   // What the CUBE is doing, for the cycle account.
   typedef struct packed {
-    logic stepped;      // the array takes a step, whose terms are this cycle's macs_t
-    logic narrow;       // that step has room for MaxLaneTerms in a lane, not one
-    logic stalled;      // a step waits for room for its sums
+    logic stepped;      // the array advances, and does this cycle's macs_t
+    logic narrow;       // each lane can take MaxLaneTerms in this step, not one
+    logic stalled;      // a step waits for space in the result buffer
     logic has_work;     // a command has steps left
     logic has_results;  // a command has not completed
   } cube_status_t;
@@ -399,28 +402,28 @@ package pto_pkg;
     extent_t    columns;
   } vector_tile_t;
 
-  // The valid elements of every source are defined; its padding may hold anything. The unit writes
-  // the valid elements of each destination, and the pad to all its other physical elements. With
-  // PAD_NULL those may get anything or nothing. A predicate's pad is one for PAD_MAX, else zero.
-  // TFILLPAD's pad is its scalar, and a gather's element whose mask is clear gets the pad too, zero
-  // for PAD_NULL. Nothing is written beyond the CELLs that hold a destination's physical elements.
+  // A vector command. The valid elements of every source are defined, but its padding is not. The
+  // unit writes the valid elements of each destination, and the pad value to its other physical
+  // elements, which PAD_NULL leaves undefined. A predicate's pad is one for PAD_MAX, else zero.
+  // TFILLPAD's pad is its scalar. A masked-off element of a gather gets the pad too, zero for
+  // PAD_NULL. Nothing is written beyond the CELLs that hold a destination's physical elements.
   //
-  // The commit has looked for reserved encodings and for integer divisors of zero. What else
-  // depends on contents it learns from a trial, which it sends only to an idle unit. A trial writes
-  // nothing, leaves memory alone, and is answered by a check_result_t instead of a completion.
+  // The commit has already checked for reserved encodings and integer divisors of zero. For the
+  // other rules that depend on contents it sends the idle unit a dry run, which writes no tile,
+  // does not access memory, and ends with a check_result_t instead of a completion.
   typedef struct packed {
     tag_t                                  tag;
     logic                                  dry_run;
     tile_op_e                              op;
     vector_pattern_e                       pattern;
     vector_function_e                      element;
-    logic                                  gives_index;   // a reduction gives where its result is
-    logic                                  gives_flags;   // else the unit reports none
+    logic                                  gives_index;   // of a reduction, not its value
+    logic                                  gives_flags;   // raises numeric flags
     logic [1:0]                            source_count;
     vector_tile_t [VectorSources-1:0]      source;        // in B.IOT order
     vector_tile_t [VectorDestinations-1:0] destination;
-    // The inputs of B.IOR, or their defaults. An element is zero above its bits. The second is
-    // also TSORT's width and THISTOGRAM's byte.
+    // The registers of B.IOR, or their defaults; an element is zero-extended. The second is also
+    // TSORT's width and THISTOGRAM's byte.
     word_t [1:0]                           scalar;
     pad_e                                  pad;           // PAD_ZERO for TSCATTER
     comparison_e                           comparison;
@@ -428,9 +431,9 @@ package pto_pkg;
     logic                                  saturate;
   } vector_t;
 
-  // For one cycle. The rule is RULE_NONE, RULE_SOURCE_UNSORTED, or one of RULE_INDEX_* and
-  // RULE_INDEXED_*. The span holds all the memory that the command will touch; if none, its first
-  // is above its last.
+  // The result of a dry run, valid for one cycle. The rule is RULE_NONE, RULE_SOURCE_UNSORTED, or
+  // one of RULE_INDEX_* and RULE_INDEXED_*. The span bounds the memory that the command will
+  // access.
   typedef struct packed {
     logic       valid;
     rule_e      rule;
@@ -457,7 +460,8 @@ package pto_pkg;
     logic [7:0] id;  // the Shared id, or the selector
   } tile_name_t;
 
-  // Beyond the rule and the PC, only the fields that the rule's message names have a meaning.
+  // A fault report. Besides the rule and the PC, only the fields that the rule's message names are
+  // valid.
   typedef struct packed {
     rule_e      rule;
     tile_op_e   op;  // of the bundle, when its commit is what faulted
@@ -476,9 +480,10 @@ package pto_pkg;
     addr_t pc;       // of the instruction that committed the bundle
   } bus_error_t;
 
-  // The scalar core's progress. An instruction's register writes come no later than the cycle in
-  // which it retires, and its stores have been answered by then. A BSTART that commits a taken
-  // transfer retires too, though it opens no bundle. An instruction that faults does not.
+  // The scalar core's retirement trace. An instruction's register writes come no later than the
+  // cycle in which it retires, and its stores have had their responses by then. A BSTART that
+  // commits a taken transfer retires too, though it opens no bundle. An instruction that faults
+  // does not.
   typedef struct packed {
     logic  retired;
     logic  written;
@@ -488,8 +493,8 @@ package pto_pkg;
     word_t next_pc;
   } scalar_trace_t;
 
-  // A tile bundle that has been given a tag, no later than its committing instruction retires.
-  // Bundles with an empty mask get none. A Shared destination is the first of the list.
+  // Traces a tile bundle when it is issued, no later than its committing instruction retires. A
+  // bundle with an empty mask is not issued. A Shared destination is the first of the list.
   typedef struct packed {
     logic                             valid;
     tag_t                             tag;
@@ -497,10 +502,10 @@ package pto_pkg;
     tile_addr_t [MaxDestinations-1:0] destination;
   } issue_trace_t;
 
-  // Without the vector unit, its place here and among the tile writers is tied off.
+  // Without the vector unit, its entry in each array of engines or tile writers is tied off.
   localparam int unsigned Engines = int'(ENGINE_VECTOR) + 1;
 
-  // Those who write the tile store.
+  // The write ports of the tile store, highest priority first.
   typedef enum logic [1:0] {
     TILE_WRITER_CUBE,
     TILE_WRITER_LOAD,

@@ -1,8 +1,9 @@
-// A RAM with one read and one write port. Every large memory of the core is one of these, so this
-// is the file to replace with a vendor's macro.
+// A simple dual-port RAM, Depth words of Width bits, with one read port and one write port with
+// strobes. Every large memory of the core is one of these, so this is the file to replace with a
+// vendor's macro.
 //
-// Read data comes in the cycle after read_i and is held until the next read. What a read returns
-// for a part that is written in the same cycle is not defined.
+// Read data comes in the cycle after read_i, and is held until the next read. Reading bits that are
+// written in the same cycle gives an undefined value.
 module pto_ram #(
     parameter int unsigned Width = 32,
     parameter int unsigned Depth = 2,

@@ -1,5 +1,5 @@
-// Chooses among requests so that none waits for more than one turn of each of the others. With
-// CutPaths the choice takes a cycle, so the winner may be one that does not ask.
+// A round-robin arbiter among Clients requests. With CutPaths the winner is registered and may be a
+// client that is not requesting, so qualify it with request_i[winner_o].
 module pto_round_robin
   import pto_config_pkg::*;
 #(
@@ -12,8 +12,8 @@ module pto_round_robin
     input  logic [  Clients-1:0] request_i,
     output logic [IndexBits-1:0] winner_o,
 
-    input logic served_i,  // the winner uses its turn
-    input logic keep_i     // with served_i: it stays the winner, asking or not, until served again
+    input logic served_i,  // the winner's request is accepted
+    input logic keep_i     // with served_i: lock the grant until the next served_i
 );
 
   logic [IndexBits-1:0] previous_q, next;

@@ -1,5 +1,5 @@
-// The registers that the host writes, and the life of a run: idle after reset, running from a
-// start, halted from the last PE's halt until the next start.
+// The host-writable registers, and the run state: idle after reset, running after a write to START,
+// and halted once every PE has halted. A start resets the PEs for one cycle.
 module pto_control
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -9,7 +9,7 @@ module pto_control
     input logic clk_i,
     input logic rst_ni,
 
-    // The host's writes
+    // Register writes, from pto_axi_lite
     input  logic             write_i,
     input  register_addr_t   write_address_i,
     input  register_data_t   write_data_i,
@@ -17,13 +17,13 @@ module pto_control
     output logic             write_error_o,
 
     // The PEs
-    output logic    released_o,  // from reset
+    output logic    released_o,  // the PEs' active-low reset
     output launch_t launch_o,
     input  logic    halted_i,
-    input  pe_id_t  halt_pe_i,
+    input  pe_id_t  halt_pe_i,   // the PE whose halt is reported
 
     output core_state_e state_o,
-    output pe_id_t      shown_o,
+    output pe_id_t      shown_o,     // the PE whose status the registers show
     output logic        interrupt_o
 );
 
@@ -90,7 +90,7 @@ module pto_control
     end
   end
 
-  // A host may look at each PE during a run too.
+  // SHOWN_PE is writable during a run too.
   always_ff @(posedge clk_i) begin
     if (!rst_ni || starts) shown_q <= '0;
     else if (halts) shown_q <= halt_pe_i;

@@ -1,9 +1,9 @@
-// What passes between the host's registers and the rest of the core.
+// The types between the host registers and the PEs.
 package pto_control_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  // What the host sets before a run.
+  // The settings that the host writes before a run.
   typedef struct packed {
     word_t entry;
     word_t sp;

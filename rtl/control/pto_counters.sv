@@ -1,4 +1,5 @@
-// Counts what a PE does between the end of its reset and the core's halt.
+// One PE's performance counters: cycles, instructions, tile bundles, multiply-accumulates, and
+// cycles by CUBE use. They run from the PE's reset until the whole core has halted.
 module pto_counters
   import pto_isa_pkg::*;
   import pto_pkg::*;

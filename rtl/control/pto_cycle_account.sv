@@ -1,8 +1,8 @@
-// Says what becomes of each cycle of the CUBE. A cycle has exactly one use, so the counts of the
-// uses add up to the length of the run.
+// Classifies each cycle by what the CUBE did or why it stalled. A cycle has exactly one class, so
+// the counts add up to the length of the run.
 //
-// In a step of the array some lanes may work while others hold padding. The padded share of each
-// step is summed, and whenever that fills a whole cycle, the step counts as padding.
+// In one step of the array some lanes may work while others hold padding. The padded fractions are
+// accumulated, and each time they reach a whole cycle, that step counts as padding.
 module pto_cycle_account
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -12,13 +12,13 @@ module pto_cycle_account
 
     input cube_status_t cube_i,
     input macs_t        macs_i,
-    input logic         matmul_blocked_i,  // the next product waits for an older bundle
+    input logic         matmul_blocked_i,  // the next matmul waits for an older bundle
     input logic         scalar_halted_i,
 
     output cube_use_e use_o
 );
 
-  // Shares are in terms of the narrowest type, of which a lane can add the most in a cycle.
+  // Fractions count terms of the narrowest type, of which a lane takes MaxLaneTerms a cycle.
   localparam macs_t WholeCycle = macs_t'(MaxLaneTerms * Lanes);
 
   macs_t worked, padded_q;

@@ -1,4 +1,5 @@
-// What the host reads at each offset of isa/registers.tbl.
+// The read multiplexer of the host registers, at the offsets of isa/registers.tbl. It is
+// combinational, and error_o marks an offset that has no register.
 module pto_register_read
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -15,7 +16,7 @@ module pto_register_read
     input logic        interrupt_i,
     input launch_t     launch_i,
 
-    // The PE that is shown
+    // The status of the PE that SHOWN_PE selects
     input pe_id_t         shown_i,
     input fault_t         fault_i,
     input numeric_flags_t flags_i,

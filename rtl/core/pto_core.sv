@@ -1,8 +1,8 @@
-// The core: its PEs, the Shared tiles, an AXI4 master for memory and an AXI4-Lite slave for the
-// registers of isa/registers.tbl. docs/integration.md describes the ports.
+// The top level: NumPe PEs, the Shared tiles, an AXI4 master for memory, and an AXI4-Lite slave for
+// the registers of isa/registers.tbl. docs/integration.md describes the ports.
 //
 // The AXI signals have their standard names, so that tools recognise the two interfaces. No output
-// depends on an AXI input in the same cycle.
+// depends combinationally on an AXI input.
 module pto_core
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -72,9 +72,9 @@ module pto_core
     input  logic                   s_axil_bready,
     output logic             [1:0] s_axil_bresp,
 
-    // Trace of each PE, which a design may leave open: what the units are doing, scalar_trace_t,
-    // issue_trace_t, the life of each engine's commands and each tile write, with tags as bytes
-    // and tile addresses as addr_t.
+    // Trace of each PE, which a design may leave unconnected: the units' activity, scalar_trace_t,
+    // issue_trace_t, the progress of each engine's commands, and each tile write. Tags are widened
+    // to bytes, and tile addresses to addr_t.
     output activity_e                               trace_scalar_activity_o    [NumPe],
     output activity_e                               trace_descriptor_activity_o[NumPe],
     output cube_use_e                               trace_cube_use_o           [NumPe],
@@ -201,7 +201,7 @@ module pto_core
     assign trace_retired_o[pe] = scalar_trace.retired;
     assign trace_pc_o[pe] = scalar_trace.pc;
     assign trace_next_pc_o[pe] = scalar_trace.next_pc;
-    assign trace_written_o[pe] = scalar_trace.snoop;
+    assign trace_written_o[pe] = scalar_trace.written;
     assign trace_written_register_o[pe] = scalar_trace.destination;
     assign trace_written_value_o[pe] = scalar_trace.value;
     assign trace_issued_o[pe] = issue_trace.valid;
@@ -255,7 +255,7 @@ module pto_core
   // Memory //
   ////////////
 
-  // A unit that is held in reset may already ask for its first burst.
+  // Masks the PEs' requests, since a unit that is held in reset may already request a burst.
   logic released;
 
   pto_axi_read u_axi_read (

@@ -1,7 +1,8 @@
-// One processing element: the scalar core, the descriptor unit, the engines and the Local tiles.
-// The Shared tiles and the memory port are outside, since a core's PEs have them in common.
+// One processing element: the scalar core, the descriptor unit, the load, store, move, CUBE and
+// vector engines, and the Local tiles. The Shared tiles and the AXI port are outside, in pto_core.
 //
-// It runs from the end of reset to its first fault, and halts when nothing is left in flight.
+// It runs from the end of reset until its first fault or exit, and halts once its engines have
+// drained.
 module pto_pe
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -35,7 +36,7 @@ module pto_pe
     input  logic        shared_write_ready_i,
     output tile_write_t shared_write_o,
 
-    // The other PEs, by way of pto_peers or directly
+    // The other PEs: pto_peers_pkg has the types, and pto_peers the meaning of the rest
     output pe_state_e       state_o,
     input  logic            stopping_i,
     input  logic            aborting_i,
@@ -326,7 +327,7 @@ module pto_pe
       .use_o           (cube_use_o)
   );
 
-  // A trial is part of its bundle's commit.
+  // A dry run belongs to the commit, so it is not traced as a start.
   always_comb begin
     started_o = command_valid & command_ready;
     started_o[ENGINE_VECTOR] &= !vector_command.dry_run;

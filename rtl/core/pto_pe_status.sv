@@ -1,4 +1,5 @@
-// Whether a PE has halted, and why.
+// Decides when a PE has halted, and selects the fault that it reports: a bus error, else the scalar
+// core's rule, else a stop by another PE, else the fault of a failed commit.
 module pto_pe_status
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -7,7 +8,7 @@ module pto_pe_status
     input logic clk_i,
     input logic rst_ni,
 
-    // The scalar core. It has no rule after a failed commit or a bus error.
+    // The scalar core. Its rule is RULE_NONE after a failed commit or an abort.
     input logic  scalar_halting_i,
     input logic  scalar_halted_i,
     input rule_e scalar_rule_i,
@@ -19,7 +20,7 @@ module pto_pe_status
     input activity_e  engine_activity_i[Engines],
     input logic       aborting_i,
 
-    // Among several PEs this is final only once all have it, since an engine may wait for a peer's.
+    // With several PEs, halted_o is final only once all have it: an engine may wait for a peer's.
     output logic      halted_o,
     output pe_state_e state_o,
     output fault_t    fault_o
@@ -27,7 +28,7 @@ module pto_pe_status
 
   logic engines_quiet;
 
-  // After a bus error some commands wait for ever, so it is not enough to wait for empty queues.
+  // After a bus error some commands never start, so the queues may never empty.
   always_comb begin
     engines_quiet = 1'b1;
     for (int unsigned engine = 0; engine < Engines; engine++) begin
@@ -64,7 +65,7 @@ module pto_pe_status
     return PE_FAULTED;
   endfunction
 
-  // A bus error elsewhere is graver than anything that this PE's commit still shows after it.
+  // A bus error in another PE outranks whatever state this one derives from its aborted commit.
   always_comb begin
     state_o = PE_RUNNING;
     if (bus_error_i.valid) state_o = PE_BUS_ERROR;

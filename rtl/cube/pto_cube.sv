@@ -1,12 +1,13 @@
-// The matrix engine: D = A x B, from zero or from C, on an output-stationary array of lanes.
+// The matrix engine: D = A x B, or C + A x B, on an output-stationary array of lanes.
 //
 //              +-> feeder A --+
 //   sequencer -+-> feeder B --+-> array -> drain -> post -> D
 //              +-> preload C -+
 //              +-> stepper ---+
 //
-// Every part takes passes from a queue of its own, so fetching, multiplying and draining belong to
-// different passes, and often to different commands.
+// The sequencer splits a command into passes, each the block of D that the array computes at once.
+// Every part has its own FIFO of passes, so operand fetch, multiplication and read-out overlap,
+// across commands too.
 module pto_cube
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -22,7 +23,7 @@ module pto_cube
     input  matmul_t command_i,
 
     output completion_t    completion_o,
-    output numeric_flags_t flags_o,       // counts with completion_o.valid
+    output numeric_flags_t flags_o,       // valid with the completion
     output macs_t          macs_o,
     output cube_status_t   status_o,
 
@@ -35,13 +36,13 @@ module pto_cube
     output tile_write_t tile_write_o
 );
 
-  if (!(LoopDepth inside {2, 8}) || PassColumns % RunColumns != 0) begin : gen_check_loop
+  if (!(LoopDepth inside {2, 8}) || PassColumns % RunColumns != 0) begin : gen_loop
     $error("LoopDepth must be 2 or 8, and ArrayColumns * LoopDepth a multiple of 16");
   end
-  if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : gen_check_rows
+  if (ArrayRows < 2 || ArrayRows > MaxRows || PostLanes > ArrayRows / Folds) begin : gen_rows
     $error("ArrayRows must be 2 to 32, and PostLanes at most ArrayRows and at most 16");
   end
-  if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : gen_check
+  if (PortBytes < 16 || PortBytes > CellBytes || !(ByteTerms inside {1, QuadTerms})) begin : gen_bad
     $error("PortBytes must be 16 to 128, and ByteTerms 1 or 4");
   end
 

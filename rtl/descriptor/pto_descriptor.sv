@@ -1,5 +1,7 @@
-// The descriptor unit: takes tile bundles from the scalar core in program order, and gives each
-// engine its commands as soon as they can run.
+// The descriptor unit: checks, renames and issues tile bundles. It takes them from the scalar core
+// in program order, raises every fault at commit, and queues one command for an engine. The
+// scoreboard releases each command once its hazards have cleared. docs/maintainers/descriptor.md
+// has the timing.
 module pto_descriptor
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -13,7 +15,7 @@ module pto_descriptor
     input addr_t  memory_last_i,
     input pe_id_t thread_id_i,
 
-    // Commit
+    // Commit. The header is held until commit_o.ready, and meanwhile the unit reads registers.
     input  logic        commit_valid_i,
     output commit_rsp_t commit_o,
     input  header_t     header_i,
@@ -22,7 +24,7 @@ module pto_descriptor
     input  word_t       gpr_value_i,
     output fault_t      fault_o,         // of a failed commit, without the PC
 
-    // Order of the scalar core's accesses against the transfers in flight
+    // Ordering of the scalar core's accesses against the transfers in flight
     input  hazard_req_t hazard_i,
     output hazard_rsp_t hazard_o,
     output logic        drained_o,  // no bundle is in flight
@@ -46,7 +48,7 @@ module pto_descriptor
     output progress_t       progress_o,
     input  progress_t       progress_i  [NumPe],
 
-    // A transfer has met a bus error. No bundle commits after one, here or in another PE.
+    // abort_i follows a bus error in this PE or another. No bundle commits after it.
     input  logic       abort_i,
     output bus_error_t bus_error_o,
 
@@ -56,11 +58,11 @@ module pto_descriptor
 
     output activity_e                  activity_o,
     output activity_e                  engine_activity_o[Engines],
-    output logic         [Engines-1:0] blocked_o,
+    output logic         [Engines-1:0] blocked_o,                   // the next command has a hazard
     output issue_trace_t               trace_o
 );
 
-  // Loads and products run far behind the scalar core; stores and moves are fewer.
+  // Loads and matmuls queue up far behind the scalar core; stores and moves are fewer.
   localparam int unsigned LongQueue = InFlight / 2;
   localparam int unsigned ShortQueue = InFlight > 4 ? InFlight / 4 : 1;
 
@@ -249,7 +251,7 @@ module pto_descriptor
       .activity_o (engine_activity_o[ENGINE_CUBE])
   );
 
-  // A trial carries the tag that its bundle will get, which is free and so waits for nothing.
+  // A dry run carries the tag that its bundle will get. It is still free, so it has no hazards.
   if (HasVector) begin : gen_vector_queue
     vector_t command;
 

@@ -1,5 +1,5 @@
-// What the parts of the descriptor unit have in common: the plan of a bundle, the record of a tile,
-// and the arithmetic of shapes.
+// The types that the descriptor unit's commit, rename and issue parts share, and the functions on
+// tile shapes and headers.
 package pto_descriptor_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -8,19 +8,20 @@ package pto_descriptor_pkg;
   localparam pe_mask_t AllPes = '1;
   localparam int unsigned ScaleBlock = 32;  // terms under one MX scale
 
-  // Storage is counted in CELLs: what one bundle, or all those in flight, may take from a hand, and
-  // what the tiles that have names may add up to.
+  // Storage is counted in CELLs. cells_t holds what one bundle, or all those in flight, allocate in
+  // a hand. depth_t holds the total size of a hand's named tiles.
   localparam int unsigned MaxTileCells = MaxTileBytes / CellBytes;
   localparam int unsigned SpareCells = (RingBytes - HandBytes) / CellBytes;
   typedef logic [$clog2(SpareCells+1)-1:0] cells_t;
   typedef logic [$clog2(TilesPerHand*MaxTileCells+SpareCells+1)-1:0] depth_t;
 
-  // What a bundle's destinations add to one hand.
+  // What a bundle's destinations allocate in one hand.
   typedef struct packed {
     logic [1:0] tiles;
     cells_t     cells;
   } claim_t;
 
+  // The group of rules that applies to a bundle.
   typedef enum logic [2:0] {
     PATH_NOTHING,  // every mask is empty
     PATH_CONVERSION,
@@ -33,7 +34,7 @@ package pto_descriptor_pkg;
   localparam int unsigned Operands = 32'(OPERAND_GROUP_MAX) + 1;
   typedef logic [Operands-1:0] operand_set_t;  // indexed by operand_e
 
-  // What the header asks for. Where the header breaks a rule, the rest means nothing.
+  // The decoded header of a transfer or a matmul. It is meaningless if the header breaks a rule.
   typedef struct packed {
     path_e              path;
     engine_e            engine;
@@ -51,19 +52,20 @@ package pto_descriptor_pkg;
     claim_t [Hands-1:0] claim;
   } commit_plan_t;
 
-  // What the bundle is to this PE.
+  // This PE's part in the committing bundle.
   typedef struct packed {
-    pe_mask_t own;         // the bits of a mask that it stands for
-    logic     selected;    // otherwise it has no Local operands, and checks only the Shared sources
-    logic     collective;  // it commits at a meeting
-    rule_e    fault_rule;  // of that meeting
+    pe_mask_t own;         // the mask bits that this PE executes
+    logic     selected;    // if not, it has no Local operands, and checks only the Shared sources
+    logic     collective;  // it commits at a rendezvous
+    rule_e    fault_rule;  // if the rendezvous rejects it
     pe_id_t   fault_pe;
   } pe_role_t;
 
-  // A predicate's physical elements, which its size does not tell. Only the vector unit makes one.
+  // Log2 of a predicate's physical elements, which its size does not imply. Only the vector unit
+  // makes predicates.
   typedef logic [(HasVector ? 4 : 1)-1:0] predicate_log2_t;
 
-  // All that is known about a tile.
+  // A tile's entry in a rename table.
   typedef struct packed {
     shape_t          shape;
     tile_addr_t      base;
@@ -72,28 +74,29 @@ package pto_descriptor_pkg;
     predicate_log2_t predicate_log2;
   } record_t;
 
-  // What the committing bundle asks of the hands.
+  // A request to pto_hands. A destination is first staged, which writes its record; it gets its
+  // name only when the bundle issues.
   typedef struct packed {
-    claim_t [Hands-1:0] claim;     // what it adds to each
-    logic               lookup;    // answered in the next cycle
+    claim_t [Hands-1:0] claim;     // all the bundle's destinations
+    logic               lookup;    // reads the record that selector names
     logic [5:0]         selector;
-    logic               stage;     // writes the record of a destination, which has no name yet
+    logic               stage;     // writes a destination's record
     hand_e              hand;
-    claim_t             ahead;     // of the head, where it lies
-    record_t            record;    // but for its base
+    claim_t             ahead;     // the bundle's earlier destinations in that hand
+    record_t            record;    // without its base
   } rename_req_t;
 
-  // The answer to a name.
+  // The result of a lookup.
   typedef struct packed {
     logic    exists;
-    logic    displaced;
+    logic    displaced;         // newer tiles have taken its storage
     logic    would_be_evicted;  // the bundle's own destinations would displace it
-    logic    pending;           // the bundle that makes it has not retired
-    tag_t    producer;          // of that bundle
+    logic    pending;           // its producer has not retired
+    tag_t    producer;          // with pending
     record_t tile;
   } lookup_t;
 
-  // Shared ids that a bundle uses, folded: ids that fall on one bit are ordered as one.
+  // A set of Shared ids, modulo 16. Ids that alias are ordered as if they were one.
   typedef logic [15:0] shared_set_t;
   typedef logic [InFlight-1:0] tag_set_t;
 
@@ -101,17 +104,17 @@ package pto_descriptor_pkg;
     return shared_set_t'(1) << id[$clog2($bits(shared_set_t))-1:0];
   endfunction
 
-  // What the scoreboard needs to know about a bundle.
+  // A bundle's hazards and resources, as the scoreboard records them.
   typedef struct packed {
     engine_e            engine;
     tag_set_t           producers;      // of its Local sources
-    tag_set_t           c_producer;     // of C, which the CUBE need not wait for if it is its own
+    tag_set_t           c_producer;     // of C; no hazard if it is a matmul too
     shared_set_t        shared_reads;
     shared_set_t        shared_writes;
     logic               loads;
     logic               stores;
     logic               ordered;        // it acquires or releases
-    span_t              span;           // that it loads or stores
+    span_t              span;           // of the memory that it loads or stores
     cells_t [Hands-1:0] cells;
   } bundle_t;
 
@@ -150,7 +153,7 @@ package pto_descriptor_pkg;
     return all;
   endfunction
 
-  // A constant, since a simulator copies the whole table of types for each call of its function.
+  // A constant, because Verilator copies the whole table of types at each call of data_type_info.
   localparam widths_t Widths = widths();
 
   function automatic logic [2:0] bits_log2(data_type_e data_type);
@@ -185,13 +188,13 @@ package pto_descriptor_pkg;
     return cells_t'(1) << (size - 1'b1);
   endfunction
 
-  // The bytes that `count` elements take, side by side.
+  // The bytes of `count` densely packed elements.
   function automatic addr_t dense_bytes(addr_t count, data_type_e data_type);
     logic [2:0] width = bits_log2(data_type);
     return width < 3 ? (count + 1) >> 1 : count << (width - 3);
   endfunction
 
-  // What the first `count` destinations add to a hand.
+  // What the first `count` destinations allocate in a hand.
   function automatic claim_t claim_of(destination_t [MaxDestinations-1:0] destinations, hand_e hand,
                                       logic [1:0] count);
     claim_t claim = '0;
@@ -236,8 +239,8 @@ package pto_descriptor_pkg;
         (fields.row_lsb >= BlockNibbleBits && row_bits >= BlockRowBits);
   endfunction
 
-  // A quarter is named by the top two bits of an element's index in the tile's own layout. That
-  // index begins with some bits of one coordinate, and goes on with the top bits of the other.
+  // An element's quarter is the top two bits of its index in the tile's own layout. That index
+  // starts with `leading` bits of one coordinate, followed by the top bits of the other.
   function automatic quarters_t quarters_of(shape_t shape, pe_mask_t mask);
     offset_fields_t fields = offset_fields(shape);
     logic by_column = shape.layout inside {LAYOUT_COLUMN_MAJOR, LAYOUT_NZ};

@@ -1,5 +1,6 @@
-// Fetch: reads chunks from the cache in sequence, and cuts them into one instruction a cycle.
-// What cannot be fetched is handed on like an instruction, with the rule that it breaks.
+// Instruction fetch: reads sequential 64-bit chunks from the cache, and aligns them into one
+// variable-length instruction a cycle. A fetch fault travels down the pipeline like an instruction,
+// so it is raised only if execution reaches it.
 module pto_fetch
   import pto_isa_pkg::*;
   import pto_form_pkg::*;
@@ -10,10 +11,10 @@ module pto_fetch
     input logic rst_ni,
 
     input  addr_t memory_last_i,
-    input  logic  halt_i,
-    output logic  idle_o,
+    input  logic  halt_i,         // start no more bursts
+    output logic  idle_o,         // no burst is outstanding
 
-    // Drops what is on its way, and goes on at target_i. Nothing is fetched before the first one.
+    // Flushes the pipeline and restarts at target_i. Nothing is fetched before the first redirect.
     input logic  redirect_i,
     input word_t target_i,
 
@@ -21,11 +22,12 @@ module pto_fetch
     input  logic     ready_i,
     output fetched_t fetched_o,
 
-    // After a store that may have changed what is on its way, stale_o is high until a redirect.
+    // After a store that may have hit fetched code, stale_o is high until the next redirect.
     input  logic  stored_i,
     input  span_t stored_span_i,
     output logic  stale_o,
 
+    // The next line to request, and whether a tile store in flight overlaps it.
     output span_t span_o,
     input  logic  blocked_i,
 
@@ -40,7 +42,7 @@ module pto_fetch
   // Reading chunks //
   ////////////////////
 
-  // The extra bit stands for every address that is too wide for the bus.
+  // The extra bit is set for every address that is too wide for the bus.
   logic [AddrBits:0] address_q;
   logic started_q, arrived_q, arrived_outside_q;
   logic outside, hit, read, take, chunk_error, flushed;
@@ -95,9 +97,9 @@ module pto_fetch
     end
   end
 
-  //////////////////////////
-  // Cutting instructions //
-  //////////////////////////
+  //////////////
+  // Aligning //
+  //////////////
 
   // An instruction starts in the first chunk, at a parcel's offset, and may end in the second.
   word_t first_q, second_q;

@@ -1,7 +1,7 @@
-// The instruction cache: direct-mapped, with a prefetcher that runs ahead of the line being read.
+// The instruction cache: direct-mapped, FetchCacheBytes large, with a sequential prefetcher.
 //
-// It keeps the lowest and the highest line that it has asked memory for. A store between them
-// empties the cache, which is all that code that writes code needs.
+// For self-modifying code it tracks the lowest and the highest line that it has requested. A store
+// within that range flushes the whole cache. Ports without a comment are as pto_fetch's.
 module pto_fetch_cache
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -14,8 +14,8 @@ module pto_fetch_cache
     input logic  halt_i,
     output logic idle_o,
 
-    // While wanted_i, the chunk at address_i is brought in. It may be read when it hits; it then
-    // comes in the next cycle, and stays until the next read.
+    // While wanted_i, a miss on address_i is filled. read_i needs hit_o; the chunk comes in the
+    // next cycle, and is held until the next read.
     input  logic  wanted_i,
     input  addr_t address_i,
     output logic  hit_o,
@@ -23,7 +23,7 @@ module pto_fetch_cache
     output word_t chunk_o,
     output logic  error_o,
 
-    // A scalar store that has been answered, or a tile store that blocked_i covers from now on.
+    // A scalar store that has completed, or a tile store that blocked_i covers from now on.
     input  logic  stored_i,
     input  span_t stored_span_i,
     output logic  flushed_o,
@@ -46,7 +46,7 @@ module pto_fetch_cache
   localparam int unsigned IndexBits = $clog2(Lines);
 
   typedef logic [IndexBits-1:0] index_t;
-  typedef logic [$clog2(Lines*LineBeats)-1:0] ram_index_t;
+  typedef logic [$clog2(Lines*LineBeats)-1:0] ram_row_t;
   typedef logic [AddrBits-LineShift-IndexBits-1:0] line_tag_t;
 
   typedef struct packed {
@@ -76,12 +76,12 @@ module pto_fetch_cache
   // Prefetch //
   //////////////
 
-  // The fence is where the last store that emptied the cache began. Prefetching stops there, so
-  // that data just behind the code empties it once, and not at every store.
+  // limit_q is the first line of the last store that flushed the cache. Prefetching stops there, so
+  // data just after the code flushes the cache once, and not at every store.
   line_addr_t next_q, limit_q, lowest_q, highest_q;
   burst_t ar_q;
-  logic ar_valid_q;
-  logic restart, in_window, next_present, free, next_misses, next_hits, settled, request, queue_ready, advance;
+  logic restart, in_window, next_present, free, next_misses, next_hits, settled;
+  logic request, queue_ready, advance, ar_valid_q;
 
   assign restart = wanted_i && !line_present && next_q != line;
   assign in_window = wanted_i && !restart && next_q - line < line_addr_t'(LinesAhead) &&
@@ -89,7 +89,7 @@ module pto_fetch_cache
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
   assign free = !pending_q[next_q.index] && !blocked_i;
 
-  // A request that overtakes a new tile store in this cut is undone by that store's stored_i.
+  // In this register a request may overtake a new tile store. That store's stored_i flushes it.
   pto_pipe_hold #(
       .value_t(logic [1:0])
   ) u_next_reg (
@@ -144,7 +144,7 @@ module pto_fetch_cache
   //////////
 
   index_t filling;
-  ram_index_t   beat_q;
+  ram_row_t   beat_q;
   logic outstanding, filled;
 
   assign read_req_o = '{ar_valid: ar_valid_q, r_ready: 1'b1, ar: ar_q};
@@ -172,7 +172,7 @@ module pto_fetch_cache
     end else begin
       if (request) pending_q[next_q.index] <= 1'b1;
       if (filled) pending_q[filling] <= 1'b0;
-      if (read_rsp_i.r_valid) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & ram_index_t'(LineBeats - 1);
+      if (read_rsp_i.r_valid) beat_q <= r_i.last ? '0 : (beat_q + 1'b1) & ram_row_t'(LineBeats - 1);
     end
   end
 
@@ -186,10 +186,10 @@ module pto_fetch_cache
   ) u_rows (
       .clk_i,
       .read_i,
-      .read_index_i  (ram_index_t'(address_i >> BeatShift)),
+      .read_index_i  (ram_row_t'(address_i >> BeatShift)),
       .read_data_o   (row),
       .write_i       (read_rsp_i.r_valid),
-      .write_index_i (ram_index_t'(filling * LineBeats) | beat_q),
+      .write_index_i (ram_row_t'(filling * LineBeats) | beat_q),
       .write_strobe_i(1'b1),
       .write_data_i  ({r_i.error, r_i.data})
   );

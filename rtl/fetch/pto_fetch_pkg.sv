@@ -1,9 +1,9 @@
-// What fetch hands to the scalar core, and the units in which it reads.
+// The units of instruction fetch, and the instruction that it delivers to the decoder.
 package pto_fetch_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  // Instructions are made of 16-bit parcels. A chunk is as long as the longest one, and aligned.
+  // Instructions consist of 16-bit parcels. A chunk is an aligned 64 bits, the longest instruction.
   localparam int unsigned ParcelBits = 16;
   localparam int unsigned ChunkParcels = $bits(word_t) / ParcelBits;
   localparam int unsigned ChunkShift = $clog2($bits(word_t) / 8);

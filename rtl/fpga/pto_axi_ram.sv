@@ -1,7 +1,8 @@
-// On-chip memory for the core's AXI4 master, with a second port of single words for a host.
+// On-chip memory of Bytes bytes, as an AXI4 slave for the core, with a second port of 32-bit words
+// for the serial link.
 //
-// It serves one read burst and one write burst at a time, each at a beat a cycle. Bursts are as the
-// core makes them: INCR, aligned and as wide as the bus. Addresses wrap round.
+// It serves one read burst and one write burst at a time, each at a beat a cycle. It supports only
+// the bursts that the core makes: INCR, aligned and full-width. Addresses wrap round.
 module pto_axi_ram
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -37,8 +38,8 @@ module pto_axi_ram
     input  logic              b_ready_i,
     output axi_id_t           b_id_o,
 
-    // The host never waits: during a burst its access is not made. Its address must stay until the
-    // data has come, in the next cycle.
+    // The host port does not stall: an access while host_busy_o is dropped. Read data comes in the
+    // next cycle, and the address must be held until then.
     input  logic         host_valid_i,
     input  link_access_t host_i,
     output logic         host_busy_o,
@@ -89,7 +90,7 @@ module pto_axi_ram
     end
   end
 
-  // Block RAMs are slow and far apart, so neither their data nor their enable meets the core's logic.
+  // Isolates the block RAMs' data and enable from the core's timing paths.
   pto_fifo #(
       .item_t(r_channel_t)
   ) u_beats (

@@ -1,5 +1,5 @@
-// The board's end of the serial link: requests come in on one pin and become accesses of single
-// words, and replies leave on the other.
+// The board's end of the serial debug link: a UART at Baud, framing, and a server that turns the
+// host's requests into single-word accesses. ClockHz is the frequency of clk_i.
 module pto_link
   import pto_link_pkg::*;
 #(
@@ -12,7 +12,7 @@ module pto_link
     input  logic rx_i,
     output logic tx_o,
 
-    // As pto_link_server's
+    // See pto_link_server
     output logic         access_valid_o,
     output link_access_t access_o,
     input  logic         access_done_i,

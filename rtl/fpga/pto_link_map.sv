@@ -1,5 +1,5 @@
-// The link's address map. It takes each access to the memory, to the core's AXI4-Lite registers or
-// to the words that describe the system, and fails any other.
+// The link's address decoder. Routes each access to the memory, the core's AXI4-Lite registers or
+// the read-only system words (LinkVersion, MemoryBytes and ClockHz), and fails any other.
 module pto_link_map
   import pto_bus_pkg::*;
   import pto_link_pkg::*;
@@ -10,7 +10,8 @@ module pto_link_map
     input logic clk_i,
     input logic rst_ni,
 
-    // The access goes to the memory and the registers as it is; only the valid signals differ.
+    // valid_i is a pulse, and access_i is held until done_o. Address and data go straight to the
+    // memory and the registers; only their valid signals pass through here.
     input  logic         valid_i,
     input  link_access_t access_i,
     output logic         done_o,
@@ -43,7 +44,7 @@ module pto_link_map
   };
 
   logic in_memory, in_registers, in_system;
-  logic local_q;  // an access that is not the registers' is in its second cycle
+  logic local_q;  // second cycle of an access to the memory or the system words
   logic local_failed_q;
 
   function automatic logic lies_in(link_word_t base, int unsigned bits);

@@ -1,5 +1,5 @@
-// Turns received bytes into the words of frames, and says at a frame's end whether it was intact.
-// Every flag starts afresh, so no time-out is needed to recover from noise.
+// The link's deframer: removes flags and escapes, packs the bytes into words, and checks the CRC at
+// the end of each frame. Every flag restarts it, so it needs no time-out to recover from noise.
 module pto_link_receive
   import pto_link_pkg::*;
 (
@@ -9,10 +9,10 @@ module pto_link_receive
     input logic   valid_i,
     input octet_t octet_i,
 
-    // A frame of which any word comes while this is low is not intact.
+    // A frame is not intact if any of its words arrives while this is low.
     input logic listening_i,
 
-    // Each for one cycle. A frame's last word is its CRC.
+    // word_valid_o and end_o are pulses. A frame's last word is its CRC.
     output logic       word_valid_o,
     output link_word_t word_o,
     output logic       end_o,

@@ -1,4 +1,4 @@
-// Turns words into the bytes of a frame: a flag, the words and their CRC with escapes, and a flag.
+// The link's framer: sends a flag, the words up to last_i and their CRC with escapes, and a flag.
 module pto_link_send
   import pto_link_pkg::*;
 (
@@ -37,7 +37,7 @@ module pto_link_send
   assign ends_word = advances && index_q == '1;
   assign word_ready_o = ends_word && state_q == SEND_WORDS;
 
-  // No two cycles in a row send, which gives these registers time to follow.
+  // A byte is sent at most every other cycle, which hides the latency of these registers.
   always_ff @(posedge clk_i) begin
     octet_q   <= octet_t'((state_q == SEND_CRC ? ~crc_q : word_i) >> $bits(octet_t) * index_q);
     offered_q <= rst_ni && word_valid_i && !word_ready_o;

@@ -1,8 +1,8 @@
-// Carries out the host's requests, one at a time, and replies to each.
+// Executes the host's requests, one at a time, and replies to each.
 //
-// A request waits in a buffer until its CRC has been seen, so a damaged one does nothing. One that
-// changes something is not carried out again when it is repeated. Only the host that opened the
-// link last is served, and after a reset none is: that is how a host learns of either.
+// A request is buffered until its CRC has been checked, so a corrupt one has no effect. A
+// retransmitted write, fill or reset is acknowledged but not executed again. Only the session that
+// opened the link last is served, and after a reset none is, so a host detects both events.
 module pto_link_server
   import pto_link_pkg::*;
 (
@@ -22,7 +22,7 @@ module pto_link_server
     output link_word_t reply_o,
     output logic       reply_last_o,
 
-    // One access at a time. It is announced for one cycle, and held until it is done.
+    // One access at a time. access_valid_o is a pulse, and access_o is held until access_done_i.
     output logic         access_valid_o,
     output link_access_t access_o,
     input  logic         access_done_i,
@@ -58,7 +58,7 @@ module pto_link_server
 
   state_e state_q;
   part_e part_q;
-  length_t received_q;  // words after the address, the CRC among them; it stops at its largest
+  length_t received_q;  // words after the address, CRC included; saturates
   length_t length_q;  // of the request's data
   link_header_t header_q;
   link_word_t request_session_q, address_q, buffered;
@@ -68,8 +68,8 @@ module pto_link_server
 
   link_word_t session_q;
   link_serial_t serial_q;  // of the session's last request
-  logic failed_q;  // that request
-  logic served_q;  // this request is the session's
+  logic failed_q;  // that request failed
+  logic served_q;  // this request belongs to the open session
 
   ///////////////
   // Receiving //
@@ -116,9 +116,9 @@ module pto_link_server
     endcase
   end
 
-  //////////////////
-  // Carrying out //
-  //////////////////
+  ///////////////
+  // Executing //
+  ///////////////
 
   logic begins, answered, proceeds, stores_request, stores_read;
   index_t read_index;

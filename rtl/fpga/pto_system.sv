@@ -1,5 +1,6 @@
-// All that an FPGA needs but a clock and a reset: the core, its memory, and a serial link through
-// which a host reaches the memory and the registers. It has no vendor's primitive.
+// A complete system for an FPGA, given a clock of ClockHz and a reset: the core, MemoryBytes of
+// on-chip memory, and a serial link through which a host reaches the memory and the registers. It
+// has no vendor primitive.
 module pto_system
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -1,4 +1,4 @@
-// Receives bytes of 8 bits, with no parity and one stop bit. One without its stop bit is dropped.
+// A UART receiver, 8N1, at BitCycles clocks a bit. A byte with a framing error is dropped.
 module pto_uart_rx
   import pto_link_pkg::*;
 #(

@@ -1,4 +1,4 @@
-// Sends bytes of 8 bits, with no parity and one stop bit.
+// A UART transmitter, 8N1, at BitCycles clocks a bit.
 module pto_uart_tx
   import pto_link_pkg::*;
 #(
@@ -21,7 +21,7 @@ module pto_uart_tx
   octet_t shift_q;
   timer_t timer_q;
   count_t left_q;
-  // Inverted, so that the line is idle while an FPGA's registers still hold their first zeros.
+  // Inverted, so that the line idles high while an FPGA's registers hold their initial zeros.
   logic space_q;
 
   assign ready_o = left_q == '0;

@@ -1,5 +1,6 @@
-// Lets one PE at a time make scalar accesses and run atomic bundles. That makes each such
-// instruction atomic, and puts those of all PEs in one order. A PE keeps its turn while it asks.
+// A mutex among the PEs, granted round-robin, which a PE holds for as long as it requests it.
+// Scalar memory instructions and atomic bundles run under it. That makes each atomic, and puts
+// those of all PEs in one order.
 module pto_memory_lock
   import pto_config_pkg::*;
   import pto_peers_pkg::*;

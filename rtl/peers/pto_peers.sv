@@ -1,5 +1,6 @@
-// What joins the PEs, beside the Shared store and the bus: their meetings, their turns at memory,
-// and how the fault of one stops the rest.
+// The logic that the PEs share, besides the Shared store and the bus: the rendezvous of
+// collectives, the memory lock, and stopping all PEs when one faults. With NumPe = 1 its outputs
+// are constants.
 module pto_peers
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -9,9 +10,9 @@ module pto_peers
     input logic rst_ni,
 
     input  pe_state_e states_i  [NumPe],
-    output logic      stopping_o,         // each is to halt after its instruction
-    output logic      aborting_o,         // at once: after a bus error, some wait for ever
-    output pe_id_t    halt_pe_o,          // whose halt is the core's
+    output logic      stopping_o,         // a PE has faulted: halt after the current instruction
+    output logic      aborting_o,         // a PE has had a bus error: halt at once
+    output pe_id_t    halt_pe_o,          // the PE whose state the core reports
 
     input  rendezvous_req_t rendezvous_i[NumPe],
     output rendezvous_rsp_t rendezvous_o,

@@ -1,7 +1,7 @@
-// What the PEs of a core say to each other. docs/cooperation.md has the rules.
+// The types that the PEs of a core exchange. docs/cooperation.md has the rules.
 //
-// A collective is a bundle that binds a Shared tile, or a GMOV. All PEs commit it in one cycle, at
-// a meeting, and each then does its own part when its engine is free.
+// A collective is a bundle that binds a Shared tile, or a GMOV. All PEs commit it in the same
+// cycle, the rendezvous, and each then executes its own part when its engine is free.
 package pto_peers_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -9,7 +9,7 @@ package pto_peers_pkg;
 
   typedef logic [NumPe-1:0] pe_set_t;
 
-  // The later of two is the one that the core reports.
+  // In increasing priority: the core reports the PE with the highest state.
   typedef enum logic [2:0] {
     PE_RUNNING,
     PE_STOPPED,  // by another PE's fault
@@ -18,7 +18,7 @@ package pto_peers_pkg;
     PE_BUS_ERROR
   } pe_state_e;
 
-  // What all PEs must agree on.
+  // The fields of a collective that must be equal in all PEs.
   typedef struct packed {
     tile_op_e                                op;
     variant_e                                variant;
@@ -29,34 +29,34 @@ package pto_peers_pkg;
   } signature_t;
 
   typedef struct packed {
-    logic       valid;      // at a collective that has passed all its checks
-    logic       ready;      // and has room to issue it
+    logic       valid;      // a collective has passed all its checks
+    logic       ready;      // and there is room to issue it
     signature_t signature;
-    logic       has_shape;  // it moves a part of a tile, whose shape they must agree on too
+    logic       has_shape;  // this PE moves part of a tile, so shape must match too
     shape_t     shape;
   } rendezvous_req_t;
 
-  // The answer to all who are present.
+  // Broadcast to all PEs.
   typedef struct packed {
-    logic   grant;       // for one cycle, in which each commits
-    shape_t shape;       // with held
+    logic   grant;       // for one cycle, in which every PE commits
+    shape_t shape;       // with grant
     rule_e  fault_rule;
-    pe_id_t fault_pe;    // with a refusal
+    pe_id_t fault_pe;    // with a fault_rule other than RULE_NONE
   } rendezvous_rsp_t;
 
-  // Meetings are numbered round a ring, alike in every PE.
+  // Collectives in flight are numbered round a ring, identically in every PE.
   localparam int unsigned Collectives = InFlight;
   typedef logic [Collectives-1:0] collective_set_t;
 
   typedef struct packed {
-    collective_set_t clear;  // no older bundle of this PE is in the way of any PE's part
+    collective_set_t clear;  // no older bundle of this PE conflicts with any PE's part
     collective_set_t done;   // its own part has completed, or it has none
   } progress_t;
 
-  // A word of a GMOV's source.
+  // One word of a GMOV's source, as a PE's move engine offers it to the others.
   typedef struct packed {
     logic       valid;
-    logic       written;  // this PE has written the word of its own peer
+    logic       written;  // this PE has written the word from its own peer
     port_data_t data;
   } exchange_t;
 

@@ -1,5 +1,6 @@
-// Decides a collective, once every PE has either arrived at one or ended. So the answer does not
-// depend on who comes first.
+// The barrier for collectives. Once every PE has either requested one or ended, it grants the
+// collective, or rejects it because a PE has ended or the requests differ. The result therefore
+// does not depend on the order of arrival. The response is registered.
 module pto_rendezvous
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -58,7 +59,7 @@ module pto_rendezvous
     return rsp;
   endfunction
 
-  // In the cycle of a meeting, all are still present.
+  // The requests are still valid in the cycle of a grant, and must not be granted twice.
   always_ff @(posedge clk_i) begin
     if (!rst_ni || rsp_o.grant) rsp_o <= '0;
     else if (stopping_i) rsp_o <= rejection(RULE_PE_STOPPED, '0);

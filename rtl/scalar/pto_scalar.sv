@@ -1,6 +1,7 @@
 // The scalar core: fetch, decode, and an execute stage that finishes one instruction before it
-// starts the next. This module decides what happens in each cycle: an instruction is checked, may
-// commit the open bundle, and is then executed, unless that bundle's transfer is taken.
+// starts the next. This module is the execute stage's control. An instruction is checked, commits
+// the open bundle if it is one that ends a bundle, and is then executed, unless that bundle
+// branches.
 module pto_scalar
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -29,13 +30,12 @@ module pto_scalar
     output write_req_t write_req_o,
     input  write_rsp_t write_rsp_i,
 
-    // Whether a tile transfer in flight conflicts with an access, from the cycle after its commit.
+    // Ordering against the tile transfers in flight
     output hazard_req_t hazard_o,
     input  hazard_rsp_t hazard_i,
 
-    // The commit of a tile bundle. With commit_i.ready come whether it faulted, and whether it will
-    // store within commit_i.span. Until then, gpr_value_o is register gpr_index_i,
-    // through two cuts.
+    // The commit of a tile bundle. Until commit_i.ready, gpr_value_o is register gpr_index_i, after
+    // two pto_pipe_reg.
     output header_t     header_o,
     output logic        commit_valid_o,
     input  commit_rsp_t commit_i,
@@ -48,14 +48,14 @@ module pto_scalar
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
 
-    // The rest of the core. An instruction keeps the turn at memory from its first access on.
+    // The other PEs. An instruction holds the memory lock from its first access until it retires.
     input  write_snoop_t snoop_i,
     output logic         lock_req_o,
     input  logic         lock_grant_i,
     input  logic         stop_after_i,  // halt when this instruction retires
 
-    // halted_o waits for this unit's bus transactions. After stop_i or a failed commit, the rule is
-    // RULE_NONE. pc_o is always the instruction being attempted.
+    // halted_o follows halting_o once this unit's bus transactions have ended. After abort_i or a
+    // failed commit, the rule is RULE_NONE. pc_o is always that of the current instruction.
     input  logic          abort_i,
     output logic          halting_o,
     output logic          halted_o,
@@ -97,22 +97,25 @@ module pto_scalar
 
   assign action = instruction.decoded.info.action;
 
-  //////////////////
-  // What happens //
-  //////////////////
+  /////////////
+  // Control //
+  /////////////
 
   logic halting, refetch, issuing, cleared, closing, commits_tile;
-  logic closes, diverts, continues, steps;  // what is decided
-  logic closed, diverted, continued, stepped;  // and takes effect, through a cut
+  // The decisions: close the open bundle; branch to its target; go on with this instruction;
+  // execute it in this cycle. Each takes effect after u_decision_reg, as the name on the next line.
+  logic closes, diverts, continues, steps;
+  logic closed, diverted, continued, stepped;
   logic hold, running, stepping, executed, retired, jumps, redirect;
-  logic abort, attempting, settled, lawful, commit_ready, commit_failed, commit_stores;
+  logic abort, attempting, settled, legal, commit_ready, commit_failed, commit_stores;
   gpr_t destination;
   word_t following_pc, next_pc;
 
-  // Only a register needs the reset, and the simulator is slower for all that follows an input.
+  // Only the register needs the reset. As a wire it would slow Verilator, which re-evaluates the
+  // whole fan-out of an input.
   pto_pipe_reg #(
       .value_t(logic)
-  ) u_stop_reg (
+  ) u_abort_reg (
       .clk_i,
       .value_i(abort_i && (rst_ni || !CutPaths)),
       .value_o(abort)
@@ -122,7 +125,7 @@ module pto_scalar
   assign refetch = state_q == STATE_ISSUE && stale;
   assign attempting = valid && state_q inside {STATE_ISSUE, STATE_REISSUE};
   assign issuing = attempting && settled && !refetch && !abort;
-  assign cleared = issuing && lawful;
+  assign cleared = issuing && legal;
 
   pto_pipe_reg #(
       .value_t(logic [1:0])
@@ -159,6 +162,7 @@ module pto_scalar
   assign next_pc = closing && bundle.taken ? target :
                    !jumps ? following_pc : action == ACTION_JUMP ? sum : return_target;
 
+  // The longest path has a register index, an operand, and the rule or the result.
   pto_pipe_wait #(
       .Stages(IssueStages)
   ) u_wait (
@@ -299,7 +303,7 @@ module pto_scalar
       .return_address_i(return_address),
       .reduce_i        (reduce),
       .header_rule_i   (header_rule),
-      .legal_o         (lawful),
+      .legal_o         (legal),
       .rule_o          (early_rule),
       .value_o         (early_value)
   );
@@ -428,7 +432,7 @@ module pto_scalar
 
   // These are registered, and the operands change no sooner than a cycle after they are used.
   WaitCoversTheRules :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && issuing |=> $stable(lawful));
+  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && issuing |=> $stable(legal));
   WaitCoversTheResult :
   assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && stepped |=> $stable(step));
 

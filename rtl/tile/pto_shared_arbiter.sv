@@ -1,11 +1,11 @@
-// Gives each bank of the Shared store to one of the PEs that want it. They take it in turns to be
-// first in line, a cycle each.
+// Grants each bank of the Shared store to one of the PEs that address it. The highest priority
+// rotates every cycle. busy_o and winner_o say, for each bank, whether it is accessed and by whom.
 module pto_shared_arbiter
   import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_tile_pkg::*;
 #(
-    parameter bit Broadcast = 1'b0  // those who want the winner's word are served with it
+    parameter bit Broadcast = 1'b0  // also accept requests for the same word as the winner
 ) (
     input logic clk_i,
     input logic rst_ni,

@@ -1,7 +1,8 @@
-// The contents of the Shared tiles: one pool, with the timing of a bank of pto_tile_store.
+// The RAM of the Shared tiles, with one read and one write port for each PE. The ports have the
+// timing of pto_tile_store's.
 //
-// Several PEs may each read a word in every cycle, so their pool is dealt out to banks word by
-// word. Those that walk the same tile then fall in behind each other and never meet again.
+// With several PEs, consecutive words lie in consecutive banks. PEs that stream through the same
+// tile conflict once, and from then on are in different banks.
 module pto_shared_store
   import pto_config_pkg::*;
   import pto_pkg::*;

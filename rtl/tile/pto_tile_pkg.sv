@@ -1,20 +1,20 @@
-// The ports of the tile store.
+// The ports of the tile store and the Shared store, and the interleaving of their banks.
 package pto_tile_pkg;
   import pto_config_pkg::*;
   import pto_pkg::*;
 
-  // Those who read it, in order of priority. The CUBE's ports come first.
+  // The read ports of the tile store, highest priority first, after the CUBE's.
   localparam int unsigned StoreRead = CubeReads;
   localparam int unsigned MoveRead = StoreRead + 1;
   localparam int unsigned VectorRead = MoveRead + 1;
   localparam int unsigned DescriptorRead = VectorRead + (HasVector ? VectorReads : 0);
   localparam int unsigned TileReaders = DescriptorRead + 1;
 
-  // Of the Shared store. Twice the PEs, so that they stay apart on rows of two words too.
+  // Twice the PEs, so that PEs that read consecutive two-word rows do not conflict.
   localparam int unsigned SharedBanks = Cooperates ? 2 * NumPe : 1;
 
-  // An array is copied in each cycle at each module that it enters or leaves in Verilator, unless
-  // both sides know its type by one name.
+  // An array is copied by Verilator at each module boundary in every cycle, unless both sides
+  // declare it with the same typedef.
   typedef port_data_t tile_words_t[TileReaders];
   typedef port_data_t cube_words_t[CubeReads];
   typedef port_data_t vector_words_t[VectorReads];

@@ -1,9 +1,9 @@
-// The Local tiles, and the crossbar that takes requests to them or to the Shared store.
+// The RAM banks of the Local tiles, and the crossbar that routes each port to a bank or to the
+// Shared store. pto_pkg gives the timing of a port.
 //
-// Each bank serves one read and one write a cycle. Of the clients that want a bank, the one with
-// the lowest number gets it. That starves nobody for good, since every command is finite. A
-// client's ready does not wait for its own valid, so the first writer, whose tiles are all Local,
-// never sees it low.
+// Each bank serves one read and one write a cycle, with fixed priority to the lowest port. No port
+// starves, since every command is finite. A port's ready does not depend on its own valid, so write
+// port 0, whose tiles are all Local, is always ready.
 module pto_tile_store
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -119,7 +119,7 @@ module pto_tile_store
     );
   end
 
-  // Not a pto_pipe_reg, which even as a wire would cost the simulator a copy of every word each cycle.
+  // Not a pto_pipe_reg: even as a wire, that would make Verilator copy every word in each cycle.
   if (CutPaths) begin : gen_data_reg
     port_data_t stored_q[Targets];
     always_ff @(posedge clk_i) stored_q <= stored;

@@ -1,4 +1,5 @@
-// Walks a transfer in memory, a beat a cycle, and says where in the staging ring each beat lies.
+// Splits a transfer's bursts into bus beats, one a cycle, each with its byte strobes and its place
+// in the staging ring. SplitOddNibble is as for pto_burst_walker.
 module pto_beat_walker
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -35,8 +36,8 @@ module pto_beat_walker
       .segment_o      (segment)
   );
 
-  // A row is staged a line at a time, each line turned by the row's skew, and its lines are as far
-  // apart as the band has rows. A beat is shorter than a line, so it meets no bank twice.
+  // A row is staged a line at a time, each rotated by the row's skew, and its lines are as far
+  // apart as the band has rows. A beat is shorter than a line, so it has no bank conflict.
   function automatic place_t place();
     staged_byte_t start = segment.start + (staged_byte_t'(index_q) << BusLog2);
     // Only a row-major row narrower than a bank is skewed by a part of one.

@@ -1,12 +1,12 @@
-// Walks a transfer in memory, a segment a cycle. A segment is a row, unless something cuts it
-// short: a boundary that no burst may cross, or the edge of a Shared quarter. With CutPaths a
-// cycle passes between two segments.
+// The address generator on memory's side of a transfer: splits its rows into segments, one AXI
+// burst each. A row is split at a boundary that no burst may cross, and at the edge of a Shared
+// quarter. It gives a segment a cycle, or with CutPaths one in two cycles.
 module pto_burst_walker
   import pto_config_pkg::*;
   import pto_pkg::*;
   import pto_tlsu_pkg::*;
 #(
-    // Gives the last nibble of an odd row a segment of its own.
+    // For stores: makes the last nibble of an odd row a segment of its own, for read-modify-write.
     parameter bit SplitOddNibble = 1'b0
 ) (
     input logic clk_i,

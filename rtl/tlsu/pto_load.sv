@@ -1,6 +1,6 @@
-// TLOAD. Three walkers pass over each command in turn: one asks for its bursts, one stages their
-// beats, and one writes the staged bands to the tile store. The first waits for neither of the
-// others, so the reads of every command in flight can be outstanding at no cost for each burst.
+// The TLOAD engine. Three walkers process each command in a pipeline: one requests its bursts, one
+// writes the returning beats to the staging ring, and one moves complete bands to the tile store.
+// The second recomputes the bursts instead of queueing them, so any number can be outstanding.
 module pto_load
   import pto_config_pkg::*;
   import pto_pkg::*;

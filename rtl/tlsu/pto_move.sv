@@ -1,7 +1,8 @@
-// TMOV. Copies the selected quarters of a tile, a word a cycle, or with CutPaths half that.
+// The TMOV and GMOV engine. Copies the selected quarters of a tile, a word a cycle, or with
+// CutPaths half that.
 //
-// In a GMOV the PEs' engines go through their sources side by side. Each offers a word, writes the
-// one that its peer offers, and goes on when all have done so, which takes two cycles.
+// In a GMOV the engines of all PEs run in step. Each offers a source word on exchange_o, writes the
+// word that its peer offers, and advances when all have written. That takes two cycles a word.
 module pto_move
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -28,8 +29,8 @@ module pto_move
     input  exchange_t exchanges_i[NumPe]
 );
 
-  // Read data cannot be refused, so a read needs a place in the queue. At full rate it keeps that
-  // place for three cycles: its own, its data's, and its write's.
+  // Read data has no back-pressure, so a read needs a free FIFO entry. At full rate it holds that
+  // entry for three cycles: request, data and write.
   localparam int unsigned Depth = 3;
   typedef logic [$clog2(MaxTileBytes/PortBytes+1)-1:0] count_t;
 
@@ -82,7 +83,7 @@ module pto_move
       .out_o      (data)
   );
 
-  logic is_gmov, all_valid, all_written, exchanged_q, write;
+  logic is_gmov, all_valid, all_written, wrote_q, write;
 
   always_comb begin
     {all_valid, all_written} = '1;
@@ -92,11 +93,11 @@ module pto_move
     end
   end
 
-  always_ff @(posedge clk_i) exchanged_q <= rst_ni && is_gmov && !all_written && (exchanged_q || write);
+  always_ff @(posedge clk_i) wrote_q <= rst_ni && is_gmov && !all_written && (wrote_q || write);
 
   assign is_gmov = Cooperates && busy_q && command_q.exchange;
-  assign exchange_o = '{valid: is_gmov && has_word, written: exchanged_q, data: Cooperates ? data : '0};
-  assign tile_write_valid_o = is_gmov ? all_valid && !exchanged_q : has_word;
+  assign exchange_o = '{valid: is_gmov && has_word, written: wrote_q, data: Cooperates ? data : '0};
+  assign tile_write_valid_o = is_gmov ? all_valid && !wrote_q : has_word;
 
   always_comb begin
     tile_write_o.address = command_q.destination + (tile_addr_t'(written_q) << PortLog2);

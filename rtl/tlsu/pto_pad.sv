@@ -1,4 +1,5 @@
-// Gives the part of a piece that is outside the tile's valid rows and columns the padding value.
+// Replaces the elements of a piece that lie outside the tile's valid rows and columns with the pad
+// value. It is combinational; valid_i only spares the simulator the work.
 module pto_pad
   import pto_isa_pkg::*;
   import pto_pkg::*;

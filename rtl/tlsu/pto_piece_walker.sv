@@ -1,6 +1,6 @@
-// Walks a transfer in the tile store, a word a cycle, and says where in the staging ring each
-// word's piece lies. From the outermost loop in: bands, pieces across a band, groups of rows,
-// steps. The last two have one turn each when a word is a whole CELL.
+// The address generator on the tile store's side of a transfer: gives a piece a cycle, with its
+// tile address and its place in the staging ring. The loops, outermost first, are over bands,
+// pieces across a band, groups of rows, and steps. The last two run once if a word is a whole CELL.
 module pto_piece_walker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;

@@ -1,5 +1,6 @@
-// Turns the rows of a piece, laid end to end, into a word of the tile store, or the word back into
-// rows. Where the piece has only a share of the word, the rest of the result repeats that share.
+// Permutes the elements of a piece from row order into the order of a tile-store word, or back if
+// ToWord is clear. If the piece is only part of a word, the rest of the result repeats that part.
+// It is combinational.
 module pto_shuffle
   import pto_config_pkg::*;
   import pto_pkg::*;

@@ -1,6 +1,9 @@
-// The ring in which bands wait between memory and the tile store. Each row is turned one piece
-// further round the banks than the row above, so a beat of one row and a piece of many rows both
-// meet each bank at most once. The writer hands over whole bands, and the reader frees them.
+// The ring buffer between memory and the tile store, in which a transfer changes layout. It is a
+// skewed, banked RAM: each row is rotated one piece further than the row above, so neither a beat
+// of one row nor a piece of many rows has a bank conflict.
+//
+// A band becomes readable when its last write has been made, and is freed by its last read.
+// WriteBytes and ReadBytes are the widths of the two sides.
 module pto_staging
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -12,7 +15,7 @@ module pto_staging
     input logic clk_i,
     input logic rst_ni,
 
-    // Whether the band that ends at claim_i may be written.
+    // room_o: the ring has space for the band that ends at line claim_i.
     input  ring_t claim_i,
     output logic  room_o,
 
@@ -21,7 +24,7 @@ module pto_staging
     input logic [  WriteBytes-1:0] write_strobe_i,
     input logic [8*WriteBytes-1:0] write_data_i,
 
-    // A read waits for its band.
+    // A read stalls until its band is complete.
     input  logic   read_valid_i,
     output logic   read_ready_o,
     input  place_t read_place_i,
@@ -64,7 +67,7 @@ module pto_staging
     if (write_i) begin
       foreach (write_line[bank]) write_line[bank] = line_in(write_place_i, bank_t'(bank));
       write_strobe = PortBytes'({2{PortBytes'(write_strobe_i)}} >> back);
-      // Data narrower than a line is turned within its own width, and repeats across the banks.
+      // Data narrower than a line is rotated within its own width, and repeats across the banks.
       write_data   = (8 * WriteBytes)'({2{write_data_i}} >> 8 * back[$clog2(WriteBytes)-1:0]);
     end
   end

@@ -1,6 +1,6 @@
-// TSTORE. One walker reads each command's words into the staging ring, and a second sends the
-// staged bands to memory. A burst starts only when its whole band is staged, so nothing can hold up
-// its data.
+// The TSTORE engine. One walker reads each command's tile into the staging ring, and a second sends
+// complete bands to memory, so the data of a burst has no gaps. The read port is for the
+// read-modify-write of a byte of which only one nibble is stored.
 module pto_store
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -120,8 +120,8 @@ module pto_store
   // Send //
   //////////
 
-  // AXI has no strobe for a nibble, and does not order reads against writes. So a lone nibble waits
-  // until every earlier write has been answered, and then reads the rest of its byte.
+  // AXI has no nibble strobes, and does not order reads against writes. So a single nibble waits
+  // for the responses to all earlier writes, reads its byte, and writes it back merged.
   typedef enum logic [1:0] {
     MERGE_IDLE,
     MERGE_READ,
@@ -129,8 +129,8 @@ module pto_store
     MERGE_READY
   } merge_e;
 
-  // A burst that waits for its response. A command whose last segment is skipped ends with one
-  // that needs none.
+  // A burst that awaits its response. If a command's last segment is skipped, a dummy entry that
+  // needs no response marks its end.
   typedef struct packed {
     addr_t address;
     tag_t  tag;
@@ -187,7 +187,7 @@ module pto_store
   assign data_ready = !write_req_o.w_valid || write_rsp_i.w_ready;
 
   always_comb begin
-    // Alone in the queue, a skipped ending leaves it before any response can come.
+    // A dummy entry needs an empty FIFO, so that it has left before any response can come.
     if (beat.skipped) may_send = !beat.ends_command || !sent_valid;
     else if (merges) may_send = merge_q == MERGE_READY;
     else may_send = sent_room;
@@ -278,7 +278,8 @@ module pto_store
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       write_rsp_i.b.valid |-> sent_valid && !sent.skipped);
   BurstHasNoGaps :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) write_req_o.w_valid && !write_req_o.w.last |=> write_req_o.w_valid);
+  assert property (@(posedge clk_i) disable iff (!rst_ni)
+      write_req_o.w_valid && !write_req_o.w.last |=> write_req_o.w_valid);
 `endif
 
 endmodule

@@ -1,11 +1,12 @@
-// The geometry that tile loads and stores share.
+// The geometry of tile loads and stores. docs/tlsu.md has diagrams.
 //
-// A CELL is a few rows by a few bytes, and the rows that one row of CELLs covers are a band. A band
-// waits in a staging ring, which memory sees a beat at a time and the tile store a piece at a time.
-// A piece is a rectangle of a CELL as large as a word of the tile store. A row-major tile is the
-// case of one row to a band and one word to a CELL.
+// band     The rows that one row of CELLs covers. It is buffered whole, in the staging ring.
+// segment  The part of a row that one AXI burst moves.
+// beat     One bus word of a segment: the unit on memory's side of the ring.
+// piece    A rectangle of a CELL that fills one tile-store word: the unit on the other side.
 //
-// Positions in a tile count nibbles, so that no element width is special.
+// A row-major tile is the case of one row to a band and one word to a CELL. Positions in a tile
+// count nibbles, so that no element width is special.
 package pto_tlsu_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -48,8 +49,8 @@ package pto_tlsu_pkg;
   // Two more bits than a line: the band that waits for room may end two rings ahead of the reader.
   typedef logic [$bits(line_t)+1:0] ring_t;
 
-  // Where a beat or a piece lies. It starts at byte `turn` of the banks, and the i-th bank from
-  // there has it in line + ((lead + i) >> run_log2 << step_log2).
+  // Where a beat or a piece lies in the ring. It starts at byte `rotation` of a line, and the i-th
+  // bank from there holds it in line + ((lead + i) >> run_log2 << step_log2).
   typedef struct packed {
     line_t               line;
     logic [PortLog2-1:0] rotation;
@@ -132,8 +133,8 @@ package pto_tlsu_pkg;
     tag_t                tag;
     lane_t               first_lane;    // of the first beat
     lane_t               last_lane;     // of the last beat
-    logic                skipped;       // not selected, so memory sees nothing of it
-    logic                one_nibble;    // a single nibble
+    logic                skipped;       // in an unselected quarter: no memory access
+    logic                one_nibble;    // the segment is a single nibble
     logic                high;          // starts at a high nibble
     staged_byte_t        start;         // of the first beat in the row: negative if unaligned
     logic [PortLog2-1:0] skew;
@@ -144,13 +145,13 @@ package pto_tlsu_pkg;
     logic                ends_command;
   } segment_t;
 
-  // A skipped segment has one beat, without strobes.
+  // One beat of a segment. A skipped segment has one beat, without strobes.
   typedef struct packed {
     bus_strobe_t strobe;
     burst_t      burst;
     addr_t       address;
     tag_t        tag;
-    lane_t       lane;          // of a lone nibble
+    lane_t       lane;          // with one_nibble
     logic        skipped;
     logic        one_nibble;
     logic        high;
@@ -186,21 +187,21 @@ package pto_tlsu_pkg;
   localparam int unsigned MaxPieceExtent = N8Columns * 32 / 4;
   typedef logic [$clog2(MaxPieceExtent+1)-1:0] piece_extent_t;
 
-  // A narrow word may hold fewer CUBE_N8 columns than a bank. Its piece then has only a group of
-  // the CELL's rows, and takes a step for each word that it has a share of.
+  // A narrow word may hold fewer CUBE_N8 columns than a bank does. A piece is then only a group of
+  // the CELL's rows, and is spread over several words, one for each step.
   typedef struct packed {
     place_t        place;
     tile_addr_t    address;
-    nibble_t       offset;      // in the tile
-    word_nibble_t  share;       // the bits of offset that the piece's nibbles in the word agree in
+    nibble_t       offset;        // in the tile
+    word_nibble_t  share;         // offset bits that select the piece's part of the word
     quarters_t     quarters;
     shuffle_e      shuffle;
     log2_t         element_log2;
     part_t         group;
     part_t         step;
     logic          padded;
-    piece_extent_t rows;        // that are not padding
-    piece_extent_t nibbles;     // of each row, likewise
+    piece_extent_t rows;          // that are not padding
+    piece_extent_t nibbles;       // of each row, likewise
     data_type_e    data_type;
     pad_e          pad;
     logic          ends_command;

@@ -1,4 +1,5 @@
-// Turns the command that a transfer engine is offered into the plan that its walkers follow.
+// The first stage of the load and store engines: precomputes from a command the loop bounds and
+// shifts that the walkers need. The command is held, and accepted only together with its plan.
 module pto_transfer_planner
   import pto_pkg::*;
   import pto_tlsu_pkg::*;

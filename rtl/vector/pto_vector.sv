@@ -1,6 +1,6 @@
-// The vector unit: one command port and one set of tile-store ports for two engines. pto_stream
-// computes, and overlaps its commands. pto_arrange moves elements, and runs a command alone. So
-// commands complete in order.
+// The vector unit: two engines behind one command port and one set of tile ports. pto_stream does
+// arithmetic, and pipelines its commands. pto_arrange moves elements, and runs one command at a
+// time. They are never busy together, so commands complete in order.
 module pto_vector
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -17,7 +17,7 @@ module pto_vector
     input  vector_t        command_i,
     output completion_t    completion_o,
     output numeric_flags_t flags_o,          // with the completion
-    output check_result_t       check_result_o,
+    output check_result_t  check_result_o,   // ends a dry run
 
     // Tile store
     output tile_read_t                      tile_read_o       [VectorReads],
@@ -39,16 +39,16 @@ module pto_vector
     return $onehot(lanes) && lanes <= VectorLanes && lanes <= PortBytes / 8;
   endfunction
 
-  if (CutPaths) begin : gen_check_cuts
+  if (CutPaths) begin : gen_cut_paths
     $error("CutPaths needs VectorLanes = 0: the vector unit does not wait for a late read");
   end
-  if (VectorLanes < 4 || VectorLanes > PortBytes / 4 || !$onehot(VectorLanes)) begin : gen_check_lanes
+  if (VectorLanes < 4 || VectorLanes > PortBytes / 4 || !$onehot(VectorLanes)) begin : gen_lanes
     $error("VectorLanes must be 0, or a power of two from 4 to PortBytes / 4");
   end
-  if (!(is_share(WideLanes) && is_share(ExpLanes) && is_share(IterativeLanes))) begin : gen_check
+  if (!(is_share(WideLanes) && is_share(ExpLanes) && is_share(IterativeLanes))) begin : gen_shares
     $error("WideLanes, ExpLanes, IterativeLanes: powers of two, up to VectorLanes and PortBytes/8");
   end
-  if (IterativeLanes > WideLanes) begin : gen_check_iterative
+  if (IterativeLanes > WideLanes) begin : gen_iterative
     $error("IterativeLanes must be at most WideLanes");
   end
 

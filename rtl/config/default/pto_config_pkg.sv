@@ -1,19 +1,19 @@
-// The default configuration: one PE with 256 lanes, and room for every tile that has a name.
+// The default configuration: one PE with 256 lanes, and storage for every tile that can be named.
 package pto_config_pkg;
 
-  // 1 or 4. One stands for every PE in a bundle's mask. The settings below are for each PE, apart
-  // from BusBytes and SharedBytes.
+  // 1 or 4. A single PE does the work of every PE in a bundle's mask. The settings below are for
+  // each PE, apart from BusBytes and SharedBytes.
   localparam int unsigned NumPe = 1;
 
   // The CUBE's lanes, as they are arranged for a CUBE_M32 operand.
   localparam int unsigned ArrayRows = 32;
   localparam int unsigned ArrayColumns = 8;
-  // Stages of a lane's adder, 2 or 8; a lane works on that many sums in turn. Times ArrayColumns,
-  // it must be a multiple of 16.
+  // Pipeline stages of a lane's accumulation loop, 2 or 8; a lane interleaves that many sums. Times
+  // ArrayColumns, it must be a multiple of 16.
   localparam int unsigned LoopDepth = 2;
   // Terms a lane takes each cycle when both inputs are integers of at most 8 bits: 1 or 4.
   localparam int unsigned ByteTerms = 4;
-  // Whether a small ACC takes its C straight from the sums of the command before it.
+  // Whether a small accumulating matmul takes its C from the previous command's sums, by a bypass.
   localparam bit ForwardSums = 1;
   // Whether the CUBE, the vector unit and the FSU stop their clocks while idle. Clear for an FPGA.
   localparam bit GateClocks = 1;
@@ -33,13 +33,13 @@ package pto_config_pkg;
   // Width of the AXI4 data channels, and of each port of the tile store. Powers of two.
   localparam int unsigned BusBytes = 64;
   localparam int unsigned PortBytes = 128;
-  // RAMs that the four hands are spread over: 1, 2, 4, or 8 to part each hand's even and odd words.
+  // RAM banks of the Local tiles: 1, 2, 4, or 8, which splits each hand into even and odd words.
   // Each serves a read and a write a cycle.
   localparam int unsigned TileBanks = 8;
   // Loads and stores each convert layouts in a ring of this size: a power of two from 8 KiB.
   // From 16 KiB on, the bus need not wait while a whole CUBE_M32 tile changes layout.
   localparam int unsigned StagingBytes = 16 * 1024;
-  // Bursts of tile stores that may wait for their responses.
+  // Outstanding write bursts of the store engine.
   localparam int unsigned StoreBursts = 64;
 
   // A tile stays readable while it and the newer tiles of its hand fit in HandBytes.
@@ -49,8 +49,8 @@ package pto_config_pkg;
   // Tile bundles that may have committed and not yet completed. A power of two.
   localparam int unsigned InFlight = 16;
   localparam int unsigned FetchCacheBytes = 8 * 1024;
-  // Whether long paths are cut by registers, at a cost in cycles: most of it in the scalar core and
-  // the commit, and none in the array. Set this for an FPGA.
+  // Whether long paths get pipeline registers, at a cost in cycles: most of it in the scalar core
+  // and the commit, and none in the array. Set this for an FPGA.
   localparam bit CutPaths = 0;
 
   // Parts of the scalar core, each 1 or 0. The forms of one that is left out raise a fault.

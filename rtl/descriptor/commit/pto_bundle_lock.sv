@@ -1,6 +1,6 @@
-// Makes a tile bundle atomic among the PEs: it commits only in this PE's turn, with nothing else in
-// flight, and the PE keeps the turn until it has completed. It then lets go for a cycle, so that a
-// run of them starves nobody.
+// Makes an atomic tile bundle atomic among the PEs. It stalls the commit until nothing is in flight
+// and this PE has the memory lock, and holds the lock until the bundle has completed. It then
+// releases it for a cycle, so that a run of such bundles cannot starve the other PEs.
 module pto_bundle_lock
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -8,9 +8,9 @@ module pto_bundle_lock
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic    commit_valid_i,  // the scalar core offers a bundle
+    input  logic    commit_valid_i,
     input  header_t header_i,
-    output logic    stall_o,         // and it must wait
+    output logic    stall_o,
     input  logic    drained_i,
     input  logic    issued_i,
 
@@ -20,7 +20,7 @@ module pto_bundle_lock
 
   logic collective, atomic, running_q, due;
 
-  // A PE that kept the turn at a rendezvous would keep the others from getting there.
+  // Holding the lock at a rendezvous would keep the other PEs from reaching it.
   assign collective = header_i.shared_count != '0 || header_i.op == OP_GMOV;
   assign atomic = header_i.op == OP_MGATHER_CAS || (header_i.atomic && !collective);
   assign due = commit_valid_i && atomic && drained_i && !running_q;

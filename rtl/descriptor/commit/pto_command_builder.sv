@@ -1,4 +1,5 @@
-// Puts a checked bundle into the form that its engine takes.
+// Formats a checked transfer or matmul as the command for its engine, and as an issue trace. It is
+// combinational, and builds all three kinds of command; the caller queues the one that applies.
 module pto_command_builder
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -14,7 +15,7 @@ module pto_command_builder
     input shape_t       shape_i,               // what a transfer moves
     input quarters_t    quarters_i,
 
-    // Without enable_i the trace is zero, and the commands are anything.
+    // Without enable_i the trace is zero, and the commands are undefined.
     output transfer_t    transfer_o,
     output move_t        move_o,
     output matmul_t      matmul_o,

@@ -1,4 +1,5 @@
-// Reads a bundle's header: which path it takes, which engine runs it, and which tiles it binds.
+// Decodes the header of a transfer or a matmul: which rules apply, which engine runs it, and which
+// operands it has.
 module pto_commit_plan
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -6,7 +7,7 @@ module pto_commit_plan
 (
     input logic clk_i,
 
-    // plan_o is that of header_i in the last cycle that had enable_i.
+    // plan_o is a register, loaded on enable_i.
     input  logic         enable_i,
     input  header_t      header_i,
     output commit_plan_t plan_o

@@ -1,5 +1,6 @@
-// Gives each tile bundle to the commit that knows its rules, pto_serial_commit or pto_vector_commit, and
-// holds the hands, which the two have in common. Only one of them works at a time.
+// The commit stage. Dispatches each tile bundle to the state machine that has its rules,
+// pto_serial_commit or pto_vector_commit, and multiplexes their outputs. Only one is active at a
+// time, so they share the rename table of the Local tiles, pto_hands.
 module pto_commit_unit
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -12,10 +13,10 @@ module pto_commit_unit
     input addr_t  memory_last_i,
     input pe_id_t thread_id_i,
 
-    // The scalar core. With ready_o the bundle has been issued, has failed, or is not for this PE.
+    // The scalar core. With rsp_o.ready the bundle has been issued, has failed, or is masked out.
     input  logic        valid_i,
     output commit_rsp_t rsp_o,
-    output fault_t      fault_o,      // from then on; without the PC
+    output fault_t      fault_o,      // after a failure; without the PC
     input  header_t     header_i,
     output gpr_t        gpr_index_o,
     input  word_t       gpr_value_i,
@@ -38,7 +39,7 @@ module pto_commit_unit
     output rendezvous_req_t rendezvous_o,
     input  rendezvous_rsp_t rendezvous_i,
 
-    // Trials on the vector unit
+    // Dry runs on the vector unit
     input  logic          vector_idle_i,
     output logic          dry_run_o,
     input  check_result_t check_result_i,

@@ -1,5 +1,5 @@
-// The tile that a bundle makes for one destination, and the first rule of isa/rules_commit.tbl that
-// it breaks. The shape is worked out in one cycle and judged in the next.
+// Checks one destination of a transfer or a matmul. derive_i computes and registers its shape;
+// check_i, from the next cycle on, gives the first rule of isa/rules_commit.tbl that it breaks.
 module pto_destination_rules
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -17,9 +17,10 @@ module pto_destination_rules
 
     input logic    derive_i,
     input logic    check_i,
-    input lookup_t existing_i,  // with judge_i, for a Shared destination
+    input lookup_t existing_i,  // with check_i, for a Shared destination
 
-    // With judge_i, through two cuts; RULE_NONE otherwise. shape_o stays until the next derive_i.
+    // RULE_NONE without check_i. The path has two pto_pipe_reg. shape_o is held until the next
+    // derive_i.
     output rule_e  rule_o,
     output word_t  value_o,
     output shape_t shape_o
@@ -33,8 +34,9 @@ module pto_destination_rules
   // Wide enough for the largest dimensions with the widest type.
   typedef logic [2*$bits(dim_t)+2:0] bytes_t;
 
-  // GroupMax is judged after D, whose size keeps N small, and groups are multiples of 8 columns.
-  // A reciprocal of twice the width divides exactly, and is far quicker than a divider.
+  // The columns of GroupMax. It is checked after D, whose size bounds N, and groups are multiples
+  // of 8 columns. Multiplying by a reciprocal of twice the width is exact, and faster than a
+  // divider.
   function automatic dim_t groups();
     localparam int unsigned Unit = 8;
     typedef logic [$clog2(2*MaxTileBytes/M16Rows/Unit):0] units_t;

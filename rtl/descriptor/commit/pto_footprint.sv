@@ -1,8 +1,9 @@
-// Checks every address of a transfer before any is touched, and finds the span that it covers.
+// Checks the alignment and range of every address of a transfer before it is issued, and computes
+// the span that it covers.
 //
-// If the first and last rows are aligned and in memory, so is all between. Otherwise the elements
-// are tried one by one, in the specification's order, to find the first that faults; there may be
-// none, when only some quarters of a Shared tile take part.
+// If the first and last rows are aligned and in memory, so are those between. Otherwise it walks
+// the elements in the specification's order, to find the first that faults. There may be none, if
+// only some quarters of a Shared tile take part.
 module pto_footprint
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -13,14 +14,14 @@ module pto_footprint
 
     input addr_t memory_last_i,
 
-    // Constant from start_i until done_o.
+    // The inputs are constant from start_i until done_o.
     input logic      start_i,
     input word_t     base_i,
     input word_t     stride_i,
     input shape_t    shape_i,
     input quarters_t quarters_i,
 
-    // rule_o and address_o count with done_o. span_o stays until the next start.
+    // rule_o and address_o are valid with done_o. span_o is held until the next start.
     output logic  done_o,
     output rule_e rule_o,
     output word_t address_o,
@@ -36,20 +37,20 @@ module pto_footprint
     DONE
   } state_e;
 
-  // A stride that can lead from one address in memory to another, and what the rows add up to.
+  // The largest stride between two addresses in memory, and that times the number of rows.
   typedef logic signed [AddrBits:0] stride_t;
   typedef logic signed [AddrBits+ExtentBits+1:0] offset_t;
 
   state_e state_q;
-  offset_t last_row_offset_q, first_q, last_q;
-  logic [2:0] align_mask_q;  // the address bits within an element
+  offset_t last_row_q, first_q, last_q;  // the first is relative to the base
+  logic [2:0] align_q;  // the address bits within an element
   word_t row_start_q;
   extent_t row_q, column_q;
 
   function automatic logic corners_pass();
-    logic has_stride = shape_i.rows != dim_t'(1);
-    logic aligned = (base_i[2:0] & align_mask_q) == '0 && !(has_stride && (stride_i[2:0] & align_mask_q) != '0);
-    logic fits = base_i >> AddrBits == '0 && !(has_stride && stride_i != word_t'(stride_t'(stride_i)));
+    logic strides = shape_i.rows != dim_t'(1);
+    logic aligned = (base_i[2:0] & align_q) == '0 && !(strides && (stride_i[2:0] & align_q) != '0);
+    logic fits = base_i >> AddrBits == '0 && !(strides && stride_i != word_t'(stride_t'(stride_i)));
     return aligned && fits && first_q >= 0 && last_q <= offset_t'(memory_last_i);
   endfunction
 
@@ -91,16 +92,17 @@ module pto_footprint
       IDLE: if (start_i) state_q <= MEASURE;
 
       MEASURE: begin
-        last_row_offset_q  <= offset_t'(stride_t'(stride_i)) * offset_t'({1'b0, extent_t'(shape_i.rows) - 1'b1});
-        align_mask_q <= 3'(dense_bytes(1, shape_i.data_type) - 1);
-        state_q  <= BOUND;
+        last_row_q <=
+            offset_t'(stride_t'(stride_i)) * offset_t'({1'b0, extent_t'(shape_i.rows) - 1'b1});
+        align_q <= 3'(dense_bytes(1, shape_i.data_type) - 1);
+        state_q <= BOUND;
       end
 
       BOUND: begin
         automatic offset_t base = offset_t'(addr_t'(base_i));
         automatic addr_t row_bytes = dense_bytes(addr_t'(shape_i.columns), shape_i.data_type);
-        first_q <= last_row_offset_q < 0 ? base + last_row_offset_q : base;
-        last_q  <= (last_row_offset_q < 0 ? base : base + last_row_offset_q) + offset_t'(row_bytes) - 1;
+        first_q <= last_row_q < 0 ? base + last_row_q : base;
+        last_q  <= (last_row_q < 0 ? base : base + last_row_q) + offset_t'(row_bytes) - 1;
         state_q <= TEST;
       end
 
@@ -121,7 +123,7 @@ module pto_footprint
       WALK:
       if (settled) begin
         automatic word_t address = element.address;
-        automatic addr_t last_byte = addr_t'(address) | addr_t'(align_mask_q);
+        automatic addr_t last_byte = addr_t'(address) | addr_t'(align_q);
         column_q <= column_q + 1'b1;
         if (column_q + 1'b1 == extent_t'(shape_i.columns)) begin
           column_q <= '0;
@@ -133,7 +135,7 @@ module pto_footprint
         if (element.is_selected) begin
           if (addr_t'(address) < span_o.first) span_o.first <= addr_t'(address);
           if (last_byte > span_o.last) span_o.last <= last_byte;
-          if ((address[2:0] & align_mask_q) != '0) begin
+          if ((address[2:0] & align_q) != '0) begin
             rule_o  <= RULE_TRANSFER_MISALIGNED;
             state_q <= DONE;
           end else if (address >> AddrBits != '0 || last_byte > memory_last_i) begin

@@ -1,4 +1,5 @@
-// The rules of isa/rules_commit.tbl that need only the header and the registers that it names.
+// Checks the rules of isa/rules_commit.tbl that depend only on the header and the registers that it
+// names, in their order of priority.
 module pto_header_rules
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -12,8 +13,8 @@ module pto_header_rules
     input word_t        quant_word_i,
     input word_t        slope_word_i,
 
-    // The first rule that is broken, with the fields of its message. RULE_NONE without enable_i.
-    // It comes through one cut.
+    // The first rule that is broken, with the fields of its message; RULE_NONE without enable_i.
+    // The path has one pto_pipe_reg.
     output fault_t fault_o
 );
 
@@ -92,7 +93,9 @@ module pto_header_rules
     if (header_i.shared_count != shared) begin
       return violation(RULE_MATRIX_SHARED_COUNT, word_t'(header_i.shared_count));
     end
-    if (header_i.source_count != sources) return violation(RULE_MATRIX_SOURCE_COUNT, word_t'(sources));
+    if (header_i.source_count != sources) begin
+      return violation(RULE_MATRIX_SOURCE_COUNT, word_t'(sources));
+    end
     if (header_i.destination_count != destinations) begin
       return violation(RULE_MATRIX_DESTINATION_COUNT, word_t'(destinations));
     end
@@ -112,11 +115,11 @@ module pto_header_rules
     return '0;
   endfunction
 
-  // What takes longest to find out about a matrix operation.
+  // A matmul's slowest checks, which are registered with CutPaths.
   typedef struct packed {
     fault_t binding;
     logic   empty;
-    logic   powers_of_two;  // of two
+    logic   powers_of_two;
     logic   one_row;
     logic   too_many_rows;
   } prechecks_t;

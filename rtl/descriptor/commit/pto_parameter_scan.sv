@@ -1,5 +1,6 @@
-// The one check of a matrix operation that needs a tile's contents: every element of a quantisation
-// or PReLU tile must be a legal parameter. Reads the tile a port word at a time.
+// Checks that each element of a matmul's per-column quantisation or PReLU tile is a legal
+// parameter. This is the only rule of a matmul that depends on a tile's contents. It reads a port
+// word at a time.
 module pto_parameter_scan
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -12,8 +13,8 @@ module pto_parameter_scan
     // start_i comes once the tile is written. The rest is constant from then until done_o.
     input logic       start_i,
     input tile_addr_t base_i,
-    input dim_t       count_i,
-    input logic       slopes_i,
+    input dim_t       count_i,     // elements
+    input logic       slopes_i,    // PReLU, not quantisation
     input prequant_e  prequant_i,
 
     // With done_o: whether there is an illegal element, and the first one.

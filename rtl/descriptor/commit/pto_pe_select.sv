@@ -1,5 +1,5 @@
-// What a bundle's mask makes of it on this PE, and how a collective waits for its meeting.
-// One PE alone stands for all, and meets nobody.
+// Decodes the bundle's PE mask: is this PE selected, and is the bundle a collective? For a
+// collective, drives this PE's rendezvous request. With NumPe = 1 the PE is always selected.
 module pto_pe_select
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -10,14 +10,14 @@ module pto_pe_select
     input header_t header_i,
 
     output pe_role_t role_o,
-    output logic     masked_out_o,  // it is no collective, and its mask leaves this PE out
+    output logic     masked_out_o,  // not selected, and not a collective: skip the bundle
 
-    // The commit at work
-    input  logic   checked_i,       // it waits only to be issued
+    // The active commit state machine
+    input  logic   checked_i,       // the bundle has passed its checks
     input  shape_t shape_i,
-    input  logic   room_i,          // for the bundle
+    input  logic   room_i,          // to issue it
     input  logic   tracker_room_i,
-    output logic   stalled_o,       // for the other PEs alone
+    output logic   stalled_o,       // it waits only for the other PEs
 
     output rendezvous_req_t rendezvous_o,
     input  rendezvous_rsp_t rendezvous_i

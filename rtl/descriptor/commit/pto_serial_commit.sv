@@ -1,6 +1,7 @@
-// Commits a transfer or a matrix operation: checks its header, each source, each destination and
-// its memory, and then issues it. Nothing that a program can see changes before the last cycle, and
-// nothing can fault after it, so faults are precise however far the engines lag behind.
+// Commits a TLOAD, TSTORE, TMOV or matmul. One state machine checks the header, each source, each
+// destination and the memory footprint in turn, so all operands share one copy of each check.
+// Architectural state changes only in the last cycle, the issue, and nothing faults after it.
+// Faults are therefore precise, however far the engines lag.
 module pto_serial_commit
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -20,8 +21,8 @@ module pto_serial_commit
     output commit_result_t result_o,
     output fault_t         fault_o,      // from state_o.failed on, without the PC
 
-    // The other PEs. A collective's room_i is its meeting, which has the shape of a Shared
-    // destination for those that the mask leaves out.
+    // The other PEs. For a collective, room_i is the rendezvous's grant, and peer_shape_i gives a
+    // PE outside the mask the shape of the Shared destination.
     input pe_role_t role_i,
     input shape_t   peer_shape_i,
 
@@ -33,7 +34,7 @@ module pto_serial_commit
 
     // The scoreboard and the queues
     input  tag_t      tag_i,
-    input  logic      room_i,        // for state_o.bundle
+    input  logic      room_i,        // to issue the bundle
     input  tag_set_t  unfinished_i,
     output transfer_t transfer_o,
     output matmul_t   matmul_o,
@@ -48,23 +49,23 @@ module pto_serial_commit
     HEADER,
     LOOKUP,       // of the next operand
     SOURCE,
-    WAIT_TILE,        // the maker of a parameter tile
-    SCAN,         // its contents
+    WAIT_TILE,        // for the producer of a parameter tile
+    SCAN,         // checks its contents
     DESTINATION,
-    STORAGE,
+    STORAGE,      // checks for evicted sources and a full Shared pool
     FOOTPRINT,
     ISSUE,
-    SKIP,
+    SKIP,         // every mask is empty
     FAIL
   } state_e;
 
   state_e state_q;
   commit_plan_t plan;
 
-  // The record of a fault doubles as the working state: the operand at hand, the last source's name
-  // and shape, and the shape last required or made.
+  // The fault report doubles as working state: the current operand, the last source's name and
+  // shape, and the shape last required or derived.
   fault_t work_q;
-  operand_set_t todo_q;  // the operands after the one at hand
+  operand_set_t todo_q;  // the operands after the current one
   logic [$clog2(MaxSources)-1:0] local_index_q;
   logic [$clog2(MaxSharedBindings)-1:0] shared_index_q;
   logic [$clog2(MaxDestinations+1)-1:0] destination_index_q;
@@ -213,7 +214,8 @@ module pto_serial_commit
       .value_o({source_rule, destination_rule, made})
   );
 
-  // The longest row of cuts is a source's: its record, `found`, two in its rules, and the verdict.
+  // A source has the longest path: its record, `found`, two registers in its rules, and
+  // u_rules_reg. WaitCoversEveryStage checks the count.
   logic checking, settled;
 
   assign checking = state_q inside {REGISTER, HEADER, SOURCE, DESTINATION};
@@ -279,7 +281,7 @@ module pto_serial_commit
     end
   endtask
 
-  // Without a B.IOR, rows lie side by side. The type is BSTART's, even if the tile has another.
+  // Without a B.IOR, rows are densely packed. The type is BSTART's, even if the tile has another.
   function automatic word_t dense_stride();
     dim_t columns = header_i.dim[2] != '0 ? header_i.dim[2] : work_q.wanted.pitch;
     if (plan.path == PATH_CONVERSION) columns = work_q.wanted.columns;

@@ -1,5 +1,5 @@
-// What a bundle requires of one source, and the first rule of isa/rules_commit.tbl that the tile
-// under that name breaks.
+// Checks one source of a transfer or a matmul: derives the shape that the bundle requires, and
+// gives the first rule of isa/rules_commit.tbl that the tile breaks.
 module pto_source_rules
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -14,21 +14,21 @@ module pto_source_rules
     input lookup_t      found_i,
     input layout_e      a_layout_i,  // once A has passed
 
-    // RULE_NONE without enable_i. For a transfer that passes, wanted_o is the part that it moves.
-    // The rule comes through two cuts.
+    // RULE_NONE without enable_i. For a legal transfer, wanted_o is the part of the tile that it
+    // moves. The path has two pto_pipe_reg.
     output rule_e  rule_o,
     output shape_t wanted_o
 );
 
-  // The tile must be `shape`, in which a field is the tile's own where anything will do.
+  // The tile must match `shape`. A field that is not constrained is copied from the tile.
   typedef struct packed {
     shape_t shape;
     logic   ordinary;  // neither a CUBE tile nor a predicate
     logic   m_layout;
-    logic   at_least;  // more rows and columns will do
-    logic   held;      // by every PE of the mask
+    logic   at_least;  // it may have more rows and columns
+    logic   held;      // every PE of the mask has it
     logic   whole;
-    logic   written;   // in the quarters that are read
+    logic   written;   // the quarters that are read have been written
   } requirement_t;
 
   function automatic requirement_t matrix_requirement(shape_t found);
@@ -112,8 +112,8 @@ module pto_source_rules
   quarters_t quarters_d, quarters;
   offset_fields_t fields_d, fields;
 
-  // A move reads every element of its quarters, and a store only those of `part`. A quarter has one
-  // of those if it has its own first element, whose offset has no bits but the quarter's.
+  // A move reads every element of its quarters, and a store only those within `part`. A quarter
+  // overlaps `part` if its first element does, whose offset has only the quarter's two bits set.
   function automatic pe_mask_t quarters_read(shape_t part);
     pe_mask_t read = plan_i.mask;
     for (int unsigned quarter = 0; quarter < $bits(pe_mask_t); quarter++) begin

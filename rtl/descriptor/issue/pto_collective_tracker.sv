@@ -1,8 +1,8 @@
-// One PE's record of the collectives in flight. It holds this PE's part of each back until no
-// older bundle of any PE is in its way, which the PE's own scoreboard cannot know.
+// Extends the scoreboard across PEs. For each collective in flight, it stalls this PE's part until
+// no older bundle of any PE conflicts with it. The PEs' trackers exchange progress_t for that.
 //
-// The parts of a Shared store also go in the order of the PEs: two of them may have a nibble each
-// of one byte, which both read, merge and write.
+// The parts of a Shared store also run in PE order, because two of them may each read, merge and
+// write one nibble of the same byte.
 module pto_collective_tracker
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -15,17 +15,17 @@ module pto_collective_tracker
 
     input pe_id_t thread_id_i,
 
-    // The committing bundle. It may meet without being issued, if its mask leaves this PE out.
+    // The committing bundle. A collective is recorded without issue_i if this PE is masked out.
     output logic     room_o,
     input  logic     collective_i,
     input  logic     issue_i,
     input  tag_t     tag_i,
     input  bundle_t  bundle_i,
-    input  tag_set_t shared_conflicts_i,  // older bundles that conflict with it on a Shared id
+    input  tag_set_t shared_conflicts_i,  // from the scoreboard
 
     input  tag_set_t unfinished_i,
     input  tag_set_t completed_i,
-    output tag_set_t waiting_o,
+    output tag_set_t waiting_o,     // the parts that must not start yet
 
     output progress_t progress_o,
     input  progress_t progress_i[NumPe]
@@ -55,10 +55,11 @@ module pto_collective_tracker
     end
   end
 
-  // The move engines run a GMOV side by side, so none may start it until all of them can.
+  // The move engines run a GMOV in step, so none may start it until all of them can.
   function automatic tag_set_t older_conflicts();
     logic is_gmov = (bundle_i.shared_reads | bundle_i.shared_writes) == '0;
-    return (is_gmov ? bundle_i.producers | moves_q : shared_conflicts_i) & unfinished_i & ~completed_i;
+    tag_set_t older = is_gmov ? bundle_i.producers | moves_q : shared_conflicts_i;
+    return older & unfinished_i & ~completed_i;
   endfunction
 
   always_ff @(posedge clk_i) begin

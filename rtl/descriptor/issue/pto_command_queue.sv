@@ -1,4 +1,5 @@
-// One engine's commands, in program order. The oldest is offered once it waits for no other bundle.
+// One engine's in-order command FIFO, Depth entries deep. It offers the oldest command once the
+// scoreboard shows no hazard for its tag, and derives the engine's activity.
 module pto_command_queue
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -14,7 +15,7 @@ module pto_command_queue
     output logic     in_ready_o,
     input  command_t in_i,
 
-    input tag_set_t waiting_i,
+    input tag_set_t waiting_i,  // the tags that have a hazard
 
     // The engine
     output logic     out_valid_o,

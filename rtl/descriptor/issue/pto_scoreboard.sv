@@ -1,10 +1,11 @@
-// The bundles in flight: which older ones each must wait for, and which memory they still owe.
+// Tracks the tile bundles in flight and the hazards between them.
 //
-// Bundles get tags in program order, complete in any order, and retire in program order. A Local
-// destination is fresh storage, so a bundle waits only for the makers of its Local sources, and for
-// older bundles that use the same Shared id or overlapping memory, where one of the two writes.
+// Bundles get tags in program order, complete in any order, and retire in program order. Renaming
+// gives each Local destination fresh storage, so Local tiles have only read-after-write hazards. A
+// bundle also waits for older ones that use the same Shared id or overlapping memory, if either of
+// the two writes.
 //
-// A bundle that meets a bus error never completes, so nothing that waits for it starts.
+// A bundle that gets a bus error never completes, so its dependants never start.
 module pto_scoreboard
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -21,11 +22,12 @@ module pto_scoreboard
     input  bundle_t bundle_i,
     input  addr_t   pc_i,
 
-    // At a meeting: the bundles that the other PEs' parts must wait for too, if still unfinished.
+    // At a rendezvous: the older bundles that conflict with this one on a Shared id, finished or
+    // not.
     input  logic     collective_i,
     output tag_set_t shared_conflicts_o,
 
-    // The engines
+    // By tag: issued and not completed; has a hazard; completes in this cycle
     output tag_set_t    unfinished_o,
     output tag_set_t    waiting_o,
     output tag_set_t    completed_o,
@@ -59,7 +61,7 @@ module pto_scoreboard
     return found & among;
   endfunction
 
-  function automatic tag_set_t shared_conflicts(bundle_t bundle);
+  function automatic tag_set_t id_conflicts(bundle_t bundle);
     tag_set_t found;
     for (int unsigned tag = 0; tag < InFlight; tag++) begin
       found[tag] = (bundle.shared_writes & (shared_reads_q[tag] | shared_writes_q[tag])) != '0 ||
@@ -68,8 +70,9 @@ module pto_scoreboard
     return found;
   endfunction
 
-  // Where other PEs can see it, the order is PTO-TSO's: only a load may pass, and only a store,
-  // unless either is ordered. The load engine keeps the order of its plain loads by itself.
+  // With several PEs, memory order is PTO-TSO: only a load may pass an older access, and only a
+  // store, and only if neither is ordered. barriers_q has the bundles that nothing may pass. The
+  // load engine keeps its plain loads in order by itself.
   tag_set_t barriers_q, plain_loads_q;
 
   function automatic tag_set_t predecessors(logic stores);
@@ -82,7 +85,7 @@ module pto_scoreboard
 
   // Stores keep their order in their engine, so an overlap between them is no hazard.
   function automatic tag_set_t dependencies(bundle_t bundle);
-    tag_set_t waits = bundle.producers | (bundle.c_producer & ~matmuls_q) | shared_conflicts(bundle);
+    tag_set_t waits = bundle.producers | (bundle.c_producer & ~matmuls_q) | id_conflicts(bundle);
     tag_set_t conflicts = '0;
     if (bundle.loads) conflicts |= stores_q;
     if (bundle.stores) conflicts |= loads_q;
@@ -113,7 +116,7 @@ module pto_scoreboard
 
   always_comb begin
     shared_conflicts_o = '0;
-    if (Cooperates && collective_i) shared_conflicts_o = shared_conflicts(bundle_i);
+    if (Cooperates && collective_i) shared_conflicts_o = id_conflicts(bundle_i);
   end
 
   always_ff @(posedge clk_i) begin

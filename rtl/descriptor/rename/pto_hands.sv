@@ -1,8 +1,9 @@
-// Names and storage of the Local tiles. A hand is a ring in both, so allocation moves a pointer.
+// The rename table and storage allocator of the Local tiles. In each hand, both the records and the
+// storage are ring buffers, so allocation only advances pointers.
 //
 // A bundle can read only what lies within HandBytes of a hand's head, and the ring is SpareCells
-// longer than that. So storage is never reused while it is in use, as long as the bundles that
-// have not retired hold no more than SpareCells of each hand.
+// longer than that. Storage is therefore never reused while live, provided that the unretired
+// bundles hold at most SpareCells of each hand. room_o enforces that.
 module pto_hands
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -15,14 +16,14 @@ module pto_hands
     input rename_req_t rename_i,
     input tag_t        tag_i,     // of the committing bundle
 
-    output logic       room_o,   // for naming_i.claim; after one pto_pipe_reg
+    output logic       room_o,   // for rename_i.claim; after one pto_pipe_reg
     output lookup_t    found_o,  // in the cycle after a lookup; after one pto_pipe_reg
-    output tile_addr_t base_o,   // of the tile being staged; after two, so stage until then
+    output tile_addr_t base_o,   // of the staged tile; after two, so hold stage until then
 
-    // Names the staged tiles, all at once.
+    // The bundle issues: all its staged tiles get their names.
     input logic publish_i,
 
-    // The oldest bundle in flight gives up its hold.
+    // The oldest bundle in flight retires, and no longer holds the CELLs that it allocated.
     input logic               retire_i,
     input cells_t [Hands-1:0] retired_i
 );
@@ -31,16 +32,16 @@ module pto_hands
   localparam int unsigned RingCells = RingBytes / CellBytes;
   localparam int unsigned AgeBits = $clog2(TilesPerHand);
 
-  // Twice the names, so that a staged record overwrites none that is live.
-  typedef logic [AgeBits:0] record_slot_t;
+  // Twice as many slots as names, so that a staged record never overwrites a live one.
+  typedef logic [AgeBits:0] entry_id_t;
   typedef logic [OffsetBits-$clog2(CellBytes)-1:0] ring_cell_t;
 
   typedef struct packed {
-    record_slot_t next_slot;
-    record_slot_t tiles;      // that have names
-    ring_cell_t   head;
-    depth_t       allocated;  // CELLs ever allocated; wraps, but not within the tiles that have names
-    cells_t       pending;    // held by bundles that have not retired
+    entry_id_t  next_slot;
+    entry_id_t  tiles;      // that can be named
+    ring_cell_t head;
+    depth_t     allocated;  // running count of CELLs; wraps, but not among named tiles
+    cells_t     pending;    // held by bundles that have not retired
   } hand_t;
 
   typedef struct packed {
@@ -60,15 +61,15 @@ module pto_hands
     always_ff @(posedge clk_i) begin
       if (publish_i) begin
         automatic claim_t claim = rename_i.claim[hand];
-        automatic record_slot_t tiles = hand_q[hand].tiles + record_slot_t'(claim.tiles);
-        hand_q[hand].next_slot <= hand_q[hand].next_slot + record_slot_t'(claim.tiles);
-        hand_q[hand].tiles <= tiles > record_slot_t'(TilesPerHand) ? record_slot_t'(TilesPerHand) : tiles;
+        automatic entry_id_t tiles = hand_q[hand].tiles + entry_id_t'(claim.tiles);
+        hand_q[hand].next_slot <= hand_q[hand].next_slot + entry_id_t'(claim.tiles);
+        hand_q[hand].tiles <= 32'(tiles) > TilesPerHand ? entry_id_t'(TilesPerHand) : tiles;
         hand_q[hand].head <= advance(hand_q[hand].head, claim.cells);
         hand_q[hand].allocated <= hand_q[hand].allocated + depth_t'(claim.cells);
       end
       if (publish_i || retire_i) begin
-        hand_q[hand].pending <= hand_q[hand].pending + (publish_i ? rename_i.claim[hand].cells : '0) -
-            (retire_i ? retired_i[hand] : '0);
+        hand_q[hand].pending <= hand_q[hand].pending +
+            (publish_i ? rename_i.claim[hand].cells : '0) - (retire_i ? retired_i[hand] : '0);
       end
       if (!rst_ni) hand_q[hand] <= '0;
     end
@@ -103,7 +104,7 @@ module pto_hands
   selector_t selector, selector_q;
   entry_t staged, stored, entry;
   claim_t ahead;
-  record_slot_t read_slot, write_slot;
+  entry_id_t read_slot, write_slot;
 
   pto_pipe_reg #(
       .value_t(claim_t)
@@ -114,15 +115,17 @@ module pto_hands
   );
 
   assign selector = rename_i.selector;
-  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - record_slot_t'(selector.age);
-  assign write_slot = hand_q[rename_i.hand].next_slot + record_slot_t'(ahead.tiles);
+  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - entry_id_t'(selector.age);
+  assign write_slot = hand_q[rename_i.hand].next_slot + entry_id_t'(ahead.tiles);
 
   pto_pipe_reg #(
       .value_t(tile_addr_t)
   ) u_base_reg (
       .clk_i,
       .value_i({
-        RegionBits'(rename_i.hand), advance(hand_q[rename_i.hand].head, ahead.cells), $clog2(CellBytes)'(0)
+        RegionBits'(rename_i.hand),
+        advance(hand_q[rename_i.hand].head, ahead.cells),
+        $clog2(CellBytes)'(0)
       }),
       .value_o(base_o)
   );
@@ -134,7 +137,7 @@ module pto_hands
 
   pto_ram #(
       .Width($bits(entry_t)),
-      .Depth(Hands * 2 ** $bits(record_slot_t))
+      .Depth(Hands * 2 ** $bits(entry_id_t))
   ) u_records (
       .clk_i,
       .read_i        (rename_i.lookup),
@@ -166,9 +169,9 @@ module pto_hands
   assign lookup_claim = rename_i.claim[selector_q.hand];
   assign depth = lookup_hand.allocated - entry.allocated;
 
-  // A source that the destinations push out of the names is not displaced: the spare CELLs keep it.
+  // A source that loses its name to the destinations is not evicted: the spare CELLs keep it.
   assign found_o = '{
-          exists: record_slot_t'(selector_q.age) < lookup_hand.tiles,
+          exists: entry_id_t'(selector_q.age) < lookup_hand.tiles,
           displaced: 32'(depth) > HandCells,
           would_be_evicted:
           32'(selector_q.age) + 32'(lookup_claim.tiles) < TilesPerHand

@@ -1,5 +1,6 @@
-// Looks up or records the operand that pto_serial_commit has at hand, in the hands or among the Shared
-// tiles. Every PE has its own copy of the Shared names, and all write theirs at the same meeting.
+// Renames pto_serial_commit's current operand: looks up a source, or allocates a destination, in
+// the hands or in the Shared table. Each PE has its own copy of that table. The copies stay equal,
+// because all PEs update theirs at the same rendezvous.
 module pto_operand_rename
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -11,7 +12,7 @@ module pto_operand_rename
     input header_t      header_i,
     input commit_plan_t plan_i,
 
-    // The operand at hand, and how many of each kind came before it.
+    // The current operand, and how many of each kind came before it.
     input  operand_e                                 operand_i,
     input  logic     [       $clog2(MaxSources)-1:0] local_index_i,
     input  logic     [$clog2(MaxSharedBindings)-1:0] shared_index_i,
@@ -19,7 +20,7 @@ module pto_operand_rename
     output tile_name_t                               name_o,
     output tile_size_t                               size_o,               // of a destination
 
-    // The answers come in the next cycle: found_o through two cuts, and shared_found_o through one.
+    // The results follow by a cycle, plus two pto_pipe_reg for found_o and one for shared_found_o.
     input  logic    lookup_i,
     output lookup_t found_o,
     output lookup_t shared_found_o,

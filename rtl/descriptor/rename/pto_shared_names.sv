@@ -1,4 +1,5 @@
-// Names and storage of the Shared tiles. An id is never freed, so the pool fills from one end.
+// The table and storage allocator of the Shared tiles. An id is never freed, so the pool is a bump
+// allocator. room_o and base_o refer to the id that was looked up last.
 module pto_shared_names
   import pto_config_pkg::*;
   import pto_pkg::*;
@@ -7,7 +8,7 @@ module pto_shared_names
     input logic clk_i,
     input logic rst_ni,
 
-    // The answer comes in the next cycle, through one cut, and stays until the next look-up.
+    // found_o follows by a cycle, after one pto_pipe_reg, and is held until the next lookup.
     input  logic       lookup_i,
     input  logic [7:0] id_i,
     output lookup_t    found_o,
@@ -15,7 +16,7 @@ module pto_shared_names
     // Writes the tile that was looked up last. A new one takes `record_i` and a place in the pool;
     // one that exists keeps its record, and can only become published.
     input  logic       write_i,
-    input  record_t    record_i,  // but for its base
+    input  record_t    record_i,  // without its base
     output logic       room_o,
     output tile_addr_t base_o
 );

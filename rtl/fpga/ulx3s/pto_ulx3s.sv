@@ -1,4 +1,4 @@
-// The ULX3S board: pto_system at 50 MHz, on the serial port of the USB connector US1.
+// The top level for the ULX3S board: pto_system at 50 MHz, on the serial port of USB connector US1.
 module pto_ulx3s #(
     parameter int unsigned Baud = 2_000_000
 ) (
@@ -22,8 +22,8 @@ module pto_ulx3s #(
       .locked_o(locked)
   );
 
-  // Configuration clears these registers. Two stages bring the lock and the button to the clock,
-  // and the next two make the shortest reset as long as pto_system needs.
+  // FPGA configuration clears these registers. Two stages synchronise the PLL lock and the button,
+  // and two more stretch the reset to the length that pto_system needs.
   logic [1:0] allowed_q = '0, released_q = '0;
   logic rst_n;
 
@@ -50,7 +50,7 @@ module pto_ulx3s #(
 
   assign led_o[0] = rst_n;
 
-  // Held high, it keeps the board's ESP32 from loading the FPGA again.
+  // Held high, it keeps the board's ESP32 from reprogramming the FPGA.
   assign wifi_gpio0_o = 1'b1;
 
 endmodule

@@ -1,7 +1,8 @@
-// Finds the first valid element of a tile that sets a reserved bit, or for a divisor, that is zero.
+// Scans a tile for the first valid element that has a reserved bit set or, with divisors_i, is
+// zero.
 //
-// A whole port word is tested at once, padding and all. Only a word that holds such an element is
-// walked, an element a cycle, to see whether it is a valid one.
+// It tests a whole port word at once, padding included. Only a word with a match is then walked, an
+// element a cycle, to see whether the match is a valid element.
 module pto_element_scan
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
@@ -53,8 +54,8 @@ module pto_element_scan
     return bits;
   endfunction
 
-  // Taking one from each element borrows from its top bit only if it, or one below it, is zero.
-  // Only types of 8 and 32 bits have reserved bits.
+  // Subtracting one from each element borrows from its top bit only if it, or one below it, is
+  // zero. Only types of 8 and 32 bits have reserved bits.
   function automatic logic may_match(port_data_t data);
     word_t lowest = lowest_bits();
     word_t highest = {lowest[0], lowest[WordBits-1:1]};

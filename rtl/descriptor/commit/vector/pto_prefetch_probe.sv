@@ -1,5 +1,6 @@
-// Checks the addresses of a TPREFETCH, which with no cache to fill is all that it does. A row whose
-// ends are in memory takes a cycle. Any other is walked, to find the element that faults first.
+// Checks the addresses of a TPREFETCH, which has no other effect, since there is no data cache. A
+// row that lies in memory takes a cycle. Any other is walked, to find the first element that
+// faults.
 module pto_prefetch_probe
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -11,7 +12,7 @@ module pto_prefetch_probe
 
     input addr_t memory_last_i,
 
-    // Constant from start_i until done_o.
+    // The inputs are constant from start_i until done_o.
     input logic   start_i,
     input word_t  base_i,
     input word_t  stride_i,  // in elements

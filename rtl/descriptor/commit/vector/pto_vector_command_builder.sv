@@ -1,5 +1,5 @@
-// Puts a vector operation into the form that its engine takes. GMOV is a move, in which a PE alone
-// is its own peer, and TPREFETCH is a move of nothing.
+// Formats a checked vector operation as the command for its engine. Two go to the move engine:
+// GMOV, which with one PE is a plain copy, and TPREFETCH, as a move of no quarters.
 module pto_vector_command_builder
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -18,7 +18,7 @@ module pto_vector_command_builder
     input record_t            destinations_i[VectorDestinations],
     input tile_addr_t         bases_i       [VectorDestinations],
 
-    // From the cycle after enable_i.
+    // Registers, loaded on enable_i.
     output vector_t vector_o,
     output move_t   move_o
 );

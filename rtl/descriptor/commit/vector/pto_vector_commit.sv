@@ -1,6 +1,6 @@
-// Commits a vector operation, as pto_serial_commit does the others. It looks the sources up, one a cycle,
-// and then checks all the operands side by side, so a bundle takes five cycles and one for each
-// source. Only one whose contents or addresses can break a rule waits for them to be examined.
+// Commits a vector operation. It looks the sources up, one a cycle, and then checks all operands in
+// parallel, so a bundle takes five cycles and one for each source. Only a bundle whose tile
+// contents or addresses can break a rule waits for its sources, and for pto_vector_content_check.
 module pto_vector_commit
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -20,7 +20,7 @@ module pto_vector_commit
     output commit_result_t result_o,
     output fault_t         fault_o,      // from state_o.failed on, without the PC; else RULE_NONE
 
-    // The other PEs. Only a GMOV comes here without selecting this one, and then makes no tile.
+    // The other PEs. Only a GMOV gets here with this PE masked out, and it then allocates no tile.
     input pe_role_t role_i,
 
     // The hands
@@ -31,9 +31,9 @@ module pto_vector_commit
 
     // The scoreboard and the queues
     input  tag_t     tag_i,
-    input  logic     room_i,        // for state_o.bundle
+    input  logic     room_i,        // to issue the bundle
     input  tag_set_t unfinished_i,
-    output vector_t  vector_o,      // with issue, or as a trial with try_o
+    output vector_t  vector_o,      // on issue, or with dry_run_o
 
     // The vector unit
     input  logic          vector_idle_i,
@@ -51,22 +51,22 @@ module pto_vector_commit
   typedef enum logic [3:0] {
     IDLE,     // reads the header and the first register, and looks up the first source
     READ,     // takes a source and looks up the next; reads the second register
-    DERIVE,   // the destinations; checks the header
-    CHECK,  // each operand; records the first destination
-    SELECT,    // records the second
-    WAIT_TILES,    // the makers of the sources
+    DERIVE,   // derives the destinations' shapes; checks the header
+    CHECK,  // checks each operand; stages the first destination
+    SELECT,    // selects the fault; stages the second destination
+    WAIT_TILES,    // for the producers of the sources
     CONTENTS,
     ISSUE,
     FAIL
   } state_e;
 
   state_e state_q;
-  source_index_t index_q;  // of the source that found_i is about
+  source_index_t index_q;  // of the source in found_i
   word_t [1:0] registers_q;
   lookup_t sources_q[VectorSources];
   tag_set_t producers_q;
   tile_addr_t first_base_q;
-  fault_t deferred_q;  // stands unless the examination finds one
+  fault_t deferred_q;  // reported unless the content check finds a fault
 
   vector_plan_t plan;
   record_t destinations[VectorDestinations];
@@ -88,7 +88,7 @@ module pto_vector_commit
   // Names //
   ///////////
 
-  logic second;  // the destination at hand
+  logic second;  // the destination being staged
 
   assign second = state_q == SELECT;
   assign state_o.gpr_index = header_i.ior_source[state_q==READ?1 : 0];

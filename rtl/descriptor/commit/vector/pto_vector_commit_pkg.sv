@@ -1,11 +1,12 @@
-// What the parts of a vector operation's commit have in common. isa/rules_vector.tbl has the rules
-// and their order, and isa/vector.tbl the columns that steer them.
+// The types and functions that the parts of pto_vector_commit share. isa/rules_vector.tbl has the
+// rules and their order, and isa/vector.tbl the schemas and roles that select them.
 package pto_vector_commit_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
   import pto_descriptor_pkg::*;
 
-  // What the header asks for. Where the header breaks a rule, the rest means nothing.
+  // The decoded header. It is meaningless if the header breaks a rule. The frame is the shape that
+  // the operation iterates over.
   typedef struct packed {
     tile_op_info_t        op;
     vector_schema_info_t  schema;
@@ -32,7 +33,7 @@ package pto_vector_commit_pkg;
     return {rule, value};
   endfunction
 
-  // The first that a source breaks of each group of rules.
+  // For each group of rules, the first that a source breaks.
   typedef struct packed {
     finding_t kind;
     finding_t shape;
@@ -74,7 +75,7 @@ package pto_vector_commit_pkg;
     return dim_t'(1) << (elements_log2(tile) - log2(tile.shape.pitch));
   endfunction
 
-  // THISTOGRAM has it where others have their pad.
+  // THISTOGRAM's byte index reuses B.DATR's pad field.
   function automatic logic [1:0] byte_id(header_t header);
     return header.datr.pad;
   endfunction

@@ -1,6 +1,6 @@
-// The rules of isa/rules_vector.tbl that need more than descriptors. It scans the sources for
-// reserved encodings or divisors of zero, has the vector unit try the command, or probes the
-// addresses of a TPREFETCH. No operation needs more than one of the three.
+// Checks the rules of isa/rules_vector.tbl that depend on tile contents or addresses. It does one
+// of three things: scans the sources for reserved encodings or zero divisors, has the vector unit
+// make a dry run of the command, or probes the addresses of a TPREFETCH.
 module pto_vector_content_check
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -16,7 +16,7 @@ module pto_vector_content_check
     input vector_plan_t plan_i,
     input shape_t       frame_i,
 
-    // From the cycle after decide_i: whether there is anything to examine, and whether it is one of
+    // From the cycle after decide_i: whether the bundle needs a check, and whether that is one of
     // the CONTENTS rules.
     input  logic decide_i,
     output logic needed_o,
@@ -153,7 +153,8 @@ module pto_vector_content_check
         automatic logic gathers = plan_i.schema.pattern == PATTERN_GATHER;
         automatic vector_tile_t indexed = gathers ? command_i.source[0] : command_i.destination[0];
         span_o <= check_result_i.span;
-        finish(check_result_i.rule, check_result_i.value, check_result_i.source, dim_t'(indexed.rows), '0);
+        finish(check_result_i.rule, check_result_i.value, check_result_i.source,
+               dim_t'(indexed.rows), '0);
       end
 
       PROBE: if (probe_done) finish(probed.rule, probed.value, '0, '0, '0);

@@ -1,5 +1,5 @@
-// The tiles that a vector operation makes, and the rules of isa/rules_vector.tbl that each breaks.
-// They are worked out in one cycle and measured in the next.
+// Derives the destinations of a vector operation in one cycle, and checks them against
+// isa/rules_vector.tbl in the next.
 module pto_vector_destinations
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -13,12 +13,12 @@ module pto_vector_destinations
     input record_t      first_i,   // the first two sources
     input record_t      second_i,
 
-    // From the cycle after derive_i: the tiles but for their bases, and what the sources must fit.
+    // From the cycle after derive_i: the tiles, without bases, and the frame that sources must fit.
     input  logic    derive_i,
     output record_t tiles_o[VectorDestinations],
     output shape_t  frame_o,
 
-    // From the cycle after measure_i.
+    // From the cycle after check_i.
     input  logic                  check_i,
     output destination_findings_t findings_o[VectorDestinations]
 );

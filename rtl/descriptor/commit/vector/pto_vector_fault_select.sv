@@ -1,5 +1,5 @@
-// Picks the fault that a vector operation reports, from what has been found about each of its
-// tiles, in the order of the steps of isa/rules_vector.tbl.
+// A priority encoder for the faults of a vector operation. Selects one from the findings on all its
+// operands, in the order of the steps of isa/rules_vector.tbl, and fills in its report.
 module pto_vector_fault_select
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -15,7 +15,7 @@ module pto_vector_fault_select
     input record_t               destinations_i        [VectorDestinations],
     input destination_findings_t destination_findings_i[VectorDestinations],
 
-    // Zero without enable_i. A fault that yields stands only if the CONTENTS rules hold.
+    // Zero without enable_i. A deferred fault has lower priority than the CONTENTS rules.
     output fault_t fault_o,
     output logic   deferred_o
 );
@@ -37,7 +37,7 @@ module pto_vector_fault_select
     return earlier.finding.rule != RULE_NONE ? earlier : later;
   endfunction
 
-  // What the sources break of each group of rules.
+  // For each group of rules, the first violation by any source.
   typedef struct packed {
     violation_t name;
     violation_t kind;
@@ -69,7 +69,7 @@ module pto_vector_fault_select
     return {shape.rows, shape.columns} == {frame_i.rows, frame_i.columns};
   endfunction
 
-  function automatic violation_t pair_violation();
+  function automatic violation_t in_pair();
     shape_t left = sources_i[0].tile.shape, right = sources_i[1].tile.shape;
     word_t columns = word_t'(left.columns) + word_t'(right.columns);
     rule_e rule = RULE_NONE;
@@ -85,7 +85,7 @@ module pto_vector_fault_select
     return plan_i.schema.result == RESULT_BUNDLE ? plan_i.result_type : header_i.data_type;
   endfunction
 
-  function automatic violation_t type_violation();
+  function automatic violation_t in_type();
     type_members_t taken = members_of(plan_i.op.types);
     logic fixed = plan_i.schema.precedence == BEFORE_ALL && plan_i.op.sources != '0;
     if (!taken[checked_type()]) begin
@@ -95,7 +95,7 @@ module pto_vector_fault_select
     return {RULE_DESTINATION_TYPE, word_t'(0), SUBJECT_SOURCE, source_index_t'(0)};
   endfunction
 
-  function automatic violation_t destination_violation(finding_t first, finding_t second);
+  function automatic violation_t in_destinations(finding_t first, finding_t second);
     logic is_first = first.rule != RULE_NONE;
     return {is_first ? first : second, SUBJECT_DESTINATION, source_index_t'(!is_first)};
   endfunction
@@ -127,9 +127,9 @@ module pto_vector_fault_select
   function automatic selection_t selection();
     destination_findings_t first = destination_findings_i[0], second = destination_findings_i[1];
     source_violations_t sources = source_violations();
-    violation_t all = first_of(sources.kind, first_of(sources.shape, pair_violation()));
-    violation_t made = first_of(destination_violation(first.storage, second.storage), type_violation());
-    violation_t rest = first_of(made, first_of(all, destination_violation(first.room, second.room)));
+    violation_t all = first_of(sources.kind, first_of(sources.shape, in_pair()));
+    violation_t made = first_of(in_destinations(first.storage, second.storage), in_type());
+    violation_t rest = first_of(made, first_of(all, in_destinations(first.room, second.room)));
     violation_t immediate;
 
     case (plan_i.schema.precedence)

@@ -1,4 +1,5 @@
-// The rules of isa/rules_vector.tbl that need only the header and the registers that it names.
+// Checks the rules of isa/rules_vector.tbl that depend only on the header and the registers that it
+// names, in their order of priority.
 module pto_vector_header_rules
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -89,7 +90,7 @@ module pto_vector_header_rules
     return in_memory && elements > MaxElements ? RULE_VECTOR_ELEMENTS : RULE_NONE;
   endfunction
 
-  // The types that an operation whose B.DATR names its result's can make.
+  // The legal result types of an operation whose B.DATR names one.
   function automatic type_members_t targets();
     localparam type_members_t Any = members_of(TYPES_ANY), Bytes = members_of(TYPES_BYTE);
     localparam type_members_t Exponents = members_of(TYPES_EXPONENT);

@@ -1,4 +1,5 @@
-// Reads the header of a vector operation: its rows of the tables, its frame and its result's type.
+// Decodes the header of a vector operation: its rows of the ISA tables, its frame and its result
+// type.
 module pto_vector_plan
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -7,7 +8,7 @@ module pto_vector_plan
 (
     input logic clk_i,
 
-    // plan_o is that of header_i in the last cycle that had enable_i.
+    // plan_o is a register, loaded on enable_i.
     input  logic         enable_i,
     input  header_t      header_i,
     output vector_plan_t plan_o

@@ -1,5 +1,6 @@
-// What a vector operation requires of one source, by its role, and the first of the KIND rules and
-// of the SHAPE rules of isa/rules_vector.tbl that the tile breaks.
+// Checks one source of a vector operation against its role in isa/vector.tbl. Gives the shape that
+// the role requires, and the first KIND rule and the first SHAPE rule of isa/rules_vector.tbl that
+// the tile breaks.
 module pto_vector_source_rules
   import pto_isa_pkg::*;
   import pto_pkg::*;
@@ -91,7 +92,7 @@ module pto_vector_source_rules
     return finding(tile_i.whole || unread ? RULE_NONE : RULE_SOURCE_UNDEFINED);
   endfunction
 
-  // Whether an extent differs where its fit is exact, and whether it is short or long elsewhere.
+  // How an extent fails its fit: it differs from an exact one, or is below or above a bound.
   typedef struct packed {
     logic differs;
     logic lacks;
