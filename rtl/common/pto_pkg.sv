@@ -142,9 +142,9 @@ package pto_pkg;
   // for one cycle, the cycle after the request is accepted. A read accepted after a write sees that
   // write. Unlike on other interfaces, a request may be changed or withdrawn until it is accepted.
   //
-  // With CutPaths the RAMs have an input and an output register, so read data is ReadCuts cycles
+  // With CutPaths the RAMs have an input and an output register, so read data is ReadStages cycles
   // later.
-  localparam int unsigned ReadCuts = 2;
+  localparam int unsigned ReadStages = 2;
   typedef logic [8*PortBytes-1:0] port_data_t;
   typedef logic [2*PortBytes-1:0] port_strobe_t;  // one bit a nibble
 

@@ -85,7 +85,7 @@ module pto_cube_buffer
 
   pto_pipe_reg #(
       .value_t(logic [$bits(read_tag_t):0]),
-      .Stages (ReadCuts)
+      .Stages (ReadStages)
   ) u_tag_reg (
       .clk_i,
       .value_i({arriving_q, tag_q}),

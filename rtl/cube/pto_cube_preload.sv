@@ -62,7 +62,7 @@ module pto_cube_preload
 
   pto_pipe_reg #(
       .value_t(logic [$bits(word_tag_t):0]),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_word_reg (
       .clk_i,
       .value_i({arriving_valid_q, arriving_q}),
@@ -71,7 +71,7 @@ module pto_cube_preload
 
   pto_pipe_reg #(
       .value_t(logic),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_end_reg (
       .clk_i,
       .value_i(rst_ni && read_valid_o && read_ready_i && last_read_q),

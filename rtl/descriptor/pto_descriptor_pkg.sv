@@ -23,12 +23,12 @@ package pto_descriptor_pkg;
 
   // The group of rules that applies to a bundle.
   typedef enum logic [2:0] {
-    PATH_NOTHING,  // every mask is empty
+    PATH_NOTHING,     // every mask is empty
     PATH_CONVERSION,
     PATH_MATRIX,
     PATH_SHARED,
     PATH_LOCAL,
-    PATH_VECTOR    // only with the vector unit
+    PATH_VECTOR       // only with the vector unit
   } path_e;
 
   localparam int unsigned Operands = 32'(OPERAND_GROUP_MAX) + 1;

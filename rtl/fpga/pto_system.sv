@@ -19,7 +19,7 @@ module pto_system
 
     // For LEDs; each is a register
     output logic opened_o,   // a host has opened the link since the reset
-    output logic serving_o,  // a request is being carried out or answered
+    output logic serving_o,  // a request is being executed or replied to
     output logic running_o,
     output logic halted_o
 );

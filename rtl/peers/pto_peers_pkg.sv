@@ -12,8 +12,8 @@ package pto_peers_pkg;
   // In increasing priority: the core reports the PE with the highest state.
   typedef enum logic [2:0] {
     PE_RUNNING,
-    PE_STOPPED,  // by another PE's fault
-    PE_ENDED,    // at an ebreak, or an exit with status 0
+    PE_STOPPED,   // by another PE's fault
+    PE_ENDED,     // at an ebreak, or an exit with status 0
     PE_FAULTED,
     PE_BUS_ERROR
   } pe_state_e;

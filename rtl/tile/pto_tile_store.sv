@@ -111,7 +111,7 @@ module pto_tile_store
 
     pto_pipe_reg #(
         .value_t(target_t),
-        .Stages (ReadCuts)
+        .Stages (ReadStages)
     ) u_target_reg (
         .clk_i,
         .value_i(target_q),

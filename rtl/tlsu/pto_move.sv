@@ -62,7 +62,7 @@ module pto_move
 
   pto_pipe_reg #(
       .value_t(logic),
-      .Stages (ReadCuts)
+      .Stages (ReadStages)
   ) u_data_reg (
       .clk_i,
       .value_i(read_taken_q),

@@ -122,7 +122,7 @@ module pto_piece_walker
       band_offset_q <= '0;
       cell_offset_q <= '0;
     end else if (advance) begin
-      step_q  <= ends_group ? '0 : step_q + 1'b1;
+      step_q <= ends_group ? '0 : step_q + 1'b1;
       if (ends_group) group_q <= ends_piece ? '0 : group_q + 1'b1;
       if (ends_piece) nibble_q <= ends_band ? '0 : nibble_q + (nibble_t'(1) << plan_q.piece_log2);
       if (ends_band) begin

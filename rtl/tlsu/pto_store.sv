@@ -88,7 +88,7 @@ module pto_store
 
   pto_pipe_reg #(
       .value_t(logic [$bits(piece_t):0]),
-      .Stages (ReadCuts)
+      .Stages (ReadStages)
   ) u_piece_reg (
       .clk_i,
       .value_i({word_valid_q, piece_q}),

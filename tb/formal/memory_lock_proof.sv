@@ -1,5 +1,5 @@
-// One PE at most has the turn at memory. It keeps it while it asks, and one that goes on asking
-// waits for no more than a turn of each of the others.
+// At most one PE holds the memory lock. It keeps it while it requests it, and one that goes on
+// requesting waits for each of the others at most once.
 `include "proof.svh"
 
 module memory_lock_proof
@@ -16,7 +16,7 @@ module memory_lock_proof
 
   pe_set_t lock_grant_o, before_q, kept_q;
   logic [$clog2(NumPe)-1:0] followed_q;
-  logic [$clog2(NumPe):0] passed_q;  // turns that others have begun while it asked
+  logic [$clog2(NumPe):0] passed_q;  // grants to others while it was requesting
   logic asked_q;
 
   pto_memory_lock u_lock (.*);

@@ -1,4 +1,4 @@
-// A cut in a stream loses, repeats and changes nothing. It is a stage only with CutPaths.
+// pto_pipe_stream loses, repeats and changes no item. It is a register only with CutPaths.
 `include "proof.svh"
 
 module pipe_stream_proof (

@@ -20,7 +20,7 @@ module tile_store_proof
 );
   `PROOF_STARTS_IN_RESET
 
-  localparam int unsigned Latency = 1 + (CutPaths ? ReadCuts : 0);
+  localparam int unsigned Latency = 1 + (CutPaths ? ReadStages : 0);
 
   logic [TileReaders-1:0] read_ready_o;
   logic [TileWriters-1:0] write_ready_o;

@@ -51,7 +51,7 @@ module pto_post_fetch
 
   pto_pipe_reg #(
       .value_t(logic [Last:0]),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_arrival_reg (
       .clk_i,
       .value_i(requested_q),

@@ -183,7 +183,7 @@ module pto_post_intake
 
   // Each word of seeds arrives before the next is requested, by when u_address_reg has followed.
   pto_pipe_wait #(
-      .Stages(ReadCuts)
+      .Stages(ReadStages)
   ) u_read_wait (
       .clk_i,
       .changes_i(seed_q != SEED_READING || reads),
@@ -192,7 +192,7 @@ module pto_post_intake
 
   pto_pipe_reg #(
       .value_t(logic),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_arrival_reg (
       .clk_i,
       .value_i(requested_q),

@@ -42,7 +42,7 @@ module pto_parameter_scan
   logic settled, arrived;
 
   pto_pipe_wait #(
-      .Stages(ReadCuts)
+      .Stages(ReadStages)
   ) u_arrival (
       .clk_i,
       .changes_i(state_q != CHECK),

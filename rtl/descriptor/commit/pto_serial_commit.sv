@@ -49,7 +49,7 @@ module pto_serial_commit
     HEADER,
     LOOKUP,       // of the next operand
     SOURCE,
-    WAIT_TILE,        // for the producer of a parameter tile
+    WAIT_TILE,    // for the producer of a parameter tile
     SCAN,         // checks its contents
     DESTINATION,
     STORAGE,      // checks for evicted sources and a full Shared pool
@@ -87,7 +87,7 @@ module pto_serial_commit
   // Names //
   ///////////
 
-  logic is_shared, is_source, pool_room, commits;
+  logic is_shared, is_source, pool_room, commits, issue;
   tile_name_t name;
   tile_size_t size;
   lookup_t shared_found, found;
@@ -400,7 +400,8 @@ module pto_serial_commit
 
   assign state_o.checked = state_q == ISSUE;
   assign state_o.shape = work_q.wanted;
-  assign result_o.issue = commits && role_i.selected;
+  assign issue = commits && role_i.selected;
+  assign result_o.issue = issue;
   assign state_o.failed = state_q == FAIL;
   assign result_o.ready = commits || state_o.failed || state_q == SKIP;
   assign fault_o = work_q;
@@ -417,7 +418,7 @@ module pto_serial_commit
   end
 
   pto_command_builder u_commands (
-      .enable_i  (result_o.issue),
+      .enable_i  (issue),
       .tag_i,
       .header_i,
       .plan_i    (plan),

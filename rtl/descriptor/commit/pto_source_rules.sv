@@ -176,7 +176,7 @@ module pto_source_rules
   always_comb begin
     {quarters_d, fields_d} = '0;
     if (requirement.written) begin
-      quarters_d  = quarters_of(requirement.shape, plan_i.mask);
+      quarters_d = quarters_of(requirement.shape, plan_i.mask);
       fields_d = offset_fields(requirement.shape);
     end
   end

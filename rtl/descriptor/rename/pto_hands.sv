@@ -18,7 +18,7 @@ module pto_hands
 
     output logic       room_o,   // for rename_i.claim; after one pto_pipe_reg
     output lookup_t    found_o,  // in the cycle after a lookup; after one pto_pipe_reg
-    output tile_addr_t base_o,   // of the staged tile; after two, so hold stage until then
+    output tile_addr_t base_o,   // of the staged tile; after two, for which stage is held
 
     // The bundle issues: all its staged tiles get their names.
     input logic publish_i,

@@ -89,7 +89,7 @@ module post_bench
 
   pto_pipe_reg #(
       .value_t(port_data_t),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_read_cut (
       .clk_i,
       .value_i(port_data_t'(read_data_i)),

@@ -77,7 +77,7 @@ module pto_tlsu_bench
 
   pto_pipe_reg #(
       .value_t(port_data_t),
-      .Stages   (ReadCuts)
+      .Stages (ReadStages)
   ) u_read_cut (
       .clk_i,
       .value_i(read_data_i),

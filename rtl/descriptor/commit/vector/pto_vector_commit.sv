@@ -49,12 +49,12 @@ module pto_vector_commit
   end
 
   typedef enum logic [3:0] {
-    IDLE,     // reads the header and the first register, and looks up the first source
-    READ,     // takes a source and looks up the next; reads the second register
-    DERIVE,   // derives the destinations' shapes; checks the header
-    CHECK,  // checks each operand; stages the first destination
-    SELECT,    // selects the fault; stages the second destination
-    WAIT_TILES,    // for the producers of the sources
+    IDLE,        // reads the header and the first register, and looks up the first source
+    READ,        // takes a source and looks up the next; reads the second register
+    DERIVE,      // derives the destinations' shapes; checks the header
+    CHECK,       // checks each operand; stages the first destination
+    SELECT,      // selects the fault; stages the second destination
+    WAIT_TILES,  // for the producers of the sources
     CONTENTS,
     ISSUE,
     FAIL
