@@ -430,11 +430,13 @@ module pto_scalar
   assert property (@(posedge clk_i) disable iff (!rst_ni) halted_o |=> halted_o);
   assert property (@(posedge clk_i) disable iff (!rst_ni) retired |-> !next_pc[0]);
 
-  // These are registered, and the operands change no sooner than a cycle after they are used.
-  WaitCoversTheRules :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && issuing |=> $stable(legal));
-  WaitCoversTheResult :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && stepped |=> $stable(step));
+  if (CutPaths) begin : gen_wait_check
+    // Both are registered, and the operands change no sooner than a cycle after their use.
+    WaitCoversTheRules :
+    assert property (@(posedge clk_i) disable iff (!rst_ni) issuing |=> $stable(legal));
+    WaitCoversTheResult :
+    assert property (@(posedge clk_i) disable iff (!rst_ni) stepped |=> $stable(step));
+  end
 
   pto_handshake_checker #(
       .payload_t(header_t),

@@ -86,12 +86,20 @@ module pto_tile_store
   port_data_t stored[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
+    tile_write_t write;
+
+    // The condition spares the simulator the selection of a word for each idle bank.
+    always_comb begin
+      write = 'x;
+      if (writing[bank]) write = write_i[writer[bank]];
+    end
+
     pto_tile_bank u_bank (
         .clk_i,
         .read_i       ({reading[bank], read_i[reader[bank]].address}),
         .read_data_o  (stored[bank]),
         .write_valid_i(writing[bank]),
-        .write_i      (write_i[writer[bank]])
+        .write_i      (write)
     );
   end
 

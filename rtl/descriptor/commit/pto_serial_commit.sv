@@ -444,10 +444,14 @@ module pto_serial_commit
 `ifndef SYNTHESIS
   HeaderHolds :
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> valid_i);
-  WaitCoversEveryStage :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) CutPaths && checking && settled |->
-      {header_fault_d, source_rule_d, destination_rule_d} ==
-      {header_fault, source_rule, destination_rule} && $stable({found.tile, gpr_value_i, made_d}));
+
+  if (CutPaths) begin : gen_wait_check
+    WaitCoversEveryStage :
+    assert property (@(posedge clk_i) disable iff (!rst_ni) checking && settled |->
+        {header_fault_d, source_rule_d, destination_rule_d} ==
+        {header_fault, source_rule, destination_rule} &&
+        $stable({found.tile, gpr_value_i, made_d}));
+  end
 `endif
 
 endmodule
