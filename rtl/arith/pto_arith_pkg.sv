@@ -37,6 +37,14 @@ package pto_arith_pkg;
   localparam fp32_t Fp32Infinity = fp32_t'(Fp32.infinity);
   localparam fp32_t Fp32Nan = fp32_t'(Fp32.nan);
 
+  // A quantisation scale or a ReLU slope.
+  localparam int unsigned Fp19FractionBits = 32'(Fp19.fraction_bits);
+  typedef struct packed {
+    logic                        sign;  // clear in every legal parameter
+    logic [Fp32ExponentBits-1:0] exponent;
+    logic [Fp19FractionBits-1:0] fraction;
+  } fp19_t;
+
   // HiF8 is rounded as a plain float, some of whose fraction bits stay zero, and then re-encoded.
   localparam int unsigned Hif8FractionBits = 32'(Hif8.fraction_bits);
   localparam int Hif8Bias = int'(Hif8.bias);

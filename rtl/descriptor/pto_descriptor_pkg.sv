@@ -4,6 +4,7 @@ package pto_descriptor_pkg;
   import pto_config_pkg::*;
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::fp19_t;
 
   localparam pe_mask_t AllPes = '1;
   localparam int unsigned ScaleBlock = 32;  // terms under one MX scale
@@ -320,12 +321,6 @@ package pto_descriptor_pkg;
   ////////////////////////////////
   // Post-processing parameters //
   ////////////////////////////////
-
-  typedef struct packed {
-    logic       sign;
-    logic [7:0] exponent;
-    logic [9:0] fraction;
-  } fp19_t;
 
   function automatic logic is_positive_normal(fp19_t value);
     return !value.sign && value.exponent != '0 && value.exponent != '1;

@@ -23,12 +23,6 @@ package pto_post_pkg;
   // Parameters //
   ////////////////
 
-  localparam int unsigned Fp19FractionBits = 32'(Fp19.fraction_bits);
-  typedef struct packed {
-    logic                        sign;  // clear in every legal parameter
-    logic [Fp32ExponentBits-1:0] exponent;
-    logic [Fp19FractionBits-1:0] fraction;
-  } fp19_t;
   localparam fp19_t Fp19One = '{sign: 1'b0, exponent: Fp32ExponentBits'(Fp32Bias), fraction: '0};
 
   localparam int unsigned MaxOffsetBits = 17;

@@ -3,6 +3,7 @@
 module pto_command_builder
   import pto_isa_pkg::*;
   import pto_pkg::*;
+  import pto_arith_pkg::fp19_t;
   import pto_descriptor_pkg::*;
 (
     input logic         enable_i,

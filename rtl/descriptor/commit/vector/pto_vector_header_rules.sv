@@ -123,7 +123,7 @@ module pto_vector_header_rules
   endfunction
 
   function automatic finding_t scale_finding(word_t scale, word_t zero_point);
-    localparam logic [31:0] Infinity = 32'h7f80_0000;
+    localparam logic [31:0] Infinity = pto_arith_pkg::Fp32Infinity;
     word_t as_signed = word_t'(signed'(zero_point[7:0]));
     word_t held = quantised_type() == TYPE_S8 ? as_signed : word_t'(zero_point[7:0]);
     if (scale[31:0] == '0 || scale[31:0] >= Infinity) return finding(RULE_SCALAR_SCALE, scale);
