@@ -76,7 +76,7 @@ formal: ## Prove the queues, allocators, scoreboard and addressing; PROOFS=REGEX
 	@scripts/setup formal
 	@$(call configure,default)
 	@$(build) pto_generated
-	@JOBS=$(JOBS) tb/formal/prove $(if $(PROOFS),'$(PROOFS)')
+	@JOBS=$(JOBS) tb/verify/formal/prove $(if $(PROOFS),'$(PROOFS)')
 
 wave: all ## Run a small kernel, and open its waveform in GTKWave
 	@scripts/setup wave

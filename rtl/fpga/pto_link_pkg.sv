@@ -1,5 +1,5 @@
 // The serial protocol between a host and pto_system. docs/board.md describes it, and
-// sw/link/protocol.hpp is the host's side.
+// sw/board/protocol.hpp is the host's side.
 package pto_link_pkg;
 
   typedef logic [7:0] octet_t;

@@ -57,7 +57,7 @@ pto_compiler_script(${CMAKE_BINARY_DIR}/package/pto-c++
 install(PROGRAMS ${CMAKE_BINARY_DIR}/package/pto-c++ DESTINATION bin)
 
 install(DIRECTORY ${PTO_ROOT}/sw ${PTO_GENERATED}/isa DESTINATION include/pto
-        FILES_MATCHING PATTERN *.hpp REGEX "/sw/(cli|examples)$" EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp REGEX "/sw/examples$" EXCLUDE)
 install(DIRECTORY ${PTO_ROOT}/tb/harness ${PTO_ROOT}/tb/observe ${PTO_ROOT}/tb/sim
         DESTINATION include/pto/tb
         FILES_MATCHING PATTERN *.hpp PATTERN verilated EXCLUDE)

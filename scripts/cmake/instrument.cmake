@@ -10,5 +10,5 @@ endif()
 # Random state before the reset would count as lines run and bits toggled.
 if(PTO_INSTRUMENT STREQUAL probes)
   list(APPEND PTO_INSTRUMENT_FLAGS --x-initial 0 --x-assign 0
-                                   -FI ${PTO_ROOT}/tb/instrument/runtime/probes.hpp)
+                                   -FI ${PTO_ROOT}/tb/verify/instrument/runtime/probes.hpp)
 endif()

@@ -1,7 +1,7 @@
 # The simulator. It knows the settings of every configuration in rtl/config, and holds the RTL of
 # those in PTO_CONFIGS.
 
-pto_library(pto_sim pto_model pto_asm pto_link)
+pto_library(pto_sim pto_model pto_asm pto_board_link)
 
 file(GLOB known CONFIGURE_DEPENDS RELATIVE ${PTO_ROOT}/rtl/config ${PTO_ROOT}/rtl/config/*)
 foreach(config ${PTO_CONFIGS})

@@ -30,17 +30,17 @@ std::string differences(RegisterFile& registers, const Config& config) {
 
 }  // namespace
 
-Board::Board(const link::Settings& settings, const std::optional<std::string>& config)
+Board::Board(const board::Settings& settings, const std::optional<std::string>& config)
     : device_(settings.device), link_(settings) {
   check_identity();
   config_ = &identify_config(config);
 }
 
 void Board::check_identity() {
-  const std::vector<uint32_t> system = link_.read(link::kSystemBase, 2);
-  if (system[0] != link::kVersion) {
+  const std::vector<uint32_t> system = link_.read(board::kSystemBase, 2);
+  if (system[0] != board::kVersion) {
     link_.fail(fmt::format("the board's link has the version {:#010x}, and this program's {:#010x}",
-                           system[0], link::kVersion));
+                           system[0], board::kVersion));
   }
   memory_bytes_ = system[1];
   if (memory_bytes_ == 0 || memory_bytes_ % kMemoryPageBytes != 0 ||
@@ -52,9 +52,9 @@ void Board::check_identity() {
   if (id != isa::kCoreId) {
     link_.fail(fmt::format("the board holds no PTO core: its id is {}, not {}", id, isa::kCoreId));
   }
-  constexpr size_t kDigits = 2 * link::kWordBytes;
+  constexpr size_t kDigits = 2 * board::kWordBytes;
   std::string projection;
-  for (const uint32_t word : link_.read(link::kRegistersBase + code(isa::Register::kProjection),
+  for (const uint32_t word : link_.read(board::kRegistersBase + code(isa::Register::kProjection),
                                         isa::kEncodingProjectionSha256.size() / kDigits)) {
     projection.insert(0, fmt::format("{:0{}x}", word, kDigits));
   }

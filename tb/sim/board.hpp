@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sw/link/link.hpp"
+#include "sw/board/link.hpp"
 #include "tb/sim/config.hpp"
 #include "tb/sim/program.hpp"
 
@@ -15,11 +15,11 @@ class Board {
  public:
   // Checks that the board holds this ISA in a configuration of rtl/config, and in `config` if that
   // is given. Its RTL need not be built.
-  explicit Board(const link::Settings& settings, const std::optional<std::string>& config = {});
+  explicit Board(const board::Settings& settings, const std::optional<std::string>& config = {});
 
   [[nodiscard]] const std::string& device() const { return device_; }
   [[nodiscard]] const Config& config() const { return *config_; }
-  [[nodiscard]] link::Link& link() { return link_; }
+  [[nodiscard]] board::Link& link() { return link_; }
 
   // As sim::load, but the default size is the board's.
   [[nodiscard]] Program load(elf::Image image, uint64_t memory_bytes = 0) const;
@@ -32,7 +32,7 @@ class Board {
   const Config& identify_config(const std::optional<std::string>& wanted);
 
   std::string device_;
-  link::Link link_;
+  board::Link link_;
   uint64_t memory_bytes_ = 0;
   const Config* config_ = nullptr;
 };

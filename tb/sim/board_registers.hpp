@@ -4,33 +4,33 @@
 
 #include <map>
 
-#include "sw/link/link.hpp"
+#include "sw/board/link.hpp"
 #include "tb/sim/register_file.hpp"
 
 namespace pto::sim {
 
 class BoardRegisters final : public RegisterFile {
  public:
-  explicit BoardRegisters(link::Link& link) : link_(link) {}
+  explicit BoardRegisters(board::Link& link) : link_(link) {}
 
   uint32_t read(isa::Register source) override {
     const unsigned first = isa::code(source);
     if (!known_.contains(first)) {
       unsigned count = 1;
-      while (isa::from_code<isa::Register>(first + count * link::kWordBytes)) ++count;
-      const std::vector<uint32_t> words = link_.read(link::kRegistersBase + first, count);
-      for (unsigned i = 0; i < count; ++i) known_[first + i * link::kWordBytes] = words[i];
+      while (isa::from_code<isa::Register>(first + count * board::kWordBytes)) ++count;
+      const std::vector<uint32_t> words = link_.read(board::kRegistersBase + first, count);
+      for (unsigned i = 0; i < count; ++i) known_[first + i * board::kWordBytes] = words[i];
     }
     return known_[first];
   }
 
   void write(isa::Register target, uint32_t value) override {
     known_.clear();
-    link_.write(link::kRegistersBase + isa::code(target), {&value, 1});
+    link_.write(board::kRegistersBase + isa::code(target), {&value, 1});
   }
 
  private:
-  link::Link& link_;
+  board::Link& link_;
   std::map<unsigned, uint32_t> known_;  // by offset
 };
 

@@ -13,7 +13,7 @@
 #include "tb/sim/runners.hpp"
 
 #ifdef PTO_COVERAGE
-#include "tb/coverage/record.hpp"
+#include "tb/verify/coverage/record.hpp"
 #endif
 
 namespace pto::sim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sw/link/memory.hpp"
+#include "sw/board/memory.hpp"
 #include "tb/sim/audience.hpp"
 #include "tb/sim/board.hpp"
 #include "tb/sim/board_registers.hpp"
@@ -24,7 +24,7 @@ class BoardRun {
     const unsigned pes = board_.config().pes();
     require_stacks(program_, pes);
     link_.reset();
-    link::upload(link_, program_.memory);
+    board::upload(link_, program_.memory);
     BoardRegisters(link_).launch(program_.entry, program_.stack, program_.memory.size(),
                                  pes > 1 ? program_.stack_stride : 0);
     if (std::optional<Outcome> given_up = wait_for_halt()) return *given_up;
@@ -34,7 +34,7 @@ class BoardRun {
       outcome = BoardRegisters(link_).read_halt();
       if (outcome.counters.cycles > options_.max_cycles) return time_out();
       const Program start = program_;
-      link::download(link_, program_.memory);
+      board::download(link_, program_.memory);
       if (options_.mode == Mode::kLockstep) compare(start, outcome);
     } catch (const Mismatch& mismatch) {
       outcome.status = Status::kMismatch;
@@ -130,7 +130,7 @@ class BoardRun {
   Program& program_;
   const Options& options_;
   Board& board_;
-  link::Link& link_;
+  board::Link& link_;
 };
 
 }  // namespace

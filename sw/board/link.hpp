@@ -1,0 +1,52 @@
+// A session with a board: requests that are repeated until they are answered, or time runs out.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sw/board/port.hpp"
+#include "sw/board/protocol.hpp"
+
+namespace pto::board {
+
+struct Settings {
+  std::string device;
+  uint32_t baud = 2'000'000;
+  uint32_t timeout_seconds = 5;  // for one request, with all its attempts
+};
+
+// Every failure is an InputError that names the device. After one, every call fails alike.
+// Addresses are in bytes and aligned to words; counts are in words.
+class Link {
+ public:
+  // Opens the session, which stops any kernel and resets the core's registers.
+  explicit Link(const Settings& settings);
+
+  // Does the same to the core again. The memory stays.
+  void reset();
+
+  std::vector<uint32_t> read(uint32_t address, size_t count);
+  void write(uint32_t address, std::span<const uint32_t> words);
+  void fill(uint32_t address, uint16_t count, uint32_t value);
+
+  // How many of these words equal the value before one differs.
+  uint16_t scan(uint32_t address, uint16_t count, uint32_t value);
+
+  [[noreturn]] void fail(std::string_view cause);
+
+ private:
+  Frame request(Code code, size_t count, uint32_t address, std::span<const uint32_t> data = {});
+  Frame exchange(Frame request);
+
+  Settings settings_;
+  Port port_;
+  FrameParser parser_;
+  uint32_t session_;
+  uint8_t serial_ = 0;
+  bool opened_ = false;
+  Clock::duration round_trip_{};  // the longest of late
+  std::string failure_;
+};
+
+}  // namespace pto::board

@@ -1,1 +1,0 @@
-pto_library(pto_link pto_base ZLIB::ZLIB)

@@ -1,0 +1,163 @@
+// How a core of four PEs ends, faults and is given up on.
+
+#include "tb/tests/rtl/peers/program.hpp"
+
+namespace pto::test {
+namespace {
+
+using isa::Rule;
+using testing::ContainsRegex;
+
+class Halts : public FourPeTest {};
+PTO_ON_FOUR_PES(Halts);
+
+TEST_P(Halts, APeThatEndsLeavesTheOthersRunning) {
+  Kernel kernel = peers("dawdle 50\n C.BSTART.STD FALL\n addi s0, 1, ->a0\n sdi a0, [s2, 0]");
+  ASSERT_TRUE(ok(kernel.run(steady())));
+  for (size_t pe = 0; pe < kPes; ++pe) EXPECT_EQ(output_of<uint64_t>(kernel, pe, 1)[0], pe + 1);
+}
+
+TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
+  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+    Kernel kernel = peers(fmt::format(R"(
+      on {0}, wrong
+      on ({0} + 1) % 4, done
+      on ({0} + 2) % 4, spin
+      share
+    spin: BSTART.STD DIRECT, spin
+      addi a0, 1, ->a0
+    wrong:
+      C.BSTART.STD FALL
+      addi zero, 1, ->s0
+      dawdle 200
+      C.BSTART.STD FALL
+      subi zero, 8, ->a0
+      ldi [a0, 0], ->a0)",
+                                      culprit));
+    const sim::Outcome outcome = kernel.run(stalled(culprit));
+    ASSERT_EQ(outcome.status, sim::Status::kFault) << outcome.report;
+    EXPECT_EQ(outcome.fault.pe, culprit);
+    EXPECT_THAT(outcome.report, testing::StartsWith(fmt::format("DataPage on PE {} at", culprit)));
+    EXPECT_TRUE(outcome.pes[(culprit + 1) % kPes].fault.is_normal_end());
+    EXPECT_EQ(outcome.pes[(culprit + 2) % kPes].fault.rule, Rule::kPeStopped);
+    EXPECT_EQ(outcome.pes[(culprit + 3) % kPes].fault.rule, Rule::kPeStopped);
+  }
+}
+
+TEST_P(Halts, ACollectiveThatFaultsOnOnePeChangesNothingOnAny) {
+  Kernel kernel = peers(R"(
+    share
+    BSTART.STD COND, store
+    setc.nei s0, 3
+    C.BSTART.STD FALL
+    lui 0x40000, ->s2
+  store:
+    BSTART.TSTORE U8
+    B.IOS S0, mask=1111
+    B.IOR [s2, s4])");
+  const sim::Outcome outcome = kernel.run(stalled(1));
+  ASSERT_TRUE(breaks(outcome, Rule::kTransferOutOfRange));
+  EXPECT_EQ(outcome.fault.pe, 3);
+  EXPECT_THAT(kernel.read<uint8_t>("output"), testing::Each(0));
+}
+
+TEST_P(Halts, AMissedRendezvousSaysWhereEachPeStands) {
+  for (const char* delay : {"", "dawdle 100"}) {
+    Kernel kernel = peers(fmt::format("{}\n on 2, done\n share", delay));
+    const sim::Outcome outcome = kernel.run(steady());
+    ASSERT_TRUE(breaks(outcome, Rule::kRendezvousMissed));
+    EXPECT_EQ(outcome.fault.value, 2);
+    EXPECT_THAT(outcome.report, ContainsRegex("PE 1 has arrived with TLOAD at .*PE 2 has ended at "
+                                              ".*PE 3 has arrived with TLOAD"));
+  }
+}
+
+TEST_P(Halts, AGmovIsARendezvousToo) {
+  Kernel kernel = peers(R"(
+    on 2, done
+    whole TLOAD, U8, 8, 64
+    B.IOT mask=1111, last, ->t<512B>
+    B.IOR [s1, s4]
+    BSTART.GMOV U8
+    B.IOT t#1, mask=1111, last, ->t<512B>
+    B.IOR [s0])");
+  const sim::Outcome outcome = kernel.run(steady());
+  ASSERT_TRUE(breaks(outcome, Rule::kRendezvousMissed));
+  EXPECT_EQ(outcome.fault.value, 2);
+}
+
+TEST_P(Halts, AnyDisagreementAtARendezvousIsAFault) {
+  for (const char* other : {
+           "share 2",
+           "share 1, rows=4",
+           "whole TLOAD, S8, 8, 64\n B.IOS mask=1111, ->S1<512B>",
+           "whole TLOAD, U8, 8, 64\n B.IOS mask=0111, ->S1<512B>",
+           "whole TLOAD, U8, 8, 64\n B.IOS mask=1111, ->S1<1KB>",
+           "BSTART.TSTORE U8\n B.IOS S0, mask=1111\n B.IOR [s2, s4]",
+       }) {
+    Kernel kernel = peers(
+        fmt::format("share\n on 2, odd\n share 1\n BSTART.STD DIRECT, done\n odd: {}", other));
+    const sim::Outcome outcome = kernel.run(steady());
+    ASSERT_TRUE(breaks(outcome, Rule::kRendezvousDiffers)) << other;
+    EXPECT_EQ(outcome.fault.value, 2) << other;
+    EXPECT_THAT(kernel.read<uint8_t>("output"), testing::Each(0));
+  }
+}
+
+TEST_P(Halts, PesMayMeetFromDifferentPlacesInTheCode) {
+  Kernel kernel = peers("on 2, odd\n share\n BSTART.STD DIRECT, done\n odd: share");
+  EXPECT_TRUE(ok(kernel.run(steady())));
+}
+
+TEST_P(Halts, APeThatSpinsWhileOthersWaitIsReportedLongBeforeTheLimit) {
+  Kernel kernel = peers(R"(
+    on 1, spin
+    share
+  spin: C.BSTART COND, spin
+    ldi [s3, 0], ->a0
+    setc.eq a0, zero)");
+  const sim::Outcome outcome = kernel.run(steady());
+  EXPECT_EQ(outcome.status, sim::Status::kTimeout);
+  EXPECT_LT(outcome.counters.instructions, 10'000);
+  EXPECT_THAT(outcome.report,
+              ContainsRegex("PE 0 .*waits at a rendezvous.*PE 1 is at .*PE 2 .*waits "
+                            "at a rendezvous.*PE 3 .*waits at a rendezvous"));
+}
+
+TEST_P(Halts, WaitingForASlowPeIsNoEndlessLoop) {
+  Kernel kernel = peers(R"(
+    BSTART.STD COND, spin
+    setc.nei s0, 3
+    dawdle 1000
+    C.BSTART.STD FALL
+    sdi s0, [s3, 0]
+  spin: C.BSTART COND, spin
+    ldi [s3, 0], ->a0
+    setc.eq a0, zero)");
+  EXPECT_TRUE(ok(kernel.run(steady())));
+}
+
+class BusErrors : public FourPeRtlTest {};
+
+TEST_F(BusErrors, OnOnePeStopAll) {
+  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+    Kernel kernel = peers(R"(
+      share
+      BSTART.TSTORE U8
+      B.IOS S0, mask=1111
+      B.IOR [s2, s4]
+    spin: BSTART.STD DIRECT, spin
+      addi a0, 1, ->a0)");
+    sim::Options options = on_four_pes(sim::Mode::kLockstep, culprit);
+    options.memory.errors = {{kernel.address("input") + culprit * kPartBytes, kPartBytes}};
+    const sim::Outcome outcome = kernel.run(options);
+    ASSERT_TRUE(breaks(outcome, Rule::kBusError));
+    EXPECT_EQ(outcome.fault.pe, culprit);
+    for (unsigned other = 1; other < kPes; ++other) {
+      EXPECT_EQ(outcome.pes[(culprit + other) % kPes].fault.rule, Rule::kPeStopped);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pto::test

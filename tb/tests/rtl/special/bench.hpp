@@ -1,0 +1,84 @@
+// Drives pto_exp and pto_sfu, from random initial contents.
+#pragma once
+
+#include <random>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "Vspecial_bench.h"
+#include "tb/tests/rtl/special/reference.hpp"
+
+namespace pto::test {
+
+class Bench {
+ public:
+  Bench() : top_(randomised(context_)) {
+    top_.rst_ni = top_.valid_i = top_.peek_i = 0;
+    tick();
+    top_.rst_ni = 1;
+  }
+
+  // Offers each case as soon as it is taken. They must all be for the same one of the two units.
+  std::vector<model::Element> run(std::span<const Case> cases) {
+    constexpr int kPatience = 2000;
+    std::vector<model::Element> results;
+    size_t next = 0;
+    int waited = 0;
+    for (cycles_ = 0; results.size() < cases.size(); ++cycles_) {
+      top_.valid_i = next < cases.size() && top_.ready_o;
+      offer(top_.valid_i ? cases[next++] : noise());
+      tick();
+      if (top_.valid_o) results.push_back({top_.result_o, top_.flags_o});
+      waited = top_.valid_o ? 0 : waited + 1;
+      if (waited > kPatience)
+        throw std::runtime_error("no result for " + describe(cases[next - 1]));
+    }
+    return results;
+  }
+
+  // Of the last run.
+  [[nodiscard]] size_t cycles() const { return cycles_; }
+
+  const Vspecial_bench& peek(size_t entry) {
+    top_.a_i = entry;
+    top_.peek_i = 1;
+    tick();
+    top_.peek_i = 0;
+    return top_;
+  }
+
+ private:
+  static VerilatedContext* randomised(VerilatedContext& context) {
+    context.randReset(2);
+    context.randSeed(1);
+    return &context;
+  }
+
+  Case noise() {
+    return {static_cast<Function>(random_() % 32), static_cast<Type>(random_() % 32), random_(),
+            random_(), static_cast<Rounding>(random_() % 8)};
+  }
+
+  void offer(const Case& c) {
+    top_.function_i = static_cast<uint8_t>(c.function);
+    top_.data_type_i = static_cast<uint8_t>(c.type);
+    top_.rounding_i = static_cast<uint8_t>(c.rounding);
+    top_.a_i = c.a;
+    top_.b_i = c.b;
+  }
+
+  void tick() {
+    top_.clk_i = 0;
+    top_.eval();
+    top_.clk_i = 1;
+    top_.eval();
+  }
+
+  VerilatedContext context_;
+  Vspecial_bench top_;
+  std::mt19937_64 random_{1};
+  size_t cycles_ = 0;
+};
+
+}  // namespace pto::test

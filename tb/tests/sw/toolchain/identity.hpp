@@ -1,0 +1,50 @@
+// Files with identities other than the toolchain's own.
+#pragma once
+
+#include <elf.h>
+
+#include <cstring>
+#include <optional>
+
+#include "sw/elf/raw.hpp"
+#include "tb/tests/sw/toolchain/support.hpp"
+
+namespace pto::test {
+
+inline std::string identity_text(std::string_view release, std::string_view abi,
+                                 std::string_view projection) {
+  return fmt::format(R"({{"encoding_abi":"{}","encoding_projection_sha256":"{}","release":"{}"}})",
+                     abi, projection, release);
+}
+
+inline std::string note_of(const std::string& json) {
+  std::string note = bytes_of(4) + bytes_of(json.size()) + bytes_of(1) + "PTO" + '\0' + json;
+  note.resize(elf::align_up(note.size(), 4));
+  return note;
+}
+
+// The file with other contents in its note section.
+inline std::string with_notes(std::string file, const std::string& notes) {
+  Elf64_Ehdr header;
+  std::memcpy(&header, file.data(), sizeof header);
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    Elf64_Shdr section;
+    char* const place = file.data() + header.e_shoff + i * sizeof section;
+    std::memcpy(&section, place, sizeof section);
+    if (section.sh_type != SHT_NOTE) continue;
+    section.sh_offset = file.size();
+    section.sh_size = notes.size();
+    std::memcpy(place, &section, sizeof section);
+  }
+  return file + notes;
+}
+
+inline std::string small_object(const std::string& label = "main") {
+  return elf::write_elf(object_of(fmt::format(".globl {0}\n{0}: C.BSTART.STD RET", label)));
+}
+
+inline std::string small_executable() {
+  return elf::write_elf(as::link_program({elf::read_elf(small_object(), "k.o")}));
+}
+
+}  // namespace pto::test
