@@ -197,8 +197,10 @@ void Directives::require(Cursor& cursor) {
       required.shared_bytes = value("the size of the Shared tiles", 0, elf::kMaxAddress);
     } else if (cursor.eat_word("max_cycles")) {
       required.max_cycles = value("the number of cycles", 1, INT64_MAX);
+    } else if (cursor.eat_word("nv_clear")) {
+      required.nv_clear = value("nv_clear", 0, 1) != 0;
     } else {
-      cursor.expected("pes, hand_bytes, shared_bytes or max_cycles");
+      cursor.expected("pes, hand_bytes, shared_bytes, max_cycles or nv_clear");
     }
     builder_.require(required);
   } while (cursor.eat(','));

@@ -45,6 +45,7 @@ std::string directives_of(const elf::Requirements& required) {
   add("hand_bytes", required.hand_bytes);
   add("shared_bytes", required.shared_bytes);
   add("max_cycles", required.max_cycles);
+  add("nv_clear", required.nv_clear);
   return parts.empty() ? "" : fmt::format("  .requires {}\n", fmt::join(parts, ", "));
 }
 

@@ -63,7 +63,7 @@ void check_declaration(const Declaration& declared, std::string_view symbol, uin
 }
 
 Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes,
-                               uint64_t max_cycles) {
+                               uint64_t max_cycles, uint64_t nv_clear) {
   if (pes > kMaxPes) {
     throw InputError(fmt::format("it requires {} PEs, but a core has at most {}", pes, kMaxPes));
   }
@@ -74,7 +74,8 @@ Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t share
   if (max_cycles > INT64_MAX) {
     throw InputError(fmt::format("it requires {} cycles; the limit is {}", max_cycles, INT64_MAX));
   }
-  return {static_cast<unsigned>(pes), hand_bytes, shared_bytes, max_cycles};
+  if (nv_clear > 1) throw InputError(fmt::format("its nv_clear is {}, not 0 or 1", nv_clear));
+  return {static_cast<unsigned>(pes), hand_bytes, shared_bytes, max_cycles, nv_clear != 0};
 }
 
 Requirements merged(const Requirements& earlier, const Requirements& added) {
@@ -82,10 +83,10 @@ Requirements merged(const Requirements& earlier, const Requirements& added) {
     throw InputError(
         fmt::format("pes={} conflicts with the earlier pes={}", added.pes, earlier.pes));
   }
-  return make_requirements(std::max(earlier.pes, added.pes),
-                           std::max(earlier.hand_bytes, added.hand_bytes),
-                           std::max(earlier.shared_bytes, added.shared_bytes),
-                           std::max(earlier.max_cycles, added.max_cycles));
+  return make_requirements(
+      std::max(earlier.pes, added.pes), std::max(earlier.hand_bytes, added.hand_bytes),
+      std::max(earlier.shared_bytes, added.shared_bytes),
+      std::max(earlier.max_cycles, added.max_cycles), earlier.nv_clear || added.nv_clear);
 }
 
 }  // namespace pto::elf

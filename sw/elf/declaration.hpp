@@ -26,6 +26,7 @@ struct Requirements {
   uint64_t hand_bytes = 0;    // at least this much
   uint64_t shared_bytes = 0;  // at least this much
   uint64_t max_cycles = 0;    // a longer run is a hang
+  bool nv_clear = false;      // the NV flag at the halt is a failure
 
   bool operator==(const Requirements&) const = default;
 };
@@ -42,7 +43,7 @@ void check_declaration(const Declaration& declared, std::string_view symbol, uin
 
 // An InputError unless each number is in range.
 Requirements make_requirements(uint64_t pes, uint64_t hand_bytes, uint64_t shared_bytes,
-                               uint64_t max_cycles);
+                               uint64_t max_cycles, uint64_t nv_clear);
 
 // What two parts of one program need together. Different numbers of PEs are an InputError.
 Requirements merged(const Requirements& earlier, const Requirements& added);

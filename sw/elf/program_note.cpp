@@ -59,9 +59,10 @@ void check_at(const ByteReader& place, const Check& check) {
 
 void read_requirements(ByteReader& in, Object& object) {
   const ByteReader start = in;
-  const auto numbers = in.read<std::array<uint64_t, 4>>(kWhat);
+  const auto numbers = in.read<std::array<uint64_t, 5>>(kWhat);
   check_at(start, [&] {
-    object.requirements = make_requirements(numbers[0], numbers[1], numbers[2], numbers[3]);
+    object.requirements =
+        make_requirements(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]);
   });
 }
 
@@ -110,8 +111,9 @@ std::string write_program_note(const Object& object) {
   const Requirements& required = object.requirements;
   if (declarations.empty() && required == Requirements{}) return {};
   std::string description;
-  append(description, std::array<uint64_t, 4>{required.pes, required.hand_bytes,
-                                              required.shared_bytes, required.max_cycles});
+  append(description,
+         std::array<uint64_t, 5>{required.pes, required.hand_bytes, required.shared_bytes,
+                                 required.max_cycles, required.nv_clear});
   return write_note(kProgramNote, description + declarations);
 }
 

@@ -99,7 +99,7 @@ Requirements requirements_of(const json& manifest, const std::string& file_name)
   };
   return checked(file_name, [&] {
     return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"),
-                             number("max_cycles"));
+                             number("max_cycles"), number("nv_clear"));
   });
 }
 
@@ -137,6 +137,7 @@ RawImage make_raw(const Image& image) {
                             {"hand_bytes", required.hand_bytes},
                             {"shared_bytes", required.shared_bytes}};
     if (required.max_cycles != 0) manifest["requires"]["max_cycles"] = required.max_cycles;
+    if (required.nv_clear) manifest["requires"]["nv_clear"] = 1;
   }
   raw.manifest = manifest.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
   return raw;

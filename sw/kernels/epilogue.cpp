@@ -69,8 +69,10 @@ class Planner {
 
   [[nodiscard]] EpiloguePlan plan() const {
     EpiloguePlan plan{.type = type_};
-    // Saturation turns a NaN into 0, in the CUBE and in the vector unit alike.
-    if (is_float(sum_) && saturate_ && !epilogue_.finite_inputs) {
+    // Saturation turns a NaN into 0, in the CUBE and in the vector unit alike. That sets NV for
+    // an integer, but no flag for a float.
+    plan.nv_clear = is_float(sum_) && !is_float(type_);
+    if (is_float(sum_) && is_float(type_) && saturate_ && !epilogue_.finite_inputs) {
       plan.bounds = {-kInfinity, kInfinity};
     }
     if (const auto reason = beyond_cube()) {
@@ -217,11 +219,13 @@ class Planner {
 
   void multiply_in_cube(EpiloguePlan& plan) const {
     // In 8-bit floats the CUBE overflows before it rounds, and rounds nothing to -0.
-    const bool misrounds = type_ == DataType::kE4M3 || (type_ == DataType::kHiF8 && !saturate_);
+    const bool overflows = (type_ == DataType::kE4M3 || type_ == DataType::kHiF8) && !saturate_;
+    const bool loses_sign = type_ == DataType::kE4M3 && epilogue_.activation != Relu::kReLU;
+    const bool misrounds = overflows || loses_sign;
     bool saturate = saturate_ || overflows_too_far();
     if (misrounds && epilogue_.vector_unit) {
       plan.second_pass = Unit::kVector;
-    } else if (misrounds && !saturate_) {
+    } else if (overflows) {
       plan.bounds = finite_range(type_);
       saturate = true;
     }
@@ -242,8 +246,7 @@ class Planner {
       plan.conversion = vector_conversion();
     } else if (plan.second_pass == Unit::kCube) {
       const SourceKind source = std::min(source_, SourceKind::kScalar);
-      plan.conversion =
-          conversion(*find_mode(sum_, type_, source), rounding_, saturate, {1}, epilogue_.offset);
+      plan.conversion = conversion(*find_mode(sum_, type_, source), rounding_, saturate, {1}, 0);
     }
   }
 
@@ -254,6 +257,8 @@ class Planner {
     plan.offset = epilogue_.offset;
     plan.factors = factors_;
     plan.negative_factors = negative_factors_;
+    // The product for a zero slope is never selected, but +infinity times 0 would set NV.
+    std::ranges::replace(plan.negative_factors, 0.0, 1.0);
     if (!finer_than_fp19(type_)) {
       for (double& factor : plan.factors) factor = nearest_fp19(factor);
       for (double& factor : plan.negative_factors) factor = nearest_fp19(factor);

@@ -48,6 +48,7 @@ struct EpiloguePlan {
 
   isa::DataType type = isa::DataType::kNone;  // of D
   PostMode fused{};
+  bool nv_clear = false;  // the NV flag means a NaN sum, and fails the run
 
   Unit second_pass = Unit::kNone;
   std::optional<Bounds> bounds{};

@@ -112,6 +112,7 @@ class Generator {
   }
 
   void run() {
+    kernel_.require({.nv_clear = plan_.nv_clear});
     const int64_t m = problem_.m;
     const Value rows = problem_.run_time_m ? kernel_.argument("M", m) : m;
     when(rows < 0 || rows > m, [] { halt(1); });

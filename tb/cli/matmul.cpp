@@ -11,7 +11,7 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/elf/object.hpp"
+#include "sw/elf/image.hpp"
 #include "sw/kernels/matmul.hpp"
 #include "sw/kernels/second_pass.hpp"
 #include "tb/cli/bindings.hpp"
@@ -261,41 +261,11 @@ class Request {
   bool finite_ = true;  // the operands that have been read
 };
 
-// The kernel, with a cycle limit that allows for the size of its product.
-class Executable {
- public:
-  Executable(const Matmul& problem, const Target& target)
-      : kernel_(target), max_cycles_(sim::kDefaultMaxCycles + problem.cycle_budget()) {
-    kernels::matmul(kernel_, problem);
-  }
-
-  [[nodiscard]] elf::Image image() {
-    elf::Image loaded = elf::load(kernel_.elf(), "the kernel");
-    loaded.requirements.max_cycles = max_cycles_;
-    return loaded;
-  }
-
-  void write(const std::string& path) {
-    if (path.ends_with(".s") || path.ends_with(".S")) {
-      write_file(path,
-                 fmt::format("  .requires max_cycles={}\n{}", max_cycles_, kernel_.assembly()));
-      return;
-    }
-    elf::Object object = elf::read_elf(kernel_.elf(), "the kernel");
-    object.requirements.max_cycles = max_cycles_;
-    write_file(path, elf::write_elf(object));
-  }
-
- private:
-  Kernel kernel_;
-  uint64_t max_cycles_;
-};
-
 // The kernel's own report has only its exit status.
 void explain_rejection(sim::Program& program, const kernels::Epilogue& epilogue, DataType type) {
   if (program.image.find(kernels::kRejectedSymbol) == nullptr) return;
   if (std::ranges::max(program.symbol(kernels::kRejectedSymbol)) == 0) return;
-  if (epilogue.saturate || !is_floating(type)) {
+  if (epilogue.saturate) {
     fmt::print(stderr,
                "A sum is NaN, which a saturated {} cannot represent. To see which, leave out "
                "--output-type and --saturate.\n",
@@ -313,10 +283,12 @@ void explain_rejection(sim::Program& program, const kernels::Epilogue& epilogue,
 int matmul_command(const MatmulArguments& arguments, const sim::Options& options) {
   Request request(arguments, sim::find_config(options.config));
   const Matmul& problem = request.problem;
-  Executable kernel(problem, sim::target_of(options.config));
+  Kernel kernel(sim::target_of(options.config));
+  kernels::matmul(kernel, problem);
+  kernel.require({.max_cycles = sim::kDefaultMaxCycles + problem.cycle_budget()});
   if (!arguments.emit.empty()) kernel.write(arguments.emit);
 
-  sim::Program program = load_for(options, kernel.image());
+  sim::Program program = load_for(options, elf::load(kernel.elf(), "the kernel"));
   for (const auto& [symbol, bytes] : std::exchange(request.symbols, {})) {
     std::ranges::copy(bytes, program.symbol(symbol).begin());
   }

@@ -116,6 +116,8 @@ void print_json(const sim::Outcome& outcome, const sim::Options& options, unsign
                    {"rule", "out-of-bounds"},
                    {"buffer", overrun->buffer}});
     if (overrun->pe) object["pe"] = *overrun->pe;
+  } else if (outcome.nv_failure) {
+    object.update({{"fault", "InvalidOperation"}, {"rule", "nv-clear"}});
   } else if (outcome.status == sim::Status::kFault) {
     object["fault"] = sim::fault_name(outcome.fault);
     object["pc"] = outcome.fault.pc;

@@ -35,6 +35,16 @@ void judge_halt(const Program& program, Outcome& outcome) {
   }
 }
 
+void check_nv(const Program& program, Outcome& outcome) {
+  const bool is_set = (outcome.flags >> code(isa::NumericFlag::kNV) & 1) != 0;
+  if (!is_set || !program.image.requirements.nv_clear) return;
+  outcome.status = Status::kFault;
+  outcome.nv_failure = true;
+  outcome.report =
+      "Fault: a NaN was converted to an integer, or another operation was invalid. The program "
+      "requires the NV flag to be clear at its halt.";
+}
+
 }  // namespace
 
 std::string_view to_string(Status status) {
@@ -108,6 +118,7 @@ Outcome run(Program& program, const Options& options) {
   Outcome outcome = (options.mode == Mode::kModel ? run_model : run_core)(program, options);
   if (outcome.status == Status::kOk) judge_halt(program, outcome);
   if (outcome.status == Status::kOk && checks_order) check_order(program, start, config, outcome);
+  if (outcome.status == Status::kOk) check_nv(program, outcome);
   for (Observer* observer : options.observers) observer->end(outcome);
   return outcome;
 }

@@ -101,6 +101,7 @@ struct Outcome {
   isa::Fault fault;                   // the halt, with kOk too
   std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
   std::optional<Overrun> overrun;     // with kFault; `fault` then has only the PC and the PE
+  bool nv_failure = false;  // with kFault: the program requires NV to be clear, and it is set
   unsigned flags = 0;
   Counters counters;
   uint64_t bytes_read = 0;   // over the bus of the simulated RTL, instructions included

@@ -61,6 +61,13 @@ tileop::Buffer& add_buffer(tileop::Recording& recording, std::string_view name, 
                      .position = recording.position()});
 }
 
+elf::Object lower(tileop::Recording& recording, const Target& target,
+                  const elf::Requirements& required) {
+  elf::Object object = tileop::lower(recording, target);
+  object.requirements = elf::merged(object.requirements, required);
+  return object;
+}
+
 }  // namespace
 
 Kernel::Kernel(const Target& target)
@@ -100,13 +107,17 @@ Value Kernel::add_argument(std::string_view name, isa::DataType type,
   return tileop::load_integer(Value(tileop::Scalar{symbol.node}), type, site);
 }
 
+void Kernel::require(const elf::Requirements& required) {
+  required_ = elf::merged(required_, required);
+}
+
 std::string Kernel::elf() {
-  const elf::Object object = tileop::lower(*recording_, target_);
+  const elf::Object object = lower(*recording_, target_, required_);
   return elf::write_elf(elf::link({&object, 1}));
 }
 
 std::string Kernel::assembly() {
-  return as::disassemble_elf(elf::write_elf(tileop::lower(*recording_, target_)), "kernel");
+  return as::disassemble_elf(elf::write_elf(lower(*recording_, target_, required_)), "kernel");
 }
 
 void Kernel::write(const std::string& path) {

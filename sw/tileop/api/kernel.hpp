@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "sw/elf/declaration.hpp"
 #include "sw/tileop/api/target.hpp"
 #include "sw/tileop/api/tensor.hpp"
 
@@ -65,6 +66,9 @@ class Kernel {
     return {tileop::kDataType<T>, scalar<T>(name, initial, site)};
   }
 
+  // As the directive `.requires`. The PEs and the storage are declared without it.
+  void require(const elf::Requirements& required);
+
   // An executable, and assembly text that gives the same bytes in memory.
   [[nodiscard]] std::string elf();
   [[nodiscard]] std::string assembly();
@@ -89,6 +93,7 @@ class Kernel {
   }
 
   Target target_;
+  elf::Requirements required_;
   std::unique_ptr<tileop::Recording> recording_;
 };
 

@@ -12,8 +12,8 @@ using isa::DataType;
 using Shape = std::vector<uint64_t>;
 
 const std::string kDeclaring = R"(
-        .requires pes=4, hand_bytes=8 * 1024
-        .requires shared_bytes=512, hand_bytes=16
+        .requires nv_clear=1, pes=4, hand_bytes=8 * 1024
+        .requires nv_clear=1, shared_bytes=512, hand_bytes=16
         .array A, fp16, 4, 2 + 1
         .input A, count, bytes
         .scalar count, U32
@@ -59,7 +59,7 @@ void expect_declarations(const elf::Image& image) {
     EXPECT_EQ(symbol->size, size) << name;
     EXPECT_EQ(symbol->declared, declared) << name;
   }
-  EXPECT_EQ(image.requirements, (elf::Requirements{4, 8192, 512}));
+  EXPECT_EQ(image.requirements, (elf::Requirements{4, 8192, 512, 0, true}));
 }
 
 TEST(Declarations, ReachTheImageThroughObjectsExecutablesAndManifests) {
@@ -97,7 +97,7 @@ TEST(Declarations, ThatCannotHoldAreErrorsAtTheirLine) {
       {".Ly: .input .Ly", "no executable keeps"},
       {".requires pes=5", "the number of PEs"},
       {".requires pes=1, pes=4", "pes=4 conflicts with the earlier pes=1"},
-      {".requires lanes=4", "expected pes, hand_bytes, shared_bytes or max_cycles"}};
+      {".requires lanes=4", "expected pes, hand_bytes, shared_bytes, max_cycles or nv_clear"}};
   for (const auto& [line, cause] : cases) {
     EXPECT_THAT(error_of(".data; x: .zero 6\n" + line),
                 AllOf(StartsWith("k.s:2:"), HasSubstr(cause)));
@@ -139,7 +139,7 @@ const std::string kOneArray = "main: c.bstop; .requires pes=4; .data; x: .zero 6
 
 TEST(Declarations, TheNoteHasTheDocumentedFormatAndIsRefusedIfCorrupt) {
   const auto description = [](uint64_t pes, const std::string& type, char flags, uint64_t extent) {
-    return bytes_of(pes, 8) + std::string(24, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) +
+    return bytes_of(pes, 8) + std::string(32, '\0') + 'x' + '\0' + bytes_of(0x1000, 8) +
            bytes_of(6, 8) + type + '\0' + flags + '\1' + bytes_of(extent, 8);
   };
   const std::string file = executable_of({kOneArray});

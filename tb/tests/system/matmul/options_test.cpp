@@ -82,22 +82,41 @@ TEST_F(MatmulOptions, RoundingTowardsZeroNeverGivesAnInfinity) {
 
 TEST_F(MatmulOptions, ANanSumFailsARunThatSaturates) {
   for (const char* flags : {"--output-type S8", "--output-type S8 --activation relu",
+                            "--output-type S8 --offset 200 --activation lrelu --slope 0",
                             "--output-type FP16 --saturate", "--output-type E4M3 --saturate"}) {
     set_sums<float>('f', {1, INFINITY, -INFINITY});
     EXPECT_EQ(matmul(flags).status, 0) << flags;
     set_sums<float>('f', {1, NAN, -1});
     const Result result = matmul(flags);
     EXPECT_EQ(result.status, 1) << flags;
-    EXPECT_THAT(result.err, HasSubstr("A sum is NaN"));
+    EXPECT_THAT(result.err, HasSubstr("NaN"));
   }
 }
 
 TEST_F(MatmulOptions, AKernelEmittedForFiniteInputsStillFindsANan) {
   set_sums<float>('f', {1, 2});
   ASSERT_EQ(matmul("--output-type S8 --emit k.elf").status, 0);
+  ASSERT_EQ(matmul("--output-type S8 --emit k.s").status, 0);
+  ASSERT_EQ(matmul("--output-type FP16 --saturate --emit float.elf").status, 0);
   set_sums<float>('f', {1, NAN});
-  const Result result = pto("run k.elf --in A=a.npy --in B=b.npy --json");
+  for (const char* kernel : {"k.elf", "k.s"}) {
+    const Result result =
+        pto(fmt::format("run {} --in A=a.npy --in B=b.npy --out D=e.npy --json", kernel));
+    EXPECT_EQ(result.status, 1) << kernel;
+    EXPECT_EQ(nlohmann::json::parse(result.out)["status"], "fault");
+    EXPECT_THAT(result.out, HasSubstr("a NaN was converted to an integer"));
+    EXPECT_FALSE(std::filesystem::exists("e.npy"));
+  }
+  const Result result = pto("run float.elf --in A=a.npy --in B=b.npy --json");
   EXPECT_EQ(nlohmann::json::parse(result.out)["exit_status"], 3);
+}
+
+TEST_F(MatmulOptions, AnIntegerOutputIsCheckedForNanWithoutASecondPass) {
+  set_sums<float>('f', {1, 2});
+  const auto bundles = [&](const char* flags) {
+    return nlohmann::json::parse(matmul(fmt::format("--json {}", flags)).out).at("bundles");
+  };
+  EXPECT_EQ(bundles("--output-type S8 --emit k.elf"), bundles(""));
 }
 
 TEST_F(MatmulOptions, AnEmittedKernelNeedsItsInputsButNotItsBias) {

@@ -107,8 +107,11 @@ class RandomMatmul : public test::MatmulTest {
     const auto expected = reference::result(p_);
     ASSERT_EQ(outcome.status == sim::Status::kOk, expected.has_value()) << outcome.report;
     if (!expected) {
-      EXPECT_EQ(outcome.fault.rule, isa::Rule::kExit) << outcome.report;
-      EXPECT_EQ(outcome.fault.value, 3U);
+      EXPECT_EQ(outcome.nv_failure, !p_.output.is_float()) << outcome.report;
+      if (p_.output.is_float()) {
+        EXPECT_EQ(outcome.fault.rule, isa::Rule::kExit) << outcome.report;
+        EXPECT_EQ(outcome.fault.value, 3U);
+      }
       return;
     }
     const std::span<uint8_t> d = program.symbol("D");
@@ -119,7 +122,9 @@ class RandomMatmul : public test::MatmulTest {
   void expect_outcome(const Result& run, const std::optional<std::vector<double>>& expected) const {
     ASSERT_EQ(run.status, expected ? 0 : 1) << run.err;
     if (!expected) {
-      EXPECT_EQ(nlohmann::json::parse(run.out)["exit_status"], 3) << run.err;
+      nlohmann::json report = nlohmann::json::parse(run.out);
+      EXPECT_TRUE(p_.output.is_float() ? report["exit_status"] == 3 : report["rule"] == "nv-clear")
+          << run.err;
       EXPECT_FALSE(std::filesystem::exists("d.npy"));
       return;
     }
