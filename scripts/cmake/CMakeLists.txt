@@ -40,6 +40,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
+include(settings.cmake)
 include(targets.cmake)
 include(verilate.cmake)
 enable_testing()

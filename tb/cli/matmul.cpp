@@ -79,7 +79,7 @@ class Request {
     kernels::Epilogue& epilogue = problem.epilogue.emplace();
     choose_conversion(epilogue);
     choose_activation(epilogue);
-    epilogue.vector_unit = config.setting("VectorLanes") != 0;
+    epilogue.vector_unit = config.vector_lanes != 0;
     // An emitted kernel will meet other inputs.
     epilogue.finite_inputs = finite_ && arguments.emit.empty();
   }

@@ -61,7 +61,7 @@ std::vector<std::string> built_configs() {
 
 Target target_of(std::string_view config) {
   const Config& found = find_config(config);
-  return {found.setting("HandBytes"), found.setting("SharedBytes"), found.lanes(), found.pes()};
+  return {found.hand_bytes, found.shared_bytes, found.lanes(), found.pes()};
 }
 
 }  // namespace pto::sim

@@ -34,7 +34,7 @@ void empty_mask_step(ProgramBuilder& program) {
 struct Kind {
   Mix::Step step;
   unsigned weight;
-  std::string_view needs{};  // a setting that must be above zero
+  uint32_t Settings::*needs = nullptr;  // a setting that must be above zero
 };
 
 constexpr std::array kKinds{
@@ -44,14 +44,14 @@ constexpr std::array kKinds{
     Kind{write_shared_step, 6},
     Kind{read_shared_step, 8},
     Kind{matrix_step, 16},
-    Kind{any_stream_step, 48, "VectorLanes"},
-    Kind{any_arrange_step, 10, "VectorLanes"},
-    Kind{peer_step, 1, "VectorLanes"},
-    Kind{prefetch_step, 1, "VectorLanes"},
+    Kind{any_stream_step, 48, &Settings::vector_lanes},
+    Kind{any_arrange_step, 10, &Settings::vector_lanes},
+    Kind{peer_step, 1, &Settings::vector_lanes},
+    Kind{prefetch_step, 1, &Settings::vector_lanes},
     Kind{arithmetic_step, 3},
     Kind{access_step, 6},
-    Kind{float_step, 2, "ScalarFloat"},
-    Kind{atomic_step, 2, "ScalarAtomics"},
+    Kind{float_step, 2, &Settings::scalar_float},
+    Kind{atomic_step, 2, &Settings::scalar_atomics},
     Kind{system_step, 2},
     Kind{block_step, 1},
     Kind{call_step, 1},
@@ -64,10 +64,10 @@ constexpr std::array kCooperativeKinds{
     Kind{write_shared_step, 200},
     Kind{read_shared_step, 200},
     Kind{matrix_step, 40},
-    Kind{peer_step, 60, "VectorLanes"},
+    Kind{peer_step, 60, &Settings::vector_lanes},
     Kind{dawdle_step, 6},
-    Kind{contend_step, 8, "ScalarAtomics"},
-    Kind{hand_over_step, 6, "ScalarAtomics"},
+    Kind{contend_step, 8, &Settings::scalar_atomics},
+    Kind{hand_over_step, 6, &Settings::scalar_atomics},
 };
 
 void spoilt_step(ProgramBuilder& program) {
@@ -81,7 +81,7 @@ void any_sloppy_step(ProgramBuilder& program) {
 
 // The loads that make a step's sources are mostly spared, or little else would be damaged.
 void damaged_step(ProgramBuilder& program) {
-  const bool vector = program.config().setting("VectorLanes") != 0 && program.one_in(4);
+  const bool vector = program.config().vector_lanes != 0 && program.one_in(4);
   const Mix::Step step = vector ? program.pick({any_stream_step, any_arrange_step, peer_step})
                                 : program.pick({load_step, store_step, move_step, write_shared_step,
                                                 read_shared_step, matrix_step, matrix_step});
@@ -100,7 +100,7 @@ void damaged_step(ProgramBuilder& program) {
 Mix::Mix(ProgramBuilder& program)
     : program_(program), large_rarity_(program.pick({8U, 64U, 64U, 256U})) {
   const auto add = [&](const Kind& kind) {
-    if (!kind.needs.empty() && program.config().setting(kind.needs) == 0) return;
+    if (kind.needs != nullptr && program.config().*kind.needs == 0) return;
     const unsigned favour = program.pick({0U, 1U, 1U, 1U, 4U});
     steps_.insert(steps_.end(), favour * kind.weight, kind.step);
   };
@@ -134,7 +134,7 @@ void Mix::step() {
 void Mix::bad_step() {
   steer();
   if (program_.pes() > 1 && program_.one_in(4)) return desert_step(program_);
-  const bool vector = program_.config().setting("VectorLanes") != 0;
+  const bool vector = program_.config().vector_lanes != 0;
   if (program_.one_in(vector ? 3 : 16)) {
     return attempt(program_, vector && program_.one_in(3) ? spoilt_step : any_sloppy_step);
   }

@@ -80,7 +80,7 @@ void dawdle_step(ProgramBuilder& program) {
 }
 
 void contend_step(ProgramBuilder& program) {
-  if (program.config().setting("VectorLanes") != 0 && program.one_in(4)) {
+  if (program.config().vector_lanes != 0 && program.one_in(4)) {
     return contended_swap(program);
   }
   std::string code(kScalarBundle);

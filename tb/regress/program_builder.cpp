@@ -34,8 +34,8 @@ void Bundle::add_attribute(std::string_view word) {
 
 ProgramBuilder::ProgramBuilder(const sim::Config& config, uint64_t seed)
     : Random(seed),
-      hands(config.setting("HandBytes")),
-      shared(config.setting("SharedBytes")),
+      hands(config.hand_bytes),
+      shared(config.shared_bytes),
       config_(config),
       pes_(config.pes()) {
   for (const isa::HandInfo& hand : isa::rows<isa::Hand>()) favourites.push_back(hand.id);

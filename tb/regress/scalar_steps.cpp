@@ -199,7 +199,7 @@ void call_step(ProgramBuilder& program) {
 // are left alone, so that what a program does never depends on its timing.
 void system_step(ProgramBuilder& program) {
   ScalarCode code(program, "C.BSTART.SYS FALL\n");
-  const bool has_registers = program.config().setting("SystemRegisters") != 0;
+  const bool has_registers = program.config().system_registers != 0;
   if (!has_registers || program.one_in(3)) {
     const auto harmless = [](const auto& row) {
       return row.action == Action::kFence || row.action == Action::kAdvise;

@@ -3,13 +3,6 @@
 
 pto_library(pto_sim pto_model pto_asm pto_board_link)
 
-file(GLOB known CONFIGURE_DEPENDS RELATIVE ${PTO_ROOT}/rtl/config ${PTO_ROOT}/rtl/config/*)
-foreach(config ${PTO_CONFIGS})
-  if(NOT config IN_LIST known)
-    message(FATAL_ERROR "There is no configuration '${config}' in rtl/config")
-  endif()
-endforeach()
-
 if(PTO_WAVES)
   # Wide enough for a word of the tile store with its address and strobes.
   set(tracing TRACE FLAGS --trace-max-width 1400 --timescale 1ns/1ns)
@@ -17,14 +10,7 @@ endif()
 
 set(declarations "")
 set(rows "")
-foreach(config ${known})
-  set(package ${PTO_ROOT}/rtl/config/${config}/pto_config_pkg.sv)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${package})
-  file(READ ${package} text)
-  string(REGEX MATCHALL "\n *localparam (int unsigned|bit) [A-Za-z0-9]+ *= *[0-9 *+]+" settings "${text}")
-  list(TRANSFORM settings REPLACE ".* ([A-Za-z0-9]+) *= *(.*)" "{\"\\1\", \\2}")
-  list(JOIN settings ", " settings)
-
+foreach(config ${PTO_KNOWN_CONFIGS})
   set(maker nullptr)
   if(config IN_LIST PTO_CONFIGS)
     string(MAKE_C_IDENTIFIER core_${config} core)
@@ -39,7 +25,7 @@ foreach(config ${known})
     target_link_libraries(pto_sim PRIVATE ${core}_binding ${core})
     string(APPEND declarations "std::unique_ptr<Core> ${maker}(uint32_t state_seed);\n")
   endif()
-  string(APPEND rows "      {\"${config}\", {${settings}}, ${maker}},\n")
+  string(APPEND rows "      {{${PTO_${config}_VALUES}}, \"${config}\", ${maker}},\n")
 endforeach()
 
 configure_file(configs.cpp.in configs.cpp @ONLY)

@@ -10,20 +10,14 @@
 namespace pto::sim {
 namespace {
 
-// The title of each of these registers begins with the name of its setting.
-bool shows_setting(const isa::RegisterInfo& row) {
-  return row.id >= isa::Register::kArrayRows && row.id < isa::Register::kStart;
-}
-
 // Empty if the board has that configuration.
 std::string differences(RegisterFile& registers, const Config& config) {
   std::string text;
   for (const isa::RegisterInfo& row : isa::rows<isa::Register>()) {
-    if (!shows_setting(row)) continue;
-    const std::string_view setting = row.title.substr(0, row.title.find(';'));
-    if (registers.read(row.id) == config.setting(setting)) continue;
-    text += fmt::format("{}{} is {}, not {}", text.empty() ? "" : "; ", setting,
-                        registers.read(row.id), config.setting(setting));
+    const auto setting = config.shown_by(row.id);
+    if (!setting || registers.read(row.id) == setting->second) continue;
+    text += fmt::format("{}{} is {}, not {}", text.empty() ? "" : "; ", setting->first,
+                        registers.read(row.id), setting->second);
   }
   return text;
 }

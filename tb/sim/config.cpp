@@ -8,11 +8,13 @@
 
 namespace pto::sim {
 
-uint32_t Config::setting(std::string_view key) const {
-  for (const auto& [known, value] : settings) {
-    if (known == key) return value;
+// The title of such a register begins with the name of its setting.
+std::optional<std::pair<std::string_view, uint32_t>> Config::shown_by(isa::Register id) const {
+  const std::string_view title = info(id).title;
+  for (const auto& [setting, field] : kSettings) {
+    if (title.substr(0, title.find(';')) == setting) return std::pair{setting, this->*field};
   }
-  throw std::logic_error(fmt::format("rtl/config/{} does not set {} to a number", name, key));
+  return std::nullopt;
 }
 
 const Config& find_config(std::string_view name) {

@@ -3,30 +3,30 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
-#include <utility>
-#include <vector>
+
+#include "isa/settings.hpp"
+#include "isa/tables.hpp"
 
 namespace pto::sim {
 
 class Core;
 
-struct Config {
+struct Config : Settings {
   // With a seed, every register and RAM starts with random contents; with 0, with zeros.
   using MakeCore = std::unique_ptr<Core> (*)(uint32_t state_seed);
 
   std::string_view name;
-  std::vector<std::pair<std::string_view, uint32_t>> settings;  // by their names in the RTL
-  MakeCore make_core = nullptr;                                 // null if its RTL is not built
+  MakeCore make_core = nullptr;  // null if its RTL is not built
 
-  [[nodiscard]] uint32_t setting(std::string_view key) const;
-  [[nodiscard]] uint32_t pes() const { return setting("NumPe"); }
+  [[nodiscard]] uint32_t pes() const { return num_pe; }
+  [[nodiscard]] uint32_t lanes() const { return num_pe * array_rows * array_columns; }
 
-  // Of all the PEs.
-  [[nodiscard]] uint32_t lanes() const {
-    return pes() * setting("ArrayRows") * setting("ArrayColumns");
-  }
+  // The name and value of the setting that a host register shows, if it shows one.
+  [[nodiscard]] std::optional<std::pair<std::string_view, uint32_t>> shown_by(
+      isa::Register id) const;
 };
 
 std::span<const Config> configs();

@@ -17,10 +17,10 @@ std::string shortfall(const elf::Requirements& needs, const Config& config) {
     return lacks(fmt::format("exactly {} PE{}", needs.pes, needs.pes == 1 ? "" : "s"),
                  config.pes());
   }
-  if (const uint32_t found = config.setting("HandBytes"); needs.hand_bytes > found) {
+  if (const uint32_t found = config.hand_bytes; needs.hand_bytes > found) {
     return lacks(fmt::format("{} bytes for each hand", needs.hand_bytes), found);
   }
-  if (const uint32_t found = config.setting("SharedBytes"); needs.shared_bytes > found) {
+  if (const uint32_t found = config.shared_bytes; needs.shared_bytes > found) {
     return lacks(fmt::format("{} bytes for Shared tiles", needs.shared_bytes), found);
   }
   return {};

@@ -53,12 +53,12 @@ std::string_view to_string(Status status) {
 }
 
 model::Config model_config(const Config& config) {
-  return {.hand_bytes = config.setting("HandBytes"),
-          .shared_bytes = config.setting("SharedBytes"),
-          .has_vector_unit = config.setting("VectorLanes") != 0,
-          .scalar = {.floats = config.setting("ScalarFloat") != 0,
-                     .atomics = config.setting("ScalarAtomics") != 0,
-                     .system_registers = config.setting("SystemRegisters") != 0},
+  return {.hand_bytes = config.hand_bytes,
+          .shared_bytes = config.shared_bytes,
+          .has_vector_unit = config.vector_lanes != 0,
+          .scalar = {.floats = config.scalar_float != 0,
+                     .atomics = config.scalar_atomics != 0,
+                     .system_registers = config.system_registers != 0},
           .pes = config.pes()};
 }
 

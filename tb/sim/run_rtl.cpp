@@ -278,7 +278,7 @@ class RtlRun {
     constexpr unsigned kVectorReadId = 4;
     constexpr unsigned kStoreWriteId = 1;
     constexpr unsigned kVectorWriteId = 2;
-    const unsigned vector = find_config(options_.config).setting("VectorLanes") != 0 ? 1 : 0;
+    const unsigned vector = find_config(options_.config).vector_lanes != 0 ? 1 : 0;
     const auto reads = [&](unsigned id) {
       return bench_.memory().owes_read(pe * (kVectorReadId + vector) + id);
     };

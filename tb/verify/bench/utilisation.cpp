@@ -89,8 +89,7 @@ Figure stream(const sim::Config& config, bool stores) {
         loop_program(fmt::format("addi zero, {}, ->a1\n{}", 2 * tile.columns, stores ? load : ""),
                      "hl.addi a0, 8192, ->a0\n" + (stores ? store : load), kTiles,
                      (kTiles + 1) * isa::kMaxTileBytes);
-    const double beats =
-        1.0 * config.pes() * kTiles * isa::kMaxTileBytes / config.setting("BusBytes");
+    const double beats = 1.0 * config.pes() * kTiles * isa::kMaxTileBytes / config.bus_bytes;
     figures.push_back(
         share(beats, beats, cycles_of(program, config, kUsualLatency), kUsualLatency));
     figures.back().basis += fmt::format(", CUBE_{}", tile.layout);
@@ -122,7 +121,7 @@ Figure additions(const sim::Config& config) {
   const double cycles = cycles_of(program, config, kUsualLatency);
   Figure figure;
   figure.value = kSums * kElements / cycles;
-  figure.ideal = config.setting("VectorLanes");
+  figure.ideal = config.vector_lanes;
   figure.basis = fmt::format("{} cycles", cycles);
   return figure;
 }
@@ -132,13 +131,13 @@ Figure additions(const sim::Config& config) {
 Figure utilisation(const sim::Config& config, const Matmul& problem, uint32_t latency) {
   sim::Program program = matmul_program(config, problem);
   const auto beats = [&](const char* symbol) {
-    return static_cast<double>(program.symbol(symbol).size()) / config.setting("BusBytes");
+    return static_cast<double>(program.symbol(symbol).size()) / config.bus_bytes;
   };
   const bool narrow = info(problem.a).kind != isa::NumberKind::kFloat &&
                       std::max(info(problem.a).bits_log2, info(problem.b).bits_log2) <= 3;
   const double useful = static_cast<double>(problem.m * problem.n * problem.k) / config.lanes();
-  const double bound = std::max(
-      {useful / (narrow ? config.setting("ByteTerms") : 1), beats("A") + beats("B"), beats("D")});
+  const double bound =
+      std::max({useful / (narrow ? config.byte_terms : 1), beats("A") + beats("B"), beats("D")});
   return share(useful, bound, cycles_of(program, config, latency), latency);
 }
 
@@ -175,7 +174,7 @@ std::vector<Figure> utilisation_table(const sim::Config& config) {
       named(utilisation(config, cube(DataType::kFP16), 200),
             "FP16, 256x256x256, 200 cycles of latency", 93),
   };
-  if (config.setting("VectorLanes") != 0) {
+  if (config.vector_lanes != 0) {
     figures.push_back(named(attention(config, 256), "Attention, 256 tokens, head size 128", 50));
     figures.push_back(named(additions(config), "FP32 TADD, elements a cycle", 16));
   }

@@ -15,7 +15,7 @@ namespace {
 class VectorCommit : public CoreTest {
  protected:
   void SetUp() override {
-    if (config().setting("VectorLanes") == 0) GTEST_SKIP() << "there is no vector unit";
+    if (config().vector_lanes == 0) GTEST_SKIP() << "there is no vector unit";
   }
 
   // `bundles` follow a row of eight byte offsets, 0 to 28, in u#1, and `values` in t#1. The eight

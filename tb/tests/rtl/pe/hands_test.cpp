@@ -56,13 +56,13 @@ std::string loads(unsigned count) {
 
 class Hands : public CoreTest {
  protected:
-  static unsigned largest_tiles() { return config().setting("HandBytes") / isa::kMaxTileBytes; }
+  static unsigned largest_tiles() { return config().hand_bytes / isa::kMaxTileBytes; }
 };
 PTO_ON_EVERY_CONFIG(Hands);
 
 // Forty rotations take the hand round its ring twice, each reading the tile that it drops.
 TEST_P(Hands, TheSixteenthTileCanBeMovedToItsOwnHand) {
-  const unsigned words = config().setting("HandBytes") / 16 / sizeof(uint32_t);
+  const unsigned words = config().hand_bytes / 16 / sizeof(uint32_t);
   const std::string size = isa::size_text(4 * words);
   Kernel rotate = kernel(fmt::format(R"(
     .rept 16
@@ -91,7 +91,7 @@ TEST_P(Hands, TheOldestTileThatFitsIsReadWhole) {
 }
 
 TEST_P(Hands, ATileIsNotMistakenForTheLastOneInItsStorage) {
-  if (config().setting("VectorLanes") == 0) GTEST_SKIP() << "there is no vector unit";
+  if (config().vector_lanes == 0) GTEST_SKIP() << "there is no vector unit";
   // The ring has room for three tiles more, so both transpositions read the same word of it.
   const std::string transpose = R"(
       load s0, 1, 8KB

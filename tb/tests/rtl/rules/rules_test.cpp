@@ -38,7 +38,7 @@ struct Case {
   [[nodiscard]] bool runs_on(const sim::Config& target) const {
     const bool vector = std::filesystem::path(file).filename().string().starts_with("vector");
     return (config.empty() ? target.pes() == 1 : config == target.name) &&
-           (!vector || target.setting("VectorLanes") != 0);
+           (!vector || target.vector_lanes != 0);
   }
 
   [[nodiscard]] Kernel kernel(bool broken) const {

@@ -101,7 +101,7 @@ std::vector<Case> cases_of() {
 class Floats : public test::CoreTest {
  protected:
   void SetUp() override {
-    if (config().setting("ScalarFloat") == 0 || config().setting("SystemRegisters") == 0) {
+    if (config().scalar_float == 0 || config().system_registers == 0) {
       GTEST_SKIP() << "this configuration lacks floating point or CORE_STATE";
     }
   }

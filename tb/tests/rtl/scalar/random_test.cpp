@@ -134,7 +134,7 @@ TEST_P(Random, FloatsAndAtomicsRunOrSayThatTheyAreLeftOut) {
                       {Field::kRight, form == Form::kDMA ? 1 : 3},
                       {Field::kThird, 4}});
     const sim::Outcome outcome = run(writer, 0);
-    if (config().setting(floats ? "ScalarFloat" : "ScalarAtomics") != 0) {
+    if ((floats ? config().scalar_float : config().scalar_atomics) != 0) {
       EXPECT_TRUE(test::ok(outcome)) << name(form);
     } else {
       const auto rule = floats ? isa::Rule::kFloatLeftOut : isa::Rule::kAtomicsLeftOut;

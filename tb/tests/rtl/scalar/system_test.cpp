@@ -89,7 +89,7 @@ TEST_P(System, SomeFormsMakeTheCoreFetchAgain) {
 class SystemRegisters : public ShortProgram {
  protected:
   void SetUp() override {
-    if (config().setting("SystemRegisters") == 0) GTEST_SKIP() << "this configuration lacks them";
+    if (config().system_registers == 0) GTEST_SKIP() << "this configuration lacks them";
   }
 };
 PTO_ON_EVERY_CONFIG(SystemRegisters);
@@ -142,7 +142,7 @@ TEST_P(SystemRegisters, TheFlagsIncludeEveryOlderBundle) {
   const std::string read = "ssrget CORE_STATE, ->a0\n sdi a0, [s8, 0]\n";
   EXPECT_THAT(results(kOverflowingProduct + read, 1), ElementsAre(kOverflow));
   EXPECT_THAT(results(kOverflowingProduct + "ssrset zero, CORE_STATE\n" + read, 1), ElementsAre(0));
-  if (config().setting("ScalarFloat") == 0) return;
+  if (config().scalar_float == 0) return;
   EXPECT_THAT(
       results(kOverflowingProduct + "frecip.fs zero, ->zero\n fabs.fs a0, ->a0\n" + read, 1),
       ElementsAre(kOverflow | uint64_t{2} << 32));

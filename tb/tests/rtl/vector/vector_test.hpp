@@ -11,9 +11,8 @@ using regress::ProgramBuilder;
 
 inline std::vector<std::string> vector_configs() {
   std::vector<std::string> names = built_configs();
-  std::erase_if(names, [](const std::string& name) {
-    return sim::built_config(name).setting("VectorLanes") == 0;
-  });
+  std::erase_if(names,
+                [](const std::string& name) { return sim::built_config(name).vector_lanes == 0; });
   return names;
 }
 

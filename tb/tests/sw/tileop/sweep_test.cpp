@@ -101,7 +101,7 @@ PTO_ON_EVERY_CONFIG(SweepOnRtl);
 // The rule that keeps an interface from running, or None.
 isa::Rule obstacle(const Interface& interface, const sim::Config& config) {
   const TileOp op = own_bundles(interface).at(0).header[0].op();
-  if (info(op).schema != isa::VectorSchema::kNone && config.setting("VectorLanes") == 0) {
+  if (info(op).schema != isa::VectorSchema::kNone && config.vector_lanes == 0) {
     return isa::Rule::kOperationNotImplemented;
   }
   return op == TileOp::kTIMG2COL ? isa::Rule::kImageDescriptor : isa::Rule::kNone;
@@ -134,7 +134,7 @@ TEST_P(SweepOnRtl, GivesTheSameResultsInAllFourCases) {
     }
   }
   constexpr size_t kVectorOperations = 94;
-  EXPECT_EQ(all.size() - executed, config().setting("VectorLanes") != 0 ? 1 : kVectorOperations);
+  EXPECT_EQ(all.size() - executed, config().vector_lanes != 0 ? 1 : kVectorOperations);
 }
 
 // Each check fails on a program that breaks its rule, and on no other. The sound one is a TADDS of

@@ -80,8 +80,7 @@ TEST_P(Registers, ShowTheSettings) {
        offset += 4) {
     const auto setting = isa::from_code<Register>(offset);
     if (!setting) continue;
-    const std::string_view title = isa::info(*setting).title;
-    EXPECT_EQ(bench.read(*setting), config().setting(title.substr(0, title.find(';')))) << offset;
+    EXPECT_EQ(bench.read(*setting), config().shown_by(*setting).value().second) << offset;
   }
 }
 
@@ -194,7 +193,7 @@ TEST(Manual, ListsEveryRegisterAndSetting) {
                                         info.name.substr(0, info.name.rfind("-low")));
     EXPECT_NE(manual.find(row), std::string::npos) << row;
   }
-  for (const auto& [name, value] : sim::find_config("default").settings) {
+  for (const auto& [name, field] : kSettings) {
     EXPECT_NE(manual.find(fmt::format("`{}`", name)), std::string::npos) << name;
   }
 }
@@ -238,12 +237,11 @@ TEST_P(Bus, MovesSingleBeatBurstsBackToBackInBothDirectionsAtOnce) {
             .endr
             BSTART.SYS FALL
             ebreak 0)",
-                                config().setting("BusBytes"), kRows,
-                                kRows * config().setting("BusBytes")));
+                                config().bus_bytes, kRows, kRows * config().bus_bytes));
   sim::Options options = steady();
   options.memory.latency = 1;
   // With CutPaths a cycle passes between two bursts.
-  const unsigned pace = 1 + config().setting("CutPaths");
+  const unsigned pace = 1 + config().cut_paths;
   unsigned since_read = pace;
   unsigned since_written = pace;
   unsigned streak = 0;

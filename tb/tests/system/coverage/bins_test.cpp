@@ -17,7 +17,7 @@ using testing::IsEmpty;
 
 class Bins : public CoreTest {
  protected:
-  static bool has_vector_unit() { return config().setting("VectorLanes") != 0; }
+  static bool has_vector_unit() { return config().vector_lanes != 0; }
 
   void run(uint32_t latency, bool twice = false) {
     sim::Options options = seed_ % 2 == 0 || twice ? steady() : stalled(seed_);
@@ -31,7 +31,7 @@ class Bins : public CoreTest {
   // Many bundles share a kernel, as long as the Shared pool has room.
   void add(const Script::Bundle& bundle) {
     script_.add(bundle);
-    if (++bundles_ == 48 || 2 * script_.shared_bytes() > config().setting("SharedBytes")) run(1);
+    if (++bundles_ == 48 || 2 * script_.shared_bytes() > config().shared_bytes) run(1);
   }
 
   // The bins of that group, or of its names that start so, that are legal and were not reached.
@@ -184,7 +184,7 @@ TEST_P(Bins, EveryPairOfEnginesMeetsInEveryHazard) {
   }
 
   // Tags run out, then storage, and then the scalar core reads what a store has yet to write.
-  for (unsigned i = 0; i <= config().setting("InFlight"); ++i) {
+  for (unsigned i = 0; i <= config().in_flight; ++i) {
     script_.load(fitted(isa::Layout::kRowMajor, isa::DataType::kU8, 1, 1));
   }
   isa::TileShape large = fitted(isa::Layout::kRowMajor, isa::DataType::kU8, 1, 1);

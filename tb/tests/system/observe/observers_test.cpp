@@ -94,7 +94,7 @@ TEST_P(Account, AddsUpToTheCyclesHoweverTheRunEnds) {
 
 TEST_P(Account, BusyIsTheTermsOverTheLanesAndPaddingTheRestOfTheSteps) {
   for (const std::string type : {"FP16", "S8"}) {
-    const uint64_t rate = config().lanes() * (type == "S8" ? config().setting("ByteTerms") : 1);
+    const uint64_t rate = config().lanes() * (type == "S8" ? config().byte_terms : 1);
     const sim::Counters whole = Products{type, 32, 32, 32}.run(steady());
     EXPECT_EQ(cycles(whole, CubeUse::kBusy), 32 * 32 * 32 / rate);
     EXPECT_EQ(cycles(whole, CubeUse::kPadding), 0);

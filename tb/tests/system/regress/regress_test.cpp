@@ -124,7 +124,7 @@ TEST(Generator, ReachesEveryOperationAndIsLegalUnlessItSaysOtherwise) {
       ASSERT_TRUE(trial.passes(outcome)) << config.name << ", seed " << seed << outcome.report;
     }
     // All but TIMG2COL, which always faults; or the three transfers and the twelve matrix forms.
-    EXPECT_EQ(census.operations.size(), config.setting("VectorLanes") != 0 ? 108 : 15);
+    EXPECT_EQ(census.operations.size(), config.vector_lanes != 0 ? 108 : 15);
     // Of 45: seven layouts in seven sizes, but no ZN or NZ below 512 B.
     EXPECT_GE(census.sizes_and_layouts.size(), 42) << config.name;
     EXPECT_GE(census.rules.size(), 20) << config.name;
