@@ -20,10 +20,11 @@ endfunction()
 
 add_custom_target(tests)
 
-# pto_test(NAME [SOURCES FILE...] LIBRARIES DEPENDENCY...): a GoogleTest program, by default of
-# the .cpp files of this folder. The target "tests" builds them all.
+# pto_test(NAME [RUNS_PTO] [MPFR] [SOURCES FILE...] LIBRARIES DEPENDENCY...): a GoogleTest program,
+# by default of the .cpp files of this folder. RUNS_PTO builds the command first, and defines
+# PTO_COMMAND as its path. MPFR links that library. The target "tests" builds them all.
 function(pto_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "RUNS_PTO;MPFR" "" "SOURCES;LIBRARIES" ${ARGN})
   if(NOT ARG_SOURCES)
     file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
@@ -31,7 +32,16 @@ function(pto_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
   target_compile_options(${name} PRIVATE -Og)
   target_compile_definitions(${name} PRIVATE PTO_ROOT="${PTO_ROOT}" PTO_REFERENCE="${PTO_REFERENCE}")
-  target_link_libraries(${name} PRIVATE pto_options ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE pto_options ${ARG_LIBRARIES} nlohmann_json::nlohmann_json
+                                        GTest::gmock GTest::gtest_main)
+  if(ARG_RUNS_PTO)
+    target_compile_definitions(${name} PRIVATE PTO_COMMAND="$<TARGET_FILE:pto>")
+    add_dependencies(${name} pto)
+  endif()
+  if(ARG_MPFR)
+    find_library(MPFR_LIBRARY mpfr REQUIRED)
+    target_link_libraries(${name} PRIVATE ${MPFR_LIBRARY})
+  endif()
   add_dependencies(${name} pto_generated)
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

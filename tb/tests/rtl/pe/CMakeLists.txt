@@ -1,1 +1,1 @@
-pto_test(pto_pe_test LIBRARIES pto_random pto_test_support)
+pto_test(pe_test LIBRARIES pto_random pto_test_support)

@@ -1,4 +1,4 @@
-pto_test(pto_rules_test LIBRARIES pto_test_support)
+pto_test(rules_test LIBRARIES pto_test_support)
 
 # When this fails, copy the generated page over the one in docs/.
 add_test(NAME rules_page_is_current

@@ -1,3 +1,2 @@
-find_library(MPFR mpfr REQUIRED)
 pto_verilate(special_bench CONFIG default TOP special_bench SOURCES special_bench.sv)
-pto_test(special_test LIBRARIES special_bench pto_model ${MPFR})
+pto_test(special_test MPFR LIBRARIES special_bench pto_model)

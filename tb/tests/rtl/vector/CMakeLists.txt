@@ -1,1 +1,1 @@
-pto_test(pto_vector_test LIBRARIES pto_random pto_test_support)
+pto_test(vector_test LIBRARIES pto_random pto_test_support)

@@ -1,6 +1,5 @@
-pto_test(data_test LIBRARIES pto_npy nlohmann_json::nlohmann_json)
+pto_test(data_test RUNS_PTO LIBRARIES pto_npy)
 set(configs ${PTO_CONFIGS} default)
 list(REMOVE_ITEM configs core4)
 list(GET configs 0 config)
-target_compile_definitions(data_test PRIVATE PTO_COMMAND="$<TARGET_FILE:pto>" PTO_CONFIG="${config}")
-add_dependencies(data_test pto)
+target_compile_definitions(data_test PRIVATE PTO_CONFIG="${config}")

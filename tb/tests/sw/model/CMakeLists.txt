@@ -1,2 +1,1 @@
-find_library(MPFR mpfr REQUIRED)
-pto_test(model_test LIBRARIES pto_model pto_asm nlohmann_json::nlohmann_json ${MPFR})
+pto_test(model_test MPFR LIBRARIES pto_model pto_asm)

@@ -1,4 +1,1 @@
-find_library(MPFR mpfr REQUIRED)
-pto_test(matmul_test LIBRARIES pto_harness pto_kernels pto_npy nlohmann_json::nlohmann_json ${MPFR})
-target_compile_definitions(matmul_test PRIVATE PTO_COMMAND="$<TARGET_FILE:pto>")
-add_dependencies(matmul_test pto)
+pto_test(matmul_test RUNS_PTO MPFR LIBRARIES pto_harness pto_kernels pto_npy)

@@ -1,1 +1,1 @@
-pto_test(operations_test LIBRARIES pto_test_support pto_tileop nlohmann_json::nlohmann_json)
+pto_test(operations_test LIBRARIES pto_test_support pto_tileop)

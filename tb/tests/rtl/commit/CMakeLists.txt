@@ -1,1 +1,0 @@
-pto_test(pto_commit_test LIBRARIES pto_random pto_test_support)

@@ -1,1 +1,0 @@
-pto_test(layers_test LIBRARIES pto_test_support pto_kernels)

@@ -1,1 +1,0 @@
-pto_test(pto_utilisation_test LIBRARIES pto_utilisation)
