@@ -1,5 +1,5 @@
 // The AXI4-Lite slave keeps every rule of pto_axi_lite_checker, and answers each whole request at
-// once. The master need only hold its offers, and the registers may answer anything.
+// once. The master need only hold valid until ready; register data is unconstrained.
 `include "proof.svh"
 
 module axi_lite_proof

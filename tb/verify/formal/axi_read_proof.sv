@@ -1,5 +1,5 @@
 // Each reader's burst goes out once on AR, with that reader's ID, and each beat on R comes to the
-// reader that its ID names. Nothing looks into a burst or a beat, so two bits stand for each.
+// reader that its ID names. The payloads are never decoded, so two bits stand for each.
 `include "proof.svh"
 
 module axi_read_proof
@@ -26,7 +26,7 @@ module axi_read_proof
   logic axi_ar_valid_o, axi_r_ready_o;
   burst_t axi_ar_o;
   read_beat_t axi_r_i, r_o;
-  axi_id_t axi_ar_id_o, asker, answered;
+  axi_id_t axi_ar_id_o, requester, answered;
 
   read_req_t req_i[Readers];
   read_rsp_t rsp_o[Readers];
@@ -45,9 +45,9 @@ module axi_read_proof
   assign taken = ar_valid_i & ar_ready_o;
 
   always_comb begin
-    {asker, answered} = '0;
+    {requester, answered} = '0;
     for (int unsigned reader = 0; reader < Readers; reader++) begin
-      if (taken[reader]) asker = axi_id_t'(reader);
+      if (taken[reader]) requester = axi_id_t'(reader);
       if (r_valid_o[reader]) answered = axi_id_t'(reader);
     end
   end
@@ -58,7 +58,7 @@ module axi_read_proof
       .clk_i,
       .rst_ni,
       .push_i (taken != '0),
-      .in_i   ({asker, bursts_i[asker]}),
+      .in_i   ({requester, bursts_i[requester]}),
       .valid_i(axi_ar_valid_o),
       .ready_i(axi_ar_ready_i),
       .out_i  ({axi_ar_id_o, 2'(axi_ar_o)})
@@ -82,6 +82,6 @@ module axi_read_proof
   `PROVE(ValidDoesNotAwaitReady, axi_ar_valid_o == (u_ar.held_q != '0))
   `PROVE(DeliversEachBeat, (r_valid_o != '0) == (u_r.held_q != '0))
 
-  `REACH(LastReaderAsks, axi_ar_valid_o && 32'(axi_ar_id_o) == Readers - 1)
+  `REACH(LastReaderRequests, axi_ar_valid_o && 32'(axi_ar_id_o) == Readers - 1)
 
 endmodule

@@ -1,4 +1,4 @@
-// An engine gets its commands in order, and each as soon as it waits for nothing but never before.
+// An engine gets its commands in order, each as soon as its dependencies clear and never before.
 `include "proof.svh"
 
 module command_queue_proof
@@ -46,8 +46,8 @@ module command_queue_proof
   // scoreboard_proof shows this.
   `ASSUME(NeverWaitsAgain, !was_free_q || !waiting_i[out_o.tag])
 
-  `PROVE(HoldsBackWhatWaits, !out_valid_o || free)
-  `PROVE(OffersWhatIsFree, out_valid_o || !(CutPaths ? was_free_q : free))
+  `PROVE(StallsOnDependency, !out_valid_o || free)
+  `PROVE(IssuesWhenReady, out_valid_o || !(CutPaths ? was_free_q : free))
 
   `REACH(FullAndBlocked, blocked_o && !in_ready_o)
 

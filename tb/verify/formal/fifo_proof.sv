@@ -42,8 +42,8 @@ module fifo_proof #(
   assign held  = 32'(u_items.held_q);
   assign ahead = 32'(u_items.ahead_q);
 
-  `PROVE(OffersWhatItHolds, out_valid_o == (held != 0))
-  `PROVE(TakesUntilFull, in_ready_o == (held < Depth))
+  `PROVE(ValidUnlessEmpty, out_valid_o == (held != 0))
+  `PROVE(ReadyUnlessFull, in_ready_o == (held < Depth))
 
   `REACH(FollowedFromTheBack, u_items.following_q && ahead == Depth - 1)
 

@@ -1,7 +1,7 @@
-// The allocator never gives out live storage, and a name finds its own tile.
+// pto_hands never allocates live storage, and a selector resolves to the right tile.
 //
 // The proof follows one tile, and one that is staged after it. The solver picks both. A tile is
-// live while a new bundle could still read it, and while the bundle that makes it, or one that
+// live while a new bundle could still read it, and while the bundle that writes it, or one that
 // reads it, has not retired.
 `include "proof.svh"
 
@@ -100,7 +100,7 @@ module hands_proof
   tile_t offered, old_q, new_q;
   tag_t tag_q;
   logic named_q;
-  logic held_q, unmade_q;  // by a bundle in flight; and that is its maker
+  logic held_q, unwritten_q;  // by a bundle in flight; and that is its producer
   logic [1:0] asked_q;  // by its name, one and two cycles ago
   number_t age_q, depth_q;  // tiles after it; CELLs from its first on
   number_t since_q;  // CELLs of the holder, and of the bundles after it
@@ -124,29 +124,29 @@ module hands_proof
 
   always_ff @(posedge clk_i) begin
     since_q <= since_q + added;
-    if (retired > pending_q - since_q) {held_q, unmade_q} <= '0;
+    if (retired > pending_q - since_q) {held_q, unwritten_q} <= '0;
     asked_q[0] <= has_name && lookup_i && selector_i == {hand_e'(Hand), age_q[3:0]};
     asked_q[1] <= asked_q[0] && !lookup_i && !publish_i;
 
     if (!old_q.staged && !named_q) begin
       {old_q, tag_q} <= {offered, tag_i};
     end else if (publish_i && old_q.staged) begin
-      {old_q.staged, named_q, held_q, unmade_q} <= 4'b0111;
+      {old_q.staged, named_q, held_q, unwritten_q} <= 4'b0111;
       age_q   <= number_t'(claim.tiles) - number_t'(old_q.ahead.tiles) - 1'b1;
       depth_q <= added - number_t'(old_q.ahead.cells);
       since_q <= added;
     end else if (publish_i) begin
       if (has_name) age_q <= age_q + number_t'(claim.tiles);
       depth_q <= depth_q + added;
-      if (read_i && readable) {held_q, unmade_q, since_q} <= {2'b10, added};
+      if (read_i && readable) {held_q, unwritten_q, since_q} <= {2'b10, added};
     end
 
     if (!new_q.staged && (old_q.staged || named_q)) new_q <= offered;
     if (publish_i || !rst_ni) new_q.staged <= 1'b0;
-    if (!rst_ni) {old_q.staged, named_q, held_q, unmade_q, asked_q} <= '0;
+    if (!rst_ni) {old_q.staged, named_q, held_q, unwritten_q, asked_q} <= '0;
   end
 
-  // These lose nothing: the solver may follow a tile's last write, and pick the word that it hits.
+  // Without loss of generality: the solver may follow a tile's last write, and pick its RAM word.
   localparam int unsigned SlotBits = $clog2(2 * TilesPerHand);
   logic [SlotBits-1:0] slot;
 
@@ -162,30 +162,31 @@ module hands_proof
   // Claims //
   ////////////
 
-  logic in_turn;  // two destinations of one bundle, as claim_of lays them out
+  logic consecutive;  // two destinations of one bundle, as claim_of lays them out
   tile_addr_t base;
 
   assign base = {RegionBits'(Hand), (OffsetBits - CellLsb)'(old_q.first), CellLsb'(0)};
-  assign in_turn = number_t'(old_q.ahead.cells) + old_q.size <= number_t'(new_q.ahead.cells);
+  assign consecutive = number_t'(old_q.ahead.cells) + old_q.size <= number_t'(new_q.ahead.cells);
 
   `PROVE(NeverGivesOutLiveStorage, !(publish_i && new_q.staged && live && overlap))
-  `PROVE(DestinationsAreApart, !(publish_i && new_q.staged && old_q.staged && in_turn && overlap))
+  `PROVE(DestinationsAreApart,
+         !(publish_i && new_q.staged && old_q.staged && consecutive && overlap))
   `PROVE(StaysInItsRing,
          !stages || base_o[OffsetBits+:RegionBits] == RegionBits'(hand_i)
          && (hand_i != hand_e'(Hand) || 32'(offered.first) < RingCells))
   `PROVE(NameFindsItsTile,
          !answered || found_o.exists && found_o.tile.base == base && found_o.producer == tag_q)
   `PROVE(DisplacedExactly, !answered || found_o.displaced == !readable)
-  `PROVE(ReaderWaitsForMaker, !(answered && unmade_q) || found_o.pending)
+  `PROVE(ReaderWaitsForProducer, !(answered && unwritten_q) || found_o.pending)
 
   // The search for a run that goes all the way round a large ring takes too long.
   if (HandBytes <= 4 * MaxTileBytes) begin : gen_small
     `REACH(StorageIsReused, publish_i && new_q.staged && named_q && overlap)
     `REACH(ReuseHasToWait, new_q.staged && !room_o && held_q && overlap)
   end else begin : gen_large
-    `REACH(AllocatesBesideAReader, publish_i && new_q.staged && held_q && !unmade_q)
+    `REACH(AllocatesBesideAReader, publish_i && new_q.staged && held_q && !unwritten_q)
   end
-  `REACH(TwoDestinations, publish_i && new_q.staged && old_q.staged && in_turn)
+  `REACH(TwoDestinations, publish_i && new_q.staged && old_q.staged && consecutive)
   `REACH(FoundAfterOthers, answered && age_q > 2)
 
   ////////////
@@ -210,7 +211,7 @@ module hands_proof
         && tile.first == wrapped(head + number_t'(tile.ahead.cells));
   endfunction
 
-  `LEMMA(OneState, !(old_q.staged && named_q) && (named_q || !held_q) && (held_q || !unmade_q))
+  `LEMMA(OneState, !(old_q.staged && named_q) && (named_q || !held_q) && (held_q || !unwritten_q))
   `LEMMA(Bounded,
          32'(head) < RingCells && 32'(pending_q) <= SpareCells
          && 32'(u_hands.hand_q[Hand].tiles) <= TilesPerHand)
@@ -223,7 +224,7 @@ module hands_proof
          !live || is_a_tile(old_q) && old_q.size <= depth_q
          && head == wrapped(old_q.first + depth_q))
   `LEMMA(Held, !held_q || since_q <= pending_q && 32'(depth_q) <= HandCells + 32'(since_q))
-  `LEMMA(Unmade, !unmade_q || depth_q <= since_q)
+  `LEMMA(Unwritten, !unwritten_q || depth_q <= since_q)
   `LEMMA(KeptItsWord, !has_name || u_hands.u_records.index_q == {hand_e'(Hand), slot})
   `LEMMA(Recorded,
          !(old_q.staged || has_name) || u_hands.u_records.word_q == {record, allocated, tag_q})

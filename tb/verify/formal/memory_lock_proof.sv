@@ -35,7 +35,7 @@ module memory_lock_proof
 
   `PROVE(OneAtATime, (lock_grant_o & (lock_grant_o - 1'b1)) == '0)
   `PROVE(LockIsKept, (kept_q & ~lock_grant_o) == '0)
-  `PROVE(NobodyStarves, 32'(passed_q) < NumPe)
+  `PROVE(NoStarvation, 32'(passed_q) < NumPe)
   `PROVE(NoCycleIsWasted, !asked_q || lock_grant_o != '0)
 
   `REACH(LongestWait, 32'(passed_q) == NumPe - 1)

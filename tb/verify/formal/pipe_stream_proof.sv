@@ -16,7 +16,7 @@ module pipe_stream_proof (
   logic in_ready_o, out_valid_o;
   item_t out_o;
 
-  pto_pipe_stream #(.item_t(item_t)) u_cut (.*);
+  pto_pipe_stream #(.item_t(item_t)) u_slice (.*);
 
   stream_claims #(
       .item_t(item_t)
@@ -30,7 +30,7 @@ module pipe_stream_proof (
       .out_i  (out_o)
   );
 
-  `PROVE(OffersWhatItHolds, out_valid_o == (u_items.held_q != '0))
-  `PROVE(NeverHoldsUpTheStream, in_ready_o || !out_ready_i)
+  `PROVE(ValidUnlessEmpty, out_valid_o == (u_items.held_q != '0))
+  `PROVE(FullThroughput, in_ready_o || !out_ready_i)
 
 endmodule

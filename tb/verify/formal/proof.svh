@@ -1,4 +1,5 @@
-// What every proof starts with. Its module has clk_i and rst_ni, and all its inputs are free.
+// The macros of the formal harnesses. A harness has clk_i and rst_ni, and its inputs are
+// unconstrained. A claim (PROVE) is an assertion, and a point (REACH) is a cover property.
 //
 // The assertions of a checker from rtl/check are claims too, unless the name of its instance begins
 // with u_given: then they are assumed. Only PDR can prove those.

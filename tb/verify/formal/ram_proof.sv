@@ -1,4 +1,4 @@
-// pto_ram does nothing that one_word_ram could not, so the other proofs may use that in its place.
+// one_word_ram is a sound abstraction of pto_ram, so the other proofs may use it instead.
 `include "proof.svh"
 
 module ram_proof (
@@ -41,7 +41,7 @@ module ram_proof (
   logic was_started_q = 1'b0;
   always_ff @(posedge clk_i) was_started_q <= started_q;
   `ASSUME(StartsAlike, was_started_q || u_abstract.word_q == u_whole.memory_q[u_abstract.index_q])
-  `ASSUME(GuessesRight, u_abstract.anything == u_whole.memory_q[read_index_i])
+  `ASSUME(UnknownsMatch, u_abstract.anything == u_whole.memory_q[read_index_i])
 
   `PROVE(ReadsAlike, !was_read_q || whole == abstracted)
 

@@ -1,5 +1,5 @@
-// The arbiter finds a client that asks, lets it finish its turn, and keeps nobody waiting for more
-// than one turn of each of the others.
+// The arbiter grants a requesting client, holds the grant while keep_i is high, and makes no client
+// wait for more than one grant to each of the others.
 `include "proof.svh"
 
 module round_robin_proof
@@ -20,9 +20,9 @@ module round_robin_proof
   typedef logic [$clog2(Clients)-1:0] client_t;
 
   client_t winner_o, followed_q, holder_q;
-  logic served_i, in_turn_q;
-  logic [Clients-1:0] unserved_q;  // who asked in the last cycle, if nobody was served in it
-  logic [$bits(client_t):0] passed_q;  // turns that others have begun while it asked
+  logic served_i, locked_q;
+  logic [Clients-1:0] unserved_q;  // the last cycle's requests, if none was served
+  logic [$bits(client_t):0] passed_q;  // grants to others while it was requesting
 
   assign served_i = ready_i && request_i[winner_o];
 
@@ -30,12 +30,12 @@ module round_robin_proof
 
   always_ff @(posedge clk_i) begin
     unserved_q <= served_i ? '0 : request_i;
-    if (served_i) {in_turn_q, holder_q} <= {keep_i, winner_o};
+    if (served_i) {locked_q, holder_q} <= {keep_i, winner_o};
     if (!request_i[followed_q] || served_i && winner_o == followed_q) passed_q <= '0;
-    else if (served_i && !in_turn_q) passed_q <= passed_q + 1'b1;
+    else if (served_i && !locked_q) passed_q <= passed_q + 1'b1;
     if (!rst_ni) begin
       followed_q <= follow_i;
-      {in_turn_q, passed_q, unserved_q} <= '0;
+      {locked_q, passed_q, unserved_q} <= '0;
     end
   end
 
@@ -44,11 +44,11 @@ module round_robin_proof
 
   `ASSUME(FollowsAClient, 32'(followed_q) < Clients)
 
-  `PROVE(ChoosesOneThatAsks, in_turn_q || known == '0 || known[winner_o])
-  `PROVE(TurnIsKept, !in_turn_q || winner_o == holder_q)
-  `PROVE(NobodyStarves, 32'(passed_q) < Clients)
+  `PROVE(GrantsARequester, locked_q || known == '0 || known[winner_o])
+  `PROVE(GrantIsHeld, !locked_q || winner_o == holder_q)
+  `PROVE(NoStarvation, 32'(passed_q) < Clients)
 
   `REACH(LongestWait, 32'(passed_q) == Clients - 1)
-  `REACH(KeptWhileSilent, in_turn_q && !request_i[winner_o] && request_i != '0)
+  `REACH(HeldWithoutRequest, locked_q && !request_i[winner_o] && request_i != '0)
 
 endmodule

@@ -1,7 +1,7 @@
 // The scoreboard allows no hazard, and no bundle waits for ever.
 //
 // The proof follows one bundle, and one later bundle that conflicts with it over a Local tile, a
-// Shared id or a byte of memory. The solver picks them all, and the other bundles are anything.
+// Shared id or a byte of memory. The solver picks them all. Other bundles are unconstrained.
 `include "proof.svh"
 
 module scoreboard_proof
@@ -111,18 +111,18 @@ module scoreboard_proof
          data_blocked_o || !has_byte(data_span_i) || !(older_stores || older_loads && data_write_i))
   `PROVE(FetchWaits, fetch_blocked_o || !(has_byte(fetch_span_i) && older_stores))
   `PROVE(TagIsFree, !(followed_q && room_o && tag_o == older_tag_q))
-  `PROVE(TakesUntilFull, room_o == (32'(in_flight_q) < InFlight))
+  `PROVE(ReadyUnlessFull, room_o == (32'(in_flight_q) < InFlight))
   `PROVE(KnowsWhatIsUnfinished, !followed_q || unfinished_o[older_tag_q] == unfinished_q)
   `PROVE(RetiresInOrder, !is_oldest || retire_o == !unfinished_q && retired_o == older_q.cells)
   `PROVE(OldestNeverWaits, !(is_oldest && waiting_o[older_tag_q]))
   `PROVE(NeverWaitsAgain, !(followed_q && was_free_q && waiting_o[older_tag_q]))
 
-  logic meets;
-  assign meets = unfinished_q && issue_i;
+  logic issues_behind;
+  assign issues_behind = unfinished_q && issue_i;
 
-  `REACH(TileConflict, meets && over_tile && !over_id && !over_byte)
-  `REACH(IdConflict, meets && over_id && !over_tile && !over_byte)
-  `REACH(ByteConflict, meets && over_byte && !over_tile && !over_id)
+  `REACH(TileConflict, issues_behind && over_tile && !over_id && !over_byte)
+  `REACH(IdConflict, issues_behind && over_id && !over_tile && !over_byte)
+  `REACH(ByteConflict, issues_behind && over_byte && !over_tile && !over_id)
   `REACH(ConflictAcrossTheWrap, conflicts_q && newer_tag_q < older_tag_q && !room_o)
   `REACH(CompletedOutOfOrder, followed_q && !unfinished_q && ahead_q > 1)
 

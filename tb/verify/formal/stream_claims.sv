@@ -1,5 +1,5 @@
-// What is claimed of anything that takes items in and offers them again: each comes out once, in
-// order, under the rules of the handshake. It follows one item, which the solver picks.
+// The assertions for any valid/ready buffer: each item comes out once and in order, and the output
+// is stable while it is stalled. It tracks one item, which the solver picks.
 `include "proof.svh"
 
 module stream_claims #(
@@ -41,7 +41,7 @@ module stream_claims #(
   end
 
   `PROVE(OfferStays, !waited_q || valid_i && out_i == offered_q)
-  `PROVE(InventsNothing, !valid_i || held_q != '0)
+  `PROVE(NoSpuriousItem, !valid_i || held_q != '0)
   `PROVE(KeepsOrder, !(following_q && ahead_q == '0 && valid_i) || out_i == followed_q)
 
   `REACH(LeavesAfterAWait, following_q && ahead_q == '0 && pop && waited_q)
