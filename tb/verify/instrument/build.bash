@@ -5,7 +5,7 @@
 jobs=${JOBS:-$(nproc)}
 
 # These are tests of the tools, and some need waveforms, which the copies are built without.
-export GTEST_FILTER=${GTEST_FILTER:-"-Command.*:Generator.*:Failure.APlanted*:Failure.The*"}
+export GTEST_FILTER=${GTEST_FILTER:-"-Command.*:Outputs.*:Generator.*:Failure.APlanted*:Failure.The*"}
 
 build() { cmake --build "$folder" -j "$jobs" --target "$@" >&2; }
 

@@ -1,11 +1,11 @@
-// The copies of the RTL that coverage and mutation are measured on.
+// The SystemVerilog parser, probes and mutants of coverage and mutation, on small samples. Only
+// those two runs parse rtl/, so that the RTL may use constructs that this parser does not know.
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "sw/base/error.hpp"
-#include "sw/base/file.hpp"
 #include "tb/verify/instrument/mutants.hpp"
 #include "tb/verify/instrument/probes.hpp"
 
@@ -100,18 +100,6 @@ TEST(Sources, WhatCannotBeFollowedIsRefusedWithItsPlace) {
   for (const char* body : {"always @* y = a;", "assign y = (a;", "always_comb begin y = a"}) {
     EXPECT_THAT([&] { module_of(body); },
                 testing::ThrowsMessage<InputError>(HasSubstr("m.sv:2: ")));
-  }
-}
-
-// A mutant that is explained must still exist, or its explanation is of code that has gone.
-TEST(Sources, AllOfTheRtlCanBeFollowedAndHasTheSurvivorsThatAreExplained) {
-  std::vector<File> files = read_rtl(PTO_ROOT);
-  std::set<std::string> keys;
-  for (const Mutant& mutant : possible_mutants(files)) keys.insert(mutant.key);
-  std::istringstream lines(read_text(PTO_ROOT "/tb/verify/instrument/survivors.txt"));
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty() || line[0] == '#' || line[0] == ' ') continue;
-    EXPECT_TRUE(keys.contains(line.substr(0, line.find(' ')))) << line;
   }
 }
 

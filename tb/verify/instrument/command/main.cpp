@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
@@ -42,9 +43,23 @@ uint64_t number(std::string_view text) {
   return value;
 }
 
+// An explanation whose mutant no longer exists is of code that has changed.
+void check_survivors(std::span<const Mutant> mutants) {
+  constexpr const char* kPath = "tb/verify/instrument/survivors.txt";
+  std::istringstream lines(read_text(kPath));
+  std::string stale;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.empty() || line[0] == '#' || line[0] == ' ') continue;
+    const std::string key = line.substr(0, line.find(' '));
+    if (std::ranges::find(mutants, key, &Mutant::key) == mutants.end()) stale += " " + key;
+  }
+  if (!stale.empty()) throw InputError(fmt::format("{}: the RTL has no mutant{}", kPath, stale));
+}
+
 // Only the core is mutated, and not the board around it.
 std::string add_mutants(std::span<File> files, uint64_t seed, size_t count) {
   std::vector<Mutant> mutants = possible_mutants(files);
+  check_survivors(mutants);
   std::erase_if(mutants, [](const Mutant& each) {
     return each.file->source.path().starts_with("rtl/fpga/");
   });
