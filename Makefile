@@ -41,7 +41,7 @@ test: ## Build and run the tests; CONFIG=core4 adds those of four PEs, and TESTS
 	@scripts/setup test
 	@$(call configure,$(tested_configs),-DPTO_TESTS=ON)
 	@$(build) pto tests
-	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+	scripts/test build -j $(JOBS) $(if $(TESTS),-R '$(TESTS)')
 
 regress: all ## Run random programs from SEED=1 on JOBS cores, for DURATION=60 seconds or BUNDLES=N tile bundles
 	@$(build) pto_regress
