@@ -1,4 +1,4 @@
-// Runs the pto command, whose path is PTO_COMMAND, as a user's script would.
+// A fixture that runs the pto command from a shell. Declare the test program with RUNS_PTO.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,11 +6,13 @@
 #include <sys/wait.h>
 
 #include "sw/base/file.hpp"
+#include "tb/tests/support/folder.hpp"
+#include "tb/tests/support/npy.hpp"
 
 namespace pto::test {
 
 // Each test runs in a folder of its own, which holds first.s.
-class CommandTest : public testing::Test {
+class CommandTest : public InFolder {
  protected:
   struct Result {
     int status;
@@ -19,21 +21,23 @@ class CommandTest : public testing::Test {
   };
 
   void SetUp() override {
-    std::string pattern = testing::TempDir() + "pto-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    std::filesystem::current_path(folder_ = pattern);
+    InFolder::SetUp();
     std::filesystem::copy_file(PTO_ROOT "/sw/kernels/first.s", "first.s");
   }
 
-  void TearDown() override {
-    std::filesystem::current_path(home_);
-    std::filesystem::remove_all(folder_);
+  // Returns the exit status, and leaves the output in the files "out" and "err". The script can
+  // call `pto`.
+  static int shell(const std::string& script) {
+    const int status = std::system(
+        fmt::format("exec >out 2>err; pto() {{ '{}' \"$@\"; }}; {}", PTO_COMMAND, script).c_str());
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
+  static bool has_tool(const std::string& name) { return shell("command -v " + name) == 0; }
+
   static Result pto(const std::string& arguments) {
-    const int status =
-        std::system(fmt::format("'{}' {} >out 2>err", PTO_COMMAND, arguments).c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("out"), read_file("err")};
+    const int status = shell("pto " + arguments);
+    return {status, read_file("out"), read_file("err")};
   }
 
   static void expect_refusal(const std::string& arguments, const std::string& words) {
@@ -42,15 +46,6 @@ class CommandTest : public testing::Test {
     EXPECT_EQ(result.out, "") << arguments;
     EXPECT_THAT(result.err, testing::HasSubstr(words)) << arguments;
   }
-
- private:
-  std::filesystem::path home_ = std::filesystem::current_path();
-  std::filesystem::path folder_;
 };
-
-template <typename T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 }  // namespace pto::test

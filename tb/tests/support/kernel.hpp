@@ -34,7 +34,8 @@ class Kernel : public sim::Harness {
 testing::AssertionResult ok(const sim::Outcome& outcome);
 testing::AssertionResult breaks(const sim::Outcome& outcome, isa::Rule rule);
 
-// Those with one PE, since four would all run a test's kernel on the same memory.
+// The built configurations that have one PE, since four would all run a test's kernel on the same
+// memory.
 std::vector<std::string> built_configs();
 
 // The parameter is the name of a configuration.
@@ -42,7 +43,8 @@ class CoreTest : public testing::TestWithParam<std::string> {
  protected:
   static const sim::Config& config() { return sim::built_config(GetParam()); }
 
-  // Both are in lockstep, from random state; the second on a memory that takes every liberty.
+  // Both run in lockstep from random initial state; the second with random stalls on the memory
+  // bus.
   static sim::Options steady();
   static sim::Options stalled(uint64_t seed);
 };

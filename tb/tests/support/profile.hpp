@@ -1,33 +1,23 @@
 // Reads the specification's hardware numeric vectors.
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <cmath>
-#include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "isa/tables.hpp"
+#include "tb/tests/support/reference.hpp"
 
 namespace pto::test::profile {
 
 using nlohmann::json;
 
-class Vectors : public testing::Test {
+class Vectors : public ReferenceTest {
  protected:
-  void SetUp() override {
-    std::ifstream file(PTO_REFERENCE "/spec/pto-isa-0582-hardware-numeric-vectors.json");
-    if (!file) GTEST_SKIP() << "the specification's vectors are not at hand";
-    groups_ = json::parse(file).at("vector_groups");
+  static const json& group(const char* name) {
+    static const json file = read_spec("pto-isa-0582-hardware-numeric-vectors.json");
+    const json& found = file.at("vector_groups").at(name);
+    EXPECT_FALSE(found.empty());
+    return found;
   }
-
-  const json& group(const char* name) {
-    EXPECT_FALSE(groups_.at(name).empty());
-    return groups_.at(name);
-  }
-
- private:
-  json groups_;
 };
 
 inline double number(const json& value) {

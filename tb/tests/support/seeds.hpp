@@ -1,3 +1,4 @@
+// Lets the environment make the random tests longer.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The checkers of rtl/check with nothing to watch but the test, which can so break any rule.
+// The checkers of rtl/check with their inputs as ports, so that a test can break any rule.
 module checkers_bench
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -141,8 +141,8 @@ class Writer {
   unsigned shared_ = 0;
 };
 
-std::vector<uint8_t> tame_elements(DataType type, std::mt19937& random) {
-  const unsigned bytes = divide_up(model::element_bits(type), 8);  // every nibble is tame
+std::vector<uint8_t> small_elements(DataType type, std::mt19937& random) {
+  const unsigned bytes = divide_up(model::element_bits(type), 8);  // any 4-bit value is small
   const double least = type == DataType::kE8M0 || bytes > 1 ? 1.0 / 64 : 0;
   std::vector<uint8_t> memory;
   while (memory.size() < kInputBytes) {
@@ -163,11 +163,11 @@ std::string Chain::text() const { return Writer(*this).write(); }
 Kernel Chain::kernel(uint32_t seed) const {
   std::mt19937 random(seed);
   Kernel result(text());
-  result.write("A", tame_elements(a.type, random));
-  result.write("B", tame_elements(b.type, random));
+  result.write("A", small_elements(a.type, random));
+  result.write("B", small_elements(b.type, random));
   if (mx) {
-    result.write("SA", tame_elements(DataType::kE8M0, random));
-    result.write("SB", tame_elements(DataType::kE8M0, random));
+    result.write("SA", small_elements(DataType::kE8M0, random));
+    result.write("SB", small_elements(DataType::kE8M0, random));
   }
   return result;
 }

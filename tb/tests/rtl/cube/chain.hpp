@@ -27,7 +27,7 @@ struct Chain {
   bool m32 = false;          // A is CUBE_M32 even when M is at most 16
   bool one_hand = false;     // all Local tiles are in one hand, and so in one bank
   unsigned scale_pitch = 1;  // the least number of physical columns in a Local scale
-  unsigned sums = 1;         // tiles of running sums, which take turns
+  unsigned sums = 1;         // tiles of running sums, used in rotation
   unsigned links = 0;        // ACCs that follow the first product of each
 
   // The B.FPATR of the products before the last, and that of the last.
@@ -38,7 +38,7 @@ struct Chain {
   [[nodiscard]] uint64_t macs() const { return uint64_t{m} * n * k * sums * (links + 1); }
   [[nodiscard]] std::string text() const;
 
-  // With inputs that are random, but too tame for any sum to become infinite or NaN.
+  // The inputs are random, but small enough that no sum becomes infinite or NaN.
   [[nodiscard]] Kernel kernel(uint32_t seed) const;
 };
 

@@ -1,4 +1,4 @@
-// Drives one lane of cube_bench, and makes numbers that try its arithmetic.
+// Drives one lane of cube_bench, and generates corner-case operands for it.
 #pragma once
 
 #include <fmt/format.h>
@@ -13,7 +13,7 @@
 
 namespace pto::lane {
 
-// As pto_cube_pkg has arithmetic_e and multiplicand_t.
+// These mirror arithmetic_e and multiplicand_t of pto_cube_pkg.
 enum Arithmetic : uint8_t { kFloat, kInteger, kQuad };
 inline constexpr int kExponentAt = 24;
 inline constexpr int kSignAt = 33;
@@ -41,7 +41,7 @@ struct Term {
   uint32_t addend, expected;
 };
 
-// Braces draw random numbers from left to right; a call's arguments have each compiler's own order.
+// Braces evaluate from left to right; the order of a call's arguments depends on the compiler.
 struct Operands {
   float a, b, c;
 };
@@ -69,7 +69,7 @@ class Numbers {
   }
   double sign() { return 1 - 2 * between(0, 1); }
 
-  // Runs of zeros and ones make ties, and long carries, far likelier than even bits do.
+  // Runs of zeros and ones make ties, and long carries, far likelier than uniform bits do.
   double with_exponent(int exponent) {
     constexpr uint32_t kFraction = 0x7fffff;
     const uint32_t tail = kFraction >> between(0, 23);

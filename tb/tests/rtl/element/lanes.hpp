@@ -1,4 +1,4 @@
-// Feeds the Verilated lanes, and holds them and the model to the oracle.
+// Drives the Verilated element lanes, and compares them and the model with the oracle.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@ class Lanes {
   Lanes();
   ~Lanes();
 
-  // Takes a cycle, and returns what the result has to be. The 32-bit lane sits out 64-bit types.
+  // Takes a cycle, and returns what the result has to be. The 32-bit lane skips 64-bit types.
   model::Element feed(const model::ElementOperation& operation, uint64_t a, uint64_t b = 0,
                       uint64_t c = 0);
 

@@ -91,7 +91,7 @@ TEST_P(Hands, TheOldestTileThatFitsIsReadWhole) {
 }
 
 TEST_P(Hands, ATileIsNotMistakenForTheLastOneInItsStorage) {
-  if (config().vector_lanes == 0) GTEST_SKIP() << "there is no vector unit";
+  if (config().vector_lanes == 0) GTEST_SKIP() << "the configuration has no vector unit";
   // The ring has room for three tiles more, so both transpositions read the same word of it.
   const std::string transpose = R"(
       load s0, 1, 8KB

@@ -17,14 +17,14 @@ class Command : public CommandTest {
  protected:
   void SetUp() override {
     CommandTest::SetUp();
-    if (!has_four_pes()) GTEST_SKIP() << "core4 is not built";
+    if (!has_four_pes()) GTEST_SKIP() << kNoFourPes;
   }
 
   static Result run(const std::string& arguments) { return pto("run --config core4 " + arguments); }
 };
 
 TEST_F(Command, JsonCountsEachPeAndNamesTheOneAtFault) {
-  write_file("kernel.s", peers_text("dawdle 10\n on 3, done\n share"));
+  write_file("kernel.s", peers_text("delay 10\n on 3, done\n share"));
   const Result result = run("--json kernel.s");
   EXPECT_EQ(result.status, 1);
   const json report = json::parse(result.out);
@@ -46,7 +46,7 @@ TEST_F(Command, TheTraceNamesThePeOfEachLine) {
 }
 
 TEST_F(Command, TheTimelineHasTracksForEachPe) {
-  write_file("kernel.s", peers_text("dawdle 30\n share"));
+  write_file("kernel.s", peers_text("delay 30\n share"));
   ASSERT_EQ(run("kernel.s --timeline timeline.json").status, 0);
   const std::string text = read_file("timeline.json");
   EXPECT_TRUE(json::accept(text));

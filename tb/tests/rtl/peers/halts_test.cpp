@@ -1,4 +1,4 @@
-// How a core of four PEs ends, faults and is given up on.
+// How a core of four PEs exits, faults and times out.
 
 #include "tb/tests/rtl/peers/program.hpp"
 
@@ -12,13 +12,13 @@ class Halts : public FourPeTest {};
 PTO_ON_FOUR_PES(Halts);
 
 TEST_P(Halts, APeThatEndsLeavesTheOthersRunning) {
-  Kernel kernel = peers("dawdle 50\n C.BSTART.STD FALL\n addi s0, 1, ->a0\n sdi a0, [s2, 0]");
+  Kernel kernel = peers("delay 50\n C.BSTART.STD FALL\n addi s0, 1, ->a0\n sdi a0, [s2, 0]");
   ASSERT_TRUE(ok(kernel.run(steady())));
   for (size_t pe = 0; pe < kPes; ++pe) EXPECT_EQ(output_of<uint64_t>(kernel, pe, 1)[0], pe + 1);
 }
 
 TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
-  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+  for (unsigned fault_pe = 0; fault_pe < kPes; ++fault_pe) {
     Kernel kernel = peers(fmt::format(R"(
       on {0}, wrong
       on ({0} + 1) % 4, done
@@ -29,18 +29,18 @@ TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
     wrong:
       C.BSTART.STD FALL
       addi zero, 1, ->s0
-      dawdle 200
+      delay 200
       C.BSTART.STD FALL
       subi zero, 8, ->a0
       ldi [a0, 0], ->a0)",
-                                      culprit));
-    const sim::Outcome outcome = kernel.run(stalled(culprit));
+                                      fault_pe));
+    const sim::Outcome outcome = kernel.run(stalled(fault_pe));
     ASSERT_EQ(outcome.status, sim::Status::kFault) << outcome.report;
-    EXPECT_EQ(outcome.fault.pe, culprit);
-    EXPECT_THAT(outcome.report, testing::StartsWith(fmt::format("DataPage on PE {} at", culprit)));
-    EXPECT_TRUE(outcome.pes[(culprit + 1) % kPes].fault.is_normal_end());
-    EXPECT_EQ(outcome.pes[(culprit + 2) % kPes].fault.rule, Rule::kPeStopped);
-    EXPECT_EQ(outcome.pes[(culprit + 3) % kPes].fault.rule, Rule::kPeStopped);
+    EXPECT_EQ(outcome.fault.pe, fault_pe);
+    EXPECT_THAT(outcome.report, testing::StartsWith(fmt::format("DataPage on PE {} at", fault_pe)));
+    EXPECT_TRUE(outcome.pes[(fault_pe + 1) % kPes].fault.is_normal_end());
+    EXPECT_EQ(outcome.pes[(fault_pe + 2) % kPes].fault.rule, Rule::kPeStopped);
+    EXPECT_EQ(outcome.pes[(fault_pe + 3) % kPes].fault.rule, Rule::kPeStopped);
   }
 }
 
@@ -62,7 +62,7 @@ TEST_P(Halts, ACollectiveThatFaultsOnOnePeChangesNothingOnAny) {
 }
 
 TEST_P(Halts, AMissedRendezvousSaysWhereEachPeStands) {
-  for (const char* delay : {"", "dawdle 100"}) {
+  for (const char* delay : {"", "delay 100"}) {
     Kernel kernel = peers(fmt::format("{}\n on 2, done\n share", delay));
     const sim::Outcome outcome = kernel.run(steady());
     ASSERT_TRUE(breaks(outcome, Rule::kRendezvousMissed));
@@ -128,7 +128,7 @@ TEST_P(Halts, WaitingForASlowPeIsNoEndlessLoop) {
   Kernel kernel = peers(R"(
     BSTART.STD COND, spin
     setc.nei s0, 3
-    dawdle 1000
+    delay 1000
     C.BSTART.STD FALL
     sdi s0, [s3, 0]
   spin: C.BSTART COND, spin
@@ -140,7 +140,7 @@ TEST_P(Halts, WaitingForASlowPeIsNoEndlessLoop) {
 class BusErrors : public FourPeRtlTest {};
 
 TEST_F(BusErrors, OnOnePeStopAll) {
-  for (unsigned culprit = 0; culprit < kPes; ++culprit) {
+  for (unsigned fault_pe = 0; fault_pe < kPes; ++fault_pe) {
     Kernel kernel = peers(R"(
       share
       BSTART.TSTORE U8
@@ -148,13 +148,13 @@ TEST_F(BusErrors, OnOnePeStopAll) {
       B.IOR [s2, s4]
     spin: BSTART.STD DIRECT, spin
       addi a0, 1, ->a0)");
-    sim::Options options = on_four_pes(sim::Mode::kLockstep, culprit);
-    options.memory.errors = {{kernel.address("input") + culprit * kPartBytes, kPartBytes}};
+    sim::Options options = on_four_pes(sim::Mode::kLockstep, fault_pe);
+    options.memory.errors = {{kernel.address("input") + fault_pe * kPartBytes, kPartBytes}};
     const sim::Outcome outcome = kernel.run(options);
     ASSERT_TRUE(breaks(outcome, Rule::kBusError));
-    EXPECT_EQ(outcome.fault.pe, culprit);
+    EXPECT_EQ(outcome.fault.pe, fault_pe);
     for (unsigned other = 1; other < kPes; ++other) {
-      EXPECT_EQ(outcome.pes[(culprit + other) % kPes].fault.rule, Rule::kPeStopped);
+      EXPECT_EQ(outcome.pes[(fault_pe + other) % kPes].fault.rule, Rule::kPeStopped);
     }
   }
 }

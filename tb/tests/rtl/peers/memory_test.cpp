@@ -275,7 +275,7 @@ TEST_F(Port, ARunOfCompareAndSwapsLetsAnotherPesLoadIn) {
       B.IOR [s3]
     .endr
     BSTART.STD DIRECT, done
-  load: dawdle 100
+  load: delay 100
     C.BSTART.STD FALL
     ldi [s2, 0], ->a0
     C.BSTART.SYS FALL

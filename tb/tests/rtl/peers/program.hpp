@@ -22,7 +22,7 @@ inline std::string peers_text(std::string_view body) {
       BSTART.STD COND, \label
       setc.eqi s0, \pe
     .endm
-    .macro dawdle rounds
+    .macro delay rounds
       C.BSTART.STD FALL
       hl.liu \rounds, ->a6
       mul a6, s0, ->a6

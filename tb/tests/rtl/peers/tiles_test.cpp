@@ -38,7 +38,7 @@ TEST_P(Tiles, EachPeHasItsNumberAndItsOwnStack) {
 
 TEST_P(Tiles, EachQuarterComesFromItsPesBaseAndStride) {
   Kernel kernel = peers(fmt::format(R"(
-    dawdle 20
+    delay 20
     C.BSTART.STD FALL
     addi s0, 64, ->a1
     whole TLOAD, U8, 8, 64

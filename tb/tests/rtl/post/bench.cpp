@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned kCellBytes = 128;
 constexpr unsigned kRunColumns = 16;
 constexpr unsigned kStoreBytes = 512 * 1024;  // what the smaller configuration can address
-constexpr unsigned kPatience = 5000;          // cycles
+constexpr unsigned kTimeout = 5000;           // cycles
 
 void require(bool holds, const char* otherwise) {
   if (!holds) throw std::runtime_error(otherwise);
@@ -57,7 +57,7 @@ class Bench {
   Bench(std::span<const Job> jobs, Timing timing)
       : jobs_(jobs), timing_(timing), random_(timing.seed), unit_(scrambled(context_, timing)) {
     unit_.rst_ni = unit_.job_valid_i = unit_.sums_valid_i = 0;
-    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the cuts as well
+    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the pipeline registers too
       settle();
       clock();
     }
@@ -68,7 +68,7 @@ class Bench {
 
   Report run() {
     for (unsigned idle = 0; completed_ < jobs_.size(); ++idle, ++report_.latency) {
-      require(idle < kPatience, "post-processing hangs");
+      require(idle < kTimeout, "post-processing hangs");
       if (unit_.job_valid_i == 0 && offered_ < jobs_.size() && !stalls(kJob)) offer_job();
       if (unit_.sums_valid_i == 0 && !unsent_.empty() && !stalls(kSums)) offer_beat();
       unit_.read_ready_i = !stalls(kRead);

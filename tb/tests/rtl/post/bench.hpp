@@ -22,7 +22,7 @@ struct Report {
   std::vector<Outcome> outcomes;
   unsigned lanes = 0;
   unsigned beats = 0;
-  unsigned refused_beats = 0;  // cycles, after the first beat, in which one was offered in vain
+  unsigned refused_beats = 0;  // cycles, after the first beat, with valid high and ready low
   unsigned writes = 0;
   unsigned latency = 0;  // cycles from the last beat to the last completion
 };

@@ -1,3 +1,4 @@
+// Compares the post-processing bench with the model.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// Jobs for post-processing: what one is, what the model makes of it, and seeded random ones.
+// Post-processing jobs: their description, the model's result for one, and a seeded generator.
 #pragma once
 
 #include <cstdint>
@@ -55,7 +55,7 @@ class Generator {
   // Any rounding and saturation; any type of sum that the mode allows.
   model::PostMode mode(isa::Prequant prequant, isa::Relu relu);
 
-  // Gives a job whose mode and shape are set its sums and parameters.
+  // Fills in the sums and parameters. The mode and shape must be set.
   void fill(Job& job);
   void add_bias(Job& job);
   void add_seeds(Job& job);

@@ -1,11 +1,10 @@
 // The arithmetic of one lane. Every job is a single element, so that its flags are its own.
 #include <bit>
 #include <cmath>
-#include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "tb/tests/rtl/post/expect.hpp"
+#include "tb/tests/support/profile.hpp"
 
 namespace pto::post {
 namespace {
@@ -14,6 +13,8 @@ using isa::DataType;
 using isa::Prequant;
 using isa::Relu;
 using nlohmann::json;
+using test::profile::flags_of;
+using test::profile::rounding_of;
 
 Job element(model::PostMode mode, uint32_t sum, uint64_t quant = 0, uint64_t slope = 0) {
   Job job;
@@ -78,16 +79,8 @@ TEST(Lane, RoundsOnAndBesideEveryTieOfThe8BitFloats) {
 
 // The specification's own cases. Those that convert to S32 are run as conversions to S8, whose
 // rounding is the same.
-class Specification : public testing::Test {
+class Specification : public test::profile::Vectors {
  protected:
-  void SetUp() override {
-    std::ifstream file(PTO_REFERENCE "/spec/pto-isa-0582-hardware-numeric-vectors.json");
-    if (!file) GTEST_SKIP() << "no reference material";
-    groups_ = json::parse(file).at("vector_groups");
-  }
-
-  [[nodiscard]] const json& cases(const char* group) const { return groups_.at(group); }
-
   static float real(const std::string& text) {
     if (text.starts_with("2^")) return std::ldexp(1.0F, std::stoi(text.substr(2)));
     return text.ends_with("NaN") ? std::bit_cast<float>(model::kCanonicalNan) : std::stof(text);
@@ -95,13 +88,6 @@ class Specification : public testing::Test {
 
   static uint32_t integer(const std::string& text) {
     return static_cast<uint32_t>(std::stoll(text, nullptr, 0));
-  }
-
-  static isa::Rounding rounding(const std::string& name) {
-    return isa::from_name<isa::Rounding>(name == "RDN"   ? "RTM"
-                                         : name == "RUP" ? "RTP"
-                                                         : name)
-        .value();
   }
 
   // Converts with a scale of one, and counts the case, if a mode leads from FP32 to that type.
@@ -123,13 +109,12 @@ class Specification : public testing::Test {
   [[nodiscard]] unsigned converted() const { return converted_; }
 
  private:
-  json groups_;
   unsigned converted_ = 0;
 };
 
 TEST_F(Specification, PostProcessingCasesHold) {
-  ASSERT_EQ(cases("matrix_postprocess").size(), 8);
-  for (const json& c : cases("matrix_postprocess")) {
+  ASSERT_EQ(group("matrix_postprocess").size(), 8);
+  for (const json& c : group("matrix_postprocess")) {
     const auto prequant = isa::from_code<Prequant>(c.at("mode")).value();
     const model::PostMode mode{info(prequant).from,
                                prequant,
@@ -144,25 +129,23 @@ TEST_F(Specification, PostProcessingCasesHold) {
                             fp19(real(c.value("fp19_alpha", "0"))));
     Outcome expected;
     expected.d = {integer(c.at("expected_raw"))};
-    for (const std::string flag : c.value("expected_flags", json::array())) {
-      expected.flags |= 1U << code(isa::from_name<isa::NumericFlag>(flag).value());
-    }
+    expected.flags |= flags_of(c.value("expected_flags", json::array()));
     EXPECT_EQ(difference(job, outcome_of(job), expected), "") << c.at("id");
   }
 }
 
 TEST_F(Specification, ConversionCasesHold) {
-  for (const char* group : {"rounding", "rounding_before_saturation", "saturation"}) {
-    for (const json& c : cases(group)) {
+  for (const char* name : {"rounding", "rounding_before_saturation", "saturation"}) {
+    for (const json& c : group(name)) {
       expect_converts(c.at("destination"), c.at("input"), integer(c.at("expected")),
-                      {rounding(c.value("mode", "RNE")), c.value("sat", false)});
+                      {rounding_of(c.value("mode", "RNE")), c.value("sat", false)});
     }
   }
-  for (const json& c : cases("canonical_nan")) {
+  for (const json& c : group("canonical_nan")) {
     if (c.at("data_type") == "FP64") continue;
     expect_converts(c.at("data_type"), "NaN", integer(c.at("expected")));
   }
-  for (const json& c : cases("low_precision_encoding")) {
+  for (const json& c : group("low_precision_encoding")) {
     expect_converts(c.at("data_type"), c.at("expected"), integer(c.at("raw")));
   }
   EXPECT_EQ(converted(), 36);

@@ -1,4 +1,4 @@
-// pto_post with its records taken apart, and ports of the same width in every configuration.
+// pto_post with its structs flattened into ports, which have the same width in every configuration.
 module post_bench
   import pto_config_pkg::*;
   import pto_isa_pkg::*;

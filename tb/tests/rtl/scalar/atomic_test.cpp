@@ -16,7 +16,7 @@ using testing::ElementsAre;
 class Atomics : public ShortProgram {
  protected:
   void SetUp() override {
-    if (config().scalar_atomics == 0) GTEST_SKIP() << "this configuration lacks atomics";
+    if (config().scalar_atomics == 0) GTEST_SKIP() << "the configuration has no atomics";
   }
 
   // With `old` at s8 and `operand` in a1: what is at s8 afterwards, and what is in a0, at first 7.
@@ -158,7 +158,7 @@ TEST_P(Atomics, FollowAnOlderTileStore) {
 }
 
 TEST_P(Atomics, AreOrderedWithScatters) {
-  if (config().vector_lanes == 0) GTEST_SKIP() << "this configuration has no scatter";
+  if (config().vector_lanes == 0) GTEST_SKIP() << "the configuration has no vector unit";
   // Its indices are 0x55, and so are its values.
   const auto scatter = [](int offset) {
     return tile_store(192, 1, 1, 0) + fmt::format(R"(

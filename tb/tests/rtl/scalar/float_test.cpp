@@ -102,7 +102,7 @@ class Floats : public test::CoreTest {
  protected:
   void SetUp() override {
     if (config().scalar_float == 0 || config().system_registers == 0) {
-      GTEST_SKIP() << "this configuration lacks floating point or CORE_STATE";
+      GTEST_SKIP() << "the configuration has no scalar floating point or CORE_STATE";
     }
   }
 

@@ -89,7 +89,7 @@ TEST_P(System, SomeFormsMakeTheCoreFetchAgain) {
 class SystemRegisters : public ShortProgram {
  protected:
   void SetUp() override {
-    if (config().system_registers == 0) GTEST_SKIP() << "this configuration lacks them";
+    if (config().system_registers == 0) GTEST_SKIP() << "the configuration has no system registers";
   }
 };
 PTO_ON_EVERY_CONFIG(SystemRegisters);

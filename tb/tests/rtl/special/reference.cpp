@@ -43,7 +43,7 @@ mpfr_rnd_t mode_of(Rounding rounding) {
   return rounding == Rounding::kRTP ? MPFR_RNDU : MPFR_RNDN;
 }
 
-// Cut off towards zero. Returns zero if that is exact.
+// Truncated towards zero. Returns zero if that is exact.
 int evaluate(Real& y, Function function, double a, double b) {
   // Keeps an exponential within MPFR's range, and far outside any type's.
   const bool clamp = function == Function::kExp && std::isfinite(a);
@@ -110,7 +110,7 @@ uint64_t Format::encode(double value) const {
   return (static_cast<uint64_t>(value < 0) << (bits() - 1) | code) << padding;
 }
 
-Verdict judge(const Format& format, const Case& c, uint64_t result) {
+Accuracy accuracy_of(const Format& format, const Case& c, uint64_t result) {
   const bool binary = c.function == Function::kDiv || c.function == Function::kRem;
   const double a = format.decode(c.a);
   const double b = binary ? format.decode(c.b) : 1;
@@ -122,12 +122,12 @@ Verdict judge(const Format& format, const Case& c, uint64_t result) {
     return std::bit_cast<uint64_t>(got) == std::bit_cast<uint64_t>(wanted);
   };
   const auto only = [&](double wanted, model::Flags flags) {
-    return Verdict{is(wanted), flags, is(wanted) ? 0 : kInfinity};
+    return Accuracy{is(wanted), flags, is(wanted) ? 0 : kInfinity};
   };
 
   Real exact;
   mpfr_clear_flags();
-  const bool cut = evaluate(exact, c.function, a, b) != 0;
+  const bool truncated = evaluate(exact, c.function, a, b) != 0;
   if (!mpfr_regular_p(exact)) {
     const bool invalid = std::isnan(a) || std::isnan(b)
                              ? signals(format, c.a) || (binary && signals(format, c.b))
@@ -135,7 +135,7 @@ Verdict judge(const Format& format, const Case& c, uint64_t result) {
     return only(mpfr_get_d(exact, MPFR_RNDN), invalid ? kNv : mpfr_divby0_p() ? kDz : 0);
   }
   const bool negative = mpfr_signbit(exact);
-  if (cut) {
+  if (truncated) {
     // One more bit stands for the rest, so that rounding again is as good as rounding once.
     mpfr_prec_round(exact, kWorkingBits + 1, MPFR_RNDZ);
     (negative ? mpfr_nextbelow : mpfr_nextabove)(exact);

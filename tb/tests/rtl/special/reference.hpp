@@ -33,7 +33,7 @@ struct Format {
   [[nodiscard]] int bias() const { return (1 << (exponent_bits - 1)) - 1; }
 
   [[nodiscard]] double decode(uint64_t element) const;
-  // Cut off towards zero, for a value in the normal range.
+  // Truncated towards zero, for a value in the normal range.
   [[nodiscard]] uint64_t encode(double value) const;
 };
 
@@ -48,14 +48,14 @@ inline constexpr std::array kFormats{
     Format{Type::kE5M2, 5, 2, 0, 0x7e},
 };
 
-struct Verdict {
+struct Accuracy {
   bool value_right;    // correctly rounded, down to the sign of a zero and the bits of a NaN
   model::Flags flags;  // of the correctly rounded result
   double ulps;         // from the exact result; infinite for a wrong result that is not finite
 };
 
 // For RNE, RTZ, RTM and RTP.
-Verdict judge(const Format& format, const Case& c, uint64_t result);
+Accuracy accuracy_of(const Format& format, const Case& c, uint64_t result);
 
 // How far value * 2^-point is from a constant, in units of 2^-point.
 double error_in_log2e(model::Uint128 value, int point);

@@ -56,11 +56,11 @@ class Special : public testing::Test {
     for (size_t i = 0; i < cases.size() && !HasFailure(); ++i) {
       Case c = cases[i];
       if (bound != 0) c.rounding = Rounding::kRNE;
-      const Verdict verdict = judge(format, c, results[i].bits);
-      EXPECT_TRUE(verdict.value_right || verdict.ulps < bound)
-          << describe(c) << " gave " << std::hex << results[i].bits << ", ulps " << verdict.ulps;
-      EXPECT_EQ(results[i].flags, verdict.flags) << describe(c);
-      worst = std::max(worst, verdict.ulps);
+      const Accuracy accuracy = accuracy_of(format, c, results[i].bits);
+      EXPECT_TRUE(accuracy.value_right || accuracy.ulps < bound)
+          << describe(c) << " gave " << std::hex << results[i].bits << ", ulps " << accuracy.ulps;
+      EXPECT_EQ(results[i].flags, accuracy.flags) << describe(c);
+      worst = std::max(worst, accuracy.ulps);
     }
     if (bound == 0) return;
     RecordProperty(fmt::format("{}_{}", name(cases[0].function), name(format.type)),

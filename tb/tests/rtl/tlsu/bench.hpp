@@ -1,4 +1,4 @@
-// Runs commands on one engine, between a memory and a tile store that may stall.
+// Runs commands on one engine of the TLSU, between a memory and a tile store that may stall.
 #pragma once
 
 #include <verilated.h>
@@ -29,7 +29,7 @@ inline void set_nibble(Bytes& bytes, unsigned n, unsigned value) {
 struct Conditions {
   unsigned latency = 40;
   unsigned bus_stall = 0;   // percent of cycles
-  unsigned tile_stall = 0;  // likewise, in spells of many cycles
+  unsigned tile_stall = 0;  // likewise, in bursts of many cycles
   std::optional<uint32_t> unreadable;
   std::optional<uint32_t> unwritable;
 };
@@ -45,7 +45,7 @@ struct Result {
 };
 
 // Reads see memory as it is when they are asked for, and writes change it only when they are
-// answered: the order that is least kind to a read, merge and write.
+// answered: the worst order for a read-modify-write.
 template <typename Rtl>
 class Bench {
  public:
@@ -62,7 +62,7 @@ class Bench {
     fill(tiles.data(), tiles.size());
     rtl_.rst_ni = 0;
     rtl_.clk_i = 0;
-    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the cuts as well
+    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the pipeline registers too
       rtl_.eval();
       edge();
     }

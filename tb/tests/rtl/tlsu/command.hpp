@@ -1,4 +1,4 @@
-// A command for one of the engines, and where the specification puts each of its elements.
+// A command for an engine of the TLSU, and where the specification puts each of its elements.
 #pragma once
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// The three engines behind one set of plain ports, of which engine_i chooses the user.
+// The load, store and move engines, multiplexed by engine_i onto one set of plain ports.
 module pto_tlsu_bench
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -1,3 +1,5 @@
+// The load, store and move engines on their own, against the specification's addressing.
+
 #include <gtest/gtest.h>
 
 #include "Vtlsu_default.h"

@@ -71,10 +71,8 @@ Kernel swap(std::string_view indices) {
                  indices);
 }
 
-class Arrange : public CoreTest {
+class Arrange : public VectorTest {
  protected:
-  static ProgramBuilder builder(uint64_t seed) { return {config(), seed}; }
-
   static sim::Outcome run(const ProgramBuilder& program, uint64_t seed) {
     sim::Options options = seed % 2 == 0 ? steady() : stalled(seed);
     options.memory.latency = static_cast<uint32_t>(1 + seed % 23);
@@ -83,7 +81,7 @@ class Arrange : public CoreTest {
 
   using Words = std::vector<uint32_t>;
 };
-PTO_ON_EVERY_VECTOR_CONFIG(Arrange);
+PTO_ON_EVERY_CONFIG(Arrange);
 
 TEST_P(Arrange, EveryOperationAgreesWithTheModel) {
   for (uint64_t seed = 1; seed <= seeds(4); ++seed) {
@@ -116,7 +114,7 @@ TEST_P(Arrange, OneBadElementFaultsAndChangesNothing) {
       rules.insert(*rule);
     }
   }
-  EXPECT_EQ(rules.size(), 5U) << "the spoilt programs no longer reach every rule";
+  EXPECT_EQ(rules.size(), 5U) << "the corrupted programs no longer reach every rule";
 }
 
 TEST_P(Arrange, TheLastOfEqualIndicesWinsAScatter) {

@@ -5,19 +5,13 @@
 
 #include <set>
 
-#include "tb/regress/steps.hpp"
-#include "tb/tests/support/kernel.hpp"
-#include "tb/tests/support/seeds.hpp"
+#include "tb/tests/rtl/vector/vector_test.hpp"
 
 namespace pto::test {
 namespace {
 
-class VectorCommit : public CoreTest {
+class VectorCommit : public VectorTest {
  protected:
-  void SetUp() override {
-    if (config().vector_lanes == 0) GTEST_SKIP() << "there is no vector unit";
-  }
-
   // `bundles` follow a row of eight byte offsets, 0 to 28, in u#1, and `values` in t#1. The eight
   // words of `shared`, at a0, are zero. `seen` is at a1.
   static Kernel on_shared_words(const std::string& bundles) {
@@ -82,7 +76,7 @@ class VectorCommit : public CoreTest {
 };
 PTO_ON_EVERY_CONFIG(VectorCommit);
 
-TEST_P(VectorCommit, SloppyBundlesEndAsInTheModel) {
+TEST_P(VectorCommit, SemiLegalBundlesEndAsInTheModel) {
   std::set<isa::Rule> rules;
   unsigned runs = 0;
   unsigned legal = 0;

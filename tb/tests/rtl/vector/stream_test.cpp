@@ -13,10 +13,8 @@
 namespace pto::test {
 namespace {
 
-class Stream : public CoreTest {
+class Stream : public VectorTest {
  protected:
-  static ProgramBuilder builder(uint64_t seed) { return {config(), seed}; }
-
   static testing::AssertionResult agrees(const ProgramBuilder& program, uint64_t seed) {
     sim::Options options = seed % 2 == 0 ? steady() : stalled(seed);
     options.seed = seed;
@@ -90,7 +88,7 @@ class Stream : public CoreTest {
 
   static constexpr unsigned kElements = isa::kMaxTileBytes / sizeof(float);
 };
-PTO_ON_EVERY_VECTOR_CONFIG(Stream);
+PTO_ON_EVERY_CONFIG(Stream);
 
 // One operation a program, so that no other hides the flags that it sets or should not.
 TEST_P(Stream, EachOperationAgreesWithTheModel) {
@@ -144,7 +142,7 @@ TEST_P(Stream, ReductionsRunFromTheFirstElementToTheLast) {
 }
 
 TEST_P(Stream, KeepsItsRates) {
-  if (GetParam() != "default") GTEST_SKIP() << "the figures are those of default";
+  if (GetParam() != "default") GTEST_SKIP() << "the test's rates are those of default";
   struct Rate {
     std::string_view op;
     std::string_view operands;

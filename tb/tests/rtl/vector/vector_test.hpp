@@ -1,4 +1,4 @@
-// What the tests of the vector unit have in common.
+// The fixture of the tests that need the vector unit.
 #pragma once
 
 #include "tb/regress/steps.hpp"
@@ -9,16 +9,13 @@ namespace pto::test {
 
 using regress::ProgramBuilder;
 
-inline std::vector<std::string> vector_configs() {
-  std::vector<std::string> names = built_configs();
-  std::erase_if(names,
-                [](const std::string& name) { return sim::built_config(name).vector_lanes == 0; });
-  return names;
-}
+class VectorTest : public CoreTest {
+ protected:
+  void SetUp() override {
+    if (config().vector_lanes == 0) GTEST_SKIP() << "the configuration has no vector unit";
+  }
+
+  static ProgramBuilder builder(uint64_t seed) { return {config(), seed}; }
+};
 
 }  // namespace pto::test
-
-#define PTO_ON_EVERY_VECTOR_CONFIG(suite)                                           \
-  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(suite);                             \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(pto::test::vector_configs()), \
-                           [](const auto& test) { return test.param; })

@@ -19,8 +19,7 @@ class Data : public test::DataTest {
  protected:
   // What libxml2 reads in a file.
   static std::string xpath(const std::string& file, const std::string& path) {
-    EXPECT_EQ(std::system(fmt::format("xmllint --xpath 'string({})' {} >out", path, file).c_str()),
-              0);
+    EXPECT_EQ(shell(fmt::format("xmllint --xpath 'string({})' {}", path, file)), 0);
     std::string text = read_file("out");
     if (text.ends_with('\n')) text.pop_back();
     return text;

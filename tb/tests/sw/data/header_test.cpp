@@ -3,16 +3,12 @@
 #include <gmock/gmock.h>
 
 #include "sw/base/error.hpp"
-#include "sw/npy/npy.hpp"
+#include "tb/tests/support/npy.hpp"
 
 namespace pto {
 namespace {
 
-std::string npy_file(const std::string& header, const std::string& data, char version = 1) {
-  std::string file = "\x93NUMPY";
-  file += {version, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  return file + std::string(version == 1 ? 0 : 2, '\0') + header + data;
-}
+using test::npy_file;
 
 std::string header_with(const std::string& descr, const std::string& shape = "(2,)") {
   return "{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + "}";

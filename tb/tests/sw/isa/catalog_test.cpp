@@ -1,36 +1,26 @@
-// Holds the tables in isa/ against the specification's catalogs.
-
-#include <gtest/gtest.h>
+// Compares the tables in isa/ with the specification's catalogs.
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "sw/isa/instruction.hpp"
+#include "tb/tests/support/reference.hpp"
 
 namespace pto::isa {
 namespace {
 
 using nlohmann::json;
 
-class Catalog : public testing::Test {
+class Catalog : public test::ReferenceTest {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(folder())) GTEST_SKIP() << folder() << " is absent";
-  }
-
-  static std::filesystem::path folder() { return std::filesystem::path(PTO_REFERENCE) / "spec"; }
-  static json read(const char* name) { return json::parse(std::ifstream(folder() / name)); }
-  static json totality() { return read("pto-isa-0582-encoding-totality.json"); }
+  static json totality() { return read_spec("pto-isa-0582-encoding-totality.json"); }
 
   // A variant is a form with another encoding.
   static std::vector<json> forms() {
     std::vector<json> all;
     for (const char* name : {"scalar-forms.json", "command-forms.json"}) {
-      const json catalog = read(name);
+      const json catalog = read_spec(name);
       for (const json& form : catalog["forms"]) {
         all.push_back(form);
         for (const json& variant : form.value("encoding_variants", json::array())) {
@@ -185,7 +175,7 @@ TEST_F(Catalog, AddressesMemoryAsWeDo) {
 TEST_F(Catalog, HasExactlyOurTileOperations) {
   const std::vector<std::string> datr_bits{
       "Layout", "RMode", "DataType", "Canonicalize", "Sat", "PadValueOrByteId", "CMode"};
-  const json operations = read("tile-operations.json")["operations"];
+  const json operations = read_spec("tile-operations.json")["operations"];
   for (const json& operation : operations) {
     SCOPED_TRACE(text(operation["name"]));
     const TileOpInfo& ours = info(op_named(text(operation["name"])));
@@ -209,7 +199,7 @@ TEST_F(Catalog, HasExactlyOurTileOperations) {
 }
 
 TEST_F(Catalog, HasExactlyOurDataTypes) {
-  const json types = read("hardware-conformance-profile.json")["data_types"];
+  const json types = read_spec("hardware-conformance-profile.json")["data_types"];
   for (const json& type : types) {
     const DataTypeInfo& ours = info(from_code<DataType>(type["code"].get<uint64_t>()).value());
     EXPECT_EQ(ours.name, text(type["name"]));
@@ -221,7 +211,7 @@ TEST_F(Catalog, HasExactlyOurDataTypes) {
 }
 
 TEST_F(Catalog, HasOurSystemRegisters) {
-  const json registers = read("system-registers.json")["registers"];
+  const json registers = read_spec("system-registers.json")["registers"];
   std::map<std::string, uint64_t, std::less<>> addresses;
   for (const json& each : registers) {
     if (each["scope"] == "base") addresses[text(each["name"])] = hex(each["address"]);

@@ -1,3 +1,5 @@
+// The instruction encoder and decoder of sw/isa.
+
 #include "sw/isa/instruction.hpp"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// What a user meets from the shell: pto matmul, the compiler's errors, and the manual's steps.
+// TileOP from the shell: pto matmul, the compiler's errors, and the manual's steps.
 
 #include "tb/tests/support/command.hpp"
 
@@ -9,12 +9,11 @@
 #include <set>
 #include <sstream>
 
-#include "sw/npy/npy.hpp"
-
 namespace pto {
 namespace {
 
 namespace fs = std::filesystem;
+using test::save;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -26,21 +25,9 @@ class Shell : public test::CommandTest {
     fs::create_directory_symlink(fs::path(PTO_COMMAND).parent_path(), "build");
   }
 
-  int run(const std::string& command) {
-    const int status = std::system(fmt::format("(set -e; {}) >out 2>&1", command).c_str());
-    output_ = read_file("out");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
-  std::string output_;
+  // Stops at the first failure, and sends both outputs to "out".
+  static int run(const std::string& script) { return shell("set -e; exec 2>&1; " + script); }
 };
-
-template <typename T>
-void save(const char* path, char kind, std::vector<uint64_t> shape, const std::vector<T>& values) {
-  write_file(path,
-             npy::pack({kind, sizeof(T), std::move(shape)},
-                       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}));
-}
 
 template <typename T>
 std::vector<T> result(const std::string& description) {
@@ -60,16 +47,16 @@ class MatmulCommand : public Shell {
     save<float>("row.npy", 'f', {2}, {0.5, 2});
   }
 
-  testing::AssertionResult matmul(const std::string& arguments) {
+  static testing::AssertionResult matmul(const std::string& arguments) {
     const int status = run("build/pto matmul -o d.npy " + arguments);
-    return testing::AssertionResult(status == 0) << output_;
+    return testing::AssertionResult(status == 0) << read_file("out");
   }
 };
 
 TEST_F(MatmulCommand, MultipliesOnTheRtlAndReportsInJson) {
   ASSERT_TRUE(matmul("a.npy b.npy --json"));
   EXPECT_THAT(result<float>("2x2 float32"), ElementsAre(7, -4, -16, 7));
-  const auto outcome = nlohmann::json::parse(output_);
+  const auto outcome = nlohmann::json::parse(read_file("out"));
   EXPECT_EQ(outcome["status"], "ok");
   EXPECT_EQ(outcome["macs"], 12);
   EXPECT_GT(outcome["cycles"], 0);
@@ -130,7 +117,7 @@ TEST_F(MatmulCommand, TakesPackedWeightsWithScales) {
 TEST_F(MatmulCommand, EmitsAKernelThatRunsWithOtherRows) {
   ASSERT_TRUE(matmul("a.npy b.npy --run-time-m --emit k.elf"));
   ASSERT_EQ(run("build/pto run k.elf --in A=a.npy --in B=b.npy --arg M=1 --out D=d.npy"), 0)
-      << output_;
+      << read_file("out");
   EXPECT_THAT(result<float>("2x2 float32"), ElementsAre(7, -4, 0, 0));
 }
 
@@ -166,8 +153,9 @@ TEST_F(Compiler, GivesOneSentenceForEachMistake) {
                             clang ? "-ferror-limit=0" : "")),
             0);
 
+  const std::string output = read_file("out");
   std::multiset<std::string> errors;
-  std::istringstream lines(output_);
+  std::istringstream lines(output);
   for (std::string line; std::getline(lines, line);) {
     if (line.find(" error: ") != std::string::npos) errors.insert(line);
   }
@@ -179,7 +167,7 @@ TEST_F(Compiler, GivesOneSentenceForEachMistake) {
     if (mark == std::string::npos) continue;
     ++marked;
     EXPECT_THAT(errors, testing::Contains(HasSubstr(line.substr(mark + 5))));
-    EXPECT_TRUE(output_.find(fmt::format("mistakes.cpp:{}:", number)) != std::string::npos) << line;
+    EXPECT_TRUE(output.find(fmt::format("mistakes.cpp:{}:", number)) != std::string::npos) << line;
   }
   EXPECT_EQ(errors.size(), marked);
 }
@@ -193,11 +181,11 @@ TEST_F(Manual, LeadsFromAnEmptyFileToACheckedKernel) {
     return page.substr(start, page.find("```", start) - start);
   };
   write_file("layer.cpp", block("cpp"));
-  ASSERT_EQ(run(block("sh")), 0) << output_;
+  ASSERT_EQ(run(block("sh")), 0) << read_file("out");
   std::istringstream promised(block("text"));
   for (std::string line; std::getline(promised, line);) {
     if (line != "...") {
-      EXPECT_THAT(output_, HasSubstr(line));
+      EXPECT_THAT(read_file("out"), HasSubstr(line));
     }
   }
 }

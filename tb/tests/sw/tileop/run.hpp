@@ -21,7 +21,7 @@ inline sim::Options on_model(const std::string& config = "default") {
   return options;
 }
 
-// In lockstep from random state. With a seed, on a memory that takes every liberty.
+// In lockstep from random state. A seed adds random stalls on the memory bus.
 inline sim::Options with_vector_unit(std::optional<uint64_t> stall_seed = {}) {
   sim::Options options;
   options.random_state = true;

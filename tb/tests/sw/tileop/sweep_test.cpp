@@ -1,4 +1,4 @@
-// The sweep: every interface in four cases of dimensions, and the audit that judges them.
+// The sweep: every interface in four cases of dimensions, and the audit that checks them.
 
 #include <set>
 

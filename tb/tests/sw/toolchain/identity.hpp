@@ -1,4 +1,4 @@
-// Files with identities other than the toolchain's own.
+// Makes ELF files whose ISA identity note differs from the toolchain's.
 #pragma once
 
 #include <elf.h>

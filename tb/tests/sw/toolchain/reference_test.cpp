@@ -1,6 +1,7 @@
 // The toolchain against the specification's catalogs and ABI vectors, and upstream's encodings.
 
-#include <nlohmann/json.hpp>
+#include "tb/tests/support/reference.hpp"
+
 #include <random>
 #include <sstream>
 
@@ -12,19 +13,11 @@ namespace {
 
 using nlohmann::json;
 
-class Reference : public testing::Test {
+class Reference : public ReferenceTest {
  protected:
-  void SetUp() override {
-    if (!has_reference()) GTEST_SKIP() << "the reference material is absent";
-  }
-
-  static json read_json(const std::string& name) {
-    return json::parse(read_file(PTO_REFERENCE "/spec/" + name));
-  }
-
   static json all_forms() {
-    json forms = read_json("scalar-forms.json")["forms"];
-    const json commands = read_json("command-forms.json")["forms"];
+    json forms = read_spec("scalar-forms.json")["forms"];
+    const json commands = read_spec("command-forms.json")["forms"];
     forms.insert(forms.end(), commands.begin(), commands.end());
     return forms;
   }
@@ -101,7 +94,7 @@ TEST_F(Reference, EveryFormOfTheCatalogsRoundTrips) {
 
 // Each register field holds a0, a1 and so on, in the order that the catalog's template names them.
 TEST_F(Reference, RegistersAreWrittenInTheCatalogsOrder) {
-  const json forms = read_json("scalar-forms.json")["forms"];
+  const json forms = read_spec("scalar-forms.json")["forms"];
   for (const json& form : forms) {
     const std::string pattern = as::lower(form["asm"].get<std::string>());
     std::map<size_t, std::string> order;
@@ -138,7 +131,7 @@ TEST_F(Reference, RegistersAreWrittenInTheCatalogsOrder) {
 }
 
 TEST_F(Reference, EveryAbiVectorHolds) {
-  const json cases = read_json("pto-isa-0582-abi-vectors.json")["cases"];
+  const json cases = read_spec("pto-isa-0582-abi-vectors.json")["cases"];
   ASSERT_GE(cases.size(), 10U);
   const auto notes = [](const json& identity) {
     return identity.is_null() ? "" : note_of(identity.dump());

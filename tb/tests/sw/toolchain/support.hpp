@@ -1,3 +1,4 @@
+// Assembles text and catches errors, for the tests of the toolchain.
 #pragma once
 
 #include <fmt/format.h>
@@ -14,6 +15,7 @@
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
 #include "sw/elf/bytes.hpp"
+#include "tb/tests/support/folder.hpp"
 
 namespace pto::test {
 
@@ -60,26 +62,5 @@ std::string refusal(const Step& step) {
 inline std::string error_of(const std::string& text) {
   return refusal([&] { object_of(text); });
 }
-
-inline bool has_reference() { return std::filesystem::exists(PTO_REFERENCE "/spec"); }
-
-// Each test runs in an empty folder of its own.
-class InFolder : public testing::Test {
- protected:
-  void SetUp() override {
-    std::string pattern = testing::TempDir() + "pto-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    std::filesystem::current_path(folder_ = pattern);
-  }
-
-  void TearDown() override {
-    std::filesystem::current_path(home_);
-    std::filesystem::remove_all(folder_);
-  }
-
- private:
-  std::filesystem::path home_ = std::filesystem::current_path();
-  std::filesystem::path folder_;
-};
 
 }  // namespace pto::test

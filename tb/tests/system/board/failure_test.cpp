@@ -180,7 +180,7 @@ TEST_F(Failure, ABoardThatFallsSilentIsReported) {
 
 TEST_F(Failure, ASecondHostIsTurnedAwayAndTheFirstGoesOn) {
   serve([&] {
-    board::Link first({.device = rig_.port(), .timeout_seconds = kPatient});
+    board::Link first({.device = rig_.port(), .timeout_seconds = kLongTimeout});
     expect_refusal("run first.s --port " + rig_.port(), "another program is using it");
     EXPECT_EQ(first.read(board::kSystemBase, 1).front(), board::kVersion);
   });
@@ -209,7 +209,7 @@ TEST_F(Failure, AnImageComesBackWhateverTheHostExpects) {
     return bytes;
   };
   serve([&] {
-    board::Link session({.device = rig_.port(), .timeout_seconds = kPatient});
+    board::Link session({.device = rig_.port(), .timeout_seconds = kLongTimeout});
     const Bytes sent = image();
     board::upload(session, sent);
     for (Bytes found : {image(), Bytes(sent.size())}) {

@@ -1,17 +1,16 @@
-// Runs the pto command against the simulated board, with a hand on the line between them.
+// Runs the pto command against the simulated board. Filters can alter the serial traffic.
 #pragma once
 
 #include <future>
 
 #include "sw/board/protocol.hpp"
-#include "sw/npy/npy.hpp"
 #include "tb/tests/support/command.hpp"
 #include "tb/verify/board/rig.hpp"
 #include "tb/verify/board/verilated/top.hpp"
 
 namespace pto::test {
 
-// Hands over whole frames, and sends on the bytes that come back.
+// A filter that calls `change` for each whole frame, and forwards the bytes that it returns.
 inline rig::Rig::Filter by_frame(std::function<rig::Bytes(board::Frame)> change) {
   return [parser = board::FrameParser(), change = std::move(change)](uint8_t byte) mutable {
     const std::optional<board::Frame> frame = parser.feed(byte);
@@ -21,8 +20,8 @@ inline rig::Rig::Filter by_frame(std::function<rig::Bytes(board::Frame)> change)
 
 class BoardTest : public CommandTest {
  protected:
-  // So long that only a real failure reaches it, however busy the machine is.
-  static constexpr unsigned kPatient = 300;
+  // Seconds; so long that only a real failure reaches it, however busy the machine is.
+  static constexpr unsigned kLongTimeout = 300;
 
   void SetUp() override {
     CommandTest::SetUp();
@@ -40,14 +39,14 @@ class BoardTest : public CommandTest {
     return result.get();
   }
 
-  Result on_board(const std::string& arguments, unsigned timeout = kPatient) {
+  Result on_board(const std::string& arguments, unsigned timeout = kLongTimeout) {
     return serve([&] {
       return pto(fmt::format("{} --port {} --port-timeout {}", arguments, rig_.port(), timeout));
     });
   }
 
   void expect_error(const std::string& arguments, const std::string& words,
-                    unsigned timeout = kPatient) {
+                    unsigned timeout = kLongTimeout) {
     const Result result = on_board(arguments, timeout);
     EXPECT_EQ(result.status, 2) << arguments;
     EXPECT_EQ(result.out, "") << arguments;
@@ -77,8 +76,8 @@ class BoardTest : public CommandTest {
     for (size_t i = 0; i < d.size(); ++i) {
       for (size_t term = 0; term < k; ++term) d[i] += a[i / n * k + term] * b[term * n + i % n];
     }
-    write_file("a.npy", npy::pack({'i', 2, {m, k}}, bytes_of(a)));
-    write_file("b.npy", npy::pack({'i', 2, {k, n}}, bytes_of(b)));
+    save("a.npy", 'i', {m, k}, a);
+    save("b.npy", 'i', {k, n}, b);
     return npy::pack({'i', 4, {m, n}}, bytes_of(d));
   }
 

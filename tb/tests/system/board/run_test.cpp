@@ -131,11 +131,8 @@ TEST_F(OnBoard, TheBaudRateReachesThePort) {
 
 TEST_F(OnBoard, TheSimulatorRunsACommandAndGivesItsStatus) {
   const auto simulate = [](const std::string& arguments) {
-    const int status = std::system(
-        fmt::format("'{}' --drop 0.001 --corrupt 0.001 -- '{}' {} --port-timeout {} >out 2>&1",
-                    PTO_BOARD, PTO_COMMAND, arguments, kPatient)
-            .c_str());
-    return WEXITSTATUS(status);
+    return shell(fmt::format("'{}' --drop 0.001 --corrupt 0.001 -- '{}' {} --port-timeout {} 2>&1",
+                             PTO_BOARD, PTO_COMMAND, arguments, kLongTimeout));
   };
   EXPECT_EQ(simulate("run first.s"), 0);
   EXPECT_THAT(read_file("out"), AllOf(HasSubstr("PASS"), HasSubstr("bytes were dropped")));

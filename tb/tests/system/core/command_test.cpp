@@ -24,7 +24,7 @@ json first_vector() {
 
 // A version 1 file, laid out as numpy.save does it.
 std::string npy_file(const std::string& dictionary, const std::string& data) {
-  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", dictionary) + data;
+  return test::npy_file(fmt::format("{:117}\n", dictionary), data);
 }
 
 TEST_F(Command, VersionGivesTheIdentity) {

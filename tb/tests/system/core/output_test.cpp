@@ -26,12 +26,6 @@ class Outputs : public CommandTest {
     fs::create_symlink("/proc/self/fd/1", "stdout");
   }
 
-  // `pto` is a shell function. The status is the script's.
-  static int shell(const std::string& script) {
-    const std::string all = fmt::format("pto() {{ '{}' \"$@\"; }}; {}", PTO_COMMAND, script);
-    return WEXITSTATUS(std::system(all.c_str()));
-  }
-
   static void expect_kept(const fs::path& file, const std::string& arguments) {
     const std::string before = read_file(file);
     expect_refusal(arguments, "would be lost");

@@ -177,7 +177,7 @@ TEST_P(Bins, EveryCaseOfDimensionsRuns) {
 
 TEST_P(Bins, EveryPairOfEnginesMeetsInEveryHazard) {
   constexpr uint32_t kSlow = 400;
-  if (!has_vector_unit()) GTEST_SKIP() << "the kernels need the vector unit";
+  if (!has_vector_unit()) GTEST_SKIP() << "the configuration has no vector unit";
   for (const coverage::Hazard& hazard : coverage::possible_hazards()) {
     add_hazard(script_, hazard);
     run(kSlow, true);

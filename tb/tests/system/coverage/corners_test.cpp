@@ -10,7 +10,7 @@ class Corners : public CoreTest {};
 PTO_ON_EVERY_CONFIG(Corners);
 
 TEST_P(Corners, ZerosOfEitherSignAreEqual) {
-  if (config().vector_lanes == 0) GTEST_SKIP() << "there is no vector unit";
+  if (config().vector_lanes == 0) GTEST_SKIP() << "the configuration has no vector unit";
   for (const auto& type : isa::rows<isa::DataType>()) {
     if ((info(isa::TypeSet::kFloating).members >> code(type.id) & 1) == 0) continue;
     const unsigned sign = model::element_bits(type.id) - 1;

@@ -1,4 +1,4 @@
-// For a bin, the bundles that fall into it.
+// Generates the bundles that hit a given functional coverage bin.
 #pragma once
 
 #include "tb/tests/system/coverage/script.hpp"
@@ -19,7 +19,7 @@ struct Product {
   bool saturate = false;
 };
 
-// Each adds what makes the sources, and returns the bundle itself.
+// Each adds the bundles that produce the sources, and returns the bundle under test.
 Script::Bundle product_step(Script& script, const Product& product);
 Script::Bundle transfer_step(Script& script, const coverage::Operation& operation);
 

@@ -1,4 +1,4 @@
-// Cycle counts do not depend on the host, so the benchmark's are held here. Every run is in
+// Cycle counts do not depend on the host, so the benchmark's are checked here. Every run is in
 // lockstep with the model.
 
 #include "tb/verify/bench/utilisation.hpp"

@@ -12,6 +12,7 @@ namespace pto {
 namespace {
 
 using reference::kInfinity;
+using test::save;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsNan;

@@ -12,6 +12,8 @@
 namespace pto {
 namespace {
 
+using test::save;
+
 using kernels::Matmul;
 using reference::kInfinity;
 using reference::kNan;

@@ -33,7 +33,7 @@ class Watching : public test::CommandTest {
  protected:
   void SetUp() override {
     CommandTest::SetUp();
-    if (test::built_configs().empty()) GTEST_SKIP() << "no RTL is built";
+    if (test::built_configs().empty()) GTEST_SKIP() << "no configuration with one PE is built";
     fs::copy_file("first.s", kAwkward);
     write_file("count.s", "_start: BSTART.STD DIRECT, _start\n addi a0, 1, ->a0\n BSTOP\n");
   }
@@ -44,19 +44,12 @@ class Watching : public test::CommandTest {
     return fmt::format("{} run --config {} {}", shell_word(PTO_COMMAND), config(), arguments);
   }
 
-  // Leaves what it prints in the files "out" and "err".
-  static int shell(const std::string& command) {
-    return WEXITSTATUS(std::system(("(" + command + ") >out 2>err").c_str()));
-  }
-
   // The first and the last time in a waveform, as GTKWave's own reader finds them.
   static std::pair<uint64_t, uint64_t> times(const std::string& wave) {
     EXPECT_EQ(shell("fst2vcd " + shell_word(wave) + " | sed -n 's/^#//p' | sed -n '1p;$p'"), 0);
     const std::string text = read_file("out");
     return {std::stoull(text), std::stoull(text.substr(text.find('\n')))};
   }
-
-  static bool has_waves() { return PTO_WAVES != 0 && shell("command -v fst2vcd") == 0; }
 
   // Starts count.s, calls `wait` with its standard output, presses Ctrl-C, and returns the last
   // line.
@@ -103,7 +96,7 @@ TEST_F(Watching, AnAwkwardNameStaysTextInBothTimelines) {
   EXPECT_THAT(tracks, testing::IsSupersetOf({"scalar core", "load", "store", "CUBE"}));
   EXPECT_THAT(sources, testing::ElementsAre(kAwkward + ":35"));
 
-  if (shell("command -v xmllint") != 0) GTEST_SKIP() << "there is no xmllint";
+  if (!has_tool("xmllint")) GTEST_SKIP() << "xmllint is not installed";
   ASSERT_EQ(shell("xmllint --xpath 'string(/)' t.SVG"), 0) << read_file("err");
   EXPECT_THAT(read_file("out"), HasSubstr(kAwkward + " on " + config()));
   EXPECT_THAT(read_file("out"), HasSubstr("bundle 3: TMATMUL " + kAwkward + ":35"));
@@ -119,7 +112,8 @@ TEST_F(Watching, TheRepeatingCommandReachesAShellWordForWord) {
 }
 
 TEST_F(Watching, TheRepeatingCommandRecordsItsWindowAlone) {
-  if (!has_waves()) GTEST_SKIP() << "there are no waveforms, or no fst2vcd";
+  if (PTO_WAVES == 0) GTEST_SKIP() << "waveforms are not built (PTO_WAVES)";
+  if (!has_tool("fst2vcd")) GTEST_SKIP() << "fst2vcd is not installed";
   const std::vector<std::string> words{PTO_COMMAND, "run", "--config", config(), kAwkward};
   ASSERT_EQ(shell(repeat_with_wave(words, {100, 149})), 0) << read_file("err");
   const auto [first, last] = times("pto.fst");
@@ -132,7 +126,7 @@ TEST_F(Watching, TheRepeatingCommandRecordsItsWindowAlone) {
 }
 
 TEST_F(Watching, CtrlCLeavesTheTraceTheTimelineAndTheWaveformWhole) {
-  const bool waves = has_waves();
+  const bool waves = PTO_WAVES != 0 && has_tool("fst2vcd");
   const std::string flags = waves ? "--wave w.fst" : "";
   const std::string last =
       interrupt(flags + " --trace --timeline t.json --json 2>&1 >outcome", [](std::FILE* out) {
@@ -148,7 +142,7 @@ TEST_F(Watching, CtrlCLeavesTheTraceTheTimelineAndTheWaveformWhole) {
 
 TEST_F(Watching, ALongRunShowsProgressOnATerminal) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-  if (terminal < 0 || unlockpt(terminal) != 0) GTEST_SKIP() << "there are no pseudo-terminals";
+  if (terminal < 0 || unlockpt(terminal) != 0) GTEST_SKIP() << "the system has no pseudo-terminals";
   std::string shown(200, '\0');
   interrupt(fmt::format("--trace=t.txt --window :99 2>{}", ptsname(terminal)),
             [&](std::FILE*) { EXPECT_GT(read(terminal, shown.data(), shown.size()), 0); });

@@ -20,7 +20,7 @@ class Trial {
     return kernel_.data<T>(name.empty() ? "in" + std::to_string(inputs_++) : name, elements);
   }
 
-  // A number that only the core can check.
+  // A run-time argument, which the API cannot check while recording.
   Value hidden(int64_t number) {
     return kernel_.argument("in" + std::to_string(inputs_++), number);
   }

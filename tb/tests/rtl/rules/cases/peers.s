@@ -1,4 +1,4 @@
-# Where four PEs meet.
+# The rendezvous of four PEs.
 .include "tiles.inc"
 
 # That PE goes to the label.

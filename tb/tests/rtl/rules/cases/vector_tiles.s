@@ -313,7 +313,7 @@
   BSTART.TMRGSORT FP32
   binary 128B
 
-# The verdict on one bundle's contents is not taken for the next one's.
+# The result of one bundle's content check is not reused for the next.
 #@ rule source-zero
   pair S32
   vector TDIV, S32
