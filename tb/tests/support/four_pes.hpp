@@ -11,14 +11,9 @@ inline constexpr const char* kNoFourPes = "core4 is not built; use make test CON
 
 inline bool has_four_pes() { return sim::find_config(kFourPes).make_core != nullptr; }
 
-// From random state. A seed adds random stalls on the memory bus.
 inline sim::Options on_four_pes(sim::Mode mode, std::optional<uint64_t> stall_seed = {}) {
-  sim::Options options;
-  options.config = kFourPes;
+  sim::Options options = in_lockstep(kFourPes, stall_seed);
   options.mode = mode;
-  options.random_state = true;
-  options.memory.stalls = stall_seed ? 30 : 0;
-  options.seed = stall_seed.value_or(1);
   return options;
 }
 

@@ -19,17 +19,12 @@ testing::AssertionResult breaks(const sim::Outcome& outcome, isa::Rule rule) {
          << outcome.report;
 }
 
-sim::Options CoreTest::steady() {
+sim::Options in_lockstep(const std::string& config, std::optional<uint64_t> stall_seed) {
   sim::Options options;
-  options.config = GetParam();
+  options.config = config;
   options.random_state = true;
-  return options;
-}
-
-sim::Options CoreTest::stalled(uint64_t seed) {
-  sim::Options options = steady();
-  options.memory.stalls = 30;
-  options.seed = seed;
+  options.memory.stalls = stall_seed ? 30 : 0;
+  options.seed = stall_seed.value_or(1);
   return options;
 }
 

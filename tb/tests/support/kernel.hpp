@@ -38,15 +38,22 @@ testing::AssertionResult breaks(const sim::Outcome& outcome, isa::Rule rule);
 // memory.
 std::vector<std::string> built_configs();
 
+inline sim::Options on_model(const std::string& config = "default") {
+  sim::Options options;
+  options.config = config;
+  options.mode = sim::Mode::kModel;
+  return options;
+}
+
+// From random initial state. A seed adds random stalls on the memory bus.
+sim::Options in_lockstep(const std::string& config, std::optional<uint64_t> stall_seed = {});
+
 // The parameter is the name of a configuration.
 class CoreTest : public testing::TestWithParam<std::string> {
  protected:
   static const sim::Config& config() { return sim::built_config(GetParam()); }
-
-  // Both run in lockstep from random initial state; the second with random stalls on the memory
-  // bus.
-  static sim::Options steady();
-  static sim::Options stalled(uint64_t seed);
+  static sim::Options steady() { return in_lockstep(GetParam()); }
+  static sim::Options stalled(uint64_t seed) { return in_lockstep(GetParam(), seed); }
 };
 
 }  // namespace pto::test

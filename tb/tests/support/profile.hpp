@@ -1,6 +1,7 @@
 // Reads the specification's hardware numeric vectors.
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 #include "isa/tables.hpp"
@@ -24,6 +25,10 @@ inline double number(const json& value) {
   const std::string text = value;
   if (text.starts_with("2^")) return std::ldexp(1, std::stoi(text.substr(2)));
   return std::stod(text.ends_with("qNaN") ? "NaN" : text);
+}
+
+inline uint32_t fp32(const json& value) {
+  return std::bit_cast<uint32_t>(static_cast<float>(number(value)));
 }
 
 inline isa::DataType type_of(const json& value) {

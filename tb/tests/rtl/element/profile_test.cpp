@@ -16,9 +16,6 @@ using Function = isa::VectorFunction;
 using namespace test::profile;
 
 uint64_t raw(const json& value) { return std::stoull(value.get<std::string>(), nullptr, 16); }
-uint64_t fp32(const json& value) {
-  return std::bit_cast<uint32_t>(static_cast<float>(number(value)));
-}
 
 class ElementProfile : public Vectors {
  protected:

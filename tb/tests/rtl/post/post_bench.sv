@@ -90,7 +90,7 @@ module post_bench
   pto_pipe_reg #(
       .value_t(port_data_t),
       .Stages (ReadStages)
-  ) u_read_cut (
+  ) u_read_delay (
       .clk_i,
       .value_i(port_data_t'(read_data_i)),
       .value_o(read_data)

@@ -6,7 +6,7 @@
 namespace pto::test::profile {
 namespace {
 
-class ScalarProfile : public Vectors {};
+using ScalarProfile = Vectors;
 
 // A third and its negative tell the four modes apart. The nearest FP32 is the greater in magnitude.
 TEST_F(ScalarProfile, CoreStateSelectsTheRoundingMode) {
@@ -22,9 +22,7 @@ TEST_F(ScalarProfile, CoreStateSelectsTheRoundingMode) {
         .endr
         hl.sdip t#2, t#1, [s8, 0]
     )");
-    sim::Options options;
-    options.mode = sim::Mode::kModel;
-    ASSERT_TRUE(ok(kernel.run(options)));
+    ASSERT_TRUE(ok(kernel.run(on_model())));
     const std::string mode = vector.at("expected_mode");
     const std::vector<uint64_t> thirds = kernel.read<uint64_t>("out");
     EXPECT_EQ(thirds[0], mode == "RNE" || mode == "RTP" ? 0x3eaaaaabU : 0x3eaaaaaaU) << vector;

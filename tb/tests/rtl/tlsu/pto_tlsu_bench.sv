@@ -78,7 +78,7 @@ module pto_tlsu_bench
   pto_pipe_reg #(
       .value_t(port_data_t),
       .Stages (ReadStages)
-  ) u_read_cut (
+  ) u_read_delay (
       .clk_i,
       .value_i(read_data_i),
       .value_o(read_data)

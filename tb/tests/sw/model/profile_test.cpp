@@ -2,11 +2,6 @@
 // conversions.
 #include "tb/tests/support/profile.hpp"
 
-#include <gtest/gtest.h>
-
-#include <bit>
-#include <cmath>
-
 #include "sw/model/postprocess.hpp"
 #include "sw/model/product.hpp"
 
@@ -27,9 +22,6 @@ class Profile : public Vectors {
 };
 
 uint32_t raw(const json& value) { return static_cast<uint32_t>(number(value)); }
-uint32_t fp32(const json& value) {
-  return std::bit_cast<uint32_t>(static_cast<float>(number(value)));
-}
 
 Encoded convert(DataType type, double value, Control control) {
   if (std::isnan(value)) return encode_nan(type, false, control.saturate);

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <common/pto_tileop.hpp>
-#include <functional>
 #include <limits>
 
 #include "sw/base/error.hpp"
@@ -38,16 +37,8 @@ class Operands : public testing::Test {
   int inputs_ = 0;
 };
 
-std::string refusal(const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
-#define EXPECT_REFUSED(call, cause) EXPECT_THAT(refusal([&] { call; }), HasSubstr(cause))
+#define EXPECT_REFUSED(call, cause) \
+  EXPECT_THAT([&] { call; }, testing::ThrowsMessage<InputError>(HasSubstr(cause)))
 
 TEST_F(Operands, AMergeIsAsWideAsItsSourcesNeed) {
   VecTile<float, 1, 64, 1, DYNAMIC> d(n_);

@@ -387,10 +387,7 @@ TEST_P(PeerBounds, AResultThatDependsOnTheTimingOfThePesIsAMismatch) {
 }
 
 sim::Outcome run_requiring(std::string_view needs, const char* config) {
-  sim::Options options;
-  options.config = config;
-  options.mode = Mode::kModel;
-  return kernel_of(fmt::format(".requires {}", needs)).run(options);
+  return kernel_of(fmt::format(".requires {}", needs)).run(test::on_model(config));
 }
 
 auto refuses_with(std::string_view text) {
