@@ -5,16 +5,13 @@
 #include <vector>
 
 #include "isa/encodings.hpp"
+#include "sw/base/bits.hpp"
 
 namespace pto::isa {
 namespace {
 
 constexpr size_t kForms = rows<Form>().size();
 constexpr size_t kFields = rows<Field>().size();
-
-constexpr uint64_t ones(unsigned bits) {
-  return bits < 64 ? (uint64_t{1} << bits) - 1 : ~uint64_t{0};
-}
 
 // For each form and field, one more than the placement's index in the form.
 constexpr auto kPlacementOfField = [] {

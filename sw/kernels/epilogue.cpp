@@ -35,11 +35,9 @@ const isa::PrequantInfo* find_mode(DataType from, DataType to, SourceKind least)
   return found;
 }
 
-bool is_float(DataType type) { return info(type).kind == isa::NumberKind::kFloat; }
-
 // For the other output types, rounding a factor to FP19 costs less than their last place.
 bool finer_than_fp19(DataType type) {
-  return tileop::element_bits(type) == 32 || type == DataType::kS16;
+  return isa::element_bits(type) == 32 || type == DataType::kS16;
 }
 
 double nearest_fp19(double number) {

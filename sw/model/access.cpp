@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/execute.hpp"
 
 namespace pto::model {

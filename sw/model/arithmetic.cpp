@@ -2,7 +2,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/execute.hpp"
 
 namespace pto::model {

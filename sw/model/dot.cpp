@@ -89,11 +89,6 @@ void accumulate_with_avx(ProductShape shape, const float* a, const float* b, uin
 
 }  // namespace
 
-isa::DataType sum_type(isa::DataType input) {
-  if (is_float(input)) return isa::DataType::kFP32;
-  return info(input).kind == isa::NumberKind::kSigned ? isa::DataType::kS32 : isa::DataType::kU32;
-}
-
 // The product is exact. The sum is rounded to odd, by way of its exact error, so that rounding it
 // again to FP32 gives what rounding once would.
 uint32_t fused_term(uint32_t sum, double a, double b) {

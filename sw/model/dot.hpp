@@ -9,9 +9,6 @@
 
 namespace pto::model {
 
-// FP32, S32 or U32: what products of this input type are summed in.
-isa::DataType sum_type(isa::DataType input);
-
 // The FP32 nearest to sum + a * b, ties to even; a NaN is canonical. The factors are decoded
 // elements, each times its MX scale if it has one. No fused multiply-add of the host is used.
 uint32_t fused_term(uint32_t sum, double a, double b);

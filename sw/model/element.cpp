@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 
 namespace pto::model {
 namespace {
@@ -98,7 +98,7 @@ Element quantise(const ElementOperation& operation, uint64_t a, uint64_t scale, 
 // As in the ISA's reference function, an overflow is infinite in every rounding mode.
 Element dequantise(const ElementOperation& operation, uint64_t a, uint64_t scale, uint64_t zero) {
   const DataType type = operation.source;
-  const uint64_t bias = info(type).kind == isa::NumberKind::kSigned ? 0x80 : 0;
+  const uint64_t bias = is_signed_integer(type) ? 0x80 : 0;
   const Exact centred = unpack(DataType::kS16, field(a + bias, 0, 8) - field(zero + bias, 0, 8));
   const Element result = round_to(
       operation.destination, product(centred, unpack(DataType::kFP32, scale)), operation.control);
@@ -125,7 +125,7 @@ bool holds(Comparison comparison, std::partial_ordering order) {
 
 uint64_t integer_function(const ElementOperation& operation, uint64_t a, uint64_t b, uint64_t c) {
   const unsigned width = element_bits(operation.source);
-  const bool is_signed = info(operation.source).kind == isa::NumberKind::kSigned;
+  const bool is_signed = is_signed_integer(operation.source);
   const bool negative = is_signed && sign_extend(a, width) < 0;
   const auto order = is_signed ? sign_extend(a, width) <=> sign_extend(b, width) : a <=> b;
   switch (operation.function) {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sw/model/exact.hpp"
+#include "sw/model/number.hpp"
 
 namespace pto::model {
 

@@ -2,7 +2,7 @@
 // instructions that steer a bundle or call on the system.
 #include "sw/model/execute.hpp"
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 
 namespace pto::model {
 namespace {

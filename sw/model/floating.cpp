@@ -1,5 +1,5 @@
 // The FSU forms: the vector unit's element functions, and where a scalar form differs from them.
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/element.hpp"
 #include "sw/model/execute.hpp"
 #include "sw/model/special.hpp"
@@ -10,9 +10,6 @@ namespace {
 using isa::DataType;
 using isa::Rounding;
 using Function = isa::VectorFunction;
-
-// A TF32 in a register has no reserved bits below it.
-constexpr unsigned kTf32Padding = 13;
 
 // Some of the types are not a tile's. What does not fit gives the least signed value, or the
 // greatest unsigned one.
@@ -37,7 +34,8 @@ Element compute(const Operation& operation, Rounding rounding) {
   if (op.computes == Function::kConvert) {
     const auto destination = operation.as<DataType>(Field::kDstType);
     Element result = round_to(destination, left, {rounding});
-    if (destination == DataType::kTF32) result.bits >>= kTf32Padding;
+    // A TF32 in a register has no padding below it.
+    if (destination == DataType::kTF32) result.bits >>= float_format(destination).padding;
     return result;
   }
   if (is_special(op.computes)) {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/execute.hpp"
 
 namespace pto::model {

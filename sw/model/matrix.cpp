@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/dot.hpp"
 #include "sw/model/operands.hpp"
 #include "sw/model/postprocess.hpp"
@@ -32,7 +32,7 @@ class MatrixBundle {
         m_(header_.lb[0].value_or(1)),
         n_(header_.lb[1].value_or(1)),
         k_(header_.lb[2].value_or(1)),
-        mode_{sum_type(a_type_),
+        mode_{accumulator_type(a_type_),
               fpatr.prequant,
               fpatr.relu,
               {header_.datr.rounding, header_.datr.saturate}},
@@ -262,9 +262,9 @@ class MatrixBundle {
     return shapes;
   }
 
-  uint32_t raise_flags(Encoded result) {
+  uint32_t raise_flags(Element result) {
     pe_.flags |= result.flags;
-    return result.bits;
+    return static_cast<uint32_t>(result.bits);
   }
 
   // MatrixPostProcessResult
@@ -277,7 +277,7 @@ class MatrixBundle {
         continue;
       }
       for (unsigned column = 0; column < n_; ++column) {
-        const Encoded result =
+        const Element result =
             postprocess(mode_, values[column], quant_.at(column), slope_.at(column));
         d->set_element(row, column, raise_flags(result));
       }

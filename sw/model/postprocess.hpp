@@ -1,4 +1,5 @@
-// What B.FPATR does to one sum, and to a row of them.
+// Matrix post-processing (B.FPATR): quantisation and activation of one sum, and RowMax and GroupMax
+// over a row of sums. A double holds a sum times an FP19 scale exactly, so there is one rounding.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ struct PostMode {
   isa::DataType sum_type = isa::DataType::kFP32;
   isa::Prequant prequant = isa::Prequant::kNone;
   isa::Relu relu = isa::Relu::kNone;
-  Control control{};  // as B.DATR has it
+  Control control{};  // from B.DATR
 
   // D's type.
   [[nodiscard]] isa::DataType output_type() const {
@@ -23,16 +24,22 @@ struct PostMode {
   }
 };
 
+// Rounds to an output type. It differs from round_to(), the vector unit's conversion, in that:
+// - zero becomes +0, an integer wraps unless it saturates, and tininess is detected before rounding
+// - overflow gives an infinity in every rounding mode
+// - the 8-bit floats overflow before rounding, and never round to -0
+Element round_output(isa::DataType type, double value, Control control);
+
 bool quant_word_legal(isa::Prequant prequant, uint64_t word);
 bool slope_word_legal(uint64_t word);
 
 // `quant` and `slope` are the parameter words of the sum's column; a mode that has none ignores it.
-Encoded postprocess(const PostMode& mode, uint32_t sum, uint64_t quant, uint64_t slope);
+Element postprocess(const PostMode& mode, uint32_t sum, uint64_t quant, uint64_t slope);
 
 // One step of RowMax or GroupMax, on sums of that type.
-Encoded max_step(isa::DataType type, uint32_t current, uint32_t candidate, bool max_abs);
+Element max_step(isa::DataType type, uint32_t current, uint32_t candidate, bool max_abs);
 
 // The steps over one or more sums, from left to right.
-Encoded max_of(isa::DataType type, std::span<const uint32_t> sums, bool max_abs);
+Element max_of(isa::DataType type, std::span<const uint32_t> sums, bool max_abs);
 
 }  // namespace pto::model

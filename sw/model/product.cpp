@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/dot.hpp"
 #include "sw/model/number.hpp"
 
@@ -150,7 +150,7 @@ Sums::Sums(const Product& product)
     : columns_(product.n),
       pitch_(ceil_div(product.n, kSumLanes) * kSumLanes),
       sums_(product.m * pitch_) {
-  const DataType type = sum_type(product.a.tile->shape().type);
+  const DataType type = accumulator_type(product.a.tile->shape().type);
   const ProductShape shape{product.m, pitch_, product.k};
   for (unsigned row = 0; product.c != nullptr && row < product.m; ++row) {
     std::memcpy(&sums_[row * pitch_], product.c->row(row).data(), columns_ * sizeof(uint32_t));

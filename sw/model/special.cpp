@@ -4,7 +4,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/transcendental.hpp"
 
 namespace pto::model {
@@ -31,12 +31,7 @@ struct Outcome {
 Outcome zero(bool negative) { return {{.negative = negative}}; }
 Outcome pole(bool negative) { return {{Kind::kInfinite, negative}, true}; }
 
-// The number after one is 1 + 2^(1 - precision).
-int precision_of(DataType type) {
-  const uint64_t step = uint64_t{1} << std::countr_one(info(type).reserved);
-  const Exact next = unpack(type, one_of(type) + step);
-  return 1 - next.exponent - std::countr_zero(static_cast<uint64_t>(next.significand));
-}
+int precision_of(DataType type) { return float_format(type).fraction_bits + 1; }
 
 // The same number with its leading one at this bit of the significand.
 Exact lead_at(Exact x, int bit) {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "sw/model/exact.hpp"
+#include "sw/model/number.hpp"
 
 namespace pto::model::tables {
 

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/execute.hpp"
 
 namespace pto::model {

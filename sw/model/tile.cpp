@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/number.hpp"
 
 namespace pto::model {

@@ -1,6 +1,6 @@
 #include "sw/model/transcendental.hpp"
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/special_tables.hpp"
 
 namespace pto::model {

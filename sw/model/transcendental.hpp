@@ -2,7 +2,7 @@
 // is irrational, and so sets the lowest bit of its own.
 #pragma once
 
-#include "sw/model/exact.hpp"
+#include "sw/model/number.hpp"
 
 namespace pto::model {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/halt.hpp"
 #include "sw/model/number.hpp"
 

@@ -7,18 +7,15 @@
 #include <array>
 #include <vector>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/operands.hpp"
 
 namespace pto::model {
 
-constexpr uint64_t only(isa::DataType type) { return uint64_t{1} << code(type); }
-constexpr bool is_in(isa::DataType type, uint64_t members) { return (members & only(type)) != 0; }
-
 // An integer element, extended to 64 bits as its type is.
 constexpr uint64_t extended(isa::DataType type, uint64_t bits) {
-  const bool is_signed = info(type).kind == isa::NumberKind::kSigned;
-  return is_signed ? static_cast<uint64_t>(sign_extend(bits, element_bits(type))) : bits;
+  return is_signed_integer(type) ? static_cast<uint64_t>(sign_extend(bits, element_bits(type)))
+                                 : bits;
 }
 
 // In row order.

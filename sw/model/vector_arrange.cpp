@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "sw/model/exact.hpp"
+#include "sw/model/number.hpp"
 #include "sw/model/vector.hpp"
 
 namespace pto::model {

@@ -78,13 +78,15 @@ void check_dimensions(const VectorBundle& bundle) {
           {.rule = Rule::kVectorElements, .wanted = frame});
 }
 
+constexpr uint64_t only(DataType type) { return uint64_t{1} << code(type); }
+
 // The types that an operation with a Target result can make from that of BSTART.
 uint64_t targets(const VectorBundle& bundle) {
   const DataType from = bundle.header.type;
   switch (bundle.op.element) {
     case isa::VectorFunction::kConvert:  // HardwareTCVTTypePairSupported
       return info(isa::TypeSet::kAny).members &
-             ~(is_in(from, info(isa::TypeSet::kExponent).members) ? 0 : only(DataType::kE8M0));
+             ~(is_in(from, isa::TypeSet::kExponent) ? 0 : only(DataType::kE8M0));
     case isa::VectorFunction::kExpDif:  // TileExpandExpdifTypePairLegal
       return only(from) | only(DataType::kFP32);
     case isa::VectorFunction::kQuant:
@@ -105,10 +107,11 @@ void check_types(const VectorBundle& bundle) {
   const bool optional = bundle.op.element == isa::VectorFunction::kConvert ||
                         bundle.op.element == isa::VectorFunction::kExpDif;
   require(optional || header.datr.type != DataType::kNone, Rule::kVectorTargetMissing);
-  require(is_in(header.effective_type(), members), {.rule = Rule::kVectorTarget,
-                                                    .value = members,
-                                                    .found = {.type = header.type},
-                                                    .wanted = {.type = header.effective_type()}});
+  require((members & only(header.effective_type())) != 0,
+          {.rule = Rule::kVectorTarget,
+           .value = members,
+           .found = {.type = header.type},
+           .wanted = {.type = header.effective_type()}});
 }
 
 // BundleTileInstructionOperands
@@ -162,9 +165,8 @@ void check_scalars(const VectorBundle& bundle) {
 }  // namespace
 
 void require_type(DataType type, isa::TypeSet set) {
-  const uint64_t members = info(set).members;
-  require(is_in(type, members),
-          {.rule = Rule::kVectorType, .value = members, .found = {.type = type}});
+  require(is_in(type, set),
+          {.rule = Rule::kVectorType, .value = info(set).members, .found = {.type = type}});
 }
 
 void check_vector_header(const Pe& pe, VectorBundle& bundle) {

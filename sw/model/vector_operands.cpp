@@ -72,9 +72,8 @@ void check_kind(const VectorBundle& bundle, size_t index) {
     source.require_not_predicate();
   }
   source.require_layout_and_type(wanted_shape(bundle, index));
-  const uint64_t members = info(role.types).members;
-  source.require(role.types == isa::TypeSet::kSame || is_in(type, members), Rule::kSourceTypes, {},
-                 members);
+  source.require(role.types == isa::TypeSet::kSame || is_in(type, role.types), Rule::kSourceTypes,
+                 {}, info(role.types).members);
   if (role.id == isa::SourceRole::kCounted) {
     const unsigned byte = bundle.histogram_byte();
     source.require(byte < source.tile().element_bytes(), Rule::kHistogramByte, {}, byte);

@@ -1,1 +1,1 @@
-pto_library(pto_npy pto_model pto_tileop)
+pto_library(pto_npy pto_numeric)

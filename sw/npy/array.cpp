@@ -4,25 +4,18 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstring>
 #include <functional>
-#include <limits>
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
-#include "sw/model/number.hpp"
-#include "sw/tileop/api/element.hpp"
+#include "sw/numeric/decode.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::npy {
 namespace {
 
 using isa::DataType;
-using model::element_bits;
-using model::is_float;
-
-static_assert(std::numeric_limits<Number>::digits >= 64);
 
 struct Alias {
   const char* name;
@@ -83,50 +76,6 @@ Array generate(DataType type, const Shape& shape, BitsOf bits_of) {
   return array;
 }
 
-std::optional<uint64_t> encode_integer(DataType type, Number number) {
-  const auto width = static_cast<int>(element_bits(type));
-  const Number span = std::ldexp(Number{1}, width);
-  const Number least = info(type).kind == isa::NumberKind::kSigned ? -span / 2 : 0;
-  if (number != std::trunc(number) || number < least || number >= least + span) return std::nullopt;
-  return static_cast<uint64_t>(number < 0 ? number + span : number);
-}
-
-// For a floating type of up to 8 bits, by trying every code. Of equal values the first has the
-// reserved bits clear.
-std::optional<uint64_t> nearest_code(DataType type, double number) {
-  std::optional<uint64_t> best;
-  double best_distance = std::numeric_limits<double>::infinity();
-  double largest = 0;
-  double second = 0;
-  for (uint32_t code = 0; code < 1U << element_bits(type); ++code) {
-    const double value = model::decode(type, code);
-    if (std::isnan(value) && std::isnan(number)) return code;
-    if (!std::isfinite(value) && value != number) continue;
-    if (value > second && value != largest) {
-      second = std::min(value, largest);
-      largest = std::max(value, largest);
-    }
-    if (std::signbit(value) != std::signbit(number) && (value != 0 || type != DataType::kHiF8)) {
-      continue;
-    }
-    if (value == number) return code;
-    const double distance = std::abs(value - number);
-    if (distance < best_distance || (best && distance == best_distance && code % 2 < *best % 2)) {
-      best = code;
-      best_distance = distance;
-    }
-  }
-  const bool in_range = std::abs(number) < largest + (largest - second) / 2;
-  return in_range && type != DataType::kE8M0 ? best : std::nullopt;
-}
-
-// Rounding this to a narrower type gives what rounding the 64-bit integer itself would.
-double round_to_odd(Number number) {
-  const auto near = static_cast<double>(number);
-  if (near == number || std::isnan(near) || std::bit_cast<uint64_t>(near) % 2 != 0) return near;
-  return std::nexttoward(near, number);
-}
-
 std::optional<uint64_t> first_nonzero(const Array& array) {
   for (uint64_t index = 0, count = array.count(); index < count; ++index) {
     if (array.number(index) != 0) return index;
@@ -154,7 +103,7 @@ bool could_be_single_nibbles(const Header& header, std::string_view bytes, DataT
   if (bytes.empty() || header.shape.empty() || header.shape.back() == 1) return false;
   uint8_t largest = 0;
   for (const char byte : bytes) largest = std::max(largest, static_cast<uint8_t>(byte));
-  return largest != 0 && encode_integer(type, largest);
+  return largest != 0 && numeric::encode(type, largest);
 }
 
 // Whether an integer file holds the bits of that type, or else numbers.
@@ -203,7 +152,7 @@ uint64_t Array::bits(uint64_t index) const {
   return is_packed(type) ? word >> offset % 8 & kNibbleMask : word;
 }
 
-Number Array::number(uint64_t index) const { return decode(type, bits(index)); }
+Number Array::number(uint64_t index) const { return numeric::decode_wide(type, bits(index)); }
 
 std::string Array::place(uint64_t index) const {
   std::string text;
@@ -272,7 +221,7 @@ Array convert(Array array, DataType type) {
         fmt::format("as {} it is larger than the limit of {} bytes", name(type), kMaxFileBytes));
   }
   return generate(type, array.shape, [&](uint64_t index) {
-    if (const auto bits = encode(type, array.number(index))) return *bits;
+    if (const auto bits = numeric::encode(type, array.number(index))) return *bits;
     throw InputError(fmt::format("element {} is {}, which {} cannot hold", array.place(index),
                                  to_string(array.number(index), array.type), name(type)));
   });
@@ -289,24 +238,6 @@ Array convert_input(Array array, DataType type) {
   throw InputError(
       fmt::format("{} rounds every element to 0 ({}); scale the numbers, or use a wider type",
                   name(type), example));
-}
-
-std::optional<uint64_t> encode(DataType type, Number number) {
-  if (!is_float(type)) return encode_integer(type, number);
-  const double near = type == DataType::kFP64 ? static_cast<double>(number) : round_to_odd(number);
-  if (!tileop::takes_numbers(type)) return nearest_code(type, near);
-  try {
-    return tileop::encode_element(type, near, Site{});
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-Number decode(DataType type, uint64_t bits) {
-  if (type == DataType::kFP64) return std::bit_cast<double>(bits);
-  if (type == DataType::kS64) return static_cast<Number>(static_cast<int64_t>(bits));
-  if (type == DataType::kU64) return static_cast<Number>(bits);
-  return model::decode(type, static_cast<uint32_t>(bits));
 }
 
 std::string to_string(Number number, DataType type) {

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "sw/npy/npy.hpp"
+#include "sw/numeric/exact.hpp"
 
 namespace pto::npy {
 
-// Holds every element exactly, 64-bit integers too.
-using Number = long double;
+using numeric::Number;
 
 // Row-major and little-endian. Each row of 4-bit elements is whole bytes, low half first.
 struct Array {
@@ -56,10 +56,6 @@ Array convert(Array array, isa::DataType type);
 
 // As convert, and also an error if the array has numbers other than 0 but all of them become 0.
 Array convert_input(Array array, isa::DataType type);
-
-// Between a number and the bits of one such element.
-std::optional<uint64_t> encode(isa::DataType type, Number number);
-Number decode(isa::DataType type, uint64_t bits);
 
 // An element of that type, in digits that read back as the same value.
 std::string to_string(Number number, isa::DataType type);

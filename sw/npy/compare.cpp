@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "sw/model/number.hpp"
-
 namespace pto::npy {
 namespace {
 
@@ -21,7 +19,7 @@ struct Difference {
 
 std::string element(const Array& array, uint64_t index) {
   return fmt::format("{} (0x{:0{}x})", to_string(array.number(index), array.type),
-                     array.bits(index), model::element_bits(array.type) / 4);
+                     array.bits(index), isa::element_bits(array.type) / 4);
 }
 
 }  // namespace

@@ -153,7 +153,7 @@ uint64_t count(const Shape& shape) { return Header{'u', 1, shape}.bytes(); }
 Header header_of(isa::DataType type) {
   using enum isa::DataType;
   const isa::DataTypeInfo& info = isa::info(type);
-  Header header{'V', (1U << info.bits_log2) / 8, {}};
+  Header header{'V', element_bits(type) / 8, {}};
   if (header.item_bytes == 0) return {'u', 1, {}};
   if (type == kFP64 || type == kFP32 || type == kTF32 || type == kHF32 || type == kFP16) {
     header.kind = 'f';

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/tables.hpp"
+#include "sw/isa/types.hpp"
 
 namespace pto::npy {
 

@@ -58,10 +58,8 @@ std::optional<double> as_number(std::string_view text) {
   return numerator && denominator ? std::optional(*numerator / *denominator) : std::nullopt;
 }
 
-bool is_floating(DataType type) { return info(type).kind == isa::NumberKind::kFloat; }
-
 bool all_finite(const npy::Array& array) {
-  if (!is_floating(array.type) || tileop::element_bits(array.type) < 8) return true;
+  if (!is_float(array.type) || isa::element_bits(array.type) < 8) return true;
   for (uint64_t i = 0, count = array.count(); i < count; ++i) {
     if (!std::isfinite(array.number(i))) return false;
   }
@@ -114,7 +112,7 @@ class Request {
     }
     const bool a_matrix = a.header.shape.size() == 2;
     const bool b_matrix = b.header.shape.size() == 2;
-    const uint64_t per_item = tileop::element_bits(b.type) < 8 ? 2 : 1;
+    const uint64_t per_item = isa::element_bits(b.type) < 8 ? 2 : 1;
     const uint64_t columns = b_matrix ? b.exact_columns.value_or(b.header.shape[1] * per_item) : 1;
     problem.m = a_matrix ? static_cast<int64_t>(a.header.shape[0]) : 1;
     problem.k = static_cast<int64_t>(b.header.shape[0]);
@@ -143,18 +141,18 @@ class Request {
   // The type whose bits a file of `type` may hold: for items of one or two bytes, an input's.
   [[nodiscard]] DataType stored_type(const npy::Header& header, DataType type) const {
     const bool is_void = header.kind == 'V';
-    const bool may_be_bits = is_void || (is_floating(type) && npy::has_integers(header) &&
+    const bool may_be_bits = is_void || (is_float(type) && npy::has_integers(header) &&
                                          arguments_.integers != IntegerFiles::kNumbers);
     if (!may_be_bits) return type;
-    if (header.item_bytes == sizeof(float) && is_floating(type)) return DataType::kFP32;
+    if (header.item_bytes == sizeof(float) && is_float(type)) return DataType::kFP32;
     const auto fits = [&](DataType input) {
       return npy::header_of(input).item_bytes == header.item_bytes &&
-             (is_void || (is_floating(input) && tileop::element_bits(input) >= 8));
+             (is_void || (is_float(input) && isa::element_bits(input) >= 8));
     };
     if (fits(problem.a) && fits(problem.b) && problem.a != problem.b) {
       throw InputError(fmt::format("that may be the bits of {} or of {}; save it as {}",
                                    name(problem.a), name(problem.b),
-                                   is_floating(type) ? "float32" : "int32"));
+                                   is_float(type) ? "float32" : "int32"));
     }
     return fits(problem.a) ? problem.a : fits(problem.b) ? problem.b : type;
   }
@@ -294,7 +292,7 @@ int matmul_command(const MatmulArguments& arguments, const sim::Options& options
   }
   const DataType type = problem.output_type();
   // Each 4-bit element of a single column has a byte to itself.
-  if (tileop::element_bits(type) < 8 && problem.n == 1 && request.shape.size() < 2)
+  if (isa::element_bits(type) < 8 && problem.n == 1 && request.shape.size() < 2)
     request.shape.push_back(1);
   std::vector<Output> outputs;
   if (!arguments.output.empty()) {

@@ -38,7 +38,7 @@ MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted,
     npy::Array array = npy::interpret(header, std::move(bytes), type, integers);
     if (const bool pairs = array.shape != header.shape; !pairs) {
       // A row and a column of 4-bit elements are packed differently.
-      if (tileop::element_bits(type) < 8 && header.shape.size() == 1) {
+      if (isa::element_bits(type) < 8 && header.shape.size() == 1) {
         throw InputError("4-bit elements need two dimensions");
       }
       if (header.shape.size() == 2) exact_columns = header.shape[1];
@@ -52,7 +52,7 @@ MatrixFile::MatrixFile(const std::string& path, std::optional<DataType> wanted,
 }
 
 void MatrixFile::require_shape(int64_t rows, int64_t columns, const std::string& role) const {
-  const bool pairs = tileop::element_bits(type) < 8 && !exact_columns;
+  const bool pairs = isa::element_bits(type) < 8 && !exact_columns;
   const auto height = static_cast<uint64_t>(rows);
   const auto width = static_cast<uint64_t>(pairs ? tileop::divide_up(columns, 2) : columns);
   const npy::Shape shape =

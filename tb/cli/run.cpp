@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sw/asm/program.hpp"
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 #include "tb/cli/bindings.hpp"
 #include "tb/cli/commands.hpp"
 #include "tb/cli/observe.hpp"
@@ -59,9 +59,9 @@ std::vector<std::string> numeric_problems(const sim::Outcome& outcome, const sim
     const elf::Image::Symbol* symbol = program.image.symbol_at(address);
     if (symbol == nullptr || !symbol->declared.type) continue;
     const isa::DataType type = *symbol->declared.type;
-    if (!model::is_float(type) || model::element_bits(type) < 8) continue;
+    if (!isa::is_float(type) || isa::element_bits(type) < 8) continue;
     const npy::Array array{type,
-                           {output.bytes.size() * 8 / model::element_bits(type)},
+                           {output.bytes.size() * 8 / isa::element_bits(type)},
                            {output.bytes.begin(), output.bytes.end()}};
     uint64_t infinite = 0;
     uint64_t nan = 0;

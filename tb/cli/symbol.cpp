@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 
 namespace pto::cli {
 namespace {
@@ -63,7 +63,7 @@ bool Symbol::takes_shape(const npy::Shape& own, const npy::Shape& other) const {
 
 npy::Shape Symbol::shape_as(isa::DataType element) const {
   const size_t size = bytes.size();
-  npy::Shape result = shape.value_or(npy::Shape{size * 8 / model::element_bits(element)});
+  npy::Shape result = shape.value_or(npy::Shape{size * 8 / isa::element_bits(element)});
   if (npy::header_of(element, result).bytes() != size) {
     refuse("the symbol has {} bytes, which is not {} {}{}", size,
            shape ? npy::to_string(result) : "whole elements of", isa::name(element),

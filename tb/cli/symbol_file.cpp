@@ -4,7 +4,7 @@
 
 #include "sw/base/file.hpp"
 #include "sw/base/file_kind.hpp"
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 
 namespace pto::cli {
 namespace {
@@ -68,7 +68,7 @@ void check_declared_type(const Symbol& symbol, DataType declared, const npy::Hea
     refuse("{}; --numbers converts it{}", both,
            header.item_bytes < item_bytes ? "" : ", and --bits takes its items as bits");
   }
-  const bool finer = model::is_float(declared) && header.item_bytes > item_bytes;
+  const bool finer = isa::is_float(declared) && header.item_bytes > item_bytes;
   const bool reference = use == FileUse::kTolerantGolden || (use == FileUse::kExactGolden && finer);
   if (!reference) refuse("{}; --type {}={} converts it", both, symbol.name, name(declared));
 }
@@ -109,7 +109,7 @@ void fit_shape(Symbol& symbol, DataType type, const npy::Header& header, npy::Ar
       refuse("the file's shape is {}, but the symbol's is {}", npy::to_string(array.shape),
              npy::to_string(shape));
     }
-    if (model::element_bits(array.type) >= 8) array.shape = shape;
+    if (isa::element_bits(array.type) >= 8) array.shape = shape;
   }
   const size_t size = symbol.bytes.size();
   if (const uint64_t held = npy::header_of(type, array.shape).bytes(); held != size) {

@@ -4,7 +4,8 @@
 #include <charconv>
 
 #include "sw/base/number.hpp"
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::cli {
 namespace {
@@ -35,7 +36,7 @@ std::string_view hex_hint(std::string_view text) {
 
 uint64_t typed_integer(std::string_view text, DataType type) {
   const bool is_signed = info(type).kind == isa::NumberKind::kSigned;
-  const uint64_t above = ones(model::element_bits(type) - (is_signed ? 1 : 0));
+  const uint64_t above = ones(isa::element_bits(type) - (is_signed ? 1 : 0));
   const uint64_t below = is_signed ? above + 1 : 0;
   if (const auto bits = to_integer(text, below, above)) return *bits;
   refuse("the symbol is {}; expected an integer from {} to {}{}", name(type),
@@ -45,17 +46,18 @@ uint64_t typed_integer(std::string_view text, DataType type) {
 uint64_t floating(std::string_view text, DataType type) {
   double number = 0;
   const auto result = std::from_chars(text.begin(), text.end(), number);
-  const auto bits = npy::encode(type, number);
+  const auto bits = numeric::encode(type, number);
   if (result.ec != std::errc() || result.ptr != text.end() || !bits) {
     refuse("expected a number that {} can hold{}", name(type), hex_hint(text));
   }
-  if (number != 0 && npy::decode(type, *bits) == 0) refuse("{} rounds that to 0", name(type));
+  if (number != 0 && numeric::decode_wide(type, *bits) == 0)
+    refuse("{} rounds that to 0", name(type));
   return *bits;
 }
 
 uint64_t element_bits(std::string_view text, DataType type) {
-  if (const auto bits = to_integer(text, 0, ones(model::element_bits(type)))) return *bits;
-  refuse("expected the {} bits of {}", model::element_bits(type), name(type));
+  if (const auto bits = to_integer(text, 0, ones(isa::element_bits(type)))) return *bits;
+  refuse("expected the {} bits of {}", isa::element_bits(type), name(type));
 }
 
 }  // namespace
@@ -73,7 +75,7 @@ uint64_t parse_value(const Symbol& symbol, std::string_view text, npy::IntegerFi
   if (!symbol.type) return untyped_integer(text, size);
   const DataType type = *symbol.type;
   if (integers == npy::IntegerFiles::kBits && is_hex(text)) return element_bits(text, type);
-  if (model::is_float(type)) return floating(text, type);
+  if (isa::is_float(type)) return floating(text, type);
   return declared.type ? typed_integer(text, type) : untyped_integer(text, size);
 }
 

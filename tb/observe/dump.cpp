@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 #include "tb/sim/report.hpp"
 
 namespace pto::observe {
@@ -58,7 +58,7 @@ std::string matrix(const model::Tile& tile, bool bits) {
 std::string cells(const model::Tile& tile, bool bits) {
   constexpr unsigned kLineBits = 256;
   constexpr unsigned kMostInLine = 16;
-  const unsigned element_bits = model::element_bits(tile.shape().type);
+  const unsigned element_bits = isa::element_bits(tile.shape().type);
   const unsigned in_cell = 8 * isa::kCellBytes / element_bits;
   const unsigned in_line = std::min(kMostInLine, kLineBits / element_bits);
 

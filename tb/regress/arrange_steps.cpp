@@ -25,14 +25,14 @@ constexpr std::array kChecked{kTGATHER,  kTSCATTER,     kTMRGSORT,      kMGATHER
 constexpr std::array kCounted{DataType::kS32, DataType::kS16, DataType::kU32, DataType::kU16};
 constexpr std::array kSorted{DataType::kFP32, DataType::kFP16};
 
-DataType wider(DataType a, DataType b) { return bits_of(a) > bits_of(b) ? a : b; }
+DataType wider(DataType a, DataType b) { return element_bits(a) > element_bits(b) ? a : b; }
 unsigned valid(const TileShape& shape) { return unsigned{shape.rows} * shape.columns; }
 
 // Increases along a sorted list.
 int64_t place_in_order(uint64_t value, DataType type, bool descending) {
-  const uint64_t sign = uint64_t{1} << (bits_of(type) - 1);
+  const uint64_t sign = uint64_t{1} << (element_bits(type) - 1);
   const auto magnitude = static_cast<int64_t>(value & (sign - 1));
-  if (magnitude > (type == DataType::kFP16 ? 0x7c00 : 0x7f800000)) return INT64_MAX;
+  if ((value & (sign - 1)) > float_format(type).infinity) return INT64_MAX;
   return ((value & sign) != 0) != descending ? -magnitude : magnitude;
 }
 
@@ -198,7 +198,7 @@ class Arrangement {
   void merge() {
     const DataType type = program_.pick(kSorted);
     const unsigned columns =
-        1U + program_.up_to(std::max(2U, 8 * most_bytes() / bits_of(type) >> below(6)) - 1);
+        1U + program_.up_to(std::max(2U, 8 * most_bytes() / element_bits(type) >> below(6)) - 1);
     const bool descending = one_in(2);
     const auto order = [&](uint64_t value) { return place_in_order(value, type, descending); };
     const Elements both = with_ties(type, columns);
@@ -223,8 +223,8 @@ class Arrangement {
     const DataType type = one_in(2) ? DataType::kU16 : DataType::kU32;
     TileShape shape = program_.shape(type);
     shape.rows = std::min(shape.rows, program_.up_to(divide_up(most_bytes(), 1024)));
-    const unsigned byte = below(bits_of(type) / 8);
-    const unsigned prefix = bits_of(type) / 8 - 1 - byte;
+    const unsigned byte = below(element_bits(type) / 8);
+    const unsigned prefix = element_bits(type) / 8 - 1 - byte;
     const unsigned rows = type == DataType::kU16 ? prefix * shape.rows : prefix;
     const std::array likely{below(256), below(256)};
     const Values bytes = [&] {
@@ -261,7 +261,7 @@ class Arrangement {
     }
     if (spoil_) {
       const unsigned at = below(indices.size());
-      const uint64_t top = uint64_t{1} << (bits_of(index_type) - 1 - below(2));
+      const uint64_t top = uint64_t{1} << (element_bits(index_type) - 1 - below(2));
       const bool repeats = !gathers && at >= columns && one_in(2);
       indices[at] = repeats ? indices[at % columns + below(at / columns) * columns]
                             : program_.pick<uint64_t>({all.rows, top, ~uint64_t{0}});
@@ -291,8 +291,8 @@ class Arrangement {
     const bool masked = op == kMGATHER_MASK || op == kMSCATTER_MASK;
     const DataType type = type_of(TypeSet::kWhole);
     const DataType index_type = type_of(TypeSet::kOffset);
-    const unsigned bytes = bits_of(type) / 8;
-    const unsigned index_bits = bits_of(index_type);
+    const unsigned bytes = element_bits(type) / 8;
+    const unsigned index_bits = element_bits(index_type);
     // A predicate is row-major, and a scatter's sources all have the bundle's layout.
     TileShape shape = like(type, program_.shape(wider(type, index_type), 4096));
     TileShape index_shape = like(index_type, shape);

@@ -56,7 +56,8 @@ std::string ProgramBuilder::each_pe(const std::function<std::string(unsigned)>& 
 }
 
 TileShape ProgramBuilder::shape(DataType type, unsigned most) {
-  return ordinary_shape(*this, type, std::min<unsigned>(largest, size_for(most * bits_of(type))));
+  return ordinary_shape(*this, type,
+                        std::min<unsigned>(largest, size_for(most * element_bits(type))));
 }
 
 std::vector<unsigned> ProgramBuilder::dimensions(const TileShape& shape) {
@@ -96,7 +97,7 @@ std::string ProgramBuilder::data_text(std::span<const uint64_t> words, unsigned 
 }
 
 Rows ProgramBuilder::place(const TileShape& shape, std::span<const uint64_t> elements) {
-  const unsigned bits = bits_of(shape.type);
+  const unsigned bits = element_bits(shape.type);
   const unsigned stride = row_bytes(shape);
   std::vector<uint64_t> words(divide_up(shape.rows * stride, 8));
   for (size_t i = 0; i < elements.size(); ++i) {
@@ -108,7 +109,7 @@ Rows ProgramBuilder::place(const TileShape& shape, std::span<const uint64_t> ele
 }
 
 Rows ProgramBuilder::place(const TileShape& shape, const Values& values) {
-  const unsigned bits = bits_of(shape.type);
+  const unsigned bits = element_bits(shape.type);
   const unsigned stride = row_bytes(shape);
   const unsigned needed = divide_up(shape.rows * stride, 8);
   const auto drawn = [&](unsigned) {
@@ -127,7 +128,7 @@ std::string ProgramBuilder::labelled(const std::string& data) {
 }
 
 Rows ProgramBuilder::in_arena(const TileShape& shape) {
-  const unsigned unit = divide_up(bits_of(shape.type), 8);
+  const unsigned unit = divide_up(element_bits(shape.type), 8);
   const unsigned row = row_bytes(shape);
   const unsigned steps = shape.rows - 1U;
   const unsigned widest =

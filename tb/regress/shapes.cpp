@@ -15,12 +15,10 @@ constexpr unsigned kBlockRowBits = 256;
 
 }  // namespace
 
-unsigned bits_of(DataType type) { return 1U << info(type).bits_log2; }
-
-unsigned capacity(const TileShape& shape) { return 8 * shape.bytes() / bits_of(shape.type); }
+unsigned capacity(const TileShape& shape) { return 8 * shape.bytes() / element_bits(shape.type); }
 
 unsigned row_bytes(const TileShape& shape) {
-  return divide_up(shape.columns * bits_of(shape.type), 8);
+  return divide_up(shape.columns * element_bits(shape.type), 8);
 }
 
 uint8_t size_for(unsigned bits) {
@@ -33,7 +31,7 @@ std::vector<unsigned> dimensions_of(const TileShape& shape) {
 
 TileShape smallest(Layout layout, DataType type, unsigned rows, unsigned columns) {
   TileShape shape{layout, type, 0, static_cast<uint16_t>(rows), static_cast<uint16_t>(columns)};
-  const unsigned bits = bits_of(type);
+  const unsigned bits = element_bits(type);
   if (!info(layout).cube) {
     shape.pitch = std::bit_ceil(shape.columns);
     shape.size = size_for(rows * shape.pitch * bits);
@@ -49,13 +47,11 @@ TileShape smallest(Layout layout, DataType type, unsigned rows, unsigned columns
 bool can_take(const TileShape& shape, Layout layout) {
   if (layout != Layout::kZN && layout != Layout::kNZ) return !info(layout).cube;
   return capacity(shape) / shape.pitch >= kBlockRows &&
-         shape.pitch * bits_of(shape.type) >= kBlockRowBits;
+         shape.pitch * element_bits(shape.type) >= kBlockRowBits;
 }
 
 DataType type_in(Random& random, isa::TypeSet set) {
-  const uint64_t members = info(set).members;
-  return random.row<DataType>([&](const auto& row) { return (members >> code(row.id) & 1) != 0; })
-      .id;
+  return random.row<DataType>([&](const auto& row) { return is_in(row.id, set); }).id;
 }
 
 // A transfer takes a burst for each row, so a small tile has few of them.
@@ -68,7 +64,7 @@ TileShape ordinary_shape(Random& random, DataType type, unsigned largest) {
 }
 
 TileShape loosened(Random& random, TileShape shape) {
-  const unsigned column_bits = shape.rows * bits_of(shape.type);
+  const unsigned column_bits = shape.rows * element_bits(shape.type);
   while (shape.pitch != 0 && 2 * shape.pitch * column_bits <= kMostBits && random.one_in(4)) {
     shape.pitch *= 2;
     shape.size = std::max(shape.size, size_for(shape.pitch * column_bits));
@@ -81,7 +77,7 @@ TileShape any_layout(Random& random, TileShape shape) {
   shape.layout = random.pick({Layout::kRowMajor, Layout::kRowMajor, Layout::kRowMajor,
                               Layout::kColumnMajor, Layout::kZN, Layout::kNZ});
   if (can_take(shape, shape.layout)) return shape;
-  const unsigned bits = bits_of(shape.type);
+  const unsigned bits = element_bits(shape.type);
   const unsigned pitch = std::max<unsigned>(shape.pitch, kBlockRowBits / bits);
   const uint8_t size = size_for(std::max<unsigned>(shape.rows, kBlockRows) * pitch * bits);
   if (size > kLargestSize) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sw/isa/fault.hpp"
+#include "sw/isa/types.hpp"
 #include "tb/regress/random.hpp"
 
 namespace pto::regress {
@@ -13,8 +14,6 @@ inline constexpr uint8_t kLargestSize = 7;
 inline constexpr unsigned kMostBits = 8 * isa::kMaxTileBytes;  // of a tile
 
 constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
-
-unsigned bits_of(isa::DataType type);
 
 // The physical elements of a tile, padding included.
 unsigned capacity(const isa::TileShape& shape);

@@ -92,7 +92,7 @@ class StreamStep {
     // The two tiles have the same number of elements, and E8M0 comes only from three types.
     DataType to = DataType::kNone;
     const auto legal = [&] {
-      const unsigned bits = capacity(shape_) * bits_of(to);
+      const unsigned bits = capacity(shape_) * element_bits(to);
       return bits >= 8 * isa::kCellBytes && bits <= kMostBits &&
              (to != DataType::kE8M0 || std::ranges::count(kCommonFloats, shape_.type) != 0);
     };
@@ -127,7 +127,7 @@ class StreamStep {
     bundle_.dimensions = dimensions_of(shape_);
     const auto part = [&](uint16_t rows, uint16_t columns) {
       const unsigned wider = std::bit_ceil(columns) * 1U << program_.below(3);
-      const bool fits = rows * wider * bits_of(shape_.type) <= kMostBits;
+      const bool fits = rows * wider * element_bits(shape_.type) <= kMostBits;
       const auto pitch = static_cast<uint16_t>(fits && program_.one_in(2) ? wider : shape_.pitch);
       return program_.operand(fitted(shape_.type, rows, columns, pitch));
     };
@@ -181,7 +181,7 @@ class StreamStep {
   void retype(DataType type) {
     attribute(isa::name(type));
     result().type = type;
-    result().size = size_for(capacity(shape_) * bits_of(type));
+    result().size = size_for(capacity(shape_) * element_bits(type));
   }
 
   void attribute(std::string_view word) { bundle_.add_attribute(word); }
@@ -213,7 +213,7 @@ class StreamStep {
 
   // The register's bits above the element do not count.
   void scalar() {
-    const unsigned bits = bits_of(shape_.type);
+    const unsigned bits = element_bits(shape_.type);
     const uint64_t value = right_values()();
     bundle_.scalars = {bits == 64 ? value : value | program_.word() << bits};
   }

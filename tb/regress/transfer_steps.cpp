@@ -101,7 +101,7 @@ void move_step(ProgramBuilder& program) {
 void peer_step(ProgramBuilder& program) {
   const Tile tile = program.find([](const TileRecord& each) {
     return is_ordinary(each) && !each.partial && each.holders == kAllPes &&
-           bits_of(each.shape.type) <= 32;
+           element_bits(each.shape.type) <= 32;
   });
   if (!tile) return;
   Bundle bundle = copy_of(program, kGMOV, tile);
@@ -120,7 +120,7 @@ void prefetch_step(ProgramBuilder& program) {
       any_layout(program, program.shape(type_in(program, isa::TypeSet::kNarrow)));
   Rows rows = program.in_arena(shape);
   rows.offset = std::min(rows.offset, rows.offset + (shape.rows - 1) * rows.stride);
-  rows.stride = 8 * std::abs(rows.stride) / static_cast<int>(bits_of(shape.type));
+  rows.stride = 8 * std::abs(rows.stride) / static_cast<int>(element_bits(shape.type));
   Bundle bundle = program.transfer(kTPREFETCH, shape, rows);
   bundle.dimensions = program.dimensions(shape);
   program.emit(bundle);
@@ -190,7 +190,7 @@ void patch_step(ProgramBuilder& program) {
 
 void stray_transfer_step(ProgramBuilder& program) {
   const TileShape shape = any_shape(program);
-  const auto unit = static_cast<int>(divide_up(bits_of(shape.type), 8));
+  const auto unit = static_cast<int>(divide_up(element_bits(shape.type), 8));
   Rows rows = program.in_arena(shape);
   if (unit > 1 && program.one_in(2)) {
     (program.one_in(2) ? rows.offset : rows.stride) += 1;

@@ -1,6 +1,6 @@
 #include "tb/regress/values.hpp"
 
-#include "tb/regress/shapes.hpp"
+#include "sw/isa/types.hpp"
 
 namespace pto::regress {
 namespace {
@@ -9,29 +9,12 @@ using isa::DataType;
 
 // The bits that a legal encoding may have set.
 uint64_t legal_bits(DataType type) {
-  if (type == DataType::kTF32) return 0xffffe000;
-  if (type == DataType::kHF32) return 0xfffff000;
-  return type == DataType::kE3M2 || type == DataType::kE2M3 ? ones(6) : ones(bits_of(type));
+  return ones(element_bits(type)) & ~uint64_t{info(type).reserved};
 }
 
 // Zero for the types whose every code is about as interesting as any other.
 unsigned exponent_bits(DataType type) {
-  switch (type) {
-    case DataType::kFP64:
-      return 11;
-    case DataType::kFP32:
-    case DataType::kTF32:
-    case DataType::kHF32:
-    case DataType::kBF16:
-      return 8;
-    case DataType::kFP16:
-    case DataType::kE5M2:
-      return 5;
-    case DataType::kE4M3:
-      return 4;
-    default:
-      return 0;
-  }
+  return is_in(type, isa::TypeSet::kFloating) ? float_format(type).exponent_bits : 0;
 }
 
 }  // namespace
@@ -41,7 +24,7 @@ Values mild_values(Random& random, DataType type) {
     const unsigned exponent = exponent_bits(type);
     if (type == DataType::kE8M0) return 120 + random.below(15);
     if (exponent == 0) return (uint64_t{random.below(15)} - 7) & legal_bits(type);
-    const unsigned fraction = bits_of(type) - 1 - exponent;
+    const unsigned fraction = element_bits(type) - 1 - exponent;
     const uint64_t field = ones(exponent - 1) - 2 + random.below(5);
     return ((random.word() & ~(ones(exponent) << fraction)) | field << fraction) & legal_bits(type);
   };
@@ -50,7 +33,7 @@ Values mild_values(Random& random, DataType type) {
 Values any_values(Random& random, DataType type) {
   if (random.one_in(2)) return mild_values(random, type);
   return [&random, type] {
-    const unsigned bits = bits_of(type);
+    const unsigned bits = element_bits(type);
     const unsigned exponent = exponent_bits(type);
     const unsigned fraction = bits - 1 - exponent;
     uint64_t value = random.word();

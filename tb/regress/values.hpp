@@ -3,14 +3,13 @@
 
 #include <functional>
 
+#include "sw/base/bits.hpp"
 #include "tb/regress/random.hpp"
 
 namespace pto::regress {
 
 // Gives an element at each call. It must not outlive its Random.
 using Values = std::function<uint64_t()>;
-
-constexpr uint64_t ones(unsigned bits) { return bits == 0 ? 0 : ~uint64_t{0} >> (64 - bits); }
 
 // Legal encodings of numbers near 1, whose long sums are still finite.
 Values mild_values(Random& random, isa::DataType type);

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "sw/asm/disassemble.hpp"
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
 
 namespace pto::sim {
 
@@ -28,7 +28,7 @@ std::string disassembly(const Program& program, uint64_t pc) {
 
 std::string element_number(isa::DataType type, uint64_t bits) {
   const isa::NumberKind kind = isa::info(type).kind;
-  const unsigned spare = 64 - model::element_bits(type);
+  const unsigned spare = 64 - isa::element_bits(type);
   const bool predicate = type == isa::DataType::kNone;
   if (predicate || kind == isa::NumberKind::kUnsigned) return std::to_string(bits);
   if (kind == isa::NumberKind::kSigned) {
@@ -36,11 +36,11 @@ std::string element_number(isa::DataType type, uint64_t bits) {
   }
   if (spare == 0) return fmt::format("{}", std::bit_cast<double>(bits));
   // Every narrower type is a subset of FP32, whose shortest digits are fewer than a double's.
-  return fmt::format("{}", static_cast<float>(model::decode(type, static_cast<uint32_t>(bits))));
+  return fmt::format("{}", static_cast<float>(numeric::decode(type, static_cast<uint32_t>(bits))));
 }
 
 std::string element_bits(isa::DataType type, uint64_t bits) {
-  return fmt::format("0x{:0{}x}", bits, (model::element_bits(type) + 3) / 4);
+  return fmt::format("0x{:0{}x}", bits, (isa::element_bits(type) + 3) / 4);
 }
 
 std::string describe_instruction(const Program& program, uint64_t pc) {

@@ -1,4 +1,5 @@
-// The C++ types of tile elements.
+// The C++ types of tile elements, such as half and __fp8_e4m3, and the conversion of a number to
+// the scalar operand of a tile operation.
 #pragma once
 
 #include <concepts>
@@ -6,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "isa/tables.hpp"
+#include "sw/isa/types.hpp"
 #include "sw/tileop/api/value.hpp"
 
 namespace pto {

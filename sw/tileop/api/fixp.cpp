@@ -10,8 +10,9 @@
 namespace pto::fixp {
 namespace {
 
-// An FP19 is a TF32 without its reserved bits.
-constexpr int kScaleBit = 13;
+// The fields of a quantisation parameter. Its low 32 bits are the scale as a TF32, which is an FP19
+// above padding.
+constexpr int kScaleBit = float_format(isa::DataType::kTF32).padding;
 constexpr int kShiftBit = 32;
 constexpr int kOffsetBit = 37;
 constexpr int kMaxShift = 16;

@@ -1,4 +1,5 @@
-// The options of a matrix operation, which become its B.FPATR and extra operands.
+// A builder for the post-processing options of a matrix operation: quantisation, activation,
+// RowMax and GroupMax, and transposes. They become its B.FPATR and its extra operands.
 #pragma once
 
 #include "sw/tileop/api/call.hpp"
@@ -40,7 +41,7 @@ enum class FixpPreQuantMode : uint8_t {
 
 namespace fixp {
 
-// The nearest FP19, as lrelu and the elements of a prelu tile want it. It is zero, or positive and
+// The nearest FP19, for lrelu or an element of a prelu tile. It must be zero, or positive and
 // normal.
 uint32_t fp19(double number, Site site = Site::here());
 
@@ -54,14 +55,14 @@ uint64_t descriptor(FixpPreQuantMode mode, double scale, int offset = 0, Site si
 // The word for that slope, with the scalar quantisation parameter if there is one.
 uint32_t slope_word(double slope, const std::optional<Value>& parameter, Site site);
 
-// The part of the options that their type does not hold.
+// The run-time part of the options.
 struct Extras {
   tileop::Operands tiles{};
   std::optional<Value> quant{};
   std::optional<Value> slope{};
 };
 
-// What the compiler checks.
+// The compile-time part, which is checked with the call.
 struct Form {
   tileop::Attributes attributes{};
   tileop::TileType row_max{}, group_max{}, row_max_in{}, quant{}, slope{};

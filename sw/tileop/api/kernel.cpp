@@ -29,7 +29,7 @@ uint64_t matrix_bytes(isa::DataType type, int64_t rows, int64_t columns) {
   const auto bounded = [](int64_t extent) {
     return std::clamp<int64_t>(extent, 0, 2 * elf::kMaxProgramBytes + 1);
   };
-  const int64_t row_bytes = tileop::divide_up(bounded(columns) * tileop::element_bits(type), 8);
+  const int64_t row_bytes = tileop::divide_up(bounded(columns) * isa::element_bits(type), 8);
   return static_cast<uint64_t>(bounded(rows) * bounded(row_bytes));
 }
 

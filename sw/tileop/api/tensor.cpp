@@ -32,7 +32,7 @@ void tileop::store_integer(const Value& address, isa::DataType type, const Value
 namespace {
 
 Value bytes_of(isa::DataType type, const Value& elements) {
-  const int bits = tileop::element_bits(type);
+  const auto bits = static_cast<int>(isa::element_bits(type));
   return bits < 8 ? (elements + 1) >> 1 : elements * (bits / 8);
 }
 
@@ -72,7 +72,7 @@ AnyTensor AnyTensor::over(isa::DataType element, const Value& address, const Val
 }
 
 AnyTensor AnyTensor::at(const Value& row, const Value& column, Site site) const {
-  if (tileop::element_bits(element) < 8) require_even(column, site);
+  if (isa::element_bits(element) < 8) require_even(column, site);
   return {element, address + row * stride_bytes + bytes_of(element, column), rows - row,
           columns - column, stride_bytes};
 }

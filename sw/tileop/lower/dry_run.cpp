@@ -182,7 +182,7 @@ class DryRun {
     const Number stride = number(access.stride);
     const int64_t rows = stride.certain ? extent(access.rows) : 1;
     const int64_t columns = extent(access.columns);
-    const int bits = element_bits(statement.type);
+    const auto bits = static_cast<int>(element_bits(statement.type));
 
     std::vector<ByteRange> all;
     const auto add = [&](int64_t row, int64_t first, int64_t end) {

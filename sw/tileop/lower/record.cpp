@@ -137,7 +137,7 @@ class Lowering {
   std::vector<Scalar> registers() {
     std::vector<Scalar> values;
     if (const AnyTensor* tensor = arguments_.tensor) {
-      const int bits = element_bits(tensor->element);
+      const auto bits = static_cast<int>(element_bits(tensor->element));
       values.push_back(tensor->address.scalar());
       if (call_.op == TileOp::kTPREFETCH) {
         values.push_back((tensor->stride_bytes * 8 / bits).scalar());

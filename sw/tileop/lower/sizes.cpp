@@ -109,7 +109,7 @@ void choose_sizes(Recording& recording) {
     for (TileUse& use : statement.destinations) {
       TileVariable& tile = tiles[use.variable];
       const int64_t count = units[sets.find(use.variable)];
-      const int bits = use.predicate ? 1 : element_bits(tile.type.element);
+      const int bits = use.predicate ? 1 : static_cast<int>(element_bits(tile.type.element));
       use.bytes = tile.type.cube() ? count * kCellBytes : size_for_bits(count * tile.pitch * bits);
       tile.bytes = use.bytes;
       if (use.bytes > kMaxTileBytes) {

@@ -1,4 +1,5 @@
-// Finds the first mistake in a call. An extent that is DYNAMIC passes; the core checks those.
+// Checks a call's operands against its schema, and returns the first mistake. The checks are
+// constexpr, so the compiler and the recorder share them. The core checks DYNAMIC extents.
 #pragma once
 
 #include "sw/tileop/schema/signature.hpp"
@@ -8,8 +9,10 @@ namespace checks {
 
 constexpr bool agree(int64_t a, int64_t b) { return a == DYNAMIC || b == DYNAMIC || a == b; }
 constexpr bool at_most(int a, int b) { return a == DYNAMIC || b == DYNAMIC || a <= b; }
-constexpr bool binary(int64_t n) { return n == DYNAMIC || power_of_two(n) == n; }
-constexpr int64_t parts(int n, int size) { return n == DYNAMIC ? DYNAMIC : divide_up(n, size); }
+constexpr bool is_power_of_two(int64_t n) { return n == DYNAMIC || power_of_two(n) == n; }
+constexpr int64_t block_count(int n, int size) {
+  return n == DYNAMIC ? DYNAMIC : divide_up(n, size);
+}
 
 constexpr Mistake matrix_types(const Signature& call) {
   const auto& op = info(call.op);
@@ -43,11 +46,11 @@ constexpr Mistake matrix_layouts(const Signature& call) {
   const auto& tiles = call.operands;
   const TileType& a = tiles[kSlotA];
   const TileType& b = tiles[kSlotB];
-  const auto apart = [](const TileType& input, const TileType& scale) {
+  const auto mixed = [](const TileType& input, const TileType& scale) {
     return scale.present() && scale.shared != input.shared;
   };
-  if ((a.shared && !b.shared) || (b.shared && info(call.op).gemv) || apart(a, tiles[kSlotScaleA]) ||
-      apart(b, tiles[kSlotScaleB])) {
+  if ((a.shared && !b.shared) || (b.shared && info(call.op).gemv) || mixed(a, tiles[kSlotScaleA]) ||
+      mixed(b, tiles[kSlotScaleB])) {
     return Mistake::kSharedMatrix;
   }
   if (info(call.op).gemv && a.layout == kCUBE_N8) return Mistake::kVectorRows;
@@ -93,18 +96,19 @@ constexpr Mistake matrix(const Signature& call) {
     return Mistake::kMaxAbs;
   }
   if (info(call.op).gemv && !agree(call.extent(kRows), 1)) return Mistake::kVectorRows;
-  if (tiles[kSlotB].shared && !(binary(call.extent(kRows)) && binary(call.extent(kColumns)) &&
-                                binary(call.extent(kDepth)))) {
+  if (tiles[kSlotB].shared &&
+      !(is_power_of_two(call.extent(kRows)) && is_power_of_two(call.extent(kColumns)) &&
+        is_power_of_two(call.extent(kDepth)))) {
     return Mistake::kSharedExtents;
   }
   if (tiles[kSlotGroupMax].present() &&
-      !binary(parts(call.extent(kColumns), info(attributes.group).columns))) {
+      !is_power_of_two(block_count(call.extent(kColumns), info(attributes.group).columns))) {
     return Mistake::kShapeGroupMax;
   }
   return Mistake::kNone;
 }
 
-// Of any operation but a matrix one.
+// For all but the matrix operations.
 constexpr Mistake layouts(const Signature& call) {
   using enum isa::Variant;
   const isa::Variant variant = call.attributes.variant;
@@ -128,7 +132,7 @@ constexpr Mistake layouts(const Signature& call) {
                                                                    : Mistake::kNone;
 }
 
-constexpr bool meets(const Signature& call, int valid, Extent wanted) {
+constexpr bool satisfies(const Signature& call, int valid, Extent wanted) {
   switch (wanted) {
     case kFree:
       return true;
@@ -137,9 +141,9 @@ constexpr bool meets(const Signature& call, int valid, Extent wanted) {
     case kBins:
       return agree(valid, kHistogramBins);
     case kBlocks:
-      return agree(valid, parts(call.extent(kDepth), kScaleBlock));
+      return agree(valid, block_count(call.extent(kDepth), kScaleBlock));
     case kGroups:
-      return agree(valid, parts(call.extent(kColumns), info(call.attributes.group).columns));
+      return agree(valid, block_count(call.extent(kColumns), info(call.attributes.group).columns));
     case kUpToRows:
     case kUpToColumns:
       return at_most(valid, call.extent(wanted == kUpToRows ? kRows : kColumns));
@@ -161,17 +165,17 @@ constexpr Mistake slots(const Signature& call) {
     if (slot.types.members == 0 ? tile.element != call.type() : !slot.types.has(tile.element)) {
       return slot.types.mistake;
     }
-    if (!meets(call, tile.valid_rows, slot.rows) ||
-        !meets(call, tile.valid_columns, slot.columns)) {
-      // A vector that sets an extent is the likelier culprit than the tile that then differs.
+    if (!satisfies(call, tile.valid_rows, slot.rows) ||
+        !satisfies(call, tile.valid_columns, slot.columns)) {
+      // The first operand sets the extents, so prefer its diagnostic if it has a specific one.
       return wanted.slots[0].shape != Mistake::kSameShape ? wanted.slots[0].shape : slot.shape;
     }
   }
   return Mistake::kNone;
 }
 
-// What a schema's slots cannot say.
-constexpr Mistake particulars(const Signature& call) {
+// The rules that a schema's slots cannot express.
+constexpr Mistake special_cases(const Signature& call) {
   using enum isa::TileOp;
   const auto unless = [](bool holds, Mistake mistake) { return holds ? Mistake::kNone : mistake; };
   const TileType& first = call.operands[0];
@@ -193,8 +197,9 @@ constexpr Mistake particulars(const Signature& call) {
       return unless(first.layout == second.layout, Mistake::kSameLayout);
     case kTCVT:
       if (!layout_code(second.layout, first.layout)) return Mistake::kConversionLayout;
-      return unless(first.element != isa::DataType::kE8M0 || types::kExponent.has(second.element),
-                    Mistake::kScaleConversion);
+      return unless(
+          first.element != isa::DataType::kE8M0 || is_in(second.element, isa::TypeSet::kExponent),
+          Mistake::kScaleConversion);
     case kTROWEXPANDEXPDIF:
     case kTCOLEXPANDEXPDIF:
       return unless(first.element == second.element || first.element == isa::DataType::kFP32,
@@ -226,7 +231,7 @@ constexpr Mistake check(const Signature& call) {
   }
   Mistake found = is_matrix(call.op) ? checks::matrix(call) : checks::layouts(call);
   if (found == Mistake::kNone) found = checks::slots(call);
-  return found == Mistake::kNone ? checks::particulars(call) : found;
+  return found == Mistake::kNone ? checks::special_cases(call) : found;
 }
 
 }  // namespace pto::tileop

@@ -1,5 +1,5 @@
-// What can be wrong with a tile or a call, each in one sentence. The compiler says it where the
-// types show the mistake, and the recorder where only the values do.
+// The diagnostics for an illegal tile or call. Each is a static_assert if the C++ types reveal the
+// mistake, and otherwise an error while the kernel is recorded.
 #pragma once
 
 #include <array>
@@ -88,7 +88,7 @@ enum class Mistake : uint8_t { kNone, PTO_MISTAKES(PTO_NAME) };
 inline constexpr std::array kMistakeSentences{"", PTO_MISTAKES(PTO_SENTENCE)};
 #undef PTO_SENTENCE
 
-// To instantiate it with a mistake stops the compilation, with that sentence and no other error.
+// Instantiating this with a mistake fails the compilation, with that message and no other error.
 template <Mistake Found>
 struct Refuse {
 #define PTO_REFUSE(name, sentence) static_assert(Found != Mistake::name, sentence);

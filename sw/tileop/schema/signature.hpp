@@ -1,4 +1,5 @@
-// A call as far as its types describe it, and the extents that follow from it.
+// The static description of a call: its operation, attributes and operand types. The bundle's
+// extents are inferred from these.
 #pragma once
 
 #include <array>
@@ -16,7 +17,7 @@ struct Attributes {
   isa::Comparison comparison = isa::Comparison::kEQ;
   isa::Rounding rounding = isa::Rounding::kRNONE;
   bool saturate = false;
-  uint8_t byte = 0;  // that THISTOGRAM counts
+  uint8_t byte = 0;  // the byte of each element that THISTOGRAM counts
 
   isa::Prequant prequant = isa::Prequant::kNone;
   isa::Relu relu = isa::Relu::kNone;
@@ -47,7 +48,7 @@ struct Signature {
     return (schema(op).slots.empty() ? memory : operands[schema(op).typed]).element;
   }
 
-  // kRows, kColumns or kDepth, from the first operand that has it and knows it; else DYNAMIC.
+  // kRows, kColumns or kDepth, from the first operand in which it is static; else DYNAMIC.
   [[nodiscard]] constexpr int extent(Extent which) const {
     for (size_t i = 0; i < schema(op).slots.size(); ++i) {
       const TileType& tile = operands[i];
@@ -58,11 +59,6 @@ struct Signature {
     return DYNAMIC;
   }
 };
-
-constexpr isa::DataType accumulator_type(isa::DataType input) {
-  if (info(input).kind == isa::NumberKind::kFloat) return isa::DataType::kFP32;
-  return info(input).kind == isa::NumberKind::kSigned ? isa::DataType::kS32 : isa::DataType::kU32;
-}
 
 constexpr std::optional<isa::LayoutCode> layout_code(isa::Layout from, isa::Layout to) {
   for (const auto& row : isa::rows<isa::LayoutCode>()) {

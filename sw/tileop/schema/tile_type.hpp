@@ -1,15 +1,15 @@
-// What is known of a tile before the kernel runs.
+// A tile's static type (element type, layout and extents), its size in storage, and its legality.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 
-#include "isa/tables.hpp"
+#include "sw/isa/types.hpp"
 #include "sw/tileop/schema/mistakes.hpp"
 
 namespace pto {
 
-// An extent that the constructor is given.
+// An extent that is given at run time, to the constructor.
 inline constexpr int DYNAMIC = -1;
 
 namespace tileop {
@@ -20,20 +20,19 @@ inline constexpr int kScaleBlock = 32;  // terms that share an MX scale
 inline constexpr int kHistogramBins = 256;
 
 constexpr int known_or(int valid, int otherwise) { return valid == DYNAMIC ? otherwise : valid; }
-constexpr int element_bits(isa::DataType type) { return 1 << info(type).bits_log2; }
 constexpr int64_t divide_up(int64_t n, int64_t by) { return (n + by - 1) / by; }
 constexpr int64_t power_of_two(int64_t n) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n)));
 }
 
-// The smallest tile size that holds so many bits.
+// The smallest tile size that holds this many bits.
 constexpr int64_t size_for_bits(int64_t bits) {
   return power_of_two(divide_up(bits, 8 * kCellBytes)) * kCellBytes;
 }
 
 constexpr int64_t tile_bytes(isa::DataType type, isa::Layout layout, int64_t rows,
                              int64_t columns) {
-  const int bits = element_bits(type);
+  const auto bits = static_cast<int>(element_bits(type));
   if (!info(layout).cube) return size_for_bits(rows * power_of_two(columns) * bits);
   const int cell = 8 * kCellBytes / bits;
   const int cell_rows = layout == isa::Layout::kCUBE_M16   ? 16
@@ -43,7 +42,7 @@ constexpr int64_t tile_bytes(isa::DataType type, isa::Layout layout, int64_t row
   return power_of_two(divide_up(rows, cell_rows) * divide_up(columns, cell_columns)) * kCellBytes;
 }
 
-// Of the two layouts of A, C and D, the smaller that holds so many rows.
+// Of the two layouts of A, C and D, the smaller that holds this many rows.
 constexpr isa::Layout m_layout(int rows) {
   return rows <= 16 ? isa::Layout::kCUBE_M16 : isa::Layout::kCUBE_M32;
 }
@@ -81,7 +80,7 @@ constexpr Mistake check(const TileType& tile) {
     return Mistake::kCubeRows;
   }
   if ((tile.layout == kNZ || tile.layout == kZN) &&
-      (tile.rows % 16 != 0 || tile.columns * element_bits(tile.element) % 256 != 0)) {
+      (tile.rows % 16 != 0 || int64_t{tile.columns} * element_bits(tile.element) % 256 != 0)) {
     return Mistake::kFractal;
   }
   return tile.shared && tile.layout != kRowMajor ? Mistake::kRowMajor : Mistake::kNone;

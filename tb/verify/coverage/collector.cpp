@@ -157,8 +157,8 @@ void Collector::classify(const model::Header& header, const Footprint& bundle) {
     bins.insert(
         bin_of(TypePair{op.mx ? TileOp::kTMATMULMX : TileOp::kTMATMUL, header.type, b_type}));
     add_product(bins, header.lb_or(0, 1), header.lb_or(1, 1), header.lb_or(2, 1));
-    add_post(bins, model::sum_type(header.type), header.fpatr.value_or(model::PostAttributes{}),
-             header.datr);
+    add_post(bins, isa::accumulator_type(header.type),
+             header.fpatr.value_or(model::PostAttributes{}), header.datr);
   } else if (header.op == TileOp::kTCVT) {
     bins.insert(bin_of(TypePair{header.op, header.type, header.effective_type()}));
   } else if (info(op.schema).result == isa::ResultType::kBundle) {

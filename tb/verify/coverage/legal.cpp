@@ -41,7 +41,7 @@ void add_vector(std::vector<Operation>& found, TileOp op, DataType type) {
   constexpr unsigned kLayoutField = 1;
   const auto& schema = info(info(op).schema);
   if (schema.pattern == isa::VectorPattern::kImage) return;
-  if (!model::is_in(type, info(info(op).types).members)) return;
+  if (!is_in(type, info(op).types)) return;
   const bool masked =
       schema.second == isa::SourceRole::kEnable || schema.third == isa::SourceRole::kEnable;
   for (const Layout layout : kPlainLayouts) {
@@ -77,7 +77,7 @@ std::vector<TypePair> legal_type_pairs() {
       if (a.id == DataType::kNone || b.id == DataType::kNone) continue;
       if (a.matrix && b.matrix && a.kind == b.kind) found.push_back({TileOp::kTMATMUL, a.id, b.id});
       if (a.mx && b.mx) found.push_back({TileOp::kTMATMULMX, a.id, b.id});
-      if (b.id != DataType::kE8M0 || model::is_in(a.id, info(isa::TypeSet::kExponent).members)) {
+      if (b.id != DataType::kE8M0 || is_in(a.id, isa::TypeSet::kExponent)) {
         found.push_back({TileOp::kTCVT, a.id, b.id});
       }
     }

@@ -7,6 +7,7 @@
 
 #include "sw/base/file.hpp"
 #include "sw/npy/compare.hpp"
+#include "sw/numeric/encode.hpp"
 #include "tb/verify/fuzz/target.hpp"
 
 namespace pto::fuzz {
@@ -40,7 +41,7 @@ void check_as(isa::DataType type, const npy::Header& header, const std::string& 
     require(std::isnan(number) == std::isnan(array->number(i)) &&
                 std::isinf(number) == std::isinf(array->number(i)),
             "conversion neither makes nor loses a NaN or an infinity", name(type));
-    require(std::isnan(number) || npy::encode(type, number) == converted->bits(i),
+    require(std::isnan(number) || numeric::encode(type, number) == converted->bits(i),
             "a rounded number rounds to itself", name(type));
   }
 }

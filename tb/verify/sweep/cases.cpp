@@ -16,7 +16,7 @@ Value Harness::extent(int value, bool dynamic) {
 
 Value Harness::add_input(isa::DataType type, int rows, int columns, Pattern pattern) {
   constexpr double kUnitScale = 127;
-  const int bits = tileop::element_bits(type);
+  const auto bits = static_cast<int>(isa::element_bits(type));
   const auto size = static_cast<size_t>(std::max(bits / 8, 1));
   std::string bytes;
   for (int row = 0; row < rows; ++row) {

@@ -10,7 +10,7 @@
 
 #include "Vcube_default.h"
 #include "Vcube_ulx3s.h"
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
 #include "tb/tests/rtl/cube/lane.hpp"
 
 namespace pto::lane {
@@ -194,13 +194,13 @@ TYPED_TEST(Unpacker, DecodesEveryCodeOfTheNarrowTypesAndASampleOfTheWide) {
   for (const auto& type : isa::rows<DataType>()) {
     if (!type.matrix) continue;
     ++types;
-    const unsigned bits = model::element_bits(type.id);
+    const unsigned bits = isa::element_bits(type.id);
     for (uint32_t i = 0; i < 1U << std::min(bits, 16U); ++i) {
       // Every sign and exponent of a 32-bit type, under fractions of every length.
       const uint32_t code = bits < 32 ? i : i << 23 | this->numbers_.bits() >> 9 >> (i >> 9) % 24;
-      const double value = model::decode(type.id, code);
+      const double value = numeric::decode(type.id, code);
       const uint64_t found = this->unpack(type.id, code, bits);
-      if (model::is_float(type.id)) {
+      if (isa::is_float(type.id)) {
         ASSERT_EQ(essence(found), essence(pack_float(value))) << type.name << " " << code;
       } else {
         ASSERT_EQ(found, pack_integer(std::llround(value))) << type.name << " " << code;
@@ -213,12 +213,12 @@ TYPED_TEST(Unpacker, DecodesEveryCodeOfTheNarrowTypesAndASampleOfTheWide) {
 TYPED_TEST(Unpacker, AppliesEveryScaleToEveryCodeExactly) {
   this->rtl_.scaled_i = 1;
   for (const auto& type : isa::rows<DataType>()) {
-    const unsigned bits = model::element_bits(type.id);
+    const unsigned bits = isa::element_bits(type.id);
     for (int scale = 0; type.scaled && scale <= 0xff; ++scale) {
       this->rtl_.scale_i = static_cast<uint8_t>(scale);
       for (uint32_t code = 0; code < 1U << bits; ++code) {
         const double value =
-            scale == 0xff ? std::nan("") : std::ldexp(model::decode(type.id, code), scale - 127);
+            scale == 0xff ? std::nan("") : std::ldexp(numeric::decode(type.id, code), scale - 127);
         ASSERT_EQ(essence(this->unpack(type.id, code, bits)), essence(pack_float(value)))
             << type.name << " " << code << " under " << scale;
       }
@@ -231,14 +231,14 @@ using QuadUnpacker = Bench<Vcube_default>;
 TEST_F(QuadUnpacker, TakesFourTermsAndZeroesThoseBeyondK) {
   rtl_.quad_i = 1;
   for (const DataType type : {DataType::kS8, DataType::kU8, DataType::kS4X2, DataType::kU4X2}) {
-    const unsigned bits = model::element_bits(type);
+    const unsigned bits = isa::element_bits(type);
     for (unsigned i = 0; i < 10'000; ++i) {
       const uint32_t codes = numbers_.bits() >> (32 - 4 * bits);
       const unsigned terms = 1 + i % 4;
       uint64_t expected = 0;
       for (unsigned term = 0; term < terms; ++term) {
         const uint32_t code = codes >> term * bits & ((1U << bits) - 1);
-        expected |= pack_quad_term(std::llround(model::decode(type, code)), term);
+        expected |= pack_quad_term(std::llround(numeric::decode(type, code)), term);
       }
       rtl_.present_i = static_cast<uint8_t>((1U << terms) - 1);
       ASSERT_EQ(unpack(type, codes, 4 * bits), expected) << name(type) << " " << codes;

@@ -9,7 +9,7 @@
 #include <random>
 #include <vector>
 
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
 
 namespace pto::test {
 namespace {
@@ -75,7 +75,7 @@ class Writer {
     text_ += fmt::format(
         "BSTART.STD FALL\nhl.liu {}, ->a0\nhl.liu {}, ->a1\nBSTART.TLOAD {}\n{}B.IOR [a0, a1], "
         "[]\n",
-        symbol, divide_up(columns * model::element_bits(type), 8), name(type), header);
+        symbol, divide_up(columns * isa::element_bits(type), 8), name(type), header);
   }
 
   std::string local_source(char hand, unsigned bits) {
@@ -87,7 +87,7 @@ class Writer {
                  char hand) {
     const bool local = place == Place::kLocal;
     const unsigned pitch = std::max(std::bit_ceil(columns), local ? chain_.scale_pitch : 1);
-    const unsigned bits = rows * pitch * model::element_bits(type);
+    const unsigned bits = rows * pitch * isa::element_bits(type);
     const std::string binding =
         local ? local_source(hand, bits)
               : fmt::format("B.IOS mask=1111, ->S{}<{}>\n", shared_++, tile_size(bits));
@@ -101,7 +101,7 @@ class Writer {
       return;
     }
     const bool is_a = hand == 't';
-    const unsigned bits = model::element_bits(factor.type);
+    const unsigned bits = isa::element_bits(factor.type);
     const unsigned cells = is_a ? divide_up(columns * bits * cell_rows_, kCellBits)
                                 : divide_up(columns, 8) * divide_up(rows * bits * 8, kCellBits);
     load(symbol, factor.type, columns,
@@ -142,13 +142,13 @@ class Writer {
 };
 
 std::vector<uint8_t> small_elements(DataType type, std::mt19937& random) {
-  const unsigned bytes = divide_up(model::element_bits(type), 8);  // any 4-bit value is small
+  const unsigned bytes = divide_up(isa::element_bits(type), 8);  // any 4-bit value is small
   const double least = type == DataType::kE8M0 || bytes > 1 ? 1.0 / 64 : 0;
   std::vector<uint8_t> memory;
   while (memory.size() < kInputBytes) {
     const auto code = static_cast<uint32_t>(random() >> (32 - 8 * bytes));
-    if (model::is_float(type) && model::element_bits(type) > 4) {
-      const double size = std::fabs(model::decode(type, code));
+    if (isa::is_float(type) && isa::element_bits(type) > 4) {
+      const double size = std::fabs(numeric::decode(type, code));
       if (std::isnan(size) || size < least || size > 16) continue;
     }
     for (unsigned i = 0; i < bytes; ++i) memory.push_back(static_cast<uint8_t>(code >> 8 * i));

@@ -6,7 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/element/lanes.hpp"
 #include "tb/tests/rtl/element/oracle.hpp"
 
@@ -15,11 +16,8 @@ namespace {
 
 using isa::DataType;
 using isa::Rounding;
-using model::Control;
-using model::element_bits;
 using model::ElementOperation;
-using model::is_float;
-using model::ones;
+using numeric::Control;
 using Function = isa::VectorFunction;
 
 const bool kExhaustive = std::getenv("PTO_EXHAUSTIVE") != nullptr;
@@ -171,7 +169,7 @@ TEST_F(ElementTest, SpecialValuesMeetInEveryWay) {
                          << f.fraction_bits << f.padding;
     std::vector<uint64_t> values;
     for (const uint64_t value :
-         {uint64_t{0}, step, model::one_of(type), top - step, top, top + step, f.nan}) {
+         {uint64_t{0}, step, numeric::one_of(type), top - step, top, top + step, f.nan}) {
       values.insert(values.end(), {value, value | uint64_t{1} << f.sign_bit()});
     }
     for (const uint64_t a : values) {
@@ -252,7 +250,7 @@ TEST_F(ElementTest, OneIsOneInEveryArithmeticType) {
   for (const auto& types : {kFloats, kIntegers}) {
     for (const DataType type : types) {
       const uint64_t one = expected({Function::kConvert, DataType::kU8, type}, 1, 0, 0).bits;
-      EXPECT_EQ(model::one_of(type), one);
+      EXPECT_EQ(numeric::one_of(type), one);
       EXPECT_EQ(lanes_.one_of(type), one);
     }
   }

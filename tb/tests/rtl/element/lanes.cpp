@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/element/oracle.hpp"
 
 namespace pto::element {
@@ -12,7 +13,7 @@ namespace {
 bool comes_early(const model::ElementOperation& operation) {
   using enum isa::VectorFunction;
   const isa::VectorFunction function = operation.function;
-  if (function == kAdd || function == kSub) return !model::is_float(operation.source);
+  if (function == kAdd || function == kSub) return !isa::is_float(operation.source);
   return function != kMul && function != kFma && function != kConvert && function != kQuant &&
          function != kDequant;
 }
@@ -32,10 +33,10 @@ Lanes::~Lanes() {
   for (unsigned i = 0; i < rtl_->latency_o; ++i) idle(0);
 }
 
-model::Element Lanes::feed(const model::ElementOperation& operation, uint64_t a, uint64_t b,
-                           uint64_t c) {
-  const bool wide = model::element_bits(operation.source) == 64 ||
-                    model::element_bits(operation.destination) == 64;
+numeric::Element Lanes::feed(const model::ElementOperation& operation, uint64_t a, uint64_t b,
+                             uint64_t c) {
+  const bool wide =
+      isa::element_bits(operation.source) == 64 || isa::element_bits(operation.destination) == 64;
   const Job job{wide ? 2U : 3U, operation, {a, b, c}, expected(operation, a, b, c)};
   check("the model", job, model::evaluate(operation, a, b, c));
   step(job);
@@ -96,7 +97,7 @@ void Lanes::step(const Job& job) {
   in_flight_.pop_front();
 }
 
-void Lanes::check(const char* who, const Job& job, model::Element found) {
+void Lanes::check(const char* who, const Job& job, numeric::Element found) {
   constexpr unsigned kReported = 8;
   if (found == job.wanted || ++failures_ > kReported) return;
   const model::ElementOperation& operation = job.operation;

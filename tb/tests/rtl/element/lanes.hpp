@@ -22,8 +22,8 @@ class Lanes {
   ~Lanes();
 
   // Takes a cycle, and returns what the result has to be. The 32-bit lane skips 64-bit types.
-  model::Element feed(const model::ElementOperation& operation, uint64_t a, uint64_t b = 0,
-                      uint64_t c = 0);
+  numeric::Element feed(const model::ElementOperation& operation, uint64_t a, uint64_t b = 0,
+                        uint64_t c = 0);
 
   // A cycle without an operation, with `noise` on the operands.
   void idle(uint64_t noise);
@@ -36,12 +36,12 @@ class Lanes {
     unsigned lanes = 0;  // a bit for each
     model::ElementOperation operation{};
     std::array<uint64_t, 3> operands{};
-    model::Element wanted{};
+    numeric::Element wanted{};
   };
 
   void tick();
   void step(const Job& job);
-  void check(const char* who, const Job& job, model::Element found);
+  void check(const char* who, const Job& job, numeric::Element found);
 
   std::unique_ptr<VerilatedContext> context_;
   std::unique_ptr<Velement_lanes> rtl_;

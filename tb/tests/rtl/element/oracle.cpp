@@ -10,23 +10,21 @@
 // MPFR declares its functions on intmax_t only after <cstdint>.
 #include <mpfr.h>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::element {
 namespace {
 
 using isa::DataType;
 using isa::Rounding;
-using model::Control;
-using model::Element;
-using model::element_bits;
 using model::ElementOperation;
-using model::is_float;
-using model::kInexact;
-using model::kInvalid;
-using model::kOverflow;
-using model::kUnderflow;
-using model::ones;
+using numeric::Control;
+using numeric::Element;
+using numeric::kInexact;
+using numeric::kInvalid;
+using numeric::kOverflow;
+using numeric::kUnderflow;
 using Function = isa::VectorFunction;
 
 // Precise enough for any product of two FP32 numbers, plus an integer.
@@ -123,7 +121,7 @@ Real value_of(DataType type, uint64_t bits) {
   if (is_float(type)) return Real(float_value(type, bits));
   Real value;
   mpfr_set_uj(value, bits & ones(element_bits(type)), MPFR_RNDN);
-  if (is_signed(type)) mpfr_set_sj(value, model::sign_extend(bits, element_bits(type)), MPFR_RNDN);
+  if (is_signed(type)) mpfr_set_sj(value, sign_extend(bits, element_bits(type)), MPFR_RNDN);
   return value;
 }
 
@@ -237,7 +235,7 @@ Element to_integer(DataType type, const Real& value, Control control, bool modul
   const Element indefinite{is_signed(type) ? least : most, kInvalid};
   if (value.nan()) return control.saturate || modular ? Element{0, kInvalid} : indefinite;
   const Real whole = rounded(value, 0, control.rounding);
-  const model::Flags flags = mpfr_equal_p(whole, value) ? 0 : kInexact;
+  const numeric::Flags flags = mpfr_equal_p(whole, value) ? 0 : kInexact;
   const uint64_t limit = value.negative() ? least : most;
   if (mpfr_cmpabs(whole, value_of(type, limit)) <= 0) return {wrapped(type, whole), flags};
   if (modular && !value.infinite()) return {control.saturate ? limit : wrapped(type, whole), flags};
@@ -313,7 +311,7 @@ Element exact_function(const ElementOperation& operation, uint64_t a, uint64_t b
   const Function function = operation.function;
   const Real x = value_of(type, a);
   const Real y = value_of(type, b);
-  const model::Flags flags =
+  const numeric::Flags flags =
       signals(type, a) || (function != Function::kRelu && signals(type, b)) ? kInvalid : 0;
   if (function == Function::kCompare) return {compare(operation.comparison, x, y), flags};
   if (x.nan() && (function == Function::kAbs || function == Function::kNeg)) {

@@ -20,7 +20,7 @@ struct Fields {
 
 Fields fields_of(isa::DataType type);
 
-model::Element expected(const model::ElementOperation& operation, uint64_t a, uint64_t b,
-                        uint64_t c);
+numeric::Element expected(const model::ElementOperation& operation, uint64_t a, uint64_t b,
+                          uint64_t c);
 
 }  // namespace pto::element

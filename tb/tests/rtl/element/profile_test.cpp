@@ -4,14 +4,15 @@
 
 #include <bit>
 
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/element/lanes.hpp"
 
 namespace pto::element {
 namespace {
 
 using isa::DataType;
-using model::Control;
-using model::Element;
+using numeric::Control;
+using numeric::Element;
 using Function = isa::VectorFunction;
 using namespace test::profile;
 
@@ -57,9 +58,9 @@ TEST_F(ElementProfile, ZerosAreEqualAndNansUnordered) {
 TEST_F(ElementProfile, InvalidConversionsGiveTheIndefiniteInteger) {
   for (const json& vector : group("invalid_float_to_integer")) {
     const DataType type = type_of(vector.at("destination"));
-    const char* key = model::element_bits(type) == 4 ? "expected_lane_raw" : "expected_raw";
+    const char* key = isa::element_bits(type) == 4 ? "expected_lane_raw" : "expected_raw";
     EXPECT_EQ(convert(DataType::kFP32, type, fp32(vector.at("input"))),
-              (Element{raw(vector.at(key)), model::kInvalid}))
+              (Element{raw(vector.at(key)), numeric::kInvalid}))
         << vector;
   }
 }
@@ -118,7 +119,7 @@ TEST_F(ElementProfile, ConversionsRoundAndThenSaturate) {
       const DataType type = type_of(vector.at("destination"));
       const Control control{rounding_of(vector.value("mode", "RNE")), vector.value("sat", false)};
       const uint64_t bits = convert(DataType::kFP32, type, fp32(vector.at("input")), control).bits;
-      EXPECT_EQ(model::is_float(type) ? static_cast<double>(bits) : read(type, bits),
+      EXPECT_EQ(isa::is_float(type) ? static_cast<double>(bits) : read(type, bits),
                 number(vector.at("expected")))
           << vector;
     }
@@ -161,8 +162,8 @@ TEST_F(ElementProfile, SubnormalsAreKeptAndTininessIsJudgedAfterRounding) {
       const double value = read(DataType::kFP32, bits) * (1 - gap);
       return convert(DataType::kFP64, DataType::kFP32, std::bit_cast<uint64_t>(value));
     };
-    EXPECT_EQ(from_below(0x1p-25), (Element{bits, model::kInexact}));
-    EXPECT_EQ(from_below(0x1p-24), (Element{bits, model::kUnderflow}));
+    EXPECT_EQ(from_below(0x1p-25), (Element{bits, numeric::kInexact}));
+    EXPECT_EQ(from_below(0x1p-24), (Element{bits, numeric::kUnderflow}));
   }
 }
 

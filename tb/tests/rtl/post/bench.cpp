@@ -271,7 +271,7 @@ class Bench {
     require(placed.index == run.job, "a run is reported before the last job's completion");
     --placed.unwritten_runs;
     const Job& job = jobs_[run.job];
-    const unsigned bits = model::element_bits(job.mode.output_type());
+    const unsigned bits = isa::element_bits(job.mode.output_type());
     for (unsigned row = run.row; row < std::min(run.row + report_.lanes, job.m); ++row) {
       for (unsigned column = run.column; column < end_of(run); ++column) {
         report_.outcomes[run.job].d[row * job.n + column] =

@@ -48,13 +48,11 @@ class Writer {
     unsigned pitch = std::bit_ceil(columns);
     unsigned serial = 0;
 
-    [[nodiscard]] unsigned row_bytes() const {
-      return (columns * model::element_bits(type) + 7) / 8;
-    }
+    [[nodiscard]] unsigned row_bytes() const { return (columns * isa::element_bits(type) + 7) / 8; }
 
     [[nodiscard]] std::string size() const {
       const unsigned height = layout == "M16" ? 16 : layout == "M32" ? 32 : rows;
-      unsigned bytes = height * pitch * model::element_bits(type) / 8;
+      unsigned bytes = height * pitch * isa::element_bits(type) / 8;
       if (layout == "N8") bytes = pitch * 16;
       bytes = std::max(128U, std::bit_ceil(bytes));
       return bytes < 1024 ? fmt::format("{}B", bytes) : fmt::format("{}KB", bytes / 1024);

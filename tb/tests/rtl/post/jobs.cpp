@@ -6,6 +6,7 @@
 #include <array>
 
 #include "sw/model/dot.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::post {
 namespace {
@@ -33,7 +34,7 @@ std::vector<int> edges(DataType type) {
     default:
       break;
   }
-  const int width = static_cast<int>(model::element_bits(type));
+  const int width = static_cast<int>(isa::element_bits(type));
   return {-1, 1, width / 2, width - 1, width, width + 20};
 }
 
@@ -42,7 +43,7 @@ int exponent_of_fp19(uint64_t fp19) { return static_cast<int>(fp19 >> 10 & 0xff)
 }  // namespace
 
 unsigned Job::cell_columns() const {
-  return 1024 / cell_rows() / model::element_bits(mode.output_type());
+  return 1024 / cell_rows() / isa::element_bits(mode.output_type());
 }
 
 unsigned Job::widest() const { return 64 * cell_columns(); }
@@ -62,8 +63,8 @@ std::string Job::describe() const {
 Outcome modelled(const Job& job) {
   Outcome outcome;
   const DataType type = job.mode.sum_type;
-  const auto keep = [&](std::vector<uint32_t>& tile, model::Encoded element) {
-    tile.push_back(element.bits);
+  const auto keep = [&](std::vector<uint32_t>& tile, numeric::Element element) {
+    tile.push_back(static_cast<uint32_t>(element.bits));
     outcome.flags |= element.flags;
   };
   for (unsigned row = 0; row < job.m; ++row) {
@@ -74,9 +75,10 @@ Outcome modelled(const Job& job) {
       keep(outcome.d, postprocess(job.mode, sums.back(), job.quant[column], job.slope[column]));
     }
     if (job.row_max) {
-      model::Encoded most = model::max_of(type, sums, job.max_abs);
+      numeric::Element most = model::max_of(type, sums, job.max_abs);
       outcome.flags |= most.flags;
-      if (!job.seeds.empty()) most = model::max_step(type, job.seeds[row], most.bits, job.max_abs);
+      if (!job.seeds.empty())
+        most = model::max_step(type, job.seeds[row], static_cast<uint32_t>(most.bits), job.max_abs);
       keep(outcome.row_max, most);
     }
     const size_t size = info(job.group_size).columns;

@@ -36,7 +36,7 @@ struct Outcome {
   std::vector<uint32_t> d;  // m x n
   std::vector<uint32_t> row_max;
   std::vector<uint32_t> group_max;  // m x groups
-  model::Flags flags = 0;
+  numeric::Flags flags = 0;
 };
 
 Outcome modelled(const Job& job);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/post/expect.hpp"
 #include "tb/tests/support/profile.hpp"
 
@@ -92,7 +93,7 @@ class Specification : public test::profile::Vectors {
 
   // Converts with a scale of one, and counts the case, if a mode leads from FP32 to that type.
   void expect_converts(const std::string& type, const std::string& input, uint32_t expected,
-                       model::Control control = {}) {
+                       numeric::Control control = {}) {
     const std::map<std::string, Prequant> modes{
         {"FP32", Prequant::kQF322F32_PRE},  {"FP16", Prequant::kF322F16},
         {"BF16", Prequant::kF322BF16},      {"E4M3", Prequant::kQF322FP8_PRE},

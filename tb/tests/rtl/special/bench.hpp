@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "Vspecial_bench.h"
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/special/reference.hpp"
 
 namespace pto::test {
@@ -20,9 +21,9 @@ class Bench {
   }
 
   // Offers each case as soon as it is taken. They must all be for the same one of the two units.
-  std::vector<model::Element> run(std::span<const Case> cases) {
+  std::vector<numeric::Element> run(std::span<const Case> cases) {
     constexpr int kPatience = 2000;
-    std::vector<model::Element> results;
+    std::vector<numeric::Element> results;
     size_t next = 0;
     int waited = 0;
     for (cycles_ = 0; results.size() < cases.size(); ++cycles_) {

@@ -9,15 +9,14 @@
 #include <cmath>
 #include <limits>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::test {
 namespace {
 
-using model::ones;
-
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr model::Flags kNv = 1, kDz = 2, kOf = 4, kUf = 8, kNx = 16;
+constexpr numeric::Flags kNv = 1, kDz = 2, kOf = 4, kUf = 8, kNx = 16;
 constexpr int kWorkingBits = 100;
 constexpr int kConstantBits = 200;
 
@@ -72,7 +71,7 @@ bool signals(const Format& format, uint64_t element) {
   return std::isnan(format.decode(element)) && (element & format.nan) != format.nan;
 }
 
-double distance(Real& exact, model::Uint128 value, int point) {
+double distance(Real& exact, numeric::Uint128 value, int point) {
   mpfr_mul_2si(exact, exact, point - 64, MPFR_RNDN);
   mpfr_sub_ui(exact, exact, static_cast<uint64_t>(value >> 64), MPFR_RNDN);
   mpfr_mul_2si(exact, exact, 64, MPFR_RNDN);
@@ -90,9 +89,9 @@ std::string describe(const Case& c) {
 double Format::decode(uint64_t element) const {
   const auto low = static_cast<unsigned>(padding);
   const auto width = static_cast<unsigned>(fraction_bits);
-  const uint64_t fraction = model::field(element, low, width);
+  const uint64_t fraction = field(element, low, width);
   const auto exponent =
-      static_cast<int>(model::field(element, low + width, static_cast<unsigned>(exponent_bits)));
+      static_cast<int>(field(element, low + width, static_cast<unsigned>(exponent_bits)));
   const double sign = (element >> (padding + bits() - 1) & 1) != 0 ? -1 : 1;
   if (exponent == 2 * bias() + 1 && (type != Type::kE4M3 || fraction == ones(width))) {
     return fraction == 0 ? sign * kInfinity : std::numeric_limits<double>::quiet_NaN();
@@ -121,7 +120,7 @@ Accuracy accuracy_of(const Format& format, const Case& c, uint64_t result) {
     }
     return std::bit_cast<uint64_t>(got) == std::bit_cast<uint64_t>(wanted);
   };
-  const auto only = [&](double wanted, model::Flags flags) {
+  const auto only = [&](double wanted, numeric::Flags flags) {
     return Accuracy{is(wanted), flags, is(wanted) ? 0 : kInfinity};
   };
 
@@ -166,20 +165,20 @@ Accuracy accuracy_of(const Format& format, const Case& c, uint64_t result) {
           std::isfinite(got) ? std::abs(mpfr_get_d(exact, MPFR_RNDN)) : kInfinity};
 }
 
-double error_in_log2e(model::Uint128 value, int point) {
+double error_in_log2e(numeric::Uint128 value, int point) {
   Real exact(0, kConstantBits);
   mpfr_const_log2(exact, MPFR_RNDN);
   mpfr_ui_div(exact, 1, exact, MPFR_RNDN);
   return distance(exact, value, point);
 }
 
-double error_in_factor_log(model::Uint128 value, int point, int k) {
+double error_in_factor_log(numeric::Uint128 value, int point, int k) {
   Real exact(std::ldexp(1, -k), kConstantBits);
   mpfr_log1p(exact, exact, MPFR_RNDN);
   return distance(exact, value, point);
 }
 
-double error_in_coefficient(model::Uint128 value, int point, double t, int order) {
+double error_in_coefficient(numeric::Uint128 value, int point, double t, int order) {
   Real exact(t, kConstantBits);
   Real ln2(0, kConstantBits);
   mpfr_const_log2(ln2, MPFR_RNDN);

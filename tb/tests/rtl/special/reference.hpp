@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "sw/model/exact.hpp"
+#include "sw/numeric/encode.hpp"
 
 namespace pto::test {
 
@@ -49,18 +49,18 @@ inline constexpr std::array kFormats{
 };
 
 struct Accuracy {
-  bool value_right;    // correctly rounded, down to the sign of a zero and the bits of a NaN
-  model::Flags flags;  // of the correctly rounded result
-  double ulps;         // from the exact result; infinite for a wrong result that is not finite
+  bool value_right;      // correctly rounded, down to the sign of a zero and the bits of a NaN
+  numeric::Flags flags;  // of the correctly rounded result
+  double ulps;           // from the exact result; infinite for a wrong result that is not finite
 };
 
 // For RNE, RTZ, RTM and RTP.
 Accuracy accuracy_of(const Format& format, const Case& c, uint64_t result);
 
 // How far value * 2^-point is from a constant, in units of 2^-point.
-double error_in_log2e(model::Uint128 value, int point);
-double error_in_factor_log(model::Uint128 value, int point, int k);  // ln(1 + 2^-k)
+double error_in_log2e(numeric::Uint128 value, int point);
+double error_in_factor_log(numeric::Uint128 value, int point, int k);  // ln(1 + 2^-k)
 // The coefficient of this order in the series of 2^t about t.
-double error_in_coefficient(model::Uint128 value, int point, double t, int order);
+double error_in_coefficient(numeric::Uint128 value, int point, double t, int order);
 
 }  // namespace pto::test

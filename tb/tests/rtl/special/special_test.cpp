@@ -9,7 +9,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
 #include "sw/model/element.hpp"
 #include "sw/model/special_tables.hpp"
 #include "tb/tests/rtl/special/bench.hpp"
@@ -17,8 +17,7 @@
 namespace pto::test {
 namespace {
 
-using model::Element;
-using model::ones;
+using numeric::Element;
 using Cases = std::vector<Case>;
 
 constexpr std::array kUnary{Function::kExp, Function::kLog, Function::kRecip, Function::kSqrt,
@@ -162,9 +161,9 @@ TEST_F(Special, IntegersDivideTowardsZeroAndTakeTheDivisorsSign) {
   __extension__ using Int128 = __int128;
   for (const Type type : {Type::kS8, Type::kS16, Type::kS32, Type::kS64, Type::kU8, Type::kU16,
                           Type::kU32, Type::kU64}) {
-    const unsigned bits = model::element_bits(type);
+    const unsigned bits = isa::element_bits(type);
     const auto value = [&](uint64_t x) {
-      return info(type).kind == isa::NumberKind::kSigned ? model::sign_extend(x, bits) : Int128{x};
+      return info(type).kind == isa::NumberKind::kSigned ? sign_extend(x, bits) : Int128{x};
     };
     const auto width = static_cast<int>(bits);
     Cases cases{{Function::kDiv, type, uint64_t{1} << (bits - 1), ones(bits)}};
@@ -243,7 +242,7 @@ TEST_F(Special, TheOperandsDecideTheCycles) {
 
 TEST_F(Special, TheConstantsAreTheSameOnBothSidesAndRoundedFromTheExactValues) {
   using namespace model::tables;
-  using model::Uint128;
+  using numeric::Uint128;
   constexpr double kHalf = 0.51;
   constexpr size_t kLn2Entry = 11;
   EXPECT_EQ(bench_.peek(0).log2e_o, kLog2e);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sw/npy/compare.hpp"
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/sw/data/fixture.hpp"
 
 namespace pto {
@@ -67,16 +68,16 @@ TEST_F(Data, NumbersAreRoundedAsMlDtypesDoes) {
 
 TEST(Numbers, ThatATypeCannotHoldAreNotEncoded) {
   using enum DataType;
-  EXPECT_EQ(npy::encode(kS8, -128), 0x80);
-  EXPECT_EQ(npy::encode(kS64, INT64_MAX), INT64_MAX);
-  EXPECT_EQ(npy::encode(kU64, UINT64_MAX), UINT64_MAX);
-  EXPECT_EQ(npy::encode(kE8M0, 0.25), 125);
+  EXPECT_EQ(numeric::encode(kS8, -128), 0x80);
+  EXPECT_EQ(numeric::encode(kS64, INT64_MAX), INT64_MAX);
+  EXPECT_EQ(numeric::encode(kU64, UINT64_MAX), UINT64_MAX);
+  EXPECT_EQ(numeric::encode(kE8M0, 0.25), 125);
   const std::vector<std::pair<DataType, npy::Number>> refused{
       {kS8, 128},         {kS8, 0.5},        {kU8, -1},        {kS4X2, 8}, {kS32, NAN},
       {kS64, UINT64_MAX}, {kFP16, 65520},    {kE8M0, 3},       {kE8M0, 0}, {kE2M1X2, 7},
       {kE2M1X2, NAN},     {kE3M2, INFINITY}, {kE4M3, INFINITY}};
   for (const auto& [type, number] : refused) {
-    EXPECT_EQ(npy::encode(type, number), std::nullopt) << name(type) << ' ' << number;
+    EXPECT_EQ(numeric::encode(type, number), std::nullopt) << name(type) << ' ' << number;
   }
 }
 

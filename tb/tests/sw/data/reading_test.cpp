@@ -1,5 +1,6 @@
 // Whether a file holds bits or numbers, and what conversion may lose.
 
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/sw/data/fixture.hpp"
 
 namespace pto {
@@ -101,8 +102,8 @@ TEST_F(Reading, OfNumbersThatAllUnderflowIsRefused) {
 
 TEST_F(Reading, OfAWideIntegerRoundsOnce) {
   const uint64_t above_tie = (uint64_t{1} << 60) + (uint64_t{1} << 36) + 1;
-  EXPECT_EQ(npy::encode(kFP32, above_tie), 0x5d800001);
-  EXPECT_EQ(npy::encode(kFP32, above_tie - 1), 0x5d800000);
+  EXPECT_EQ(numeric::encode(kFP32, above_tie), 0x5d800001);
+  EXPECT_EQ(numeric::encode(kFP32, above_tie - 1), 0x5d800000);
 }
 
 TEST_F(Reading, OfAGoldenFileWithAToleranceKeepsItsPrecision) {

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "sw/model/dot.hpp"
-#include "sw/model/number.hpp"
+#include "sw/model/postprocess.hpp"
 
 namespace pto::model {
 namespace {
@@ -238,11 +238,11 @@ void expect_rounding_between(DataType type, Neighbour below, Neighbour above, do
   for (const double part : {0x1p-20, 0.5 - 0x1p-20, 0.5, 0.5 + 0x1p-20, 1 - 0x1p-20}) {
     const double value = below.value + (above.value - below.value) * part;
     for (const auto& mode : isa::rows<Rounding>()) {
-      Encoded wanted{choose(below, above, value, mode.id).bits,
+      Element wanted{choose(below, above, value, mode.id).bits,
                      std::abs(value) < least_normal ? 0x18U : 0x10U};
       const bool keeps_sign = is_float(type) && element_bits(type) > 8;
       if (wanted.bits == 0 && value < 0 && keeps_sign) wanted.bits = 1U << (element_bits(type) - 1);
-      if (encode(type, value, {mode.id}) != wanted) {
+      if (round_output(type, value, {mode.id}) != wanted) {
         FAIL() << name(type) << " " << mode.name << " of " << std::hexfloat << value;
       }
     }
@@ -263,7 +263,7 @@ TEST(Encode, RoundsBetweenEveryPairOfNeighboursInEveryMode) {
     }
     std::optional<Neighbour> below;
     for (const auto& [value, bits] : codes) {
-      ASSERT_EQ(encode(type, value, {}), Encoded{bits}) << name(type) << " " << value;
+      ASSERT_EQ(round_output(type, value, {}), Element{bits}) << name(type) << " " << value;
       if (below) expect_rounding_between(type, *below, {value, bits}, least_normal);
       ASSERT_FALSE(HasFatalFailure());
       below = {value, bits};
@@ -282,7 +282,7 @@ TEST(Encode, RoundsProductsToFp32AsMpfrDoes) {
                                          {Rounding::kRTM, MPFR_RNDD},
                                          {Rounding::kRTP, MPFR_RNDU}}) {
       const float wanted = mpfr_get_flt(Exact(value).get(), mode);
-      const Encoded found = encode(DataType::kFP32, value, {rounding});
+      const Element found = round_output(DataType::kFP32, value, {rounding});
       ASSERT_EQ(found.bits, std::bit_cast<uint32_t>(wanted)) << std::hexfloat << value;
       ASSERT_EQ(found.flags != 0, wanted != value);
     }
@@ -291,25 +291,26 @@ TEST(Encode, RoundsProductsToFp32AsMpfrDoes) {
 
 TEST(Encode, OverflowGivesInfinityInEveryModeOrTheLargestWhenSaturating) {
   for (const auto& mode : isa::rows<Rounding>()) {
-    EXPECT_EQ(encode(DataType::kFP32, -0x1p128, {mode.id}), (Encoded{0xff800000, 0x14}));
-    EXPECT_EQ(encode(DataType::kFP16, 65536, {mode.id}), (Encoded{0x7c00, 0x14}));
-    EXPECT_EQ(encode(DataType::kBF16, -0x1p200, {mode.id, true}), (Encoded{0xff7f, 0x14}));
+    EXPECT_EQ(round_output(DataType::kFP32, -0x1p128, {mode.id}), (Element{0xff800000, 0x14}));
+    EXPECT_EQ(round_output(DataType::kFP16, 65536, {mode.id}), (Element{0x7c00, 0x14}));
+    EXPECT_EQ(round_output(DataType::kBF16, -0x1p200, {mode.id, true}), (Element{0xff7f, 0x14}));
   }
-  EXPECT_EQ(encode(DataType::kFP16, 65519, {}), (Encoded{0x7bff, 0x10}));
-  EXPECT_EQ(encode(DataType::kFP16, 65520, {}), (Encoded{0x7c00, 0x14}));
+  EXPECT_EQ(round_output(DataType::kFP16, 65519, {}), (Element{0x7bff, 0x10}));
+  EXPECT_EQ(round_output(DataType::kFP16, 65520, {}), (Element{0x7c00, 0x14}));
 }
 
 TEST(Encode, EightBitFloatsOverflowBeforeRounding) {
-  EXPECT_EQ(encode(DataType::kE4M3, -448.001, {}), (Encoded{0x7f, 0x14}));
-  EXPECT_EQ(encode(DataType::kE4M3, -448.001, {.saturate = true}), (Encoded{0xfe, 0x14}));
-  EXPECT_EQ(encode(DataType::kHiF8, -32769, {}), (Encoded{0xef, 0x14}));
-  EXPECT_EQ(encode(DataType::kHiF8, 32769, {.saturate = true}), (Encoded{0x6e, 0x14}));
+  EXPECT_EQ(round_output(DataType::kE4M3, -448.001, {}), (Element{0x7f, 0x14}));
+  EXPECT_EQ(round_output(DataType::kE4M3, -448.001, {.saturate = true}), (Element{0xfe, 0x14}));
+  EXPECT_EQ(round_output(DataType::kHiF8, -32769, {}), (Element{0xef, 0x14}));
+  EXPECT_EQ(round_output(DataType::kHiF8, 32769, {.saturate = true}), (Element{0x6e, 0x14}));
 }
 
 TEST(Encode, IntegersWrapHoweverLargeTheValue) {
-  EXPECT_EQ(encode(DataType::kS32, -0x1p40 - 5, {}), (Encoded{0xfffffffb, 0x14}));
-  EXPECT_EQ(encode(DataType::kS32, -0x1p150, {}), (Encoded{0, 0x14}));
-  EXPECT_EQ(encode(DataType::kS32, -0x1p150, {.saturate = true}), (Encoded{0x80000000, 0x14}));
+  EXPECT_EQ(round_output(DataType::kS32, -0x1p40 - 5, {}), (Element{0xfffffffb, 0x14}));
+  EXPECT_EQ(round_output(DataType::kS32, -0x1p150, {}), (Element{0, 0x14}));
+  EXPECT_EQ(round_output(DataType::kS32, -0x1p150, {.saturate = true}),
+            (Element{0x80000000, 0x14}));
 }
 
 }  // namespace

@@ -23,12 +23,6 @@ class Profile : public Vectors {
 
 uint32_t raw(const json& value) { return static_cast<uint32_t>(number(value)); }
 
-Encoded convert(DataType type, double value, Control control) {
-  if (std::isnan(value)) return encode_nan(type, false, control.saturate);
-  if (std::isinf(value)) return encode_infinity(type, value < 0, control.saturate);
-  return encode(type, value, control);
-}
-
 TEST_F(Profile, NarrowCodesHaveTheirValues) {
   for (const json& vector : group("low_precision_encoding")) {
     const double found = decode(type_of(vector.at("data_type")), raw(vector.at("raw")));
@@ -61,7 +55,8 @@ TEST_F(Profile, ConversionsRoundAndThenSaturate) {
     for (const json& vector : group(name)) {
       const DataType type = type_of(vector.at("destination"));
       const Control control{rounding_of(vector.value("mode", "RNE")), vector.value("sat", false)};
-      const uint32_t bits = convert(type, number(vector.at("input")), control).bits;
+      const auto bits =
+          static_cast<uint32_t>(round_output(type, number(vector.at("input")), control).bits);
       EXPECT_EQ(is_float(type) ? bits : decode(type, bits), number(vector.at("expected")))
           << vector;
     }
@@ -73,7 +68,7 @@ TEST_F(Profile, InvalidConversionsGiveTheIndefiniteInteger) {
     const DataType type = type_of(vector.at("destination"));
     if (element_bits(type) == 64) continue;  // no matrix has such a result
     const json& wanted = vector.at(element_bits(type) == 4 ? "expected_lane_raw" : "expected_raw");
-    EXPECT_EQ(convert(type, number(vector.at("input")), {}), (Encoded{raw(wanted), kInvalid}))
+    EXPECT_EQ(round_output(type, number(vector.at("input")), {}), (Element{raw(wanted), kInvalid}))
         << vector;
   }
 }
@@ -92,7 +87,7 @@ TEST_F(Profile, PostprocessingGivesTheListedBitsAndFlags) {
       sum = is_float(mode.sum_type) ? fp32(vector.at("input")) : raw(vector.at("input"));
     }
     const auto offset = static_cast<uint64_t>(std::stoll(vector.value("signed_offset", "0")));
-    const Encoded wanted{raw(vector.at("expected_raw")),
+    const Element wanted{raw(vector.at("expected_raw")),
                          flags_of(vector.value("expected_flags", json::array()))};
     EXPECT_EQ(mode.output_type(), type_of(vector.at("destination")));
     EXPECT_EQ(postprocess(mode, sum, (offset & 0x1ff) << 37 | fp32(vector.value("fp19_scale", "1")),
@@ -156,8 +151,9 @@ TEST_F(Profile, AScaleCoversThirtyTwoTerms) {
             each(vector.at("expected_acc_with_prior_3")));
 
   const json& single = matrix_case("mx-e8m0-scale");
-  const Tile base = make_tile(DataType::kE4M3, 1, 1,
-                              {encode(DataType::kE4M3, number(single.at("base")), {}).bits});
+  const Tile base = make_tile(
+      DataType::kE4M3, 1, 1,
+      {static_cast<uint32_t>(encode(DataType::kE4M3, number(single.at("base"))).value())});
   const Tile scale = make_tile(DataType::kE8M0, 1, 1, {raw(single.at("e8m0"))});
   EXPECT_EQ(multiply({1, 1, 1, {&base, false, &scale}, {&b}}), each(single.at("expected")));
 }

@@ -127,7 +127,7 @@ constexpr uint64_t kOne = 0x3f800000;  // as a quantisation parameter
 constexpr uint64_t kHalfSlope = 0x1f800;
 
 // sum * (1024 + fraction) / 2^shift in integers, ties to even, then the two clamps.
-Encoded requantise(int64_t sum, int64_t fraction, unsigned shift, int64_t offset, unsigned width) {
+Element requantise(int64_t sum, int64_t fraction, unsigned shift, int64_t offset, unsigned width) {
   const int64_t product = sum * (1024 + fraction);
   const int64_t rest = product & ((int64_t{1} << shift) - 1);
   const int64_t rounded =
@@ -163,19 +163,19 @@ TEST(Postprocess, RequantisationAgreesWithExactIntegers) {
 TEST(Postprocess, TheSlopeReplacesTheScaleOnANegativeSum) {
   const PostMode mode{DataType::kFP32, Prequant::kQF322F32_PRE, Relu::kLReLU, {}};
   const uint64_t four = 0x40800000;
-  EXPECT_EQ(postprocess(mode, 0x3f800000, four, kHalfSlope), Encoded{0x40800000});
-  EXPECT_EQ(postprocess(mode, 0xbf800000, four, kHalfSlope), Encoded{0xbf000000});
-  EXPECT_EQ(postprocess(mode, 0x80000000, four, kHalfSlope), Encoded{0x80000000});
-  EXPECT_EQ(postprocess(mode, 0xff800000, four, kHalfSlope), Encoded{0xff800000});
-  EXPECT_EQ(postprocess(mode, 0xff800000, four, 0), Encoded{0});
+  EXPECT_EQ(postprocess(mode, 0x3f800000, four, kHalfSlope), Element{0x40800000});
+  EXPECT_EQ(postprocess(mode, 0xbf800000, four, kHalfSlope), Element{0xbf000000});
+  EXPECT_EQ(postprocess(mode, 0x80000000, four, kHalfSlope), Element{0x80000000});
+  EXPECT_EQ(postprocess(mode, 0xff800000, four, kHalfSlope), Element{0xff800000});
+  EXPECT_EQ(postprocess(mode, 0xff800000, four, 0), Element{0});
 }
 
 TEST(Postprocess, AShiftFloorsSaturatesAndIgnoresRelu) {
   const PostMode mode{DataType::kS32, Prequant::kSHIFTS322S16, Relu::kReLU, {}};
   const uint64_t by_four = uint64_t{3} << 32;
-  EXPECT_EQ(postprocess(mode, static_cast<uint32_t>(-17), by_four, 0), Encoded{0xfffe});
-  EXPECT_EQ(postprocess(mode, 0x7ffff, by_four, 0), Encoded{0x7fff});
-  EXPECT_EQ(postprocess(mode, 0x80000, by_four, 0), (Encoded{0x7fff, 0x14}));
+  EXPECT_EQ(postprocess(mode, static_cast<uint32_t>(-17), by_four, 0), Element{0xfffe});
+  EXPECT_EQ(postprocess(mode, 0x7ffff, by_four, 0), Element{0x7fff});
+  EXPECT_EQ(postprocess(mode, 0x80000, by_four, 0), (Element{0x7fff, 0x14}));
 }
 
 TEST(Postprocess, AParameterMayHoldOnlyItsOwnFields) {
@@ -190,16 +190,16 @@ TEST(Postprocess, AParameterMayHoldOnlyItsOwnFields) {
 }
 
 TEST(Maximum, NansLoseAndOnlySignallingOnesAreInvalid) {
-  EXPECT_EQ(max_step(DataType::kFP32, 0x7fc00001, 0xff800000, false), Encoded{0xff800000});
-  EXPECT_EQ(max_step(DataType::kFP32, 0xbf800000, 0xff800001, true), (Encoded{0x3f800000, 1}));
-  EXPECT_EQ(max_step(DataType::kFP32, 0xffc00001, 0x7fc00002, false), Encoded{0x7fc00000});
+  EXPECT_EQ(max_step(DataType::kFP32, 0x7fc00001, 0xff800000, false), Element{0xff800000});
+  EXPECT_EQ(max_step(DataType::kFP32, 0xbf800000, 0xff800001, true), (Element{0x3f800000, 1}));
+  EXPECT_EQ(max_step(DataType::kFP32, 0xffc00001, 0x7fc00002, false), Element{0x7fc00000});
 }
 
 TEST(Maximum, TheMagnitudeOfTheLeastIntegerOverflowsExactly) {
   const std::array<uint32_t, 3> sums{5, 0x80000000, 0xffffffff};
-  EXPECT_EQ(max_of(DataType::kS32, sums, false), Encoded{5});
-  EXPECT_EQ(max_of(DataType::kS32, sums, true), (Encoded{0x7fffffff, 4}));
-  EXPECT_EQ(max_of(DataType::kU32, sums, true), Encoded{0xffffffff});
+  EXPECT_EQ(max_of(DataType::kS32, sums, false), Element{5});
+  EXPECT_EQ(max_of(DataType::kS32, sums, true), (Element{0x7fffffff, 4}));
+  EXPECT_EQ(max_of(DataType::kU32, sums, true), Element{0xffffffff});
 }
 
 }  // namespace

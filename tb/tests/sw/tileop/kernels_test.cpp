@@ -25,9 +25,9 @@ struct Elements {
   Elements(test::Kernel& program, const char* name, DataType element, int64_t width)
       : bytes(program.program().symbol(name)),
         type(element),
-        bits(static_cast<size_t>(tileop::element_bits(element))),
+        bits(static_cast<size_t>(isa::element_bits(element))),
         row_bits(
-            static_cast<size_t>(tileop::divide_up(width * tileop::element_bits(element), 8) * 8)) {}
+            static_cast<size_t>(tileop::divide_up(width * isa::element_bits(element), 8) * 8)) {}
 
   uint64_t operator()(int64_t row, int64_t column) const {
     const size_t at = static_cast<size_t>(row) * row_bits + static_cast<size_t>(column) * bits;
@@ -36,7 +36,7 @@ struct Elements {
     return bits < 8 ? word >> at % 8 & 15 : word;
   }
   [[nodiscard]] double value(int64_t row, int64_t column) const {
-    return model::decode(type, static_cast<uint32_t>((*this)(row, column)));
+    return numeric::decode(type, static_cast<uint32_t>((*this)(row, column)));
   }
 
   // Moderate finite numbers, so that every term shows in its sum.
@@ -45,7 +45,7 @@ struct Elements {
     for (size_t at = 0; at < bytes.size(); at += size) {
       uint64_t word = 0;
       const auto moderate = [&] {
-        const double magnitude = std::abs(model::decode(type, static_cast<uint32_t>(word)));
+        const double magnitude = std::abs(numeric::decode(type, static_cast<uint32_t>(word)));
         return info(type).kind != isa::NumberKind::kFloat || (magnitude > 0.1 && magnitude < 10);
       };
       do {
@@ -74,14 +74,15 @@ class Trial {
     if (p_.scales(p_.b)) b_scale_ = filled("B_scale", DataType::kE8M0, p_.n);
     if (p_.initial != Matmul::Initial::kZero) c_ = filled("C", p_.sum_type(), p_.n);
     const bool scaled = info(p_.prequant).source == isa::SourceKind::kScalar;
-    const double scale = scaled ? model::decode_fp19(p_.quant >> 13) : 1;
+    const double scale = scaled ? numeric::decode_fp19(p_.quant >> 13) : 1;
     for (int64_t j = 0; j < p_.n; ++j) {
       const double varied = 1.0 / static_cast<double>(3 + j);
       const bool vector = info(p_.prequant).source == isa::SourceKind::kVector;
       quant_.push_back(vector ? fixp::descriptor(static_cast<FixpPreQuantMode>(p_.prequant), varied)
                               : p_.quant);
-      slope_.push_back(p_.relu == Relu::kPReLU ? fixp::fp19(varied)
-                                               : fixp::fp19(model::decode_fp19(p_.slope) * scale));
+      slope_.push_back(p_.relu == Relu::kPReLU
+                           ? fixp::fp19(varied)
+                           : fixp::fp19(numeric::decode_fp19(p_.slope) * scale));
     }
     if (program_.program().image.find("quant") != nullptr) program_.write("quant", quant_);
     if (program_.program().image.find("slope") != nullptr) program_.write("slope", slope_);
@@ -129,7 +130,8 @@ class Trial {
     }
     const model::PostMode mode{p_.sum_type(), p_.prequant, p_.relu, {p_.rounding, p_.saturate}};
     const auto column = static_cast<size_t>(j);
-    return model::postprocess(mode, sum, quant_[column], slope_[column]).bits;
+    return static_cast<uint32_t>(
+        model::postprocess(mode, sum, quant_[column], slope_[column]).bits);
   }
 
   std::mt19937_64 random_{5};

@@ -29,7 +29,7 @@ class Operands : public testing::Test {
   Shape physical(const AnyTile& tile) {
     EXPECT_FALSE(kernel_.elf().empty());
     const auto& made = tileop::Recording::current().tiles[tile.variable()];
-    return {made.bytes * 8 / tileop::element_bits(made.type.element) / made.pitch, made.pitch};
+    return {made.bytes * 8 / isa::element_bits(made.type.element) / made.pitch, made.pitch};
   }
 
   Kernel kernel_;

@@ -1,6 +1,6 @@
 // Corners that the bins are too coarse to name, and that random data seldom finds.
 
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 #include "tb/tests/system/coverage/script.hpp"
 
 namespace pto::test {
@@ -13,7 +13,7 @@ TEST_P(Corners, ZerosOfEitherSignAreEqual) {
   if (config().vector_lanes == 0) GTEST_SKIP() << "the configuration has no vector unit";
   for (const auto& type : isa::rows<isa::DataType>()) {
     if ((info(isa::TypeSet::kFloating).members >> code(type.id) & 1) == 0) continue;
-    const unsigned sign = model::element_bits(type.id) - 1;
+    const unsigned sign = isa::element_bits(type.id) - 1;
     const isa::TileShape shape = fitted(isa::Layout::kRowMajor, type.id, 1, 8, 64);
     Script script(1);
     Script::Bundle compare = shaped("TCMP", shape);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sw/model/bits.hpp"
-#include "sw/model/number.hpp"
+#include "sw/base/bits.hpp"
+#include "sw/isa/types.hpp"
 
 namespace pto::test {
 namespace {
@@ -18,7 +18,7 @@ isa::TileShape fitted(isa::Layout layout, isa::DataType type, unsigned rows, uns
   constexpr unsigned kBlockBits = 256;
   const bool blocks = layout == isa::Layout::kZN || layout == isa::Layout::kNZ;
   if (pitch == 0 && !info(layout).cube) {
-    pitch = std::max(std::bit_ceil(columns), blocks ? kBlockBits / model::element_bits(type) : 1);
+    pitch = std::max(std::bit_ceil(columns), blocks ? kBlockBits / isa::element_bits(type) : 1);
   }
   isa::TileShape shape{layout,
                        type,
@@ -117,15 +117,15 @@ Script::Tile Script::new_shared(const isa::TileShape& shape) {
 }
 
 Script::Tile Script::load(const isa::TileShape& shape, bool shared, const Elements& elements) {
-  const unsigned bits = model::element_bits(shape.type);
-  const unsigned stride = model::ceil_div(shape.columns * bits, 8);
+  const unsigned bits = isa::element_bits(shape.type);
+  const unsigned stride = ceil_div(shape.columns * bits, 8);
   const size_t base = (data_.size() + 7) / 8 * 8;
   data_.resize(base + size_t{stride} * shape.rows);
   for (unsigned row = 0; row < shape.rows; ++row) {
     for (unsigned column = 0; column < shape.columns; ++column) {
       uint64_t element = elements ? elements(row, column) : 0;
       while (!elements && element == 0) {
-        element = random_() & model::ones(bits) & ~uint64_t{info(shape.type).reserved};
+        element = random_() & ones(bits) & ~uint64_t{info(shape.type).reserved};
       }
       for (unsigned bit = 0; bit < bits; bit += 4) {
         const unsigned at = column * bits + bit;

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "sw/model/bits.hpp"
+#include "sw/base/bits.hpp"
+#include "sw/isa/types.hpp"
 #include "sw/model/dot.hpp"
-#include "sw/model/number.hpp"
 
 namespace pto::test {
 namespace {
@@ -71,7 +71,7 @@ std::vector<uint64_t> vector_registers(Script& script, const isa::TileOpInfo& op
   switch (info(op.schema).registers) {
     case isa::RegisterUse::kElement:
     case isa::RegisterUse::kRaw:
-      return {(1 + script.below(7)) << (model::element_bits(type) - 3)};
+      return {(1 + script.below(7)) << (isa::element_bits(type) - 3)};
     case isa::RegisterUse::kBase:
       return {Script::kScratch};
     default:
@@ -96,7 +96,7 @@ DataType result_type(const isa::TileOpInfo& op, DataType type, DataType target) 
 Bundle product_step(Script& script, const Product& p) {
   const auto& op = info(p.op);
   const auto& f = p.fpatr;
-  const DataType sums = model::sum_type(p.a);
+  const DataType sums = isa::accumulator_type(p.a);
   const bool shared_a = !info(p.layout).cube;
   const Layout layout = shared_a ? Layout::kCUBE_M16 : p.layout;
   const auto plain = [&](DataType type, unsigned rows, unsigned columns, bool shared = false,
@@ -111,7 +111,7 @@ Bundle product_step(Script& script, const Product& p) {
   bundle.dimensions = {p.m, p.n, p.k};
 
   auto& sources = bundle.sources;
-  const unsigned blocks = model::ceil_div(p.k, 32U);
+  const unsigned blocks = ceil_div(p.k, 32U);
   const auto near_one = [&](unsigned, unsigned) { return 124 + script.below(7); };
   if (op.addend == isa::Addend::kAccumulator) {
     sources.push_back(script.load(fitted(layout, sums, p.m, p.n)));
@@ -141,7 +141,7 @@ Bundle product_step(Script& script, const Product& p) {
   bundle.sizes = {fitted(layout, sums, p.m, p.n).size};
   if (f.row_max) bundle.sizes.push_back(1);
   if (f.group_max) {
-    const unsigned groups = model::ceil_div(p.n, unsigned{info(f.group_size).columns});
+    const unsigned groups = ceil_div(p.n, unsigned{info(f.group_size).columns});
     bundle.sizes.push_back(fitted(Layout::kRowMajor, sums, p.m, groups).size);
   }
   return bundle;

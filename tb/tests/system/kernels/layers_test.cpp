@@ -12,7 +12,7 @@
 #include "sw/kernels/examples/quantise.hpp"
 #include "sw/kernels/examples/rms_norm.hpp"
 #include "sw/kernels/examples/softmax.hpp"
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
 #include "tb/tests/sw/tileop/run.hpp"
 
 namespace pto {
@@ -134,7 +134,8 @@ std::vector<double> fill(test::Kernel& program, const char* name, size_t tokens,
   program.write(name, halves);
   std::vector<double> values;
   values.reserve(halves.size());
-  for (const half value : halves) values.push_back(model::decode(isa::DataType::kFP16, value.bits));
+  for (const half value : halves)
+    values.push_back(numeric::decode(isa::DataType::kFP16, value.bits));
   return values;
 }
 

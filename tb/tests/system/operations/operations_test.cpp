@@ -3,7 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "sw/model/number.hpp"
+#include "sw/numeric/decode.hpp"
+#include "sw/numeric/encode.hpp"
 #include "tb/tests/system/operations/trial.hpp"
 
 namespace pto::test {
@@ -123,11 +124,11 @@ void check_exponential_differences(int precision) {
         trial.result<std::conditional_t<sizeof(To) == 4, uint32_t, uint16_t>>(result);
     for (size_t i = 0; i < found.size(); ++i) {
       const double wanted = std::exp(nearest(element(i) - subtrahend(per_row ? i / 19 : i % 19)));
-      EXPECT_NEAR(model::decode(tileop::kDataType<To>, found[i]), wanted,
+      EXPECT_NEAR(numeric::decode(tileop::kDataType<To>, found[i]), wanted,
                   std::ldexp(1, std::ilogb(wanted) + 1 - precision))
           << i;
     }
-    EXPECT_EQ(trial.flags(), model::kInexact);
+    EXPECT_EQ(trial.flags(), numeric::kInexact);
   }
 }
 
@@ -144,7 +145,7 @@ TEST(ExponentialDifference, MasksWithMinusInfinityAndFlagsTheSubtraction) {
   auto tile = trial.in<2, 2, float>({-INFINITY, 3, -INFINITY, 0});
   TROWEXPANDEXPDIF(tile, tile, trial.in<2, 1, float>({3, -INFINITY}));
   EXPECT_THAT(trial.result<uint32_t>(tile), ElementsAre(0, 0x3f800000, 0x7fc00000, 0x7f800000));
-  EXPECT_EQ(trial.flags(), model::kInvalid);
+  EXPECT_EQ(trial.flags(), numeric::kInvalid);
 }
 
 // In any other order, or with a wider sum, the small terms would count.

@@ -1,7 +1,7 @@
 // A kernel of a few operations, whose tiles come from the host's vectors and go back to them.
 #pragma once
 
-#include "sw/model/number.hpp"
+#include "sw/isa/types.hpp"
 #include "tb/tests/sw/tileop/run.hpp"
 
 namespace pto::test {
@@ -64,7 +64,7 @@ class Trial {
 // with as many physical rows as its destination.
 inline sim::Outcome run_typed(const std::string& op, isa::DataType from, isa::DataType to) {
   const auto size = [](isa::DataType type) {
-    return isa::size_text(isa::kCellBytes * model::element_bits(type) / 4);
+    return isa::size_text(isa::kCellBytes * isa::element_bits(type) / 4);
   };
   const unsigned sources = info(isa::from_name<isa::TileOp>(op).value()).sources;
   const std::string type(name(from));

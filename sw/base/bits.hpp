@@ -1,9 +1,9 @@
-// Fields of a 64-bit word.
+// Bit fields of a 64-bit word, and division that rounds up.
 #pragma once
 
 #include <cstdint>
 
-namespace pto::model {
+namespace pto {
 
 // `width` is 0 to 64.
 constexpr uint64_t ones(unsigned width) {
@@ -21,4 +21,4 @@ constexpr int64_t sign_extend(uint64_t word, unsigned width) {
 
 constexpr unsigned ceil_div(unsigned value, unsigned step) { return (value + step - 1) / step; }
 
-}  // namespace pto::model
+}  // namespace pto

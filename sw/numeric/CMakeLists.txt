@@ -1,0 +1,1 @@
+pto_library(pto_numeric pto_isa)
