@@ -13,7 +13,7 @@ constexpr unsigned kLegalBits = 6;  // of the widest field whose values fit in P
 
 uint64_t ones(unsigned bits) { return bits < 64 ? (uint64_t{1} << bits) - 1 : ~uint64_t{0}; }
 
-// "7", or two numbers round the separator.
+// "7", or two numbers with the separator between them.
 std::pair<unsigned, unsigned> read_ends(const Line& line, std::string_view word,
                                         std::string_view separator) {
   const size_t middle = word.find(separator);
@@ -164,7 +164,7 @@ class Reader {
         encoding.mask &= ~bits;
       }
     }
-    // Of two forms that match one word, the one whose fixed bits include the other's is meant.
+    // Of two forms that match one word, the one whose fixed bits include the other's wins.
     for (size_t i = 0; i < forms_.encodings.size(); ++i) {
       const Encoding& other = forms_.encodings[i];
       const uint64_t both = encoding.mask & other.mask;

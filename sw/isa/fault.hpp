@@ -1,5 +1,5 @@
-// The record of a halt. The model fills one in, the RTL shows one in its registers, and both are
-// put into words here, from the rule's message in isa/.
+// The record of a halt, and its message. The model fills one in, and the testbench reads one from
+// the RTL's registers. Both are formatted here, from the rule's message in isa/.
 #pragma once
 
 #include <cstdint>

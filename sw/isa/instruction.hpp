@@ -1,4 +1,4 @@
-// Decoding and encoding, by the tables in isa/forms/.
+// Decodes and encodes instruction words, by the tables in isa/forms/. A form is one encoding.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace pto::isa {
 
-// Where a form keeps one of its fields.
+// The bit positions and legal values of one field in a form.
 struct Placement {
   struct Piece {
     uint8_t low;
@@ -62,7 +62,7 @@ struct Instruction {
   [[nodiscard]] Modifier modifier() const;
 };
 
-// The length that a first parcel announces. BSTART.CALL alone is longer: it announces two bytes.
+// The length encoded in the first 16-bit parcel. Only BSTART.CALL is longer; it encodes two bytes.
 unsigned announced_bytes(uint16_t parcel);
 
 // Decodes the instruction at the low end of eight bytes. Give zeros for those that do not exist,

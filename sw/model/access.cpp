@@ -113,8 +113,8 @@ void execute_access(Pe& pe, const Operation& operation) {
   if (form.update != isa::Update::kNone) pe.write(operation[Field::kDst2], updated);
 }
 
-// ExecuteFrameTemplate. The registers run from the first to the last, round from 23 to 2, and their
-// slots run down from the caller's sp.
+// ExecuteFrameTemplate. The registers run from the first to the last, wrapping from 23 to 2, and
+// their slots run down from the caller's sp.
 void execute_frame(Pe& pe, const Operation& operation) {
   const Action action = operation.form.action;
   const bool enter = action == Action::kFrameEnter;

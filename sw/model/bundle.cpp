@@ -80,7 +80,7 @@ void execute_between_bundles(Pe& pe, const Operation& operation) {
   }
   const bool pauses = pe.header.op != isa::TileOp::kNone && pe.own != kAllPes;
   if (commit(pe, pe.step.pc)) return;
-  if (pauses) throw Pauses();
+  if (pauses) throw PauseAfterCommit();
   if (action == Action::kMemoryCopy) return execute_memory_copy(pe, operation);
   if (action == Action::kMemorySet) return execute_memory_set(pe, operation);
   execute_frame(pe, operation);

@@ -1,4 +1,4 @@
-// The CUBE's sums: one fused multiply-add a term, in increasing K.
+// The CUBE's dot products: one fused multiply-add for each term, in increasing K.
 #pragma once
 
 #include <cstddef>

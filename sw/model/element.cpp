@@ -42,7 +42,7 @@ Exact sum(Exact a, Exact b, Rounding rounding) {
   if (a.is_infinite() || b.is_infinite()) return a.is_infinite() ? a : b;
   if (a.is_zero() != b.is_zero()) return a.is_zero() ? b : a;
 
-  // In units that leave the greater term 125 bits, rounding to odd keeps all that matters.
+  // Align both so that the larger has 125 bits. Rounding to odd gives the smaller a sticky bit.
   const int place = a.is_zero() ? 0 : std::max(a.leading(), b.leading()) - 124;
   for (Exact* term : {&a, &b}) {
     term->significand = round_to_units(*term, place, Rounding::kRTO).count;
@@ -59,7 +59,7 @@ Exact negated(Exact value) {
   return value;
 }
 
-// The ISA looks for invalid operations before it looks for quiet NaNs, which count as positive.
+// The ISA tests for an invalid operation before quiet NaNs, which count as positive.
 Exact fused(const Exact& a, const Exact& b, const Exact& c, Rounding rounding) {
   const bool opposite = (a.negative != b.negative) != c.negative;
   if ((a.is_infinite() || b.is_infinite()) && c.is_infinite() && opposite) {

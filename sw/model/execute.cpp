@@ -1,5 +1,5 @@
-// The operands of an instruction, the rules that every instruction meets, and the scalar
-// instructions that steer a bundle or call on the system.
+// The operands of an instruction, the checks common to all instructions, and the scalar
+// instructions for control flow and system requests.
 #include "sw/model/execute.hpp"
 
 #include "sw/base/bits.hpp"

@@ -1,5 +1,5 @@
-// What instructions do, by the actions of isa/forms/meaning.tbl and the rules of
-// isa/rules_scalar.tbl.
+// Instruction execution: a function for each group of actions in isa/forms/meaning.tbl. They check
+// the rules of isa/rules_scalar.tbl.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace pto::model {
 using isa::Action;
 using isa::Field;
 
-// An instruction, with its operands as they were before it.
+// An instruction, with its source operands already read.
 struct Operation {
   Operation(const Pe& pe, const isa::Instruction& decoded);
 

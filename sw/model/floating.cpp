@@ -45,7 +45,7 @@ Element compute(const Operation& operation, Rounding rounding) {
   const uint64_t sign = uint64_t{1} << (element_bits(type) - 1);
   const bool unordered = left.is_nan() || unpack(type, operation.right).is_nan();
   uint64_t addend = op.negates_addend ? operation.third ^ sign : operation.third;
-  // A tile's FMA would hold an infinite addend against the product of an infinity and a quiet NaN.
+  // Unlike TFMA, infinity * quiet NaN + infinity is never invalid here.
   if (unordered && !unpack(type, addend).is_nan()) addend = 0;
   const Element result = evaluate({op.computes, type, type, {rounding}, op.comparison},
                                   op.negates_product ? operation.left ^ sign : operation.left,

@@ -1,4 +1,5 @@
-// How an instruction faults. It makes its checks before its effects, and the machine catches Halt.
+// Fault reporting. An instruction makes all its checks before any side effect. A failed check
+// throws Halt, which Machine::step() catches.
 #pragma once
 
 #include <exception>

@@ -1,4 +1,4 @@
-// What the header of the open bundle has said so far.
+// The descriptor of the open bundle, accumulated from its BSTART and its header instructions.
 #pragma once
 
 #include <array>
@@ -80,7 +80,7 @@ struct Header {
   [[nodiscard]] bool binds_any() const { return iot_count != 0 || !shared.empty(); }
   [[nodiscard]] PeMask mask() const { return shared.empty() ? local_mask : shared_mask; }
 
-  // Where zero counts as not given.
+  // For the operations in which zero means "not given".
   [[nodiscard]] uint16_t lb_or(unsigned index, uint16_t otherwise) const {
     const uint16_t value = lb.at(index).value_or(0);
     return value != 0 ? value : otherwise;
@@ -104,7 +104,7 @@ struct Header {
             .pitch = lb_or(2, like ? like->pitch : columns)};
   }
 
-  // Whether B.IOT has bound just so many tiles, and has ended.
+  // Whether B.IOT has bound exactly this many tiles, and has ended.
   [[nodiscard]] bool binds(size_t source_count, size_t destination_count) const {
     return iot_last && sources.size() == source_count && destinations.size() == destination_count;
   }

@@ -30,7 +30,7 @@ bool has_faulted(const Pe& pe) {
   return has_halted(pe) && !pe.fault.is_normal_end() && pe.fault.rule != Rule::kPeStopped;
 }
 
-bool can_go_on(const Pe& pe) { return !has_halted(pe) && !pe.waits; }
+bool is_runnable(const Pe& pe) { return !has_halted(pe) && !pe.waits; }
 
 void halt_at_step(Pe& pe, const isa::Fault& fault) {
   pe.fault = fault;
@@ -53,26 +53,27 @@ void clear(Step& step) {
 struct Machine::Core {
   explicit Core(const Config& config) : shared(config.shared_bytes) {}
 
-  // As in the RTL, a rendezvous is decided only when no PE is on its way.
-  void decide() {
-    if (std::ranges::any_of(pes, can_go_on)) return;
+  // As in the RTL, a rendezvous is resolved only when every PE has arrived or halted.
+  void resolve_rendezvous() {
+    if (std::ranges::any_of(pes, is_runnable)) return;
     const auto absent = std::ranges::find_if(pes, has_halted);
-    if (std::ranges::any_of(pes, has_faulted)) return refuse(Rule::kPeStopped, 0);
-    if (absent != pes.end()) return refuse(Rule::kRendezvousMissed, absent->thread_id);
-    if (const auto other = dissenter(pes, meeting)) return refuse(Rule::kRendezvousDiffers, *other);
-    hold(pes, meeting);
+    if (std::ranges::any_of(pes, has_faulted)) return halt_waiting(Rule::kPeStopped, 0);
+    if (absent != pes.end()) return halt_waiting(Rule::kRendezvousMissed, absent->thread_id);
+    if (const auto other = first_mismatch(pes, arrivals))
+      return halt_waiting(Rule::kRendezvousDiffers, *other);
+    execute_collective(pes, arrivals);
     for (Pe& pe : pes) pe.waits = false;
   }
 
-  void refuse(Rule rule, unsigned culprit) {
+  void halt_waiting(Rule rule, unsigned fault_pe) {
     for (Pe& pe : pes) {
-      if (pe.waits) halt_at_step(pe, {.rule = rule, .value = culprit, .op = pe.header.op});
+      if (pe.waits) halt_at_step(pe, {.rule = rule, .value = fault_pe, .op = pe.header.op});
     }
   }
 
   SharedPool shared;
   std::vector<Pe> pes;
-  Meeting meeting;
+  Arrivals arrivals;
   unsigned next = 0;
 };
 
@@ -101,9 +102,9 @@ const Step& Machine::step(unsigned id) {
   Step& step = pe.step;
   isa::Instruction& instruction = step.instruction;  // kept, as a collective may overwrite it
   step.waits = pe.waits;
-  const bool resumes = std::exchange(step.pauses, false) || pe.has_met;
+  const bool resumes = std::exchange(step.pauses, false) || pe.collective_done;
   if (!resumes) clear(step);
-  if (!can_go_on(pe)) return step;
+  if (!is_runnable(pe)) return step;
   try {
     if (!resumes) instruction = fetch(pe.memory, step.pc);
     step.next_pc = step.pc + instruction.bytes;
@@ -115,15 +116,15 @@ const Step& Machine::step(unsigned id) {
   } catch (const Halt& halt) {
     step.next_pc = step.pc;
     halt_at_step(pe, halt.fault);
-  } catch (const Pauses&) {
+  } catch (const PauseAfterCommit&) {
     step.next_pc = step.pc;
     step.pauses = true;
-  } catch (const Waits& waits) {
+  } catch (const RendezvousWait& waits) {
     step.next_pc = step.pc;
     step.waits = pe.waits = true;
-    core_->meeting.at(id) = waits.arrival;
+    core_->arrivals.at(id) = waits.arrival;
   }
-  core_->decide();
+  core_->resolve_rendezvous();
   return step;
 }
 
@@ -132,14 +133,14 @@ void Machine::stop(unsigned id) {
   if (!has_halted(pe)) halt_at_step(pe, {.rule = Rule::kPeStopped});
 }
 
-// Those who have met before a fault first finish their instructions, since the bundle is done.
+// After a fault, a PE whose collective has executed still finishes its instruction.
 const Step& Machine::step() {
   std::vector<Pe>& pes = core_->pes;
   if (pes.size() == 1) return step(0);
   while (!halted()) {
     const unsigned id = std::exchange(core_->next, (core_->next + 1) % kMostPes);
-    if (!pes[id].has_met && std::ranges::any_of(pes, has_faulted)) stop(id);
-    if (!can_go_on(pes[id])) continue;
+    if (!pes[id].collective_done && std::ranges::any_of(pes, has_faulted)) stop(id);
+    if (!is_runnable(pes[id])) continue;
     const Step& taken = step(id);
     if (!taken.waits) return taken.pauses ? step(id) : taken;
   }

@@ -26,7 +26,7 @@ struct Config {
   bool has_vector_unit = true;
   ScalarParts scalar{};
   unsigned pes = 1;          // or kMostPes
-  bool notes_reads = false;  // in each Step
+  bool notes_reads = false;  // fills Step::reads
 };
 
 inline constexpr unsigned kGprCount = 24;
@@ -45,17 +45,17 @@ struct ByteRange {
   uint64_t size = 0;
 };
 
-// What one instruction did. A BSTART that commits a taken transfer is a step of its own, and a
-// whole FENTRY or MCOPY is one step.
+// The retirement record of one instruction. A BSTART that commits a taken transfer is a step of its
+// own, and a whole FENTRY or MCOPY is one step.
 struct Step {
   unsigned pe = 0;
 
-  // The instruction has come to a rendezvous, and the rest of this record means nothing yet. Once
-  // the last PE has come too, the next step of each goes on with its instruction.
+  // The instruction is stalled at a rendezvous, and the rest of this record is not valid yet. Once
+  // the last PE has arrived, the next step of each resumes its instruction.
   bool waits = false;
 
-  // Among several PEs, an instruction that makes accesses of its own has only committed its tile
-  // bundle so far. The next step finishes it, and this record.
+  // With several PEs: the instruction has committed a tile bundle, but has not yet made its own
+  // memory accesses. The next step completes the instruction and this record.
   bool pauses = false;
 
   // An instruction that halts the machine does not retire, but it may have committed the open
@@ -75,7 +75,7 @@ struct Step {
   isa::TileOp op = isa::TileOp::kNone;
   uint64_t bundle_pc = 0;  // of its BSTART
   std::vector<TilePtr> destinations;
-  size_t bundle_writes = 0;  // how many of `writes` are its
+  size_t bundle_writes = 0;  // how many of `writes` the bundle made
   size_t bundle_reads = 0;
   unsigned bundle_base = 0;  // the first register of its B.IOR
 
@@ -83,7 +83,7 @@ struct Step {
     return {writes.begin(), writes.end() - std::ssize(own_writes())};
   }
 
-  // Those of the instruction itself.
+  // The instruction's own accesses, without the bundle's.
   [[nodiscard]] std::span<const ByteRange> own_writes() const {
     return std::span(writes).subspan(op == isa::TileOp::kNone ? 0 : bundle_writes);
   }
@@ -92,9 +92,9 @@ struct Step {
   }
 };
 
-// What one PE has done, and how it has halted.
+// One PE's status and counters.
 struct PeState {
-  isa::Fault fault;    // its rule is kNone until then
+  isa::Fault fault;    // its rule is kNone until the PE halts
   bool waits = false;  // at a rendezvous
   unsigned flags = 0;  // one bit for each isa::NumericFlag
   uint64_t instructions = 0;
@@ -111,11 +111,11 @@ class Machine {
   Machine& operator=(Machine&& other) noexcept;
   ~Machine();
 
-  // Steps the PEs in turn, but for those that wait, and stops the others when one faults. The
-  // record lasts until that PE's next step. A halted machine does nothing.
+  // Steps the PEs round-robin, skipping any that are stalled, and stops all when one faults. The
+  // record is valid until that PE's next step. A halted machine does nothing.
   const Step& step();
 
-  // For a caller that chooses the order itself, and has to stop the PEs itself too.
+  // For a caller that schedules the PEs itself. It must also stop them after a fault.
   const Step& step(unsigned id);
   void stop(unsigned id);
 

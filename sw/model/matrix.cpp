@@ -46,12 +46,12 @@ class MatrixBundle {
     check_attributes();
     if (!pe_.selected()) {
       check_factors();
-      return meet(pe_);
+      return rendezvous(pe_);
     }
     check_sources();
     const std::vector<TileShape> shapes = check_destinations();
     for (const Source& source : sources_) check_survives_push(pe_, source);
-    meet(pe_);
+    rendezvous(pe_);
 
     const Sums sums(product_);
     std::vector<TilePtr> results{make_d(shapes.front(), sums)};
@@ -211,7 +211,7 @@ class MatrixBundle {
     return tile;
   }
 
-  // A PE that is not selected checks the Shared ones, and B is one.
+  // A PE that is not selected checks only the Shared operands, which include B.
   void check_factors() {
     const auto blocks = static_cast<uint16_t>(ceil_div(k_, kScaleBlock));
     const bool has_a = a_shared_ || pe_.selected();

@@ -91,9 +91,9 @@ void check_survives_push(const Pe& pe, const Source& source) {
     ++age;
     pushed += TileShape{.size = destination.size}.bytes();
   }
-  const bool loses_its_name = age >= isa::kTilesPerHand;
-  source.require(loses_its_name || pe.hands.fits(selector, pushed), Rule::kSourceDisplacedByResult,
-                 {}, pe.hands.hand_bytes());
+  const bool would_be_evicted = age >= isa::kTilesPerHand;
+  source.require(would_be_evicted || pe.hands.fits(selector, pushed),
+                 Rule::kSourceDisplacedByResult, {}, pe.hands.hand_bytes());
 }
 
 void push_destinations(Pe& pe, std::span<const TilePtr> tiles) {

@@ -1,4 +1,5 @@
-// The rules on a bundle's sources and destinations, which every tile operation shares.
+// The legality checks on source and destination tiles that all tile operations share, and the
+// allocation of destinations.
 #pragma once
 
 #include <span>
@@ -8,8 +9,8 @@
 
 namespace pto::model {
 
-// A source that exists and is readable. Each require_ is the source- rule of that name; callers
-// keep to the order of the rules' numbers.
+// A source that exists and is readable. Each require_ method checks the source- rule of that
+// name. Callers apply them in the order of the rules' numbers.
 class Source {
  public:
   Source(const Pe& pe, isa::Operand operand, isa::TileName name);
@@ -43,7 +44,7 @@ void check_destination(isa::Operand operand, const isa::TileShape& shape);
 // source-displaced-by-result
 void check_survives_push(const Pe& pe, const Source& source);
 
-// Names the bundle's Local results, which are in B.IOT order.
+// Pushes the bundle's Local results, given in B.IOT order, onto their hands.
 void push_destinations(Pe& pe, std::span<const TilePtr> tiles);
 
 // Applies the rules on a Shared destination, and gives a copy of the tile to write into.

@@ -1,4 +1,4 @@
-// The state of one processing element.
+// The architectural state of one processing element (PE): registers, tiles and the open bundle.
 #pragma once
 
 #include <algorithm>
@@ -42,14 +42,14 @@ struct Bundle {
 };
 
 struct Pe {
-  // What the PEs of a core have in common.
+  // Shared by all PEs of the core.
   std::span<uint8_t> memory;
   SharedPool& shared;
 
   Hands hands;
   bool has_vector_unit = true;
   unsigned thread_id = 0;
-  PeMask own = kAllPes;  // the bits of a mask that it stands for
+  PeMask own = kAllPes;  // the PE mask bits that select it
   bool notes_reads = false;
   Registers registers{};
   unsigned t_pushed = 0;  // up to kQueueDepth
@@ -69,9 +69,9 @@ struct Pe {
   // The instruction in progress, which jumps by setting next_pc.
   Step step{};
   isa::Fault fault{};
-  bool waits = false;                // at a rendezvous
-  const Meeting* meeting = nullptr;  // while it does its part of a collective
-  bool has_met = false;              // from then until the instruction commits that bundle
+  bool waits = false;                  // at a rendezvous
+  const Arrivals* arrivals = nullptr;  // during the second pass of a collective
+  bool collective_done = false;        // from then until the instruction commits that bundle
 
   // Of the open bundle. A PE that is not selected has no Local operands.
   [[nodiscard]] bool selected() const { return !header.binds_any() || (header.mask() & own) != 0; }

@@ -73,7 +73,7 @@ void unpack_rows(const Factor& factor, Extent extent, size_t pitch, Lane* lanes,
 }
 #endif
 
-// In rows of `pitch`, filled up with zeros.
+// In rows of `pitch`, padded with zeros.
 template <typename Lane>
 std::vector<Lane> unpack_factor(const Factor& factor, Extent extent, size_t pitch) {
   std::vector<Lane> lanes(extent.rows * pitch);

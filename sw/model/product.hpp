@@ -1,4 +1,5 @@
-// The product of two tiles, before post-processing.
+// Multiplies two tiles: decodes the elements, applies MX scales, and adds the accumulator or the
+// bias. The result is the sums before post-processing.
 #pragma once
 
 #include <cstdint>

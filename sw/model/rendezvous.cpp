@@ -7,34 +7,34 @@
 namespace pto::model {
 namespace {
 
-auto agenda(const Header& header) {
+auto signature(const Header& header) {
   return std::tuple(header.op, header.variant, header.type, header.mask(), header.shared);
 }
 
 }  // namespace
 
-void meet(const Pe& pe, const Arrival& arrival) {
-  if (pe.in_collective() && pe.meeting == nullptr) throw Waits(arrival);
+void rendezvous(const Pe& pe, const Arrival& arrival) {
+  if (pe.in_collective() && pe.arrivals == nullptr) throw RendezvousWait(arrival);
 }
 
-std::optional<unsigned> dissenter(std::span<const Pe> pes, const Meeting& meeting) {
+std::optional<unsigned> first_mismatch(std::span<const Pe> pes, const Arrivals& arrivals) {
   std::optional<isa::TileShape> first;
   for (const Pe& pe : pes) {
-    const std::optional<isa::TileShape>& shape = meeting.at(pe.thread_id).shape;
+    const std::optional<isa::TileShape>& shape = arrivals.at(pe.thread_id).shape;
     if (!first) first = shape;
-    if (agenda(pe.header) != agenda(pes[0].header) || (shape && shape != first)) {
+    if (signature(pe.header) != signature(pes[0].header) || (shape && shape != first)) {
       return pe.thread_id;
     }
   }
   return std::nullopt;
 }
 
-void hold(std::span<Pe> pes, const Meeting& meeting) {
+void execute_collective(std::span<Pe> pes, const Arrivals& arrivals) {
   for (Pe& pe : pes) {
-    pe.meeting = &meeting;
+    pe.arrivals = &arrivals;
     commit_tile_bundle(pe);
-    pe.meeting = nullptr;
-    pe.has_met = true;
+    pe.arrivals = nullptr;
+    pe.collective_done = true;
   }
 }
 

@@ -1,7 +1,8 @@
-// How four PEs execute a collective: a bundle that binds a Shared tile, or a GMOV.
+// The rendezvous of four PEs at a collective: a bundle that binds a Shared tile, or a GMOV.
 //
-// Each runs the bundle twice. The first time ends at meet(), after every check and before any
-// effect. When all four have got so far and agree, each runs it again, and meet() returns.
+// Each PE executes the bundle twice. The first pass stops at rendezvous(), after every check and
+// before any side effect. Once all four have arrived with matching bundles, each executes it again,
+// and rendezvous() returns.
 #pragma once
 
 #include <array>
@@ -16,29 +17,29 @@ namespace pto::model {
 struct Pe;
 
 struct Arrival {
-  std::optional<isa::TileShape> shape{};  // of a tile of which this PE moves a part
-  TilePtr offer{};                        // its source in a GMOV
+  std::optional<isa::TileShape> shape{};  // of the tile that this PE moves a part of
+  TilePtr source{};                       // of a GMOV
 };
 
-using Meeting = std::array<Arrival, kMostPes>;
+using Arrivals = std::array<Arrival, kMostPes>;
 
-struct Waits : std::exception {
-  explicit Waits(Arrival with) : arrival(std::move(with)) {}
+struct RendezvousWait : std::exception {
+  explicit RendezvousWait(Arrival with) : arrival(std::move(with)) {}
 
   Arrival arrival;
 };
 
-// Between the commit of a tile bundle and the instruction's own accesses, other PEs may make
-// theirs.
-struct Pauses : std::exception {};
+// Ends a step between the commit of a tile bundle and the instruction's own memory accesses, so
+// that other PEs' accesses can come between them.
+struct PauseAfterCommit : std::exception {};
 
-// Does nothing for a PE alone, or in a bundle that is no collective.
-void meet(const Pe& pe, const Arrival& arrival = {});
+// Does nothing in a core with one PE, or if the bundle is not a collective.
+void rendezvous(const Pe& pe, const Arrival& arrival = {});
 
-// The first PE that has come with something else than one before it.
-std::optional<unsigned> dissenter(std::span<const Pe> pes, const Meeting& meeting);
+// The first PE whose bundle or tile shape differs from an earlier PE's.
+std::optional<unsigned> first_mismatch(std::span<const Pe> pes, const Arrivals& arrivals);
 
-// Has each PE do its part, which leaves the results in its step.
-void hold(std::span<Pe> pes, const Meeting& meeting);
+// The second pass, on every PE. The results are left in each PE's step.
+void execute_collective(std::span<Pe> pes, const Arrivals& arrivals);
 
 }  // namespace pto::model

@@ -19,51 +19,50 @@ constexpr Flags kDivideByZero = 1U << code(isa::NumericFlag::kDZ);
 constexpr Exact kOne{.significand = 1};
 constexpr Exact kInvalidResult{Kind::kSignallingNan};
 
-// More than any type keeps, with room below for rounding.
+// Wider than any type's significand, with guard bits.
 constexpr int kWideBits = 60;
 
-// A result before it is rounded.
-struct Outcome {
+struct Unrounded {
   Exact value;
   bool pole = false;  // an infinity from finite operands
 };
 
-Outcome zero(bool negative) { return {{.negative = negative}}; }
-Outcome pole(bool negative) { return {{Kind::kInfinite, negative}, true}; }
+Unrounded zero(bool negative) { return {{.negative = negative}}; }
+Unrounded pole(bool negative) { return {{Kind::kInfinite, negative}, true}; }
 
 int precision_of(DataType type) { return float_format(type).fraction_bits + 1; }
 
 // The same number with its leading one at this bit of the significand.
-Exact lead_at(Exact x, int bit) {
+Exact normalise(Exact x, int bit) {
   const int shift = bit - (x.leading() - x.exponent);
   x.significand <<= shift;
   x.exponent -= shift;
   return x;
 }
 
-Outcome divide(Exact a, Exact b) {
+Unrounded divide(Exact a, Exact b) {
   const bool negative = a.negative != b.negative;
   if (a.is_infinite()) return {b.is_infinite() ? kInvalidResult : Exact{Kind::kInfinite, negative}};
-  if (b.is_zero()) return a.is_zero() ? Outcome{kInvalidResult} : pole(negative);
+  if (b.is_zero()) return a.is_zero() ? Unrounded{kInvalidResult} : pole(negative);
   if (a.is_zero() || b.is_infinite()) return zero(negative);
-  a = lead_at(a, 2 * kWideBits);
-  b = lead_at(b, kWideBits);
+  a = normalise(a, 2 * kWideBits);
+  b = normalise(b, kWideBits);
   const bool inexact = a.significand % b.significand != 0;
   return {{Kind::kFinite, negative, (a.significand / b.significand) | inexact,
            a.exponent - b.exponent}};
 }
 
 // a - floor(a / b) * b, which has the sign of b even if it is zero.
-Outcome modulo(Exact a, Exact b) {
+Unrounded modulo(Exact a, Exact b) {
   if (a.is_infinite() || b.is_zero()) return {kInvalidResult};
   if (a.is_zero()) return zero(b.negative);
-  const bool opposed = a.negative != b.negative;
-  if (b.is_infinite()) return {opposed ? b : a};
-  a = lead_at(a, kWideBits);
-  b = lead_at(b, kWideBits);
+  const bool signs_differ = a.negative != b.negative;
+  if (b.is_infinite()) return {signs_differ ? b : a};
+  a = normalise(a, kWideBits);
+  b = normalise(b, kWideBits);
   Uint128 rest = a.significand;
   if (a.exponent < b.exponent) {
-    if (!opposed) return {a};
+    if (!signs_differ) return {a};
     rest = round_to_units(a, b.exponent, Rounding::kRTO).count;
   } else {
     rest %= b.significand;
@@ -71,14 +70,14 @@ Outcome modulo(Exact a, Exact b) {
       rest = (rest << std::min(gap, kWideBits)) % b.significand;
     }
   }
-  b.significand = opposed && rest != 0 ? b.significand - rest : rest;
+  b.significand = signs_differ && rest != 0 ? b.significand - rest : rest;
   return {b};
 }
 
 // The first `bits` bits of the root of a positive number; with `sticky`, the last is set if more
 // follow.
 Exact root(Exact x, int bits, bool sticky) {
-  x = lead_at(x, 2 * (kWideBits - 1) + (x.leading() & 1));
+  x = normalise(x, 2 * (kWideBits - 1) + (x.leading() & 1));
   const int least = kWideBits - bits;
   Uint128 value = 0;
   for (int bit = kWideBits - 1; bit >= least; --bit) {
@@ -89,26 +88,26 @@ Exact root(Exact x, int bits, bool sticky) {
   return {.significand = value, .exponent = x.exponent / 2};
 }
 
-Outcome square_root(const Exact& x) {
+Unrounded square_root(const Exact& x) {
   if (x.is_zero()) return {x};
   if (x.negative) return {kInvalidResult};
   return {x.is_infinite() ? x : root(x, kWideBits, true)};
 }
 
-Outcome reciprocal_root(const Exact& x, DataType type) {
+Unrounded reciprocal_root(const Exact& x, DataType type) {
   constexpr int kGuardBits = 7;
   if (x.is_zero()) return pole(x.negative);
   if (x.negative) return {kInvalidResult};
   return divide(kOne, x.is_infinite() ? x : root(x, precision_of(type) + kGuardBits, false));
 }
 
-Outcome exponential(const Exact& x, DataType type) {
+Unrounded exponential(const Exact& x, DataType type) {
   if (x.is_zero()) return {kOne};
-  if (x.is_infinite()) return x.negative ? zero(false) : Outcome{x};
+  if (x.is_infinite()) return x.negative ? zero(false) : Unrounded{x};
   return {type == DataType::kFP64 ? exp_by_factors(x) : exp_by_table(x)};
 }
 
-Outcome logarithm(const Exact& x, DataType type) {
+Unrounded logarithm(const Exact& x, DataType type) {
   if (x.is_zero()) return pole(true);
   if (x.negative) return {kInvalidResult};
   if (x.is_infinite()) return {x};
@@ -116,7 +115,7 @@ Outcome logarithm(const Exact& x, DataType type) {
   return {log_by_factors(x, precision_of(type))};
 }
 
-Outcome float_outcome(VectorFunction function, DataType type, const Exact& a, const Exact& b) {
+Unrounded float_result(VectorFunction function, DataType type, const Exact& a, const Exact& b) {
   if (a.is_signalling() || b.is_signalling()) return {kInvalidResult};
   if (a.is_nan() || b.is_nan()) return {{Kind::kQuietNan}};
   switch (function) {
@@ -137,15 +136,16 @@ Outcome float_outcome(VectorFunction function, DataType type, const Exact& a, co
   }
 }
 
-// The quotient is cut off towards zero, and wraps; the remainder is that of floor division.
+// The quotient is truncated towards zero, and wraps; the remainder is that of floor division.
 uint64_t integer_result(VectorFunction function, const Exact& a, const Exact& b) {
   const auto dividend = static_cast<uint64_t>(a.significand);
   const auto divisor = static_cast<uint64_t>(b.significand);
-  const bool opposed = a.negative != b.negative;
+  const bool signs_differ = a.negative != b.negative;
   if (divisor == 0) return 0;
-  if (function == VectorFunction::kDiv) return opposed ? -(dividend / divisor) : dividend / divisor;
+  if (function == VectorFunction::kDiv)
+    return signs_differ ? -(dividend / divisor) : dividend / divisor;
   const uint64_t rest = dividend % divisor;
-  const uint64_t magnitude = opposed && rest != 0 ? divisor - rest : rest;
+  const uint64_t magnitude = signs_differ && rest != 0 ? divisor - rest : rest;
   return b.negative ? -magnitude : magnitude;
 }
 
@@ -162,9 +162,9 @@ Element special(VectorFunction function, DataType type, uint64_t a, uint64_t b, 
 
   const bool correctly_rounded =
       binary || function == VectorFunction::kRecip || function == VectorFunction::kSqrt;
-  const Outcome outcome = float_outcome(function, type, left, right);
-  Element result = round_to(type, outcome.value, {correctly_rounded ? rounding : Rounding::kRNE});
-  if (outcome.pole) result.flags = kDivideByZero;
+  const Unrounded unrounded = float_result(function, type, left, right);
+  Element result = round_to(type, unrounded.value, {correctly_rounded ? rounding : Rounding::kRNE});
+  if (unrounded.pole) result.flags = kDivideByZero;
   return result;
 }
 

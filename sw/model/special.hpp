@@ -1,4 +1,5 @@
-// The special functions of one element. docs/special.md specifies them to the bit.
+// Division, remainder, roots, exp and log of one element. docs/special.md specifies them to the
+// bit.
 #pragma once
 
 #include <cstdint>

@@ -36,7 +36,7 @@ inline constexpr auto kFactorLogs = [] {
   return logs;
 }();
 
-// The rest are worked out with few enough bits that a product fits.
+// The remaining constants use fewer fraction bits, so that a product fits in 128.
 inline constexpr int kShortPoint = 62;
 inline constexpr Uint128 kShortOne = Uint128{1} << kShortPoint;
 inline constexpr Uint128 kShortLn2 = drop_bits(log_series(1, true), kSeriesPoint - kShortPoint);

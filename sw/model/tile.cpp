@@ -25,7 +25,7 @@ unsigned cube_index(const isa::TileShape& shape, Extent storage, unsigned row, u
     const unsigned number = column / cell.columns * (storage.rows / cell.rows) + row / cell.rows;
     return number * elements + inner_column * cell.rows + inner_row;
   }
-  // The sixteen nibbles of an M16 row have their second and third fours exchanged.
+  // In an M16 row of sixteen nibbles, nibbles 4 to 7 are swapped with 8 to 11.
   if (cell.columns == 16 && inner_column >= 4 && inner_column < 12) inner_column ^= 0b1100;
   return column / cell.columns * elements + inner_row * cell.columns + inner_column;
 }

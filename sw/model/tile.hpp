@@ -22,13 +22,13 @@ struct Extent {
   unsigned columns;
 };
 
-// What one CELL of a CUBE layout holds.
+// The rows and columns in one CELL of a CUBE layout.
 Extent cell_extent(isa::Layout layout, isa::DataType type);
 
-// The rows and columns that have a place in storage: the valid ones and the padding.
+// The rows and columns in storage: the valid ones and the padding.
 Extent storage_extent(const isa::TileShape& shape);
 
-// What the valid elements take: whole CELLs, or whole rows of the pitch.
+// The storage that the valid elements need: whole CELLs, or whole rows of the pitch.
 uint64_t bytes_needed(const isa::TileShape& shape);
 
 // ZN and NZ are made of blocks of 16 rows by 32 bytes.
@@ -49,7 +49,7 @@ class Tile {
   [[nodiscard]] const isa::TileShape& shape() const { return shape_; }
   [[nodiscard]] unsigned storage_rows() const { return storage_.rows; }
   [[nodiscard]] unsigned storage_columns() const { return storage_.columns; }
-  [[nodiscard]] PeMask holders() const { return holders_; }
+  [[nodiscard]] PeMask holders() const { return holders_; }  // the PEs that have it
   [[nodiscard]] PeMask written_quarters() const { return written_; }
 
   // The element's place in the specification's storage order, counted in elements; of two nibbles
@@ -91,7 +91,7 @@ class Tile {
   std::vector<uint8_t> bytes_;
 };
 
-// A tile never changes once it has a name.
+// A tile is immutable once it is in a hand or in the Shared pool.
 using TilePtr = std::shared_ptr<const Tile>;
 
 }  // namespace pto::model

@@ -24,7 +24,7 @@ void dispatch(Pe& pe) {
 
 void commit_tile_bundle(Pe& pe) {
   const Header& header = pe.header;
-  if (std::exchange(pe.has_met, false)) return;
+  if (std::exchange(pe.collective_done, false)) return;
   if (header.zero_mask && !header.binds_any()) return;
   if (!pe.selected() && !pe.in_collective()) return;
   try {

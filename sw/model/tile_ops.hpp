@@ -1,5 +1,5 @@
-// The commit of a tile bundle. It takes one of five paths, each of which applies its rules from
-// isa/ in their order, and has no effect unless all of them hold.
+// Commits a tile bundle, by dispatching it to one of five paths. Each checks its rules from isa/ in
+// priority order, and has no effect unless all of them hold.
 #pragma once
 
 #include "sw/model/pe.hpp"

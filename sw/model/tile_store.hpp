@@ -1,4 +1,4 @@
-// Where tiles have their names: the four hands of a PE, and the core's Shared pool.
+// Tile storage and naming: a PE's four hands of Local tiles, and the core's pool of Shared tiles.
 #pragma once
 
 #include <array>
@@ -15,13 +15,13 @@ class Hands {
 
   [[nodiscard]] uint32_t hand_bytes() const { return hand_bytes_; }
 
-  // Null if the hand has never held so many. A displaced tile still has its name.
+  // Null if the hand has never held that many. A displaced tile still has its name.
   [[nodiscard]] const TilePtr& at(unsigned selector) const {
     const Ring& ring = rings_.at(selector / isa::kTilesPerHand);
     return ring.tiles.at((ring.newest + selector) % isa::kTilesPerHand);
   }
 
-  // Whether that tile and the newer ones of its hand fit in storage, with `more` bytes besides.
+  // Whether that tile and the newer ones of its hand fit in storage, with `more` bytes added.
   [[nodiscard]] bool fits(unsigned selector, uint64_t more = 0) const {
     for (unsigned age = 0; age <= selector % isa::kTilesPerHand; ++age) {
       more += at(selector - age)->shape().bytes();

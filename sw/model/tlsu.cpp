@@ -129,7 +129,7 @@ void require_shared_dimensions(const Header& header, bool all_needed) {
 // TLOADShared
 void load_shared(Pe& pe) {
   require_shared_dimensions(pe.header, true);
-  if (!pe.selected()) return meet(pe);
+  if (!pe.selected()) return rendezvous(pe);
   const TileShape shape = pe.header.described_shape(pe.header.shared[0].size);
   Tile tile = open_shared_destination(pe, shape);
   load_tile(pe, tile, bound_transfer(pe, shape, shape.pitch, pe.header.shared_mask & pe.own));
@@ -147,14 +147,14 @@ void store_shared(Pe& pe) {
   source.require(covers(written, transfer.quarters) ||
                      covers(written, quarters_touched(source.tile(), transfer)),
                  Rule::kSourceUnwritten);
-  if (!pe.selected()) return meet(pe);
+  if (!pe.selected()) return rendezvous(pe);
   transfer.quarters &= pe.own;
   store_tile(pe, source.tile(), transfer);
 }
 
 // TMOVLocalToShared
 void move_to_shared(Pe& pe) {
-  if (!pe.selected()) return meet(pe);
+  if (!pe.selected()) return rendezvous(pe);
   const Source source = local_source(pe);
   const uint8_t size = pe.header.shared[0].size;
   source.require_not_cube();
@@ -162,7 +162,7 @@ void move_to_shared(Pe& pe) {
   source.require(source.shape().size == size, Rule::kSourceSize, {.size = size});
   source.require_whole();
   Tile tile = open_shared_destination(pe, source.shape());
-  meet(pe, {source.shape()});
+  rendezvous(pe, {source.shape()});
   tile.copy_quarters(source.tile(), pe.header.shared_mask & pe.own);
   write_shared_destination(pe, std::move(tile), pe.header.variant == Variant::kL2S_PUBLISH);
 }
@@ -179,11 +179,11 @@ void move_from_shared(Pe& pe) {
       header.variant != Variant::kS2L_BROADCAST || pe.shared.whole_and_published(source.name().id),
       Rule::kSourceUnpublished);
   source.require(covers(source.tile().written_quarters(), mask), Rule::kSourceUnwritten);
-  if (!pe.selected()) return meet(pe);
+  if (!pe.selected()) return rendezvous(pe);
   const TileShape shape = destination_shape(header, &source.shape());
   check_destination(Operand::kDestination, shape);
   source.require(shape == read, Rule::kMoveMismatch, shape);
-  meet(pe);
+  rendezvous(pe);
   Tile tile(shape, mask);
   tile.copy_quarters(source.tile(), mask);
   tile.set_written_quarters(mask);

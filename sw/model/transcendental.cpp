@@ -11,7 +11,7 @@ using namespace tables;
 constexpr Uint128 kFixedOne = Uint128{1} << kLogPoint;
 constexpr Uint128 kLn2 = kFactorLogs[0];
 
-// The magnitude in units of 2^-point, cut off.
+// The magnitude in units of 2^-point, truncated.
 Uint128 to_fixed(const Exact& x, int point) {
   return round_to_units(x, -point, isa::Rounding::kRTZ).count;
 }
@@ -20,7 +20,7 @@ Uint128 to_fixed(const Exact& x, int point) {
 
 Exact exp_by_table(const Exact& x) {
   constexpr int kArgumentBits = 7;    // beyond, every result is out of range
-  constexpr int kDistancePoint = 21;  // of the distance from the knot, where it meets the curve
+  constexpr int kDistancePoint = 21;  // of the distance from the knot, in the quadratic term
   constexpr int kStepBits = kValuePoint - kKnotBits;
 
   // e^x = 2^t

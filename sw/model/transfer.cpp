@@ -49,7 +49,7 @@ void check_footprint(const Pe& pe, const Tile& tile, const Transfer& transfer) {
     }
     require(address < limit, Rule::kTransferOutOfRange, address);
     require(run.bytes.size <= limit - address, Rule::kTransferOutOfRange, limit);
-    __builtin_prefetch(&pe.memory[address]);  // rows lie too far apart for the host to guess
+    __builtin_prefetch(&pe.memory[address]);  // rows defeat the host's prefetcher
   });
 }
 
@@ -61,7 +61,7 @@ void prepare(const Pe& pe, const Tile& tile, const Transfer& transfer) {
   isa::TileShape shape = tile.shape();
   shape.rows = static_cast<uint16_t>(transfer.extent.rows);
   shape.columns = static_cast<uint16_t>(transfer.extent.columns);
-  meet(pe, {shape});
+  rendezvous(pe, {shape});
 }
 
 }  // namespace

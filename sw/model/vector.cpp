@@ -5,11 +5,11 @@
 namespace pto::model {
 namespace {
 
-// GMOV. A PE alone is its own peer.
+// GMOV. In a core with one PE, that PE is its own peer.
 void exchange(const Pe& pe, VectorBundle& bundle) {
-  const TilePtr& offer = pe.hands.at(bundle.header.sources[0]);
-  meet(pe, {offer->shape(), offer});
-  const Tile& source = pe.meeting != nullptr ? *pe.meeting->at(bundle.scalars[0]).offer : *offer;
+  const TilePtr& own = pe.hands.at(bundle.header.sources[0]);
+  rendezvous(pe, {own->shape(), own});
+  const Tile& source = pe.arrivals != nullptr ? *pe.arrivals->at(bundle.scalars[0]).source : *own;
   bundle.destinations[0].copy_quarters(source, kAllPes);
   if (!pe.selected()) bundle.destinations.clear();
 }

@@ -1,7 +1,7 @@
 // The vector operations: every tile operation but TLOAD, TSTORE, TMOV and the matrix ones.
 //
-// isa/vector.tbl says what each is made of, and isa/rules_vector.tbl gives the rules and their
-// order. A bundle is checked first, and then carried out by the function for its pattern.
+// isa/vector.tbl describes each one's operands, and isa/rules_vector.tbl gives the rules and their
+// order. A bundle is checked first, and then executed by the function for its pattern.
 #pragma once
 
 #include <array>
@@ -45,10 +45,10 @@ struct VectorBundle {
   const isa::TileOpInfo& op;
   const isa::VectorSchemaInfo& schema;
 
-  isa::TileShape frame;               // what the sources are measured against
+  isa::TileShape frame;               // the reference shape for the sources
   std::array<uint64_t, 2> scalars{};  // the inputs of B.IOR, or their defaults
   std::vector<Source> sources;
-  std::vector<Tile> destinations;  // they begin as zeros, with their pad around them
+  std::vector<Tile> destinations;  // initially zero, and padded
   Flags flags = 0;
 };
 

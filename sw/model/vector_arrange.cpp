@@ -34,7 +34,7 @@ unsigned row_index(const Source& indices, unsigned row, unsigned column, const T
   return static_cast<unsigned>(index);
 }
 
-// An element keeps its column. Those that nothing lands on are zero.
+// An element keeps its column. Elements that are not written are zero.
 void scatter(Tile& result, const Tile& source, const Source& indices) {
   const unsigned columns = result.shape().columns;
   std::vector<bool> taken(size_t{result.shape().rows} * columns);
@@ -78,8 +78,8 @@ void note_signalling_nans(VectorBundle& bundle) {
   }
 }
 
-// Each group of columns is sorted alone. The second destination has the elements' former places in
-// their groups.
+// Each group of columns is sorted separately. The second destination has the elements' original
+// indices in their groups.
 void sort(VectorBundle& bundle) {
   const Tile& source = bundle.source(0);
   const unsigned columns = source.shape().columns;

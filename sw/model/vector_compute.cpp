@@ -28,15 +28,15 @@ class ElementFunction {
     if (function == VectorFunction::kExpDif) {
       ElementOperation subtraction = operation_;
       subtraction.function = VectorFunction::kSub;
-      const uint64_t difference = noted(evaluate(subtraction, a, b));
-      return noted(special(VectorFunction::kExp, operation_.destination, difference));
+      const uint64_t difference = with_flags(evaluate(subtraction, a, b));
+      return with_flags(special(VectorFunction::kExp, operation_.destination, difference));
     }
-    return noted(is_special(function) ? special(function, operation_.source, a, b)
-                                      : evaluate(operation_, a, b, c));
+    return with_flags(is_special(function) ? special(function, operation_.source, a, b)
+                                           : evaluate(operation_, a, b, c));
   }
 
  private:
-  [[nodiscard]] uint64_t noted(const Element& result) const {
+  [[nodiscard]] uint64_t with_flags(const Element& result) const {
     flags_ |= result.flags;
     return result.bits;
   }

@@ -1,7 +1,7 @@
 // The gathers, the scatters and TPREFETCH. Every address is checked before the first access.
 //
 // The specification leaves open the order of a scatter's elements and of the swaps. It is row order
-// here, so where addresses repeat, the last element is what stays.
+// here, so where addresses repeat, the last write wins.
 #include <cstring>
 
 #include "sw/model/vector.hpp"
@@ -80,7 +80,7 @@ void compare_and_swap(Pe& pe, VectorBundle& bundle) {
   }
 }
 
-// Nothing can see it but its faults. The stride counts elements.
+// Its only visible effect is a fault. The stride counts elements.
 void prefetch(const Pe& pe, const VectorBundle& bundle) {
   const unsigned bits = element_bits(bundle.frame.type);
   for_each_element(bundle.frame, [&](unsigned row, unsigned column) {

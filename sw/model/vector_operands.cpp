@@ -24,14 +24,14 @@ const isa::SourceRoleInfo& role_of(const VectorBundle& bundle, size_t index) {
   return info(std::array{schema.first, schema.second, schema.third}.at(index));
 }
 
-// The filter holds the bytes above the counted one: of U32 once for all, and of U16 for each row.
+// The filter holds the bytes above the counted one: one set for a U32 tile, and one a row for U16.
 uint16_t filter_rows(const VectorBundle& bundle) {
   const TileShape& counted = bundle.sources[0].shape();
   if (counted.type == DataType::kU32) return static_cast<uint16_t>(3 - bundle.histogram_byte());
   return bundle.histogram_byte() == 0 ? counted.rows : 0;
 }
 
-// The source itself, but for what its role asks.
+// The source's shape, with the fields that its role constrains replaced.
 TileShape wanted_shape(const VectorBundle& bundle, size_t index) {
   const auto& role = role_of(bundle, index);
   const TileShape& frame = bundle.frame;

@@ -1,4 +1,5 @@
-// Arrays of tile elements, and how NumPy's arrays become them.
+// Arrays of tile elements, and the conversion of .npy contents to them: by reinterpreting the bits,
+// or by rounding the numbers.
 #pragma once
 
 #include <optional>
@@ -31,7 +32,7 @@ Header header_of(isa::DataType type, Shape shape);
 // By the ISA's name or NumPy's, in any letter case: BF16, bfloat16.
 std::optional<isa::DataType> type_named(std::string_view name);
 
-// Nothing for void, as which ml_dtypes saves most of its types.
+// The element type of the file's dtype. Nothing for void, which ml_dtypes uses for most types.
 std::optional<isa::DataType> own_type(const Header& header);
 
 // float64 or int64, which an array has when its author has not chosen a type.
@@ -40,7 +41,7 @@ bool has_default_type(const Header& header);
 // Whether the items are signed or unsigned integers; bool is neither.
 bool has_integers(const Header& header);
 
-// Whether such a file is a usual way to save that type. A type that NumPy lacks travels as void;
+// Whether such a file is a usual way to save that type. A type that NumPy lacks is saved as void;
 // E8M0 also as uint8, and a 4-bit type as uint8 with two elements in each byte.
 bool holds_bits_of(const Header& header, isa::DataType type);
 

@@ -1,4 +1,4 @@
-// NumPy's spellings of an item's type.
+// Parses a NumPy dtype string, such as '<f4' or 'float32'.
 #pragma once
 
 #include <cstdint>
