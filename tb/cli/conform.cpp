@@ -7,10 +7,11 @@
 #include <thread>
 
 #include "sw/base/error.hpp"
+#include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
-#include "tb/cli/commands.hpp"
 #include "tb/cli/run.hpp"
 #include "tb/conformance/suite.hpp"
+#include "tb/sim/backend.hpp"
 
 namespace pto::cli {
 namespace {
@@ -52,7 +53,8 @@ int conform_command(const ConformArguments& arguments, const sim::Options& optio
   size_t passed = 0;
   size_t failed = 0;
   std::map<std::pair<std::string_view, std::string_view>, size_t> skipped;  // by kind and reason
-  const unsigned cores = options.board != nullptr ? 1 : std::thread::hardware_concurrency();
+  const bool has_port = !sim::make_backend(options)->traits().port.empty();
+  const unsigned cores = has_port ? 1 : std::thread::hardware_concurrency();
   const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : cores;
   const auto results = conformance::check_all(vectors, unrecorded, jobs, [&](const Result& result) {
     if (const conformance::OnePeKind* kind = result.skipped) {

@@ -18,7 +18,7 @@
 #include "tb/cli/matrix_file.hpp"
 #include "tb/cli/run.hpp"
 #include "tb/harness/harness.hpp"
-#include "tb/sim/config.hpp"
+#include "tb/sim/backend.hpp"
 
 namespace pto::cli {
 namespace {
@@ -278,7 +278,7 @@ void explain_rejection(sim::Program& program, const kernels::Epilogue& epilogue,
 
 }  // namespace
 
-int matmul_command(const MatmulArguments& arguments, const sim::Options& options) {
+int matmul_command(const MatmulArguments& arguments, const sim::Options& options, bool json) {
   Request request(arguments, sim::find_config(options.config));
   const Matmul& problem = request.problem;
   Kernel kernel(sim::target_of(options.config));
@@ -286,7 +286,7 @@ int matmul_command(const MatmulArguments& arguments, const sim::Options& options
   kernel.require({.max_cycles = sim::kDefaultMaxCycles + problem.cycle_budget()});
   if (!arguments.emit.empty()) kernel.write(arguments.emit);
 
-  sim::Program program = load_for(options, elf::load(kernel.elf(), "the kernel"));
+  sim::Program program = sim::make_backend(options)->load(elf::load(kernel.elf(), "the kernel"), 0);
   for (const auto& [symbol, bytes] : std::exchange(request.symbols, {})) {
     std::ranges::copy(bytes, program.symbol(symbol).begin());
   }
@@ -299,7 +299,7 @@ int matmul_command(const MatmulArguments& arguments, const sim::Options& options
     outputs.push_back({arguments.output, program.symbol("D"), npy::header_of(type, request.shape)});
   }
   const int status = run_program(
-      program, outputs, options, arguments.json,
+      program, outputs, options, json,
       expect_matrix(arguments.expect, program, "D", type, request.shape, arguments.integers));
   explain_rejection(program, *problem.epilogue, type);
   return status;

@@ -35,10 +35,9 @@ struct MatmulArguments {
   bool saturate = false;
 
   bool run_time_m = false;
-  bool json = false;
   npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified;
 };
 
-int matmul_command(const MatmulArguments& arguments, const sim::Options& options);
+int matmul_command(const MatmulArguments& arguments, const sim::Options& options, bool json);
 
 }  // namespace pto::cli

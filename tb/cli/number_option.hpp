@@ -1,4 +1,4 @@
-// The check on a number that a command line gives.
+// CLI11 validators for integer options.
 #pragma once
 
 #include <fmt/format.h>
@@ -9,7 +9,7 @@
 
 namespace pto::cli {
 
-// Left to itself, CLI11 reads 010 as eight and wraps -1 round.
+// By default CLI11 reads 010 as eight and wraps -1 round.
 inline CLI::Validator between(int64_t least, uint64_t most) {
   const auto check = [=](std::string& text) -> std::string {
     const bool negative = text.starts_with('-');

@@ -12,10 +12,9 @@
 #include "sw/base/number.hpp"
 #include "sw/base/output.hpp"
 #include "tb/cli/terminal.hpp"
-#include "tb/observe/command.hpp"
 #include "tb/observe/timeline.hpp"
 #include "tb/observe/tracer.hpp"
-#include "tb/sim/config.hpp"
+#include "tb/sim/backend.hpp"
 
 namespace pto::cli {
 namespace {
@@ -45,20 +44,6 @@ auto timeline_writer(const std::filesystem::path& path) {
     throw InputError(fmt::format("--timeline: '{}' must end in .json or .svg", path.string()));
   }
   return suffix == ".json" ? observe::to_json : observe::to_svg;
-}
-
-void check(const ObserveArguments& arguments, const sim::Options& options) {
-  if (!arguments.dumps.empty() && options.mode == sim::Mode::kRtl) {
-    throw InputError("--dump takes the shapes of tiles from the model; leave out --rtl");
-  }
-  if (!arguments.timelines.empty() && options.mode == sim::Mode::kModel) {
-    throw InputError("--timeline shows the cycles of the RTL; leave out --model");
-  }
-  if (!arguments.window.empty() && options.wave.empty() && arguments.trace.empty() &&
-      arguments.dumps.empty() && arguments.timelines.empty()) {
-    throw InputError("--window needs --wave, --trace, --dump or --timeline");
-  }
-  std::ranges::for_each(arguments.timelines, timeline_writer);
 }
 
 // Owns the other observers, and saves what they have gathered.
@@ -97,12 +82,12 @@ class Session final : public sim::Observer {
     if (timeline_) save(*timeline_);
     signals_.reset();
     if (file_) file_->commit();
-    // Whoever closed the pipe, as head does, has seen enough.
-    if (caught_signal() == SIGPIPE) obey_caught_signal();
+    // The reader has closed the pipe, as head does, so end without a report.
+    if (caught_signal() == SIGPIPE) raise_caught_signal();
     warn(outcome);
     if (outcome.suspect) {
-      outcome.report += "\nFor a waveform of those cycles:\n  " +
-                        observe::repeat_with_wave(arguments_.command, *outcome.suspect);
+      outcome.report +=
+          "\nFor a waveform of those cycles:\n  " + arguments_.command_with_wave(*outcome.suspect);
     }
   }
 
@@ -122,9 +107,7 @@ class Session final : public sim::Observer {
   }
 
   void warn(const sim::Outcome& outcome) const {
-    const sim::Counters& counters = outcome.counters;
-    const uint64_t end =
-        options_->mode == sim::Mode::kModel ? counters.instructions : counters.cycles;
+    const uint64_t end = sim::make_backend(*options_)->duration(outcome.counters);
     if (options_->window.first > end) {
       fmt::print(stderr, "--window: the run ended at {}, before the window began\n", end);
     }
@@ -154,29 +137,8 @@ class Session final : public sim::Observer {
 std::unique_ptr<sim::Observer> observe_run(const ObserveArguments& arguments,
                                            sim::Options& options) {
   if (!arguments.window.empty()) options.window = read_window(arguments.window);
-  check(arguments, options);
+  std::ranges::for_each(arguments.timelines, timeline_writer);
   return std::make_unique<Session>(arguments, options);
-}
-
-std::string describe_account(const sim::Outcome& outcome) {
-  const uint64_t cycles = outcome.counters.cycles;
-  const std::string total = std::to_string(cycles);
-  const auto share = [&](const sim::Counters& counters, isa::CubeUse use) {
-    return fmt::format("{:>7.1f}%", 100 * static_cast<double>(counters.account[code(use)]) /
-                                        static_cast<double>(std::max<uint64_t>(cycles, 1)));
-  };
-  std::string text =
-      outcome.pes.empty()
-          ? fmt::format("Where the CUBE's {} cycles went:\n", total)
-          : fmt::format("Where a CUBE's {} cycles went, on average and in each PE:\n", total);
-  for (const isa::CubeUseInfo& use : isa::rows<isa::CubeUse>()) {
-    text += fmt::format("  {:<22}{:>{}}{}", use.title, outcome.counters.account[code(use.id)],
-                        total.size(), share(outcome.counters, use.id));
-    if (!outcome.pes.empty()) text += "  |";
-    for (const sim::PeOutcome& pe : outcome.pes) text += share(pe.counters, use.id);
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace pto::cli

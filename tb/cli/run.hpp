@@ -18,7 +18,6 @@ struct ExpectArguments {
 struct RunArguments {
   std::string file;
   uint64_t memory_bytes = 0;
-  bool json = false;
   npy::IntegerFiles integers = npy::IntegerFiles::kUnspecified;
 
   // Each is SYMBOL=TEXT.
@@ -50,16 +49,14 @@ struct Expectation {
   npy::Tolerance tolerance;
 };
 
-// A size of 0 gives the simulator's default, or all of a board's memory.
-sim::Program load_for(const sim::Options& options, elf::Image image, uint64_t memory_bytes = 0);
-
 // Writes the outputs if the kernel succeeds, compares with the golden files, and prints the
-// verdict.
+// outcome.
 int run_program(sim::Program& program, const std::vector<Output>& outputs,
                 const sim::Options& options, bool json,
                 const std::vector<Expectation>& expectations = {});
 
-int run_command(const RunArguments& arguments, const sim::Options& options, FilePlan files);
+int run_command(const RunArguments& arguments, const sim::Options& options, bool json,
+                FilePlan files);
 int conform_command(const ConformArguments& arguments, const sim::Options& options);
 
 }  // namespace pto::cli

@@ -22,7 +22,7 @@ struct Symbol {
   void give_type(isa::DataType given);
   void give_shape(const npy::Shape& given);
 
-  // Whether a file of shape `other` may stand for `own`: the shape in elements, or in bytes.
+  // Whether a file of shape `other` is accepted for `own`: the shape in elements, or in bytes.
   [[nodiscard]] bool takes_shape(const npy::Shape& own, const npy::Shape& other) const;
 
   // The symbol's shape, for elements of that type.

@@ -33,7 +33,7 @@ SignalCatcher::~SignalCatcher() { handle_signals(SIG_DFL); }
 
 int caught_signal() { return caught; }
 
-void obey_caught_signal() {
+void raise_caught_signal() {
   if (caught != 0) (void)std::raise(caught);
 }
 

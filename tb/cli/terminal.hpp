@@ -1,4 +1,4 @@
-// What a run owes to the person who waits for it: progress, and an orderly end on Ctrl-C.
+// Signal handling and the progress line of an interactive run.
 #pragma once
 
 #include <chrono>
@@ -18,8 +18,8 @@ class SignalCatcher {
 // 0 if none has been noted.
 int caught_signal();
 
-// Ends the process by the signal that was noted, if any, which is how a shell knows to stop too.
-void obey_caught_signal();
+// Ends the process by the signal that was noted, if any, so that a calling shell stops too.
+void raise_caught_signal();
 
 // A line on standard error, if that is a terminal, once the run has lasted a second.
 class Progress {

@@ -29,9 +29,9 @@ constexpr OnePeKind kFaultsApart{
 constexpr unsigned kMostSteps = 1'000'000;
 
 // Follows the program on one PE.
-class Survey {
+class OnePeAnalysis {
  public:
-  explicit Survey(const Vector& vector)
+  explicit OnePeAnalysis(const Vector& vector)
       : program_(loaded(vector)), before_(program_.memory), uses_(kMemoryBytes) {}
 
   const OnePeKind* run() {
@@ -50,8 +50,8 @@ class Survey {
     return kind_;
   }
 
-  // The PEs that have had no part in some result.
-  [[nodiscard]] PeMask bystanders() const { return bystanders_; }
+  // The PEs that were masked out of a bundle that wrote memory or raised a flag.
+  [[nodiscard]] PeMask masked_out() const { return masked_out_; }
 
  private:
   enum Use : uint8_t { kUsed = 1, kWrittenTwice = 2, kStoredShared = 4 };
@@ -87,7 +87,7 @@ class Survey {
     const PeMask readers = step.op == isa::TileOp::kGMOV ? model::kAllPes : mask_;
     if (names_sources_ && (readers & lacking_) != 0) kind_ = &kWidensMask;
     if (makes_local_) lacking_ |= left_out;
-    if (!step.writes.empty() || raised_flags) bystanders_ |= left_out;
+    if (!step.writes.empty() || raised_flags) masked_out_ |= left_out;
   }
 
   void follow_header(const isa::Instruction& instruction) {
@@ -109,8 +109,8 @@ class Survey {
   std::vector<uint8_t> before_;
   std::vector<uint8_t> uses_;
   const OnePeKind* kind_ = nullptr;
-  PeMask lacking_ = 0;  // a Local tile that was made
-  PeMask bystanders_ = 0;
+  PeMask lacking_ = 0;  // the PEs that lack a Local tile which others have
+  PeMask masked_out_ = 0;
 
   // The open bundle
   PeMask mask_ = model::kAllPes;
@@ -120,7 +120,7 @@ class Survey {
 };
 
 // Each of four PEs runs to its own end, as it may if the others are slow.
-bool faults_apart(const Vector& vector, PeMask bystanders) {
+bool faults_apart(const Vector& vector, PeMask masked_out) {
   sim::Program program = loaded(vector);
   model::Machine machine({.pes = model::kMostPes}, program.memory, program.entry, 0);
   for (unsigned count = 0; count < kMostSteps && !machine.halted(); ++count) {
@@ -130,7 +130,7 @@ bool faults_apart(const Vector& vector, PeMask bystanders) {
   for (unsigned pe = 0; pe < model::kMostPes; ++pe) {
     const isa::Fault fault = machine.state(pe).fault;
     if (fault.is_normal_end() || fault.rule == isa::Rule::kPeStopped) continue;
-    if ((bystanders >> pe & 1) != 0 || fault.fault_class() != first.fault_class() ||
+    if ((masked_out >> pe & 1) != 0 || fault.fault_class() != first.fault_class() ||
         fault.pc != first.pc || (has_address(first.fault_class()) && fault.value != first.value)) {
       return true;
     }
@@ -141,9 +141,9 @@ bool faults_apart(const Vector& vector, PeMask bystanders) {
 }  // namespace
 
 const OnePeKind* needs_one_pe(const Vector& vector) {
-  Survey survey(vector);
-  if (const OnePeKind* kind = survey.run()) return kind;
-  return faults_apart(vector, survey.bystanders()) ? &kFaultsApart : nullptr;
+  OnePeAnalysis analysis(vector);
+  if (const OnePeKind* kind = analysis.run()) return kind;
+  return faults_apart(vector, analysis.masked_out()) ? &kFaultsApart : nullptr;
 }
 
 }  // namespace pto::conformance

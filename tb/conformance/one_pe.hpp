@@ -1,5 +1,5 @@
-// The vectors are for one PE. Four all run the same program on the same memory, which gives the
-// same result too, unless the program is of one of these kinds.
+// Finds the vectors to skip on four PEs. Vectors are written for one PE; four that run the same
+// program on the same memory give the same result, unless the program is of one of these kinds.
 #pragma once
 
 #include "tb/conformance/vector.hpp"

@@ -1,4 +1,4 @@
-// Runs many vectors at once, and records what happened.
+// Runs conformance vectors in parallel, and writes their results as JUnit XML.
 #pragma once
 
 #include "tb/conformance/one_pe.hpp"

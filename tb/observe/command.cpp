@@ -1,6 +1,7 @@
 #include "tb/observe/command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,24 +18,27 @@ std::string shell_word(std::string_view text) {
   return word + '\'';
 }
 
-std::string repeat_with_wave(std::span<const std::string> words, sim::Window window) {
-  std::string wave = "pto.fst";
-  std::string command;
-  size_t at = 0;
-  for (; at < words.size() && words[at] != "--"; ++at) {
-    const std::string& word = words[at];
-    const std::string flag = word.substr(0, word.find('='));
-    if (flag != "--wave" && flag != "--window") {
-      command += shell_word(word) + ' ';
-      continue;
+std::string shell_arguments(const sim::Flags& flags, const sim::Flags& defaults,
+                            sim::BackendKind backend) {
+  using Syntax = sim::FlagValue::Syntax;
+  std::vector<std::string> words;
+  for (size_t row = 0; row < flags.size(); ++row) {
+    const sim::Flag& flag = flags[row];
+    const std::vector<std::string> texts = flag.value.get();
+    if ((flag.backends & backend) == 0 || texts == defaults.at(row).value.get()) continue;
+    for (const std::string& text : texts) {
+      const bool like_a_flag = text.starts_with('-') && text != "-";
+      if (flag.is_positional()) {
+        words.push_back(shell_word(like_a_flag ? "./" + text : text));
+      } else if (flag.value.syntax == Syntax::kSwitch) {
+        words.emplace_back(flag.name());
+      } else {
+        const bool joined = like_a_flag || flag.value.syntax == Syntax::kOptionalText;
+        words.push_back(fmt::format("{}{}{}", flag.name(), joined ? '=' : ' ', shell_word(text)));
+      }
     }
-    const bool joined = flag != word;
-    if (!joined && ++at == words.size()) break;
-    if (flag == "--wave") wave = joined ? word.substr(flag.size() + 1) : words[at];
   }
-  command += fmt::format("--wave {} --window {}:{}", shell_word(wave), window.first, window.last);
-  for (; at < words.size(); ++at) command += ' ' + shell_word(words[at]);
-  return command;
+  return fmt::format("{}", fmt::join(words, " "));
 }
 
 }  // namespace pto::observe

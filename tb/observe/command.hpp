@@ -1,18 +1,18 @@
-// The command line that repeats a run with a waveform.
+// Writes the shell command that repeats a run.
 #pragma once
 
-#include <span>
 #include <string>
 
-#include "tb/sim/run.hpp"
+#include "tb/sim/flags.hpp"
 
 namespace pto::observe {
 
-// One word of a POSIX shell.
+// Quotes `text` as one word of a POSIX shell.
 std::string shell_word(std::string_view text);
 
-// `words` are those of the first run, from the program's name on. The command keeps all that
-// decides what happens, and records `window` in the first run's --wave file, or else in pto.fst.
-std::string repeat_with_wave(std::span<const std::string> words, sim::Window window);
+// The arguments that give the variables of `flags` their present values. `defaults` are the same
+// rows, bound to untouched variables. Flags that `backend` does not take are left out.
+std::string shell_arguments(const sim::Flags& flags, const sim::Flags& defaults,
+                            sim::BackendKind backend);
 
 }  // namespace pto::observe

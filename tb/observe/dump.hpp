@@ -1,4 +1,4 @@
-// A tile's elements as text.
+// Formats a tile's elements as text, for --dump.
 #pragma once
 
 #include <string>

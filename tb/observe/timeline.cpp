@@ -12,11 +12,12 @@ using isa::Activity;
 using isa::CubeUse;
 
 void Timeline::begin(const sim::Program& program, const sim::Options& options) {
-  constexpr std::array<std::string_view, kTracks> kUnits{
-      "scalar core", "descriptor unit", "load", "store", "move", "CUBE", "vector", "CUBE cycles"};
+  std::vector<std::string_view> units{"scalar core", "descriptor unit"};
+  for (const isa::EngineInfo& engine : isa::rows<isa::Engine>()) units.push_back(engine.title);
+  units.emplace_back("CUBE cycles");
   const unsigned count = sim::find_config(options.config).pes();
   for (unsigned pe = 0; pe < count; ++pe) {
-    for (const std::string_view unit : kUnits) {
+    for (const std::string_view unit : units) {
       const std::string_view brief = unit.substr(0, unit.rfind(" unit"));
       tracks_.push_back({count > 1 ? fmt::format("PE {} {}", pe, brief) : std::string(unit)});
     }
@@ -66,7 +67,7 @@ void Timeline::sampled(uint64_t cycle, unsigned pe, const sim::TracePins& pins) 
 
 void Timeline::completed(uint64_t cycle, const sim::Bundle& bundle) {
   if (!bundle.engine) return;
-  const size_t track = bundle.pe * kTracks + kFirstEngine + static_cast<size_t>(*bundle.engine);
+  const size_t track = bundle.pe * kTracks + kFirstEngine + code(*bundle.engine);
   if (starts_[track].empty()) return;
   const uint64_t start = starts_[track].front();
   starts_[track].pop_front();

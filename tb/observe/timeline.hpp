@@ -1,4 +1,4 @@
-// Records what each unit does through a run of the RTL.
+// An observer that records each unit's activity, cycle by cycle, for Perfetto or an SVG.
 #pragma once
 
 #include <array>
@@ -11,11 +11,11 @@
 
 namespace pto::observe {
 
-// What a slice says. Slices share these, since a long run repeats a few of them.
+// A slice's text. Slices share these, since a long run repeats a few of them.
 struct Label {
   std::string name;
   std::string source;                 // FILE:LINE of a bundle
-  bool waits = false;                 // the unit is held up
+  bool waits = false;                 // the unit is stalled
   std::optional<isa::CubeUse> use{};  // on the track of the CUBE's cycles
 };
 

@@ -9,7 +9,7 @@
 #include "sw/asm/registers.hpp"
 #include "sw/base/error.hpp"
 #include "sw/base/number.hpp"
-#include "tb/sim/config.hpp"
+#include "tb/sim/backend.hpp"
 #include "tb/sim/report.hpp"
 
 namespace pto::observe {
@@ -61,7 +61,7 @@ void Tracer::begin(const sim::Program& program, const sim::Options& options) {
   constexpr unsigned kStackPointer = 1;
   program_ = &program;
   window_ = options.window;
-  model_alone_ = options.mode == sim::Mode::kModel;
+  model_alone_ = !sim::make_backend(options)->traits().has_core;
   before_.assign(sim::find_config(options.config).pes(), {});
   for (size_t pe = 0; pe < before_.size(); ++pe) {
     before_[pe].gpr[kStackPointer] = program.stack + pe * program.stack_stride;

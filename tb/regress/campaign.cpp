@@ -113,7 +113,7 @@ class Runner {
 
   void report(const std::string& text) {
     findings_.report += text;
-    if (campaign_.tell) campaign_.tell(text);
+    if (campaign_.on_report) campaign_.on_report(text);
   }
 
   void save(uint64_t number, const Trial& whole, const sim::Outcome& outcome) {

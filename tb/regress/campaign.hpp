@@ -21,11 +21,11 @@ struct Campaign {
 
   bool shrinks = true;
   std::filesystem::path folder = ".";           // for the files of a failure
-  std::string command = "pto";                  // what its report tells people to run
+  std::string command = "pto";                  // the program in the report's commands
   std::function<void(sim::Options&)> adjust{};  // if set, it is applied to each trial
 
   // If set, it gets each part of the report at once, since shrinking can take minutes.
-  std::function<void(const std::string&)> tell{};
+  std::function<void(const std::string&)> on_report{};
 };
 
 struct Tally {

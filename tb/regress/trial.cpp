@@ -1,10 +1,9 @@
 #include "tb/regress/trial.hpp"
 
-#include <fmt/format.h>
-
 #include "sw/asm/program.hpp"
+#include "tb/observe/command.hpp"
 #include "tb/regress/mix.hpp"
-#include "tb/sim/runners.hpp"
+#include "tb/sim/backends.hpp"
 
 namespace pto::regress {
 namespace {
@@ -20,7 +19,7 @@ sim::MemoryOptions any_memory(Random& random) {
 
 // Whether a PE touches a byte that another writes, outside `common`.
 // A fault stops no other PE here, since in the RTL those may be far ahead.
-bool trespasses(sim::Program program, const sim::Config& config) {
+bool has_data_race(sim::Program program, const sim::Config& config) {
   constexpr unsigned kMostRounds = 100'000;
   constexpr uint64_t kLongestInstruction = 8;
   if (config.pes() == 1) return false;
@@ -75,22 +74,15 @@ bool Trial::halts() const {
   model.check_bounds = false;
   model.check_races = false;
   sim::Program loaded = program();
-  if (trespasses(loaded, sim::find_config(options.config))) return false;
+  if (has_data_race(loaded, sim::find_config(options.config))) return false;
   return sim::run(loaded, model).status != sim::Status::kTimeout;
 }
 
 std::string Trial::flags() const {
-  const sim::MemoryOptions& memory = options.memory;
-  std::string text =
-      fmt::format("--config {} --seed {} --latency {} --bandwidth {} --stalls {}", options.config,
-                  options.seed, memory.latency, memory.bandwidth, memory.stalls);
-  if (options.mode == sim::Mode::kModel) return "--model --config " + options.config;
-  if (options.random_state) text += " --random-state";
-  if (options.reset_at != 0) text += fmt::format(" --reset-at {}", options.reset_at);
-  for (const sim::BusError& error : memory.errors) {
-    text += fmt::format(" --bus-error {:#x}", error.address);
-  }
-  return text;
+  sim::Options own = options;
+  sim::Options defaults;
+  return observe::shell_arguments(sim::option_flags(own), sim::option_flags(defaults),
+                                  sim::backend_kind(options));
 }
 
 Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps) {

@@ -25,8 +25,7 @@ struct Trial {
 
   [[nodiscard]] std::string text() const;
 
-  // Whether the model alone soon comes to its end or to a fault, and no PE strays into the memory
-  // of another.
+  // Whether the model alone soon halts or faults, with no data race between PEs.
   [[nodiscard]] bool halts() const;
 
   // The arguments of "pto run" that give these options.

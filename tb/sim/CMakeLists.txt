@@ -30,9 +30,3 @@ endforeach()
 
 configure_file(configs.cpp.in configs.cpp @ONLY)
 target_sources(pto_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/configs.cpp)
-
-if(PTO_INSTRUMENT STREQUAL probes)
-  target_compile_definitions(pto_sim PRIVATE PTO_COVERAGE)
-  # The two need each other, which what lists the installed libraries must not see.
-  target_link_libraries(pto_sim PRIVATE $<BUILD_INTERFACE:pto_coverage>)
-endif()

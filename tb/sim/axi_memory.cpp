@@ -13,17 +13,17 @@ constexpr uint8_t kSlaveError = 2;
 
 }  // namespace
 
-void AxiMemory::Answers::push(Burst burst) {
+void AxiMemory::ResponseQueue::push(Burst burst) {
   waiting |= 1U << burst.id;
   by_id.at(burst.id).push_back(std::move(burst));
 }
 
-void AxiMemory::Answers::pop(uint8_t id) {
+void AxiMemory::ResponseQueue::pop(uint8_t id) {
   by_id[id].pop_front();
   if (by_id[id].empty()) waiting &= ~(1U << id);
 }
 
-void AxiMemory::Pace::spend(uint64_t now, uint64_t bytes) {
+void AxiMemory::RateLimiter::spend(uint64_t now, uint64_t bytes) {
   free_at = std::max(free_at, now * bytes_per_cycle) + bytes;
 }
 
@@ -32,43 +32,41 @@ AxiMemory::AxiMemory(const MemoryPins& pins, std::span<uint8_t> bytes, MemoryOpt
     : pins_(pins),
       bytes_(bytes),
       options_(std::move(options)),
-      rules_(pins, bytes.size()),
       random_(seed),
-      read_pace_{options_.bandwidth},
-      write_pace_{options_.bandwidth} {
+      read_rate_{options_.bandwidth},
+      write_rate_{options_.bandwidth} {
   if (pins.r_data.size() > kMaxBusBytes) throw std::logic_error("the bus is wider than AXI allows");
-  if (toss()) habit_ = static_cast<Habit>(random_() % 4);
+  if (coin_flip()) style_ = static_cast<SlaveStyle>(random_() % 4);
   pins.ar.ready = pins.aw.ready = pins.w.ready = 0;
   pins.r.valid = pins.r.id = pins.r.response = pins.r_last = 0;
   pins.b.valid = pins.b.id = pins.b.response = 0;
 }
 
 void AxiMemory::cycle(uint64_t now) {
-  answer_reads(now);
-  answer_writes(now);
+  drive_r(now);
+  drive_b(now);
   set_ready(now);
-  rules_.check();
   if (pins_.ar.valid && pins_.ar.ready) take_read(now);
   if (pins_.aw.valid || pins_.w.valid) take_write(now);
 }
 
 // The oldest burst that is due, or under stalls any that is due and first of its ID.
-AxiMemory::Burst* AxiMemory::choose(Answers& answers, uint64_t now) {
-  if (answers.waiting == 0 || stall()) return nullptr;
+AxiMemory::Burst* AxiMemory::choose(ResponseQueue& responses, uint64_t now) {
+  if (responses.waiting == 0 || stall()) return nullptr;
   Burst* chosen = nullptr;
-  for (uint32_t ids = answers.waiting; ids != 0; ids &= ids - 1) {
-    Burst& first = answers.by_id[static_cast<size_t>(std::countr_zero(ids))].front();
+  for (uint32_t ids = responses.waiting; ids != 0; ids &= ids - 1) {
+    Burst& first = responses.by_id[static_cast<size_t>(std::countr_zero(ids))].front();
     if (first.due > now) continue;
-    if (chosen == nullptr || (options_.stalls != 0 ? toss() : first.due < chosen->due)) {
+    if (chosen == nullptr || (options_.stalls != 0 ? coin_flip() : first.due < chosen->due)) {
       chosen = &first;
     }
   }
   return chosen;
 }
 
-void AxiMemory::answer_reads(uint64_t now) {
+void AxiMemory::drive_r(uint64_t now) {
   if (!reads_.offered) {
-    Burst* const read = read_pace_.allows(now) ? choose(reads_, now) : nullptr;
+    Burst* const read = read_rate_.allows(now) ? choose(reads_, now) : nullptr;
     pins_.r.valid = read != nullptr;
     if (read == nullptr) return;
     const size_t size = pins_.r_data.size();
@@ -82,7 +80,7 @@ void AxiMemory::answer_reads(uint64_t now) {
     pins_.r.id = read->id;
     pins_.r.response = failed ? kSlaveError : kOkay;
     pins_.r_last = read->sent == read->size;
-    read_pace_.spend(now, size);
+    read_rate_.spend(now, size);
   }
   reads_.offered = !pins_.r.ready;
   if (reads_.offered) return;
@@ -92,12 +90,12 @@ void AxiMemory::answer_reads(uint64_t now) {
   --bursts_;
 }
 
-void AxiMemory::answer_writes(uint64_t now) {
+void AxiMemory::drive_b(uint64_t now) {
   if (!writes_.offered) {
     Burst* const write = choose(writes_, now);
     pins_.b.valid = write != nullptr;
     if (write == nullptr) return;
-    show(*write);
+    commit_write(*write);
     pins_.b.id = write->id;
     pins_.b.response = fails(write->address, write->size, &BusError::writes) ? kSlaveError : kOkay;
   }
@@ -110,13 +108,13 @@ void AxiMemory::answer_writes(uint64_t now) {
 void AxiMemory::set_ready(uint64_t now) {
   bool read = bursts_ < kMaxBursts && !stall();
   bool address = bursts_ < kMaxBursts && !stall();
-  bool data = write_pace_.allows(now) && !stall();
-  if (habit_ == Habit::kDataFirst) address = address && (pins_.w.valid || !beats_.empty());
-  if (habit_ == Habit::kAddressFirst || habit_ == Habit::kOneAtATime) {
+  bool data = write_rate_.allows(now) && !stall();
+  if (style_ == SlaveStyle::kDataFirst) address = address && (pins_.w.valid || !beats_.empty());
+  if (style_ == SlaveStyle::kAddressFirst || style_ == SlaveStyle::kOneAtATime) {
     data = data && !addresses_.empty();
   }
-  if (habit_ == Habit::kOneAtATime) {
-    const bool turn_of_reads = toss();
+  if (style_ == SlaveStyle::kOneAtATime) {
+    const bool turn_of_reads = coin_flip();
     read = read && bursts_ == 0 && turn_of_reads;
     address = address && bursts_ == 0 && !turn_of_reads;
   }
@@ -125,12 +123,23 @@ void AxiMemory::set_ready(uint64_t now) {
   pins_.w.ready = data;
 }
 
-AxiMemory::Burst AxiMemory::open(const AddressPins& pins) {
+AxiMemory::Burst AxiMemory::open(std::string_view channel, const AddressPins& pins) {
+  constexpr uint8_t kIncrementing = 1;
+  const uint64_t beat = pins_.r_data.size();
   ++bursts_;
   Burst burst;
   burst.id = pins.id;
   burst.address = pins.address;
-  burst.size = (pins.length + 1U) * pins_.r_data.size();
+  burst.size = (pins.length + 1U) * beat;
+  const auto require = [&](bool holds, std::string_view violation) {
+    if (holds) return;
+    throw Mismatch(fmt::format("on AXI {}: the burst with ID {} of {} beats at {:#x} {}", channel,
+                               pins.id, pins.length + 1, pins.address, violation));
+  };
+  require(pins.burst == kIncrementing, "is not INCR");
+  require(uint64_t{1} << pins.size == beat, "does not use the width of the bus");
+  require(burst.address % beat == 0, "is not aligned to the bus");
+  require(burst.address + burst.size <= bytes_.size(), "lies outside the memory");
   return burst;
 }
 
@@ -140,9 +149,9 @@ uint64_t AxiMemory::due(uint64_t now) {
 }
 
 void AxiMemory::take_read(uint64_t now) {
-  Burst read = open(pins_.ar);
+  Burst read = open("AR", pins_.ar);
   read.due = due(now);
-  if (toss()) {
+  if (coin_flip()) {
     const auto source = bytes_.subspan(read.address, read.size);
     read.sampled.assign(source.begin(), source.end());
   }
@@ -151,24 +160,18 @@ void AxiMemory::take_read(uint64_t now) {
 
 void AxiMemory::take_write(uint64_t now) {
   const size_t size = pins_.w.data.size();
-  if (pins_.aw.valid && pins_.aw.ready) addresses_.push_back(open(pins_.aw));
+  if (pins_.aw.valid && pins_.aw.ready) addresses_.push_back(open("AW", pins_.aw));
   if (pins_.w.valid && pins_.w.ready) {
     Beat& beat = beats_.emplace_back();
-    beat.last = pins_.w.last;
     std::ranges::copy(pins_.w.strobe, beat.strobe.begin());
     std::ranges::copy(pins_.w.data, beat.data.begin());
-    write_pace_.spend(now, size);
+    write_rate_.spend(now, size);
     ++beats_written_;
   }
   for (; !addresses_.empty() && !beats_.empty(); beats_.pop_front()) {
     Burst& write = addresses_.front();
-    write.unseen.push_back(beats_.front());
-    const bool whole = write.unseen.size() * size == write.size;
-    if (beats_.front().last != whole) {
-      throw Mismatch(fmt::format("on AXI W: WLAST is {:d} on beat {} of {}, in the burst at {:#x}",
-                                 !whole, write.unseen.size(), write.size / size, write.address));
-    }
-    if (!whole) continue;
+    write.buffered.push_back(beats_.front());
+    if (write.buffered.size() * size != write.size) continue;
     finish_write(std::move(write), now);
     addresses_.pop_front();
   }
@@ -176,24 +179,24 @@ void AxiMemory::take_write(uint64_t now) {
 
 void AxiMemory::finish_write(Burst burst, uint64_t now) {
   const std::deque<Burst>& older = writes_.by_id.at(burst.id);
-  const bool may_show = older.empty() || older.back().unseen.empty();
-  if (may_show && !toss()) show(burst);
+  const bool may_commit = older.empty() || older.back().buffered.empty();
+  if (may_commit && !coin_flip()) commit_write(burst);
   burst.due = due(now);
   writes_.push(std::move(burst));
 }
 
-void AxiMemory::show(Burst& write) {
+void AxiMemory::commit_write(Burst& write) {
   const size_t size = pins_.w.data.size();
   if (!fails(write.address, write.size, &BusError::writes)) {
     uint8_t* target = &bytes_[write.address];
-    for (const Beat& beat : write.unseen) {
+    for (const Beat& beat : write.buffered) {
       for (size_t i = 0; i < size; ++i) {
         if ((beat.strobe[i / 8] >> (i % 8) & 1) != 0) target[i] = beat.data[i];
       }
       target += size;
     }
   }
-  write.unseen.clear();
+  write.buffered.clear();
 }
 
 bool AxiMemory::fails(uint64_t address, uint64_t size, bool BusError::*kind) const {

@@ -1,4 +1,5 @@
-// The memory behind the core's AXI4 master.
+// An AXI4 slave that models the core's memory, with latency, bandwidth, stalls and bus errors.
+// rtl/check asserts the protocol; this checks only what the core promises beyond it.
 #pragma once
 
 #include <array>
@@ -6,7 +7,6 @@
 #include <random>
 #include <vector>
 
-#include "tb/sim/axi_rules.hpp"
 #include "tb/sim/core.hpp"
 #include "tb/sim/memory_options.hpp"
 
@@ -17,12 +17,12 @@ class AxiMemory {
   // `bytes` start at address 0. They and the pins must outlive the memory.
   AxiMemory(const MemoryPins& pins, std::span<uint8_t> bytes, MemoryOptions options, uint64_t seed);
 
-  // Sets the core's inputs for this cycle, and acts on the transfers that it will hold.
+  // Sets the core's inputs for this cycle, and performs the handshakes that complete in it.
   void cycle(uint64_t now);
 
   [[nodiscard]] bool idle() const { return bursts_ == 0 && beats_.empty(); }
-  [[nodiscard]] bool owes_read(unsigned id) const { return (reads_.waiting >> id & 1) != 0; }
-  [[nodiscard]] bool owes_response(unsigned id) const { return (writes_.waiting >> id & 1) != 0; }
+  [[nodiscard]] bool read_pending(uint64_t id) const { return (reads_.waiting >> id & 1) != 0; }
+  [[nodiscard]] bool write_pending(uint64_t id) const { return (writes_.waiting >> id & 1) != 0; }
   [[nodiscard]] uint64_t beats_read() const { return beats_read_; }
   [[nodiscard]] uint64_t beats_written() const { return beats_written_; }
 
@@ -31,10 +31,9 @@ class AxiMemory {
   static constexpr size_t kMaxBusBytes = 128;
   static constexpr size_t kMaxBursts = 1024;
 
-  enum class Habit { kNone, kDataFirst, kAddressFirst, kOneAtATime };
+  enum class SlaveStyle { kNone, kDataFirst, kAddressFirst, kOneAtATime };
 
   struct Beat {
-    bool last;
     std::array<uint8_t, kMaxBusBytes / 8> strobe;
     std::array<uint8_t, kMaxBusBytes> data;
   };
@@ -45,22 +44,22 @@ class AxiMemory {
     uint64_t size = 0;
     uint64_t due = 0;              // the first cycle in which it may be answered
     uint64_t sent = 0;             // bytes of a read
-    std::vector<uint8_t> sampled;  // of a read that looked at memory early
-    std::vector<Beat> unseen;      // of a write that is not yet visible
+    std::vector<uint8_t> sampled;  // of a read that sampled memory early
+    std::vector<Beat> buffered;    // of a write that is not yet visible
   };
 
-  // The bursts that wait for their answers on one channel.
-  struct Answers {
+  // The bursts that wait for their responses on one channel.
+  struct ResponseQueue {
     std::array<std::deque<Burst>, kIds> by_id;
     uint32_t waiting = 0;  // one bit an ID
-    bool offered = false;  // the pins hold an answer that has not been taken
+    bool offered = false;  // VALID is high, and the handshake is pending
 
     void push(Burst burst);
     void pop(uint8_t id);
   };
 
-  // Spaces beats out to a bandwidth.
-  struct Pace {
+  // Limits beats to a bandwidth.
+  struct RateLimiter {
     uint64_t bytes_per_cycle;
     uint64_t free_at = 0;  // in bytes since cycle 0
 
@@ -68,32 +67,31 @@ class AxiMemory {
     void spend(uint64_t now, uint64_t bytes);
   };
 
-  void answer_reads(uint64_t now);
-  void answer_writes(uint64_t now);
+  void drive_r(uint64_t now);
+  void drive_b(uint64_t now);
   void set_ready(uint64_t now);
   void take_read(uint64_t now);
   void take_write(uint64_t now);
   void finish_write(Burst burst, uint64_t now);
-  void show(Burst& write);
+  void commit_write(Burst& write);
 
-  Burst open(const AddressPins& pins);
-  Burst* choose(Answers& answers, uint64_t now);
+  Burst open(std::string_view channel, const AddressPins& pins);
+  Burst* choose(ResponseQueue& responses, uint64_t now);
   uint64_t due(uint64_t now);
   [[nodiscard]] bool fails(uint64_t address, uint64_t size, bool BusError::*kind) const;
   bool stall() { return options_.stalls != 0 && random_() % 100 < options_.stalls; }
-  bool toss() { return options_.stalls != 0 && random_() % 2 == 0; }
+  bool coin_flip() { return options_.stalls != 0 && random_() % 2 == 0; }
 
   const MemoryPins& pins_;
   std::span<uint8_t> bytes_;
   MemoryOptions options_;
-  AxiRules rules_;
   std::mt19937_64 random_;
-  Habit habit_ = Habit::kNone;
-  Pace read_pace_;
-  Pace write_pace_;
+  SlaveStyle style_ = SlaveStyle::kNone;
+  RateLimiter read_rate_;
+  RateLimiter write_rate_;
 
-  Answers reads_;
-  Answers writes_;
+  ResponseQueue reads_;
+  ResponseQueue writes_;
   std::deque<Burst> addresses_;  // writes that lack data
   std::deque<Beat> beats_;       // data that lacks an address
   size_t bursts_ = 0;

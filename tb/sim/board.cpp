@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "sw/base/error.hpp"
-#include "tb/sim/board_registers.hpp"
+#include "tb/sim/board_csrs.hpp"
 
 namespace pto::sim {
 namespace {
 
 // Empty if the board has that configuration.
-std::string differences(RegisterFile& registers, const Config& config) {
+std::string differences(CsrAccess& registers, const Config& config) {
   std::string text;
   for (const isa::RegisterInfo& row : isa::rows<isa::Register>()) {
     const auto setting = config.shown_by(row.id);
@@ -42,7 +40,7 @@ void Board::check_identity() {
     link_.fail(fmt::format("the board's memory of {} bytes is not a multiple of {} up to {}",
                            memory_bytes_, kMemoryPageBytes, kMaxMemoryBytes));
   }
-  const std::string id = fmt::format("{:08x}", BoardRegisters(link_).read(isa::Register::kId));
+  const std::string id = fmt::format("{:08x}", BoardCsrs(link_).read(isa::Register::kId));
   if (id != isa::kCoreId) {
     link_.fail(fmt::format("the board holds no PTO core: its id is {}, not {}", id, isa::kCoreId));
   }
@@ -59,7 +57,7 @@ void Board::check_identity() {
 }
 
 const Config& Board::identify_config(const std::optional<std::string>& wanted) {
-  BoardRegisters registers(link_);
+  BoardCsrs registers(link_);
   if (wanted && differences(registers, find_config(*wanted)).empty()) return find_config(*wanted);
   std::string report;
   for (const Config& config : configs()) {
@@ -78,11 +76,6 @@ void Board::require_room(uint64_t bytes) const {
   if (bytes <= memory_bytes_) return;
   throw InputError(fmt::format("{}: the run needs {} bytes of memory, and the board has {}",
                                device_, bytes, memory_bytes_));
-}
-
-Program Board::load(elf::Image image, uint64_t memory_bytes) const {
-  require_room(std::max(memory_needed(image), memory_bytes));
-  return sim::load(std::move(image), memory_bytes != 0 ? memory_bytes : memory_bytes_);
 }
 
 }  // namespace pto::sim

@@ -1,4 +1,5 @@
-// A core on a board, behind a serial port. With Options::board, run() uses it as the RTL.
+// The connection to a core on an FPGA board, over a serial port. With Options::board, run() uses it
+// in place of the simulated RTL.
 #pragma once
 
 #include <optional>
@@ -20,9 +21,7 @@ class Board {
   [[nodiscard]] const std::string& device() const { return device_; }
   [[nodiscard]] const Config& config() const { return *config_; }
   [[nodiscard]] board::Link& link() { return link_; }
-
-  // As sim::load, but the default size is the board's.
-  [[nodiscard]] Program load(elf::Image image, uint64_t memory_bytes = 0) const;
+  [[nodiscard]] uint64_t memory_bytes() const { return memory_bytes_; }
 
   // Refuses a memory that is larger than the board's.
   void require_room(uint64_t bytes) const;

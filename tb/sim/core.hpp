@@ -1,4 +1,4 @@
-// pto_core as the testbench sees it, whatever its configuration.
+// The pins and the clock of a Verilated pto_core, behind one interface for all configurations.
 #pragma once
 
 #include <cstdint>

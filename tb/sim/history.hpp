@@ -1,5 +1,5 @@
-// The last instructions that retired. A fault found at commit has the PC of whatever follows the
-// bundle, and this finds the bundle itself.
+// A ring of the PCs that retired last. A fault at commit has the PC of the instruction after the
+// bundle, and this finds the bundle's BSTART.
 #pragma once
 
 #include <algorithm>

@@ -44,7 +44,7 @@ Mismatch difference(const Program& program, std::optional<unsigned> pe, std::str
 
 void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected) {
   const auto words = [&](const isa::Fault& fault) {
-    if (fault.rule == isa::Rule::kPeStopped) return describe_standing(program, fault);
+    if (fault.rule == isa::Rule::kPeStopped) return describe_pe_state(program, fault);
     return fmt::format("{} [{}]", summarise_fault(program, fault), isa::name(fault.rule));
   };
   const bool halted = expected.rule != isa::Rule::kNone;
@@ -122,7 +122,7 @@ void Lockstep::check(uint64_t cycle, unsigned pe, const TracePins& trace,
 const model::Step& Lockstep::current_step(unsigned pe) {
   if (pes_[pe].step == nullptr) {
     pes_[pe].step = &machine_.step(pe);
-    if (pes_[pe].step->waits) meet(pe);
+    if (pes_[pe].step->waits) rendezvous(pe);
   }
   return *pes_[pe].step;
 }
@@ -133,17 +133,17 @@ const model::Step& Lockstep::retiring_step(unsigned pe) {
 }
 
 // One PE of the RTL goes past a rendezvous, so the next instruction of each must lead to it.
-void Lockstep::meet(unsigned first) {
+void Lockstep::rendezvous(unsigned first) {
   for (unsigned pe = 0; pe < pes_.size(); ++pe) {
     if (pe == first || (pes_[pe].step == nullptr && machine_.step(pe).waits)) continue;
     differ(first, kInstruction, machine_.pc(first),
            fmt::format("the RTL passes a rendezvous, and in PE {} {}", pe,
                        describe_model(pe, "has not come to it")));
   }
-  ++meetings_;
+  ++collectives_;
   for (unsigned pe = 0; pe < pes_.size(); ++pe) {
     pes_[pe].step = &machine_.step(pe);
-    pes_[pe].meeting = meetings_;
+    pes_[pe].collective = collectives_;
   }
 }
 
@@ -152,10 +152,10 @@ std::string Lockstep::describe_in_flight() const {
   for (unsigned pe = 0; pe < pes_.size(); ++pe) {
     std::map<uint64_t, const Bundle*> by_age;
     for (const auto& [tag, bundle] : pes_[pe].in_flight)
-      by_age.emplace(bundle.birth.number, &bundle);
+      by_age.emplace(bundle.issue.number, &bundle);
     for (const auto& [number, bundle] : by_age) {
       text += fmt::format("\n  bundle {}{} is in flight since cycle {}: {}", number,
-                          pes_.size() > 1 ? of_pe(pe) : "", bundle->birth.cycle,
+                          pes_.size() > 1 ? of_pe(pe) : "", bundle->issue.cycle,
                           describe_instruction(program_, bundle->pc));
     }
   }
@@ -163,16 +163,16 @@ std::string Lockstep::describe_in_flight() const {
 }
 
 std::string Lockstep::describe_race() const {
-  const std::optional<RaceWatch::Race>& race = races_.first();
+  const std::optional<RaceDetector::Race>& race = races_.first();
   if (!race) return {};
-  const auto party = [&](const RaceWatch::Party& each) {
+  const auto accessor = [&](const RaceDetector::Accessor& each) {
     return fmt::format("\n  PE {} {} it at {}", each.pe, each.writes ? "writes" : "reads",
                        describe_instruction(program_, each.pc));
   };
   return fmt::format(
       "\nThe kernel has a data race, on {} in cycle {}, so the two need not agree:{}{}",
-      describe_address(program_, race->address), race->cycle, party(race->first),
-      party(race->second));
+      describe_address(program_, race->address), race->cycle, accessor(race->first),
+      accessor(race->second));
 }
 
 void Lockstep::issue(uint64_t cycle, unsigned pe, const TracePins& trace) {
@@ -187,7 +187,7 @@ void Lockstep::issue(uint64_t cycle, unsigned pe, const TracePins& trace) {
     differ(pe, kBundle, step.bundle_pc,
            both_counts("destinations", trace.destination_count, step.destinations.size()));
   }
-  if (pes_.size() > 1) races_.issued(cycle, step, trace.issued_tag, state.meeting);
+  if (pes_.size() > 1) races_.issued(cycle, step, trace.issued_tag, state.collective);
   Bundle bundle{step.op, step.bundle_pc, {++state.bundles, cycle}, {}, step.writes_of_bundle()};
   for (size_t i = 0; i < step.destinations.size(); ++i) {
     bundle.destinations.emplace_back(trace.destinations[i], step.destinations[i]);
@@ -203,7 +203,7 @@ void Lockstep::complete(unsigned pe, uint8_t tag) {
   if (!entry) throw Mismatch(fmt::format("in the trace: tag {} completes, but is not in use", tag));
   if (!compares_data_) return;
   const Bundle& bundle = entry.mapped();
-  completing_ = bundle.birth;
+  completing_ = bundle.issue;
   for (size_t i = 0; i < bundle.destinations.size(); ++i) {
     const auto& [base, tile] = bundle.destinations[i];
     const auto wrong = pes_[pe].tiles.compare(base, *tile);
@@ -233,7 +233,7 @@ void Lockstep::retire(uint64_t cycle, unsigned pe, const TracePins& trace,
   check_registers(pe, registers, step.pc);
   pes_[pe].step = nullptr;
   pes_[pe].step_issued = false;
-  pes_[pe].meeting = 0;
+  pes_[pe].collective = 0;
   if (compares_data_) check_bytes(pe, step.writes, step.pc);
   if (bounds_ != nullptr) bounds_->retired(step, registers);
 }
@@ -261,7 +261,7 @@ void Lockstep::check_registers(unsigned pe, const model::Registers& found, uint6
 
 // The model has already made the writes that the RTL still has in flight. Such a byte is compared
 // when the last write to it is done. Returns the end of a write that holds the address, or 0.
-uint64_t Lockstep::unsettled_until(uint64_t address) const {
+uint64_t Lockstep::pending_write_end(uint64_t address) const {
   uint64_t end = 0;
   const auto look = [&](const std::vector<model::ByteRange>& ranges) {
     for (const model::ByteRange& range : ranges) {
@@ -280,10 +280,10 @@ void Lockstep::check_bytes(unsigned pe, std::span<const model::ByteRange> ranges
   const uint8_t* const rtl = program_.memory.data();
   for (const model::ByteRange& range : ranges) {
     const uint64_t end = range.address + range.size;
-    for (uint64_t at = range.address; at < end; at = unsettled_until(at)) {
+    for (uint64_t at = range.address; at < end; at = pending_write_end(at)) {
       if (std::equal(rtl + at, rtl + end, &memory_[at])) break;
       at = static_cast<uint64_t>(std::mismatch(rtl + at, rtl + end, &memory_[at]).first - rtl);
-      if (unsettled_until(at) != 0) continue;
+      if (pending_write_end(at) != 0) continue;
       differ(pe, "the memory written", pc, both_bytes(program_, at, rtl[at], memory_[at]));
     }
   }

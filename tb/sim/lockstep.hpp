@@ -1,5 +1,5 @@
-// Holds the RTL against the model. Every comparison of the two is here, and any difference is a
-// Mismatch.
+// The lockstep checker: steps the reference model beside the RTL, and compares registers, tiles and
+// memory. Any difference is a Mismatch.
 #pragma once
 
 #include <map>
@@ -8,13 +8,13 @@
 #include "sw/model/machine.hpp"
 #include "tb/sim/bounds_check.hpp"
 #include "tb/sim/core.hpp"
-#include "tb/sim/race_watch.hpp"
+#include "tb/sim/race_detector.hpp"
 #include "tb/sim/run.hpp"
 #include "tb/sim/tile_shadow.hpp"
 
 namespace pto::sim {
 
-// The end of the RTL's run, with its memory in `program`, against the end of the model's.
+// Compare the RTL's final state, whose memory is in `program`, with the model's.
 void compare_halts(const Program& program, const isa::Fault& found, const isa::Fault& expected);
 void compare_results(const Program& program, const PeOutcome& found,
                      const std::vector<uint8_t>& memory, const PeOutcome& expected);
@@ -28,7 +28,7 @@ class Lockstep {
   Lockstep(const model::Config& config, const Program& program, BoundsCheck* bounds,
            bool compares_data);
 
-  // These two in turn, in each cycle in which a PE's trace shows anything. `registers` are the
+  // Call both, in order, in each cycle in which a PE's trace shows anything. `registers` are the
   // RTL's, with this cycle's write.
   void follow(unsigned pe, const TracePins& trace);
   void check(uint64_t cycle, unsigned pe, const TracePins& trace,
@@ -45,7 +45,7 @@ class Lockstep {
   const model::Step& retiring_step(unsigned pe);
   [[nodiscard]] const TileShadow& tiles(unsigned pe) const { return pes_[pe].tiles; }
 
-  [[nodiscard]] uint64_t meetings() const { return meetings_; }
+  [[nodiscard]] uint64_t collectives() const { return collectives_; }
 
   // A line for each bundle in flight, oldest first, each after a line break.
   [[nodiscard]] std::string describe_in_flight() const;
@@ -54,18 +54,18 @@ class Lockstep {
   [[nodiscard]] std::string describe_race() const;
 
   // After a Mismatch in the results of a bundle: its number from 1, and the cycle of its issue.
-  struct Birth {
+  struct IssueInfo {
     uint64_t number = 0;
     uint64_t cycle = 0;
   };
-  [[nodiscard]] const std::optional<Birth>& culprit() const { return completing_; }
+  [[nodiscard]] const std::optional<IssueInfo>& failed_bundle() const { return completing_; }
 
  private:
   // A tile bundle that the RTL has issued and not completed.
   struct Bundle {
     isa::TileOp op = isa::TileOp::kNone;
     uint64_t pc = 0;
-    Birth birth;
+    IssueInfo issue;
     std::vector<std::pair<uint32_t, model::TilePtr>> destinations;  // by the RTL's address
     std::vector<model::ByteRange> writes;
   };
@@ -79,10 +79,10 @@ class Lockstep {
     // as with MCOPY. The model begins its step at the issue, and it is kept here until then.
     const model::Step* step = nullptr;
     bool step_issued = false;
-    uint64_t meeting = 0;  // of that step, from 1
+    uint64_t collective = 0;  // of that step, from 1
   };
 
-  void meet(unsigned first);
+  void rendezvous(unsigned first);
   void issue(uint64_t cycle, unsigned pe, const TracePins& trace);
   void complete(unsigned pe, uint8_t tag);
   void retire(uint64_t cycle, unsigned pe, const TracePins& trace,
@@ -92,7 +92,7 @@ class Lockstep {
   void check_issued(const model::Step& step) const;
   void check_registers(unsigned pe, const model::Registers& found, uint64_t pc) const;
   void check_bytes(unsigned pe, std::span<const model::ByteRange> ranges, uint64_t pc) const;
-  [[nodiscard]] uint64_t unsettled_until(uint64_t address) const;
+  [[nodiscard]] uint64_t pending_write_end(uint64_t address) const;
   [[nodiscard]] std::string describe_model(unsigned pe, std::string_view running) const;
   [[noreturn]] void differ(unsigned pe, std::string_view where, uint64_t pc,
                            const std::string& what) const;
@@ -103,9 +103,9 @@ class Lockstep {
   std::vector<uint8_t> memory_;
   model::Machine machine_;
   std::vector<Pe> pes_;
-  uint64_t meetings_ = 0;
-  RaceWatch races_;
-  std::optional<Birth> completing_;
+  uint64_t collectives_ = 0;
+  RaceDetector races_;
+  std::optional<IssueInfo> completing_;
   bool bus_failed_ = false;
 };
 

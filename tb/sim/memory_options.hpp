@@ -1,3 +1,4 @@
+// The timing and the injected errors of the simulated AXI memory.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +19,8 @@ struct MemoryOptions {
   uint32_t latency = 40;
   uint32_t bandwidth = 64;  // bytes a cycle each way, where the bus is that wide
 
-  // The percentage of cycles in which each channel stalls. Above 0 the memory also takes the other
-  // liberties that AXI allows: it delays bursts, reorders and interleaves those of different IDs,
+  // The percentage of cycles in which each channel stalls. Above 0 the memory also uses the other
+  // freedoms of AXI: it delays bursts, reorders and interleaves those of different IDs,
   // samples a read early or late, and shows a write only with its response. Some seeds give a
   // slave that wants write data before the address, or after it, or serves one burst at a time.
   uint32_t stalls = 0;

@@ -1,6 +1,7 @@
-// How a trace, a timeline or a progress display follows a run.
+// The callbacks through which a trace, a timeline or a progress display follows a run.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,9 +12,8 @@
 
 namespace pto::sim {
 
-// In the order of the bits of the trace pins.
-enum class Engine { kLoad, kStore, kMove, kCube, kVector };
-inline constexpr unsigned kEngines = 5;
+// An engine's code is its bit in the trace pins.
+inline constexpr unsigned kEngines = isa::rows<isa::Engine>().size();
 
 struct Retirement {
   uint64_t pc = 0;
@@ -30,8 +30,8 @@ struct Bundle {
   uint64_t issued = 0;  // the cycle
 
   // The rest is known when it completes.
-  std::optional<Engine> engine;  // none for the model alone
-  bool failed = false;           // by a bus error
+  std::optional<isa::Engine> engine;  // none for the model alone
+  bool failed = false;                // by a bus error
 
   // Empty with the RTL alone, whose trace has no shapes. In lockstep the elements are the RTL's.
   std::vector<model::TilePtr> destinations;
@@ -54,13 +54,16 @@ class Observer {
   virtual void end(Outcome& /*outcome*/) {}
 
   // The calls below cost time, and are made only if this is true. Those of one cycle and PE come in
-  // this order, and before lockstep judges that cycle, so an observer sees what a mismatch is
-  // about.
+  // this order, and before lockstep checks that cycle, so observers see the mismatching event.
   [[nodiscard]] virtual bool follows_events() const { return false; }
   virtual void sampled(uint64_t /*cycle*/, unsigned /*pe*/, const TracePins& /*pins*/) {}
   virtual void completed(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
   virtual void issued(uint64_t /*cycle*/, const Bundle& /*bundle*/) {}
   virtual void retired(uint64_t /*cycle*/, const Retirement& /*retirement*/) {}
 };
+
+// Weak, and normally undefined. If a program links a definition, as the coverage build does, each
+// of its runs gets this observer too.
+[[gnu::weak]] std::unique_ptr<Observer> make_linked_observer();
 
 }  // namespace pto::sim

@@ -6,8 +6,8 @@
 #include <bit>
 #include <unordered_map>
 
+#include "tb/sim/backends.hpp"
 #include "tb/sim/report.hpp"
-#include "tb/sim/runners.hpp"
 
 namespace pto::sim {
 namespace {
@@ -31,7 +31,7 @@ class SerialRun {
       : memory_(std::move(start)),
         machine_(config, memory_, program.entry, program.stack, program.stack_stride) {}
 
-  // False if the run shows nothing. `watched` is the address whose last write is noted.
+  // False if the run is inconclusive. `watched` is the address whose last write is noted.
   bool run(const PeOrder& order, uint64_t most_steps, std::optional<uint64_t> watched = {}) {
     while (!machine_.halted()) {
       for (const unsigned pe : order) {

@@ -1,4 +1,4 @@
-// What a run starts from.
+// A loaded program: its memory image, entry point, stacks and symbols.
 #pragma once
 
 #include <cstdint>

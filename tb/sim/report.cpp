@@ -67,15 +67,15 @@ std::string summarise_fault(const Program& program, const isa::Fault& fault) {
                      isa::explain(fault));
 }
 
-std::string describe_standing(const Program& program, const isa::Fault& fault) {
+std::string describe_pe_state(const Program& program, const isa::Fault& fault) {
   using isa::Rule;
-  std::string standing = fmt::format("has halted with {}", isa::name(fault.rule));
-  if (fault.is_normal_end()) standing = "has ended";
-  if (fault.rule == Rule::kPeStopped) standing = "was stopped";
+  std::string pe_state = fmt::format("has halted with {}", isa::name(fault.rule));
+  if (fault.is_normal_end()) pe_state = "has ended";
+  if (fault.rule == Rule::kPeStopped) pe_state = "was stopped";
   if (fault.rule == Rule::kRendezvousMissed || fault.rule == Rule::kRendezvousDiffers) {
-    standing = fmt::format("has arrived with {}", isa::name(fault.op));
+    pe_state = fmt::format("has arrived with {}", isa::name(fault.op));
   }
-  return fmt::format("PE {} {} at {}", fault.pe.value_or(0), standing,
+  return fmt::format("PE {} {} at {}", fault.pe.value_or(0), pe_state,
                      describe_instruction(program, fault.pc));
 }
 

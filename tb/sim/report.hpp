@@ -1,4 +1,4 @@
-// Puts places in a program, and halts, into words.
+// Formats addresses, instructions, elements and faults for messages.
 #pragma once
 
 #include <optional>
@@ -31,7 +31,7 @@ std::string_view fault_name(const isa::Fault& fault);
 std::string summarise_fault(const Program& program, const isa::Fault& fault);
 
 // "PE 2 has ended at 0x14e (ACRC 1) at kernel.s:12"
-std::string describe_standing(const Program& program, const isa::Fault& fault);
+std::string describe_pe_state(const Program& program, const isa::Fault& fault);
 
 // That line, and then the rule's name, the instruction and its source line.
 std::string describe_fault(const Program& program, const isa::Fault& fault);

@@ -39,26 +39,16 @@ const Config* suitable_config(const elf::Requirements& needs) {
   return best;
 }
 
-std::string advice(const Config* config, const Options& options) {
-  if (config == nullptr) return "no configuration in rtl/config has all that it needs";
-  if (options.board != nullptr) {
-    return fmt::format("use a board with the configuration '{0}', or simulate it with --config {0}",
-                       config->name);
-  }
-  if (config->make_core != nullptr || options.mode == Mode::kModel) {
-    return fmt::format("run it with --config {}", config->name);
-  }
-  return fmt::format("run it with --config {0}, after building that with: make CONFIG={0}",
-                     config->name);
-}
-
 }  // namespace
 
-void check_requirements(const elf::Requirements& needs, const Config& config,
-                        const Options& options) {
-  const std::string lack = shortfall(needs, config);
+void check_requirements(const elf::Requirements& needs, const Backend& backend) {
+  const std::string lack = shortfall(needs, backend.config());
   if (lack.empty()) return;
-  throw InputError(fmt::format("{}; {}", lack, advice(suitable_config(needs), options)));
+  const Config* other = suitable_config(needs);
+  throw InputError(fmt::format("{}; {}", lack,
+                               other != nullptr
+                                   ? backend.how_to_use(*other)
+                                   : "no configuration in rtl/config has all that it needs"));
 }
 
 }  // namespace pto::sim

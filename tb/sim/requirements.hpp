@@ -1,14 +1,12 @@
-// Holds what a program was built for against a configuration.
+// Checks a program's declared requirements, such as its tile storage, against a configuration.
 #pragma once
 
 #include "sw/elf/declaration.hpp"
-#include "tb/sim/config.hpp"
-#include "tb/sim/run.hpp"
+#include "tb/sim/backend.hpp"
 
 namespace pto::sim {
 
-// An InputError that names a suitable configuration, unless this one is.
-void check_requirements(const elf::Requirements& needs, const Config& config,
-                        const Options& options);
+// An InputError that names a suitable configuration, unless the backend's meets them.
+void check_requirements(const elf::Requirements& needs, const Backend& backend);
 
 }  // namespace pto::sim

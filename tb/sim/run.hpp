@@ -1,4 +1,5 @@
-// Runs a program on the RTL, on the model, or on both in lockstep.
+// The entry point of the simulator: run() executes a program on the backend that its Options
+// select, and returns an Outcome.
 #pragma once
 
 #include <array>
@@ -50,7 +51,7 @@ struct Options {
   std::vector<Observer*> observers;  // the last begins first and ends last
   Window window;                     // what a waveform, a trace or a timeline records
 
-  // If set, it takes the simulated RTL's place, and the model is compared with it after the halt.
+  // If set, it replaces the simulated RTL, and the model is compared with it after the halt.
   Board* board = nullptr;
 
   // The rest concerns the simulated RTL.
@@ -97,7 +98,7 @@ struct Overrun {
 
 struct Outcome {
   Status status = Status::kOk;        // kOk after ebreak 0, or an exit with status 0
-  std::string report;                 // of any other status, for people; it may have several lines
+  std::string report;                 // of any other status, as text; it may have several lines
   isa::Fault fault;                   // the halt, with kOk too
   std::optional<uint64_t> bundle_pc;  // the BSTART of the tile bundle that faulted
   std::optional<Overrun> overrun;     // with kFault; `fault` then has only the PC and the PE
@@ -105,7 +106,7 @@ struct Outcome {
   unsigned flags = 0;
   Counters counters;
   uint64_t bytes_read = 0;   // over the bus of the simulated RTL, instructions included
-  uint64_t collectives = 0;  // that several PEs have met for, in lockstep
+  uint64_t collectives = 0;  // counted only in lockstep
 
   // Only with several PEs. The counters above are then their sums, and the account their mean.
   std::vector<PeOutcome> pes;
@@ -115,12 +116,12 @@ struct Outcome {
 // Sets the flags, the counters and `pes` from those of every PE.
 void add_up(Outcome& outcome, const std::vector<PeOutcome>& pes);
 
-// The reverse, even if there is only one.
+// The outcome of each PE, even if there is only one.
 std::vector<PeOutcome> each_pe(const Outcome& outcome);
 
 // Leaves the final memory in `program`: the RTL's, unless the model runs alone. A configuration
-// that is unknown, that does not meet the program's requirements, or whose RTL is needed and not
-// built, is an InputError.
-Outcome run(Program& program, const Options& options);
+// that is unknown, that does not rendezvous the program's requirements, or whose RTL is needed and
+// not built, is an InputError.
+Outcome run(Program& program, Options options);
 
 }  // namespace pto::sim

@@ -55,8 +55,8 @@ void Testbench::cycle() {
 }
 
 void Testbench::wait_for_register(unsigned offset, uint64_t since) {
-  constexpr uint64_t kPatience = 100;
-  if (now_ - since > kPatience) {
+  constexpr uint64_t kTimeoutCycles = 100;
+  if (now_ - since > kTimeoutCycles) {
     throw Mismatch(fmt::format("on AXI4-Lite: the access at {:#x} is not answered", offset));
   }
   cycle();

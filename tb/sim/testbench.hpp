@@ -1,4 +1,5 @@
-// A core with its clock, its memory and a host on its AXI4-Lite port.
+// The testbench around one core: its clock and reset, the AXI memory, and an AXI4-Lite master for
+// its registers.
 #pragma once
 
 #include <functional>
@@ -8,11 +9,11 @@
 #include "sw/isa/fault.hpp"
 #include "tb/sim/axi_memory.hpp"
 #include "tb/sim/core.hpp"
-#include "tb/sim/register_file.hpp"
+#include "tb/sim/csr_access.hpp"
 
 namespace pto::sim {
 
-class Testbench final : public RegisterFile {
+class Testbench final : public CsrAccess {
  public:
   struct Reply {
     uint32_t data = 0;
@@ -22,12 +23,12 @@ class Testbench final : public RegisterFile {
   // Resets the core. `memory` must outlive the testbench.
   Testbench(const Options& options, std::span<uint8_t> memory);
 
-  // Called in every cycle, before the clock edge, whoever makes the clock run.
+  // Called in every cycle, before the clock edge, even during a register access.
   std::function<void()> monitor;
 
   void cycle();
 
-  // One cycle with rst_ni low, after which the memory has forgotten its bursts too.
+  // One cycle with rst_ni low, which also drops the memory's outstanding bursts.
   void reset();
 
   [[nodiscard]] uint64_t now() const { return now_; }

@@ -1,6 +1,6 @@
-// Stands between Verilator's FST writer and the user's file. That writer unlinks whatever is at its
-// path, ignores failed writes, and takes a bus error when it maps a file that a full disk has cut
-// short. So it writes a nameless scratch file, which is checked and then copied.
+// Writes a waveform file safely. Verilator's FST writer unlinks whatever is at its path, ignores
+// failed writes, and takes a SIGBUS when it maps a file that a full disk has cut short. So it is
+// given an unlinked scratch file, which is checked and then copied.
 #pragma once
 
 #include <filesystem>

@@ -77,7 +77,7 @@ int run(int argc, char** argv) {
     std::ranges::for_each(campaign.configs, sim::built_config);
   }
 
-  campaign.tell = [](const std::string& text) { fmt::print(stderr, "{}", text); };
+  campaign.on_report = [](const std::string& text) { fmt::print(stderr, "{}", text); };
   const Findings findings = run_campaign(campaign);
   print_tallies(findings.tallies);
   if (!findings.report.empty()) return 1;

@@ -6,7 +6,6 @@ namespace pto::coverage {
 namespace {
 
 constexpr std::array kKinds{"transfer", "matrix", "vector"};
-constexpr std::array kEngineNames{"load", "store", "move", "cube", "vector"};
 constexpr std::array kForms{"left out", "from C.B.DIMI", "an immediate of B.DIM", "a register"};
 constexpr std::array kFills{"one", "some", "all"};
 constexpr std::array kCommitWaits{isa::Activity::kSlot, isa::Activity::kStorage,
@@ -90,8 +89,8 @@ Bin bin_of(const Hazard& hazard) {
   constexpr std::array kPlaces{"Local tile", "accumulator", "Shared tile", "memory"};
   constexpr std::array kOrders{"read after write", "write after read", "write after write"};
   return fmt::format("hazards\t{}, {}: {} then {}", word(kPlaces, hazard.place),
-                     word(kOrders, hazard.order), word(kEngineNames, hazard.older),
-                     word(kEngineNames, hazard.younger));
+                     word(kOrders, hazard.order), info(hazard.older).title,
+                     info(hazard.younger).title);
 }
 
 Bin bin_of(isa::Rule rule) { return fmt::format("rules\t{}", name(rule)); }
@@ -154,7 +153,8 @@ void add_waits(Bins& bins, unsigned waits) {
     if ((waits & 1) != 0) bins.insert(fmt::format("hazards\t{} {}", who, info(activity).title));
     waits >>= 1;
   };
-  for (const char* engine : kEngineNames) add_if_set(engine, isa::Activity::kDependency);
+  for (const auto& engine : isa::rows<isa::Engine>())
+    add_if_set(engine.title, isa::Activity::kDependency);
   for (size_t i = kCommitWaits.size(); i-- > 0;) add_if_set("commit", kCommitWaits.at(i));
   add_if_set("scalar core", isa::Activity::kOrder);
 }

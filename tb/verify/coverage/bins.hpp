@@ -48,8 +48,8 @@ enum class Order { kReadAfterWrite, kWriteAfterRead, kWriteAfterWrite };
 struct Hazard {
   Place place;
   Order order;
-  sim::Engine older;
-  sim::Engine younger;
+  isa::Engine older;
+  isa::Engine younger;
 };
 
 std::vector<Hazard> possible_hazards();
@@ -66,7 +66,7 @@ void add_product(Bins& bins, unsigned m, unsigned n, unsigned k);
 void add_post(Bins& bins, isa::DataType sum_type, const model::PostAttributes& fpatr,
               const model::DataAttributes& datr);
 
-// One bit for each way in which the trace shows that something is held back.
+// One bit for each kind of stall that the trace shows.
 unsigned waits_of(const sim::TracePins& pins);
 void add_waits(Bins& bins, unsigned waits);
 

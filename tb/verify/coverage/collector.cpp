@@ -7,18 +7,18 @@
 #include "sw/model/dot.hpp"
 #include "sw/model/execute.hpp"
 #include "sw/model/vector.hpp"
-#include "tb/sim/runners.hpp"
+#include "tb/sim/backends.hpp"
 
 namespace pto::coverage {
 namespace {
 
 using isa::TileOp;
 
-sim::Engine engine_of(TileOp op) {
-  if (op == TileOp::kTLOAD) return sim::Engine::kLoad;
-  if (op == TileOp::kTSTORE) return sim::Engine::kStore;
-  if (op == TileOp::kTMOV || op == TileOp::kGMOV) return sim::Engine::kMove;
-  return kind_of(op) == Kind::kMatrix ? sim::Engine::kCube : sim::Engine::kVector;
+isa::Engine engine_of(TileOp op) {
+  if (op == TileOp::kTLOAD) return isa::Engine::kLoad;
+  if (op == TileOp::kTSTORE) return isa::Engine::kStore;
+  if (op == TileOp::kTMOV || op == TileOp::kGMOV) return isa::Engine::kMove;
+  return kind_of(op) == Kind::kMatrix ? isa::Engine::kCube : isa::Engine::kVector;
 }
 
 DimensionForm form_of(const isa::Instruction& instruction) {
@@ -46,10 +46,11 @@ Collector::Shadow::Shadow(const sim::Program& program, const model::Config& conf
 }
 
 void Collector::begin(const sim::Program& program, const sim::Options& options) {
-  on_rtl_ = options.mode != sim::Mode::kModel;
+  const auto backend = sim::make_backend(options);
+  on_rtl_ = backend->traits().has_core;
   shadow_.reset();
-  if (options.mode != sim::Mode::kLockstep || options.board != nullptr) return;
-  const model::Config config = sim::model_config(sim::find_config(options.config));
+  if (!backend->traits().traces_pins || !backend->traits().runs_model) return;
+  const model::Config config = sim::model_config(backend->config());
   if (config.pes == 1) shadow_ = std::make_unique<Shadow>(program, config);
 }
 
@@ -174,7 +175,7 @@ void Collector::find_hazards(const Footprint& older, const Footprint& younger) {
     if (met) shadow_->bins.insert(bin_of(Hazard{place, order, older.engine, younger.engine}));
   };
   for (const model::TilePtr& tile : older.destinations) {
-    const bool chained = older.engine == sim::Engine::kCube;
+    const bool chained = older.engine == isa::Engine::kCube;
     add_if(tile == younger.accumulator, chained ? Place::kAccumulator : Place::kLocal,
            Order::kReadAfterWrite);
     add_if(std::ranges::count(younger.sources, tile) != 0, Place::kLocal, Order::kReadAfterWrite);

@@ -13,7 +13,7 @@
 
 namespace pto::coverage {
 
-class Collector final : public sim::Observer {
+class Collector : public sim::Observer {
  public:
   [[nodiscard]] const Bins& bins() const { return bins_; }
 
@@ -29,9 +29,9 @@ class Collector final : public sim::Observer {
  private:
   // What a bundle reads and writes. Of the memory that it reads, only the first byte is noted.
   struct Footprint {
-    sim::Engine engine = sim::Engine::kLoad;
+    isa::Engine engine = isa::Engine::kLoad;
     model::TilePtr accumulator;
-    std::vector<model::TilePtr> sources;  // Local, but for that
+    std::vector<model::TilePtr> sources;  // Local, other than the accumulator
     std::vector<model::TilePtr> destinations;
     std::vector<model::SharedBinding> shared;
     std::vector<model::ByteRange> reads;

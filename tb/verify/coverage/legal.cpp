@@ -85,15 +85,15 @@ std::vector<TypePair> legal_type_pairs() {
   return found;
 }
 
-// A Local tile is written once, before any read. The vector unit touches memory only after a trial
-// for which it is idle, so it never meets itself there.
+// A Local tile is written once, before any read. The vector unit touches memory only after a dry
+// run, for which it must be idle, so it has no memory hazard with itself.
 std::vector<Hazard> possible_hazards() {
-  using enum sim::Engine;
-  using Engines = std::initializer_list<sim::Engine>;
+  using enum isa::Engine;
+  using Engines = std::initializer_list<isa::Engine>;
   std::vector<Hazard> found{{Place::kAccumulator, Order::kReadAfterWrite, kCube, kCube}};
   const auto add = [&](Place place, Order order, Engines olders, Engines youngers) {
-    for (const sim::Engine older : olders) {
-      for (const sim::Engine younger : youngers) {
+    for (const isa::Engine older : olders) {
+      for (const isa::Engine younger : youngers) {
         if (place == Place::kMemory && older == kVector && younger == kVector) continue;
         found.push_back({place, order, older, younger});
       }

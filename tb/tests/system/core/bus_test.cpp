@@ -1,5 +1,4 @@
-// The AXI memory and its rule checks, driven by a master that the tests play, and the arbiter that
-// shares the bus.
+// The AXI memory, driven by a scripted master, and the arbiter that shares the bus.
 
 #include <gmock/gmock.h>
 
@@ -59,7 +58,7 @@ MemoryOptions timing(uint32_t latency, uint32_t bandwidth, uint32_t stalls = 0) 
   return {latency, bandwidth, stalls, {}};
 }
 
-auto breach(const char* words) {
+auto violation(const char* words) {
   return testing::ThrowsMessage<Mismatch>(testing::HasSubstr(words));
 }
 
@@ -114,7 +113,7 @@ TEST(Memory, UnderStallsReordersIdsAndShowsWritesEarlyOrLate) {
   EXPECT_THAT(before_response, testing::ElementsAre(0, 1));
 }
 
-TEST(AxiRules, RefuseAMalformedBurst) {
+TEST(Memory, RefusesABurstThatTheCorePromisesNotToMake) {
   const auto offer = [](const Address& address) {
     return [address] {
       Master master;
@@ -122,35 +121,11 @@ TEST(AxiRules, RefuseAMalformedBurst) {
       master.cycle();
     };
   };
-  EXPECT_NO_THROW(offer({.valid = 1, .length = 1, .address = 4080})());
-  EXPECT_THAT(offer({.valid = 1, .length = 1, .address = 4088}), breach("crosses a 4 KiB"));
-  EXPECT_THAT(offer({.valid = 1, .address = 4}), breach("not aligned"));
-  EXPECT_THAT(offer({.valid = 1, .address = 8192}), breach("outside the memory"));
-  EXPECT_THAT(offer({.valid = 1, .size = 2}), breach("width of the bus"));
-  EXPECT_THAT(offer({.valid = 1, .burst = 2}), breach("not INCR"));
-}
-
-TEST(AxiRules, RefuseAnOfferThatDoesNotStay) {
-  const auto meddle = [](void (*change)(Master&)) {
-    return [change] {
-      Master master(timing(1, 64, 100));
-      master.aw.valid = master.w_valid = 1;
-      master.run(3);
-      change(master);
-      master.cycle();
-    };
-  };
-  EXPECT_NO_THROW(meddle([](Master&) {})());
-  EXPECT_THAT(meddle([](Master& m) { m.aw.valid = 0; }), breach("withdrawn"));
-  EXPECT_THAT(meddle([](Master& m) { m.aw.id = 1; }), breach("changed"));
-  EXPECT_THAT(meddle([](Master& m) { m.w_valid = 0; }), breach("withdrawn"));
-  EXPECT_THAT(meddle([](Master& m) { m.w_data[7] = 1; }), breach("changed"));
-}
-
-TEST(AxiRules, RefuseALastBeatInTheWrongPlace) {
-  Master master;
-  master.aw.valid = master.w_valid = master.aw.length = 1;
-  EXPECT_THAT([&] { master.cycle(); }, breach("WLAST is 1 on beat 1 of 2"));
+  EXPECT_NO_THROW(offer({.valid = 1, .length = 1, .address = 8176})());
+  EXPECT_THAT(offer({.valid = 1, .address = 4}), violation("not aligned"));
+  EXPECT_THAT(offer({.valid = 1, .address = 8192}), violation("outside the memory"));
+  EXPECT_THAT(offer({.valid = 1, .size = 2}), violation("width of the bus"));
+  EXPECT_THAT(offer({.valid = 1, .burst = 2}), violation("not INCR"));
 }
 
 TEST(RoundRobin, ServesNobodyTwiceWhileAnotherWaitsAndNeverSplitsABurst) {

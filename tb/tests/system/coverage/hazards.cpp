@@ -5,7 +5,7 @@ namespace {
 
 using coverage::Order;
 using coverage::Place;
-using sim::Engine;
+using isa::Engine;
 
 // Every operand is one FP32, which any engine can read and any can write.
 const isa::TileShape kOne{isa::Layout::kRowMajor, isa::DataType::kFP32, 1, 1, 1, 1};

@@ -102,20 +102,36 @@ TEST_F(Watching, AnAwkwardNameStaysTextInBothTimelines) {
   EXPECT_THAT(read_file("out"), HasSubstr("bundle 3: TMATMUL " + kAwkward + ":35"));
 }
 
-TEST_F(Watching, TheRepeatingCommandReachesAShellWordForWord) {
-  const std::vector<std::string> words{"printf", "[%s]",         kAwkward, "",
-                                       "~",      "a\nb",         "*",      "--wave",
-                                       "my.fst", "--window=1:2", "--",     "--wave"};
-  ASSERT_EQ(shell(repeat_with_wave(words, {30, 40})), 0);
-  EXPECT_EQ(read_file("out"),
-            "[" + kAwkward + "][][~][a\nb][*][--wave][my.fst][--window][30:40][--][--wave]");
+std::string arguments_of(sim::Options options) {
+  sim::Options defaults;
+  return shell_arguments(sim::option_flags(options), sim::option_flags(defaults),
+                         sim::backend_kind(options));
 }
 
-TEST_F(Watching, TheRepeatingCommandRecordsItsWindowAlone) {
+TEST_F(Watching, TheRepeatingCommandReachesAShellWordForWord) {
+  for (const std::string& name : std::vector<std::string>{kAwkward, "~", "a\nb", "*"}) {
+    sim::Options options;
+    options.config = "-x";
+    options.wave = name;
+    ASSERT_EQ(shell("printf '[%s]' " + arguments_of(options)), 0);
+    EXPECT_EQ(read_file("out"), "[--config=-x][--wave][" + name + "]");
+  }
+  EXPECT_EQ(shell_word(""), "''");
+}
+
+TEST(RepeatingCommand, HasTheChangedFlagsThatItsBackendTakes) {
+  sim::Options options;
+  options.check_bounds = options.check_races = false;
+  options.memory.errors = {{0x200}};
+  EXPECT_EQ(arguments_of(options), "--no-bounds-check --no-race-check --bus-error 0x200");
+  options.mode = sim::Mode::kModel;
+  EXPECT_EQ(arguments_of(options), "--model --no-bounds-check --no-race-check");
+}
+
+TEST_F(Watching, AWaveformRecordsItsWindowAlone) {
   if (PTO_WAVES == 0) GTEST_SKIP() << "waveforms are not built (PTO_WAVES)";
   if (!has_tool("fst2vcd")) GTEST_SKIP() << "fst2vcd is not installed";
-  const std::vector<std::string> words{PTO_COMMAND, "run", "--config", config(), kAwkward};
-  ASSERT_EQ(shell(repeat_with_wave(words, {100, 149})), 0) << read_file("err");
+  ASSERT_EQ(shell(run("first.s --wave pto.fst --window 100:149")), 0) << read_file("err");
   const auto [first, last] = times("pto.fst");
   EXPECT_GT(first, 1000);
   EXPECT_NEAR(static_cast<double>(last - first), 500, 10);

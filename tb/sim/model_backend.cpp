@@ -1,24 +1,24 @@
 #include <fmt/format.h>
 
-#include "tb/sim/audience.hpp"
+#include "tb/sim/backends.hpp"
 #include "tb/sim/bounds_check.hpp"
 #include "tb/sim/history.hpp"
-#include "tb/sim/loop_watch.hpp"
+#include "tb/sim/loop_detector.hpp"
+#include "tb/sim/observer_list.hpp"
 #include "tb/sim/report.hpp"
-#include "tb/sim/runners.hpp"
 
 namespace pto::sim {
 namespace {
 
 class ModelRun {
  public:
-  ModelRun(Program& program, const Options& options)
+  ModelRun(Program& program, const Options& options, const Config& config)
       : program_(program),
         options_(options),
-        config_(find_config(options.config)),
+        config_(config),
         machine_(model_config(config_, options), program.memory, program.entry, program.stack,
                  program.stack_stride),
-        audience_(program, options),
+        observers_(program, options),
         pes_(config_.pes()),
         loops_(pes_.size()),
         histories_(pes_.size()) {
@@ -26,7 +26,7 @@ class ModelRun {
   }
 
   Outcome run() {
-    Outcome outcome = go();
+    Outcome outcome = step_to_end();
     for (unsigned pe = 0; pe < pes_.size(); ++pe) {
       const model::PeState state = machine_.state(pe);
       pes_[pe].fault = state.fault;
@@ -42,9 +42,9 @@ class ModelRun {
   }
 
  private:
-  Outcome go() {
+  Outcome step_to_end() {
     constexpr uint64_t kPollInstructions = 4096;
-    const bool followed = audience_.follows_events();
+    const bool sends_events = observers_.follows_events();
     const bool several = pes_.size() > 1;
     const uint64_t lanes = config_.lanes();
     const auto held = [&](unsigned pe) {
@@ -58,7 +58,7 @@ class ModelRun {
     while (true) {
       const model::Step& step = machine_.step();
       const model::Registers& registers = machine_.registers(step.pe);
-      if (followed) audience_.step(instructions, step, registers);
+      if (sends_events) observers_.step(instructions, step, registers);
       if (step.op != isa::TileOp::kNone) {
         ++pes_[step.pe].counters.bundles;
         cube_cycles = machine_.macs() / lanes;
@@ -71,12 +71,12 @@ class ModelRun {
       writes += step.writes.size();
       histories_[step.pe].retired(step.pc);
       loops_[step.pe].retired(step.pc, registers, writes);
-      if (++instructions % kPollInstructions == 0 && !audience_.carry_on(0, instructions)) {
+      if (++instructions % kPollInstructions == 0 && !observers_.carry_on(0, instructions)) {
         return give_up(Status::kInterrupted,
                        fmt::format("Interrupted after {} instructions", instructions),
                        "the next is");
       }
-      const bool endless = LoopWatch::endless(loops_, writes, held);
+      const bool endless = LoopDetector::endless(loops_, writes, held);
       const uint64_t cycles = several ? instructions / model::kMostPes : instructions;
       if (!endless && std::max(cycles, cube_cycles) < options_.max_cycles) continue;
       return give_up(
@@ -86,7 +86,7 @@ class ModelRun {
     }
   }
 
-  // `alone` leads up to the PC of a single PE.
+  // With one PE, `alone` is the text before its PC.
   [[nodiscard]] Outcome give_up(Status status, std::string headline, std::string_view alone) const {
     Outcome outcome;
     outcome.status = status;
@@ -94,9 +94,9 @@ class ModelRun {
     for (unsigned pe = 0; pe < pes_.size(); ++pe) {
       const model::PeState state = machine_.state(pe);
       const std::string_view running = state.waits ? "waits at a rendezvous" : "is";
-      const std::string standing = fmt::format(
+      const std::string pe_state = fmt::format(
           "PE {} {} at", pe, state.fault.rule != isa::Rule::kNone ? "has halted" : running);
-      outcome.report += fmt::format("\n  {} {}", pes_.size() > 1 ? standing : alone,
+      outcome.report += fmt::format("\n  {} {}", pes_.size() > 1 ? pe_state : alone,
                                     describe_instruction(program_, machine_.pc(pe)));
     }
     return outcome;
@@ -106,17 +106,27 @@ class ModelRun {
   const Options& options_;
   const Config& config_;
   model::Machine machine_;
-  Audience audience_;
+  ObserverList observers_;
   std::vector<PeOutcome> pes_;
-  std::vector<LoopWatch> loops_;
+  std::vector<LoopDetector> loops_;
   std::vector<History> histories_;
   std::unique_ptr<BoundsCheck> bounds_;
 };
 
+class ModelBackend final : public Backend {
+ public:
+  explicit ModelBackend(const Config& config)
+      : Backend({.name = "the model", .runs_model = true}, config) {}
+
+  Outcome execute(Program& program, const Options& options) const override {
+    return ModelRun(program, options, config()).run();
+  }
+};
+
 }  // namespace
 
-Outcome run_model(Program& program, const Options& options) {
-  return ModelRun(program, options).run();
+std::unique_ptr<Backend> model_backend(const Config& config) {
+  return std::make_unique<ModelBackend>(config);
 }
 
 }  // namespace pto::sim

@@ -10,16 +10,16 @@ namespace pto::sim {
 
 class Lockstep;
 
-class Audience {
+class ObserverList {
  public:
-  Audience(const Program& program, const Options& options);
+  ObserverList(const Program& program, const Options& options);
 
-  // Whether sample() and step() have anyone to tell.
-  [[nodiscard]] bool follows_events() const { return !followers_.empty(); }
+  // Whether sample() and step() need to be called.
+  [[nodiscard]] bool follows_events() const { return !event_observers_.empty(); }
 
   [[nodiscard]] bool carry_on(uint64_t cycles, uint64_t instructions) const;
 
-  // One cycle of one PE of the RTL. `lockstep` has followed that cycle, or is null.
+  // One cycle of one PE of the RTL. `lockstep` has sends_events that cycle, or is null.
   void sample(uint64_t cycle, unsigned pe, const TracePins& pins, const model::Registers& registers,
               Lockstep* lockstep);
 
@@ -32,7 +32,7 @@ class Audience {
     std::vector<uint32_t> addresses;  // of its destinations in the tile store
   };
 
-  struct Followed {
+  struct PeState {
     std::map<uint8_t, InFlight> in_flight;  // by tag
     uint64_t bundles = 0;
 
@@ -48,8 +48,8 @@ class Audience {
 
   const Program& program_;
   const std::vector<Observer*>& observers_;
-  std::vector<Observer*> followers_;
-  std::array<Followed, model::kMostPes> pes_;
+  std::vector<Observer*> event_observers_;
+  std::array<PeState, model::kMostPes> pes_;
 };
 
 }  // namespace pto::sim

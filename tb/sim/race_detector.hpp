@@ -1,5 +1,5 @@
-// Finds the data races that can make the RTL and the model part: a tile transfer of one PE that is
-// in flight while another PE touches the same byte, where at least one of the two writes it.
+// Detects the data races that can make the RTL and the model diverge: a tile transfer of one PE is
+// in flight while another PE accesses the same byte, and at least one of the two writes it.
 #pragma once
 
 #include <deque>
@@ -11,9 +11,9 @@
 
 namespace pto::sim {
 
-class RaceWatch {
+class RaceDetector {
  public:
-  struct Party {
+  struct Accessor {
     unsigned pe = 0;
     uint64_t pc = 0;
     bool writes = false;
@@ -22,12 +22,12 @@ class RaceWatch {
   struct Race {
     uint64_t address = 0;
     uint64_t cycle = 0;
-    Party first;
-    Party second;
+    Accessor first;
+    Accessor second;
   };
 
-  // The parts of one collective have the same `meeting`, and an order. Any other bundle has 0.
-  void issued(uint64_t cycle, const model::Step& step, uint8_t tag, uint64_t meeting);
+  // Bundles with the same nonzero `collective` are ordered, so they cannot race.
+  void issued(uint64_t cycle, const model::Step& step, uint8_t tag, uint64_t collective);
   void completed(uint64_t cycle, unsigned pe, uint8_t tag);
   void retired(uint64_t cycle, const model::Step& step);
 
@@ -43,13 +43,13 @@ class RaceWatch {
     Ranges reads;
     Ranges writes;
     uint8_t tag = 0;
-    uint64_t meeting = 0;
+    uint64_t collective = 0;
     uint64_t end = UINT64_MAX;
   };
 
-  void look(const Access& access, uint64_t since, uint64_t cycle);
+  void check(const Access& access, uint64_t since, uint64_t cycle);
 
-  std::deque<Access> bundles_;  // in flight, or of use to an instruction that is under way
+  std::deque<Access> bundles_;  // in flight, or recent enough to overlap a scalar access
   std::array<uint64_t, model::kMostPes> last_retired_{};
   std::optional<Race> first_;
 };

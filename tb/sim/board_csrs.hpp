@@ -1,17 +1,17 @@
-// The registers of a core on a board. A request takes far longer than a word, so a read fetches
-// the registers that follow too, and keeps them: make a new object to see newer values.
+// CsrAccess over a board's serial link. A request costs far more than a word, so a read prefetches
+// and caches the registers that follow: make a new object to see newer values.
 #pragma once
 
 #include <map>
 
 #include "sw/board/link.hpp"
-#include "tb/sim/register_file.hpp"
+#include "tb/sim/csr_access.hpp"
 
 namespace pto::sim {
 
-class BoardRegisters final : public RegisterFile {
+class BoardCsrs final : public CsrAccess {
  public:
-  explicit BoardRegisters(board::Link& link) : link_(link) {}
+  explicit BoardCsrs(board::Link& link) : link_(link) {}
 
   uint32_t read(isa::Register source) override {
     const unsigned first = isa::code(source);

@@ -1,4 +1,4 @@
-#include "tb/sim/audience.hpp"
+#include "tb/sim/observer_list.hpp"
 
 #include <algorithm>
 
@@ -15,19 +15,19 @@ void take_results(Bundle& bundle, const model::Step& step) {
 
 }  // namespace
 
-Audience::Audience(const Program& program, const Options& options)
+ObserverList::ObserverList(const Program& program, const Options& options)
     : program_(program), observers_(options.observers) {
-  std::ranges::copy_if(observers_, std::back_inserter(followers_), &Observer::follows_events);
+  std::ranges::copy_if(observers_, std::back_inserter(event_observers_), &Observer::follows_events);
 }
 
-bool Audience::carry_on(uint64_t cycles, uint64_t instructions) const {
+bool ObserverList::carry_on(uint64_t cycles, uint64_t instructions) const {
   return std::ranges::all_of(
       observers_, [&](Observer* observer) { return observer->carry_on(cycles, instructions); });
 }
 
-void Audience::sample(uint64_t cycle, unsigned pe, const TracePins& pins,
-                      const model::Registers& registers, Lockstep* lockstep) {
-  for (Observer* observer : followers_) observer->sampled(cycle, pe, pins);
+void ObserverList::sample(uint64_t cycle, unsigned pe, const TracePins& pins,
+                          const model::Registers& registers, Lockstep* lockstep) {
+  for (Observer* observer : event_observers_) observer->sampled(cycle, pe, pins);
   for (unsigned engine = 0; engine < kEngines; ++engine) {
     if ((pins.completed >> engine & 1) != 0) complete(cycle, pe, pins, engine, lockstep);
   }
@@ -43,7 +43,7 @@ void Audience::sample(uint64_t cycle, unsigned pe, const TracePins& pins,
   }
 }
 
-void Audience::issue(uint64_t cycle, unsigned pe, const TracePins& pins, Lockstep* lockstep) {
+void ObserverList::issue(uint64_t cycle, unsigned pe, const TracePins& pins, Lockstep* lockstep) {
   InFlight& entry = pes_[pe].in_flight[pins.issued_tag] = {};
   Bundle& bundle = entry.bundle;
   bundle.number = ++pes_[pe].bundles;
@@ -51,18 +51,18 @@ void Audience::issue(uint64_t cycle, unsigned pe, const TracePins& pins, Lockste
   bundle.op = pes_[pe].open_op;
   bundle.pc = pes_[pe].open_pc;
   bundle.issued = cycle;
-  for (Observer* observer : followers_) observer->issued(cycle, bundle);
+  for (Observer* observer : event_observers_) observer->issued(cycle, bundle);
   if (lockstep == nullptr) return;
   take_results(bundle, lockstep->current_step(pe));
   entry.addresses.assign(pins.destinations.begin(), pins.destinations.end());
 }
 
-void Audience::complete(uint64_t cycle, unsigned pe, const TracePins& pins, unsigned engine,
-                        const Lockstep* lockstep) {
+void ObserverList::complete(uint64_t cycle, unsigned pe, const TracePins& pins, unsigned engine,
+                            const Lockstep* lockstep) {
   const auto entry = pes_[pe].in_flight.extract(pins.completed_tags[engine]);
   if (!entry) return;
   auto& [bundle, addresses] = entry.mapped();
-  bundle.engine = static_cast<Engine>(engine);
+  bundle.engine = static_cast<isa::Engine>(engine);
   bundle.failed = (pins.failed >> engine & 1) != 0;
   if (lockstep == nullptr) {
     bundle.destinations.clear();
@@ -71,20 +71,21 @@ void Audience::complete(uint64_t cycle, unsigned pe, const TracePins& pins, unsi
   for (size_t i = 0; i < bundle.destinations.size(); ++i) {
     bundle.destinations[i] = lockstep->tiles(pe).read(addresses[i], *bundle.destinations[i]);
   }
-  for (Observer* observer : followers_) observer->completed(cycle, bundle);
+  for (Observer* observer : event_observers_) observer->completed(cycle, bundle);
 }
 
-void Audience::retire(uint64_t cycle, const Retirement& retirement) {
-  for (Observer* observer : followers_) observer->retired(cycle, retirement);
+void ObserverList::retire(uint64_t cycle, const Retirement& retirement) {
+  for (Observer* observer : event_observers_) observer->retired(cycle, retirement);
 }
 
-void Audience::step(uint64_t cycle, const model::Step& step, const model::Registers& registers) {
+void ObserverList::step(uint64_t cycle, const model::Step& step,
+                        const model::Registers& registers) {
   if (step.op != isa::TileOp::kNone) {
     Bundle bundle{
         ++pes_[step.pe].bundles, step.op, step.bundle_pc, cycle, {}, false, {}, {}, step.pe};
-    for (Observer* observer : followers_) observer->issued(cycle, bundle);
+    for (Observer* observer : event_observers_) observer->issued(cycle, bundle);
     take_results(bundle, step);
-    for (Observer* observer : followers_) observer->completed(cycle, bundle);
+    for (Observer* observer : event_observers_) observer->completed(cycle, bundle);
   }
   if (step.retired) retire(cycle, {step.pc, step.next_pc, registers, step.own_writes(), step.pe});
 }

@@ -1,4 +1,4 @@
-// Notices a program that will never end because it keeps coming back to the same state.
+// Detects an endless loop: the same PC and registers again and again, with no write between.
 #pragma once
 
 #include <bit>
@@ -10,7 +10,7 @@
 namespace pto::sim {
 
 // Brent's method: the state to look for is taken anew whenever the count of instructions doubles.
-class LoopWatch {
+class LoopDetector {
  public:
   // `writes` is any count that rises when memory is written, and among several PEs also when a
   // tile bundle ends, since it may have been a rendezvous.
@@ -25,8 +25,8 @@ class LoopWatch {
     }
   }
 
-  // Whether some PEs go round for ever, and the rest are `held`: halted, or waiting for them.
-  [[nodiscard]] static bool endless(std::span<const LoopWatch> pes, uint64_t writes,
+  // Whether some PEs loop for ever, and the rest are `held`: halted, or waiting for them.
+  [[nodiscard]] static bool endless(std::span<const LoopDetector> pes, uint64_t writes,
                                     const auto& held) {
     bool any = false;
     for (unsigned pe = 0; pe < pes.size(); ++pe) {

@@ -5,12 +5,12 @@
 #include <optional>
 
 #include "sw/model/pe.hpp"
-#include "tb/sim/audience.hpp"
+#include "tb/sim/backends.hpp"
 #include "tb/sim/history.hpp"
 #include "tb/sim/lockstep.hpp"
-#include "tb/sim/loop_watch.hpp"
+#include "tb/sim/loop_detector.hpp"
+#include "tb/sim/observer_list.hpp"
 #include "tb/sim/report.hpp"
-#include "tb/sim/runners.hpp"
 #include "tb/sim/testbench.hpp"
 
 namespace pto::sim {
@@ -29,7 +29,7 @@ Window around(uint64_t first, uint64_t last) {
   return {first - std::min(first, kMargin), last + kMargin};
 }
 
-// What the testbench knows of one PE, from its trace alone.
+// One PE's state, rebuilt from its trace ports.
 struct TracedPe {
   const TracePins& trace;
   model::Registers registers{};
@@ -50,7 +50,7 @@ struct TracedPe {
     }
   }
 
-  [[nodiscard]] bool shows_anything() const {
+  [[nodiscard]] bool has_event() const {
     return (trace.retired | trace.written | trace.issued | trace.completed | trace.tile_written) !=
            0;
   }
@@ -63,24 +63,24 @@ struct TracedPe {
 
 class RtlRun {
  public:
-  RtlRun(Program& program, const Options& options)
+  RtlRun(Program& program, const Options& options, const Backend& backend)
       : program_(program),
         options_(options),
+        config_(backend.config()),
         bench_(options, program.memory),
-        audience_(program, options),
-        followed_(audience_.follows_events()) {
+        observers_(program, options),
+        sends_events_(observers_.follows_events()) {
     for (const TracePins& trace : bench_.core().pins().traces) {
       model::Registers registers;
       registers.gpr[model::kSp] = program.stack + pes_.size() * program.stack_stride;
       pes_.push_back({trace, registers});
     }
     loops_.resize(pes_.size());
-    const Config& config = find_config(options.config);
-    if (options.check_bounds) bounds_ = BoundsCheck::make(program, config.pes());
-    if (options.mode == Mode::kLockstep) {
-      lockstep_.emplace(model_config(config, options), program, bounds_.get(), true);
+    if (options.check_bounds) bounds_ = BoundsCheck::make(program, config_.pes());
+    if (backend.traits().runs_model) {
+      lockstep_.emplace(model_config(config_, options), program, bounds_.get(), true);
     } else if (bounds_) {
-      follower_.emplace(model_config(config, options), program, bounds_.get(), false);
+      address_model_.emplace(model_config(config_, options), program, bounds_.get(), false);
     }
   }
 
@@ -99,7 +99,7 @@ class RtlRun {
       bench_.monitor = [this] { sample(); };
       Outcome outcome = wait_for_halt();
       outcome.bytes_read = bench_.memory().beats_read() * bench_.core().pins().memory.r_data.size();
-      if (lockstep_) outcome.collectives = lockstep_->meetings();
+      if (lockstep_) outcome.collectives = lockstep_->collectives();
       if (bounds_) bounds_->conclude(outcome);
       return outcome;
     } catch (const Mismatch& mismatch) {
@@ -114,7 +114,7 @@ class RtlRun {
     bench_.start(program_.entry, program_.stack, program_.stack_stride);
     const uint64_t cycles = std::min(options_.reset_at, options_.max_cycles);
     for (uint64_t cycle = 0; cycle < cycles && !bench_.interrupt(); ++cycle) {
-      if (cycle % kPollCycles == 0 && !audience_.carry_on(0, 0)) break;
+      if (cycle % kPollCycles == 0 && !observers_.carry_on(0, 0)) break;
       bench_.cycle();
     }
     bench_.reset();
@@ -122,20 +122,20 @@ class RtlRun {
   }
 
   Outcome wait_for_halt() {
-    const uint64_t patience = kQuietCycles + options_.memory.latency;
+    const uint64_t hang_cycles = kQuietCycles + options_.memory.latency;
     uint64_t events = 0;
     uint64_t active_at = 0;
     while (!bench_.interrupt()) {
       if (bounds_ && bounds_->has_failed()) return give_up(Status::kFault, "");
       if (elapsed() > options_.max_cycles) return time_out(limit_reached(options_.max_cycles));
       if (endless()) return time_out(kEndlessLoop);
-      if (elapsed() - active_at > patience) {
+      if (elapsed() - active_at > hang_cycles) {
         Outcome outcome =
             time_out(fmt::format("the core hangs: nothing has happened since cycle {}", active_at));
         outcome.suspect = around(active_at, active_at);
         return outcome;
       }
-      if (elapsed() % kPollCycles == 0 && !audience_.carry_on(elapsed(), instructions_)) {
+      if (elapsed() % kPollCycles == 0 && !observers_.carry_on(elapsed(), instructions_)) {
         return give_up(Status::kInterrupted, fmt::format("Interrupted at cycle {}", elapsed()));
       }
       std::array<uint8_t, model::kMostPes> uses{};
@@ -165,8 +165,8 @@ class RtlRun {
   void sample(unsigned id) {
     TracedPe& pe = pes_[id];
     const TracePins& trace = pe.trace;
-    if (!pe.shows_anything()) {
-      if (followed_) tell_audience(id);
+    if (!pe.has_event()) {
+      if (sends_events_) notify_observers(id);
       return;
     }
     ++traces_;
@@ -174,9 +174,9 @@ class RtlRun {
     completed_ += static_cast<unsigned>(std::popcount(trace.completed));
     if (trace.written) pe.write_register(trace.written_register, trace.written_value);
     if (lockstep_) lockstep_->follow(id, trace);
-    if (followed_) tell_audience(id);
+    if (sends_events_) notify_observers(id);
     if (lockstep_) lockstep_->check(elapsed(), id, trace, pe.registers);
-    if (follower_) step_follower(id);
+    if (address_model_) step_address_model(id);
     if (!trace.retired) return;
     ++instructions_;
     pe.history.retired(trace.pc);
@@ -184,19 +184,19 @@ class RtlRun {
   }
 
   // With the RTL alone, a difference from the model is no error, but it ends the bounds check.
-  void step_follower(unsigned id) {
+  void step_address_model(unsigned id) {
     try {
-      follower_->follow(id, pes_[id].trace);
-      follower_->check(elapsed(), id, pes_[id].trace, pes_[id].registers);
+      address_model_->follow(id, pes_[id].trace);
+      address_model_->check(elapsed(), id, pes_[id].trace, pes_[id].registers);
     } catch (const Mismatch&) {
-      follower_.reset();
+      address_model_.reset();
       if (!bounds_->has_failed()) bounds_.reset();
     }
   }
 
-  void tell_audience(unsigned id) {
-    audience_.sample(elapsed(), id, pes_[id].trace, pes_[id].registers,
-                     lockstep_ && lockstep_->in_step() ? &*lockstep_ : nullptr);
+  void notify_observers(unsigned id) {
+    observers_.sample(elapsed(), id, pes_[id].trace, pes_[id].registers,
+                      lockstep_ && lockstep_->in_step() ? &*lockstep_ : nullptr);
   }
 
   [[nodiscard]] uint64_t writes() const {
@@ -206,12 +206,12 @@ class RtlRun {
   // One PE may be waiting for what another's bundle in flight will store.
   [[nodiscard]] bool endless() const {
     if (pes_.size() > 1 && issued_ != completed_) return false;
-    return LoopWatch::endless(loops_, writes(), [&](unsigned id) { return pes_[id].is_held(); });
+    return LoopDetector::endless(loops_, writes(), [&](unsigned id) { return pes_[id].is_held(); });
   }
 
   // The monitor stays on while the registers are read, so a core that goes on after its halt shows.
   Outcome halt() {
-    followed_ = false;
+    sends_events_ = false;
     if (!bench_.memory().idle()) throw Mismatch("at the halt: an AXI burst is still outstanding");
     Outcome outcome = bench_.read_halt();
     outcome.bundle_pc =
@@ -226,12 +226,12 @@ class RtlRun {
     const uint64_t cycle = cycles_;
     Outcome outcome;
     outcome.status = Status::kMismatch;
-    add_up(outcome, as_seen());
+    add_up(outcome, counters_so_far());
     outcome.counters.instructions = instructions_;
     outcome.report = fmt::format("Mismatch {}", mismatch.what());
     outcome.suspect = around(cycle, cycle);
-    if (lockstep_ && lockstep_->culprit()) {
-      const auto [number, issued] = *lockstep_->culprit();
+    if (lockstep_ && lockstep_->failed_bundle()) {
+      const auto [number, issued] = *lockstep_->failed_bundle();
       outcome.report += fmt::format("\n  bundle {} of the run, issued in cycle {}", number, issued);
       outcome.suspect = around(issued, cycle);
     }
@@ -242,7 +242,7 @@ class RtlRun {
   }
 
   // The cycles and their uses so far, for a run that does not reach its halt.
-  [[nodiscard]] std::vector<PeOutcome> as_seen() const {
+  [[nodiscard]] std::vector<PeOutcome> counters_so_far() const {
     std::vector<PeOutcome> seen(pes_.size());
     for (size_t id = 0; id < pes_.size(); ++id) {
       seen[id].counters = {.cycles = cycles_, .account = pes_[id].account};
@@ -254,13 +254,13 @@ class RtlRun {
     return give_up(Status::kTimeout, fmt::format("Timeout: {}", reason));
   }
 
-  // The core runs on while its registers are read, so what the testbench knows is noted first.
+  // The core runs on while its registers are read, so the bundles in flight are listed first.
   Outcome give_up(Status status, std::string_view headline) {
-    followed_ = false;
+    sends_events_ = false;
     const std::string bundles = lockstep_ ? lockstep_->describe_in_flight() : "";
     Outcome outcome;
     outcome.status = status;
-    const auto explain = [this](unsigned pe, Register unit) { return hindrance(pe, unit); };
+    const auto explain = [this](unsigned pe, Register unit) { return stall_reason(pe, unit); };
     outcome.report = std::string(headline) + bench_.describe_units(program_, explain) + bundles;
     std::vector<PeOutcome> pes = bench_.read_progress();
     for (size_t id = 0; id < pes.size(); ++id) {
@@ -271,23 +271,22 @@ class RtlRun {
     return outcome;
   }
 
-  // An engine knows only that it has a command. What holds it up shows on the bus and the trace.
-  [[nodiscard]] std::string_view hindrance(unsigned pe, Register unit) const {
-    constexpr unsigned kLoadReadId = 2;
-    constexpr unsigned kStoreReadId = 3;
-    constexpr unsigned kVectorReadId = 4;
-    constexpr unsigned kStoreWriteId = 1;
-    constexpr unsigned kVectorWriteId = 2;
-    const unsigned vector = find_config(options_.config).vector_lanes != 0 ? 1 : 0;
-    const auto reads = [&](unsigned id) {
-      return bench_.memory().owes_read(pe * (kVectorReadId + vector) + id);
+  // An engine's activity register says only that it is busy. The bus and the trace show why.
+  [[nodiscard]] std::string_view stall_reason(unsigned pe, Register unit) const {
+    using isa::AxiReader;
+    using isa::AxiWriter;
+    const unsigned vector = config_.vector_lanes != 0 ? 1 : 0;  // its IDs are each PE's last
+    const auto reads = [&](AxiReader id) {
+      return bench_.memory().read_pending(pe * (code(AxiReader::kVector) + vector) + code(id));
     };
-    const auto writes = [&](unsigned id) {
-      return bench_.memory().owes_response(pe * (kVectorWriteId + vector) + id);
+    const auto writes = [&](AxiWriter id) {
+      return bench_.memory().write_pending(pe * (code(AxiWriter::kVector) + vector) + code(id));
     };
-    if ((unit == Register::kLoadActivity && reads(kLoadReadId)) ||
-        (unit == Register::kStoreActivity && (reads(kStoreReadId) || writes(kStoreWriteId))) ||
-        (unit == Register::kVectorActivity && (reads(kVectorReadId) || writes(kVectorWriteId)))) {
+    if ((unit == Register::kLoadActivity && reads(AxiReader::kLoad)) ||
+        (unit == Register::kStoreActivity &&
+         (reads(AxiReader::kStore) || writes(AxiWriter::kStore))) ||
+        (unit == Register::kVectorActivity &&
+         (reads(AxiReader::kVector) || writes(AxiWriter::kVector)))) {
       return isa::info(isa::Activity::kMemory).title;
     }
     if (unit != Register::kCubeActivity) return {};
@@ -299,14 +298,15 @@ class RtlRun {
 
   Program& program_;
   const Options& options_;
+  const Config& config_;
   Testbench bench_;
-  Audience audience_;
-  bool followed_;
+  ObserverList observers_;
+  bool sends_events_;
   std::vector<TracedPe> pes_;
-  std::vector<LoopWatch> loops_;
+  std::vector<LoopDetector> loops_;
   std::unique_ptr<BoundsCheck> bounds_;
   std::optional<Lockstep> lockstep_;
-  std::optional<Lockstep> follower_;  // with the RTL alone, gives the bounds check its addresses
+  std::optional<Lockstep> address_model_;  // serves the bounds check with the RTL alone
   uint64_t started_ = 0;
 
   // Seen on the trace
@@ -317,8 +317,27 @@ class RtlRun {
   uint64_t traces_ = 0;  // cycles in which the trace showed anything
 };
 
+class RtlBackend final : public Backend {
+ public:
+  RtlBackend(const Config& config, bool compares)
+      : Backend({.name = "the RTL", .has_core = true, .runs_model = compares, .traces_pins = true},
+                config) {}
+
+  [[nodiscard]] std::string how_to_use(const Config& other) const override {
+    if (other.make_core != nullptr) return Backend::how_to_use(other);
+    return fmt::format("{}, after building that with: make CONFIG={}", Backend::how_to_use(other),
+                       other.name);
+  }
+
+  Outcome execute(Program& program, const Options& options) const override {
+    return RtlRun(program, options, *this).run();
+  }
+};
+
 }  // namespace
 
-Outcome run_rtl(Program& program, const Options& options) { return RtlRun(program, options).run(); }
+std::unique_ptr<Backend> rtl_backend(const Config& config, bool compares) {
+  return std::make_unique<RtlBackend>(config, compares);
+}
 
 }  // namespace pto::sim

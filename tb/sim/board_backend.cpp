@@ -4,38 +4,36 @@
 #include <numeric>
 
 #include "sw/board/memory.hpp"
-#include "tb/sim/audience.hpp"
+#include "tb/sim/backends.hpp"
 #include "tb/sim/board.hpp"
-#include "tb/sim/board_registers.hpp"
+#include "tb/sim/board_csrs.hpp"
 #include "tb/sim/lockstep.hpp"
-#include "tb/sim/runners.hpp"
+#include "tb/sim/observer_list.hpp"
 
 namespace pto::sim {
 namespace {
 
-// A board has no trace, so the model runs after it, and only their ends are compared.
+// A board has no trace, so the model runs after it, and only final states are compared.
 class BoardRun {
  public:
-  BoardRun(Program& program, const Options& options)
-      : program_(program), options_(options), board_(*options.board), link_(board_.link()) {}
+  BoardRun(Program& program, const Options& options, Board& board)
+      : program_(program), options_(options), board_(board), link_(board.link()) {}
 
-  Outcome run() {
-    board_.require_room(program_.memory.size());
+  Outcome run(bool compares) {
     const unsigned pes = board_.config().pes();
-    require_stacks(program_, pes);
     link_.reset();
     board::upload(link_, program_.memory);
-    BoardRegisters(link_).launch(program_.entry, program_.stack, program_.memory.size(),
-                                 pes > 1 ? program_.stack_stride : 0);
+    BoardCsrs(link_).launch(program_.entry, program_.stack, program_.memory.size(),
+                            pes > 1 ? program_.stack_stride : 0);
     if (std::optional<Outcome> given_up = wait_for_halt()) return *given_up;
 
     Outcome outcome;
     try {
-      outcome = BoardRegisters(link_).read_halt();
+      outcome = BoardCsrs(link_).read_halt();
       if (outcome.counters.cycles > options_.max_cycles) return time_out();
       const Program start = program_;
       board::download(link_, program_.memory);
-      if (options_.mode == Mode::kLockstep) compare(start, outcome);
+      if (compares) compare(start, outcome);
     } catch (const Mismatch& mismatch) {
       outcome.status = Status::kMismatch;
       outcome.report = fmt::format("Mismatch {}", mismatch.what());
@@ -45,7 +43,7 @@ class BoardRun {
 
  private:
   bool halted() {
-    const uint32_t state = BoardRegisters(link_).read(isa::Register::kState);
+    const uint32_t state = BoardCsrs(link_).read(isa::Register::kState);
     if (state != code(isa::CoreState::kRunning) && state != code(isa::CoreState::kHalted)) {
       link_.fail("the core on the board has neither kept running nor halted");
     }
@@ -54,14 +52,14 @@ class BoardRun {
 
   // Returns nothing once the core has halted.
   std::optional<Outcome> wait_for_halt() {
-    const Audience audience(program_, options_);
+    const ObserverList observers(program_, options_);
     Counters last;
     while (!halted()) {
-      const Counters now = BoardRegisters(link_).read_counters();
+      const Counters now = BoardCsrs(link_).read_counters();
       if (now.cycles == last.cycles) link_.fail("the core on the board runs, but counts no cycles");
-      // A counter that is read as it carries into its high half is too high, but not twice running.
+      // A 64-bit counter that is read during a carry is too high, but not twice in a row.
       if (std::min(now.cycles, last.cycles) > options_.max_cycles) return time_out();
-      if (!audience.carry_on(now.cycles, now.instructions)) {
+      if (!observers.carry_on(now.cycles, now.instructions)) {
         return give_up(Status::kInterrupted, fmt::format("Interrupted at cycle {}", now.cycles));
       }
       last = now;
@@ -74,7 +72,7 @@ class BoardRun {
   }
 
   Outcome give_up(Status status, const std::string& headline) {
-    BoardRegisters registers(link_);
+    BoardCsrs registers(link_);
     Outcome outcome;
     outcome.status = status;
     outcome.report = headline + registers.describe_units(program_);
@@ -90,7 +88,7 @@ class BoardRun {
     Options alone = options_;
     alone.max_cycles = std::max(counters.instructions, counters.macs) + 1;
     Program modelled = start;
-    const Outcome expected = run_model(modelled, alone);
+    const Outcome expected = model_backend(board_.config())->execute(modelled, alone);
     if (expected.status == Status::kInterrupted || expected.overrun) {
       outcome.status = expected.status;
       outcome.report = expected.report;
@@ -111,7 +109,7 @@ class BoardRun {
     }
   }
 
-  // Whether two models part when they are told different times.
+  // Whether two models diverge when their cycle counters differ.
   [[nodiscard]] bool depends_on_time(const Program& start, uint64_t instructions) const {
     const model::Config config = model_config(board_.config());
     std::array memories{start.memory, start.memory};
@@ -133,12 +131,43 @@ class BoardRun {
   board::Link& link_;
 };
 
+class BoardBackend final : public Backend {
+ public:
+  BoardBackend(Board& board, bool compares)
+      : Backend({.name = "the board at " + board.device(),
+                 .has_core = true,
+                 .runs_model = compares,
+                 .port = board.device()},
+                board.config()),
+        board_(board) {}
+
+  [[nodiscard]] Program load(elf::Image image, uint64_t memory_bytes) const override {
+    board_.require_room(std::max(memory_needed(image), memory_bytes));
+    return sim::load(std::move(image), memory_bytes != 0 ? memory_bytes : board_.memory_bytes());
+  }
+
+  void check_memory(const Program& program) const override {
+    board_.require_room(program.memory.size());
+    Backend::check_memory(program);
+  }
+
+  [[nodiscard]] std::string how_to_use(const Config& other) const override {
+    return fmt::format("use a board with the configuration '{0}', or simulate it with --config {0}",
+                       other.name);
+  }
+
+  Outcome execute(Program& program, const Options& options) const override {
+    return BoardRun(program, options, board_).run(traits().runs_model);
+  }
+
+ private:
+  Board& board_;
+};
+
 }  // namespace
 
-Outcome run_board(Program& program, const Options& options) {
-  Options own = options;
-  own.config = options.board->config().name;
-  return BoardRun(program, own).run();
+std::unique_ptr<Backend> board_backend(Board& board, bool compares) {
+  return std::make_unique<BoardBackend>(board, compares);
 }
 
 }  // namespace pto::sim

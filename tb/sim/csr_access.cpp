@@ -1,4 +1,4 @@
-#include "tb/sim/register_file.hpp"
+#include "tb/sim/csr_access.hpp"
 
 #include <fmt/format.h>
 
@@ -19,18 +19,18 @@ Register after(Register first, unsigned words) {
 
 }  // namespace
 
-uint64_t RegisterFile::read64(Register low) {
+uint64_t CsrAccess::read64(Register low) {
   const uint64_t value = read(low);
   return value | uint64_t{read(after(low, 1))} << 32;
 }
 
-void RegisterFile::write64(Register low, uint64_t value) {
+void CsrAccess::write64(Register low, uint64_t value) {
   write(low, static_cast<uint32_t>(value));
   write(after(low, 1), static_cast<uint32_t>(value >> 32));
 }
 
-void RegisterFile::launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes,
-                          uint64_t stack_stride) {
+void CsrAccess::launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes,
+                       uint64_t stack_stride) {
   write(Register::kMemoryLast, static_cast<uint32_t>(memory_bytes - 1));
   write64(Register::kEntryLow, entry);
   write64(Register::kStackLow, stack);
@@ -40,11 +40,11 @@ void RegisterFile::launch(uint64_t entry, uint64_t stack, uint64_t memory_bytes,
 
 // A field that the rule does not name may hold any code, and then reads as the table's first row.
 template <typename Id>
-Id RegisterFile::read_code(Register source) {
+Id CsrAccess::read_code(Register source) {
   return isa::from_code<Id>(read(source)).value_or(isa::rows<Id>().front().id);
 }
 
-isa::TileShape RegisterFile::read_shape(Register layout) {
+isa::TileShape CsrAccess::read_shape(Register layout) {
   return {.layout = read_code<isa::Layout>(layout),
           .type = read_code<isa::DataType>(after(layout, 1)),
           .size = static_cast<uint8_t>(read(after(layout, 2))),
@@ -53,7 +53,7 @@ isa::TileShape RegisterFile::read_shape(Register layout) {
           .pitch = static_cast<uint16_t>(read(after(layout, 5)))};
 }
 
-isa::Fault RegisterFile::read_fault() {
+isa::Fault CsrAccess::read_fault() {
   const isa::Fault fault{.rule = read_code<isa::Rule>(Register::kFaultRule),
                          .pc = read64(Register::kPcLow),
                          .value = read64(Register::kFaultValueLow),
@@ -70,7 +70,7 @@ isa::Fault RegisterFile::read_fault() {
   return fault;
 }
 
-Counters RegisterFile::read_counters() {
+Counters CsrAccess::read_counters() {
   Counters counters{.cycles = read64(Register::kCyclesLow),
                     .instructions = read64(Register::kInstructionsLow),
                     .bundles = read64(Register::kBundlesLow),
@@ -81,7 +81,7 @@ Counters RegisterFile::read_counters() {
   return counters;
 }
 
-void RegisterFile::for_each_pe(const std::function<void(unsigned, bool)>& visit) {
+void CsrAccess::for_each_pe(const std::function<void(unsigned, bool)>& visit) {
   if (read(Register::kNumPe) != model::kMostPes) return visit(0, false);
   const uint32_t shown = read(Register::kShownPe);
   for (unsigned pe = 0; pe < model::kMostPes; ++pe) {
@@ -91,7 +91,7 @@ void RegisterFile::for_each_pe(const std::function<void(unsigned, bool)>& visit)
   write(Register::kShownPe, shown);
 }
 
-Outcome RegisterFile::read_halt() {
+Outcome CsrAccess::read_halt() {
   std::vector<PeOutcome> pes;
   for_each_pe([&](unsigned id, bool several) {
     PeOutcome& pe =
@@ -108,14 +108,14 @@ Outcome RegisterFile::read_halt() {
   return outcome;
 }
 
-std::vector<PeOutcome> RegisterFile::read_progress() {
+std::vector<PeOutcome> CsrAccess::read_progress() {
   std::vector<PeOutcome> pes;
   for_each_pe([&](unsigned, bool) { pes.emplace_back().counters = read_counters(); });
   return pes;
 }
 
 // Of several PEs, the idle units are left out.
-std::string RegisterFile::describe_units(const Program& program, const Explain& explain) {
+std::string CsrAccess::describe_units(const Program& program, const Explain& explain) {
   std::string text;
   for_each_pe([&](unsigned pe, bool several) {
     text += fmt::format("\n  {} {}", several ? fmt::format("PE {} is at", pe) : "the PC is",
