@@ -24,7 +24,6 @@ sim::Flags run_flags(Arguments& arguments);
 sim::Flags matmul_flags(Arguments& arguments);
 sim::Flags conform_flags(Arguments& arguments);
 
-// The rest is in flag_checks.cpp.
 bool is_given(const sim::Flags& flags, std::string_view name);
 
 // The flag's help, with the flags that it needs and those that exclude it.

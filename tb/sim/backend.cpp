@@ -1,8 +1,44 @@
 #include <fmt/format.h>
 
+#include "sw/base/error.hpp"
 #include "tb/sim/backends.hpp"
 
 namespace pto::sim {
+namespace {
+
+// The first of the program's requirements that the configuration lacks, or nothing.
+std::string shortfall(const elf::Requirements& needs, const Config& config) {
+  const auto lacks = [&](const std::string& wanted, uint32_t found) {
+    return fmt::format("the program needs {}, and the configuration '{}' has {}", wanted,
+                       config.name, found);
+  };
+  if (needs.pes != 0 && needs.pes != config.pes()) {
+    return lacks(fmt::format("exactly {} PE{}", needs.pes, needs.pes == 1 ? "" : "s"),
+                 config.pes());
+  }
+  if (const uint32_t found = config.hand_bytes; needs.hand_bytes > found) {
+    return lacks(fmt::format("{} bytes for each hand", needs.hand_bytes), found);
+  }
+  if (const uint32_t found = config.shared_bytes; needs.shared_bytes > found) {
+    return lacks(fmt::format("{} bytes for Shared tiles", needs.shared_bytes), found);
+  }
+  return {};
+}
+
+// The default one if it will do, or else one that is built.
+const Config* suitable_config(const elf::Requirements& needs) {
+  const auto rank = [](const Config& config) {
+    return std::pair(config.name == Options{}.config, config.make_core != nullptr);
+  };
+  const Config* best = nullptr;
+  for (const Config& config : configs()) {
+    if (!shortfall(needs, config).empty()) continue;
+    if (best == nullptr || rank(config) > rank(*best)) best = &config;
+  }
+  return best;
+}
+
+}  // namespace
 
 BackendKind backend_kind(const Options& options) {
   if (options.mode == Mode::kModel) return kModelAlone;
@@ -22,7 +58,20 @@ Program Backend::load(elf::Image image, uint64_t memory_bytes) const {
   return sim::load(std::move(image), memory_bytes, config_.pes());
 }
 
-void Backend::check_memory(const Program& program) const { require_stacks(program, config_.pes()); }
+void Backend::check(const Program& program) const {
+  if (const std::string lack = shortfall(program.image.requirements, config_); !lack.empty()) {
+    const Config* other = suitable_config(program.image.requirements);
+    const std::string advice = other != nullptr
+                                   ? how_to_use(*other)
+                                   : "no configuration in rtl/config has all that it needs";
+    throw InputError(fmt::format("{}; {}", lack, advice));
+  }
+  const uint64_t end = program.stack + (config_.pes() - 1) * program.stack_stride;
+  if (config_.pes() == 1 || end <= program.memory.size()) return;
+  throw InputError(
+      fmt::format("a memory of {} bytes is too small; the program and its {} stacks need {}",
+                  program.memory.size(), config_.pes(), end));
+}
 
 std::string Backend::how_to_use(const Config& other) const {
   return fmt::format("run it with --config {}", other.name);

@@ -43,8 +43,9 @@ class Backend {
   // A size of 0 gives the simulator's default, or all of a board's memory.
   [[nodiscard]] virtual Program load(elf::Image image, uint64_t memory_bytes) const;
 
-  // An InputError unless the program and the stacks of all PEs fit.
-  virtual void check_memory(const Program& program) const;
+  // An InputError unless the configuration meets the program's declared requirements, and the
+  // memory holds the program with the stacks of all PEs.
+  virtual void check(const Program& program) const;
 
   // Advice for a program that needs the configuration `other`.
   [[nodiscard]] virtual std::string how_to_use(const Config& other) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sw/base/error.hpp"
 #include "tb/sim/board_csrs.hpp"
 
 namespace pto::sim {
@@ -70,12 +69,6 @@ const Config& Board::identify_config(const std::optional<std::string>& wanted) {
     report += fmt::format("\n  against '{}': {}", config.name, text);
   }
   link_.fail("the board's configuration is none of those in rtl/config" + report);
-}
-
-void Board::require_room(uint64_t bytes) const {
-  if (bytes <= memory_bytes_) return;
-  throw InputError(fmt::format("{}: the run needs {} bytes of memory, and the board has {}",
-                               device_, bytes, memory_bytes_));
 }
 
 }  // namespace pto::sim

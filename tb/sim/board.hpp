@@ -23,9 +23,6 @@ class Board {
   [[nodiscard]] board::Link& link() { return link_; }
   [[nodiscard]] uint64_t memory_bytes() const { return memory_bytes_; }
 
-  // Refuses a memory that is larger than the board's.
-  void require_room(uint64_t bytes) const;
-
  private:
   void check_identity();
   const Config& identify_config(const std::optional<std::string>& wanted);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sw/base/error.hpp"
 #include "sw/board/memory.hpp"
 #include "tb/sim/backends.hpp"
 #include "tb/sim/board.hpp"
@@ -142,13 +143,13 @@ class BoardBackend final : public Backend {
         board_(board) {}
 
   [[nodiscard]] Program load(elf::Image image, uint64_t memory_bytes) const override {
-    board_.require_room(std::max(memory_needed(image), memory_bytes));
+    require_room(std::max(memory_needed(image), memory_bytes));
     return sim::load(std::move(image), memory_bytes != 0 ? memory_bytes : board_.memory_bytes());
   }
 
-  void check_memory(const Program& program) const override {
-    board_.require_room(program.memory.size());
-    Backend::check_memory(program);
+  void check(const Program& program) const override {
+    Backend::check(program);
+    require_room(program.memory.size());
   }
 
   [[nodiscard]] std::string how_to_use(const Config& other) const override {
@@ -161,6 +162,12 @@ class BoardBackend final : public Backend {
   }
 
  private:
+  void require_room(uint64_t bytes) const {
+    if (bytes <= board_.memory_bytes()) return;
+    throw InputError(fmt::format("{}: the run needs {} bytes of memory, and the board has {}",
+                                 board_.device(), bytes, board_.memory_bytes()));
+  }
+
   Board& board_;
 };
 

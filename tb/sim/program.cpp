@@ -89,12 +89,4 @@ Program load(elf::Image image, uint64_t memory_bytes, unsigned pes) {
   return program;
 }
 
-void require_stacks(const Program& program, unsigned pes) {
-  const uint64_t end = program.stack + (pes - 1) * program.stack_stride;
-  if (pes == 1 || end <= program.memory.size()) return;
-  throw InputError(
-      fmt::format("a memory of {} bytes is too small; the program and its {} stacks need {}",
-                  program.memory.size(), pes, end));
-}
-
 }  // namespace pto::sim

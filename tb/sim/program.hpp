@@ -35,7 +35,4 @@ uint64_t memory_needed(const elf::Image& image);
 // PEs. A size that is not whole pages, too small for the image or too large is an InputError.
 Program load(elf::Image image, uint64_t memory_bytes = 0, unsigned pes = 4);
 
-// An InputError unless the memory holds the stacks of so many PEs.
-void require_stacks(const Program& program, unsigned pes);
-
 }  // namespace pto::sim

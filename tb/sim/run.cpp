@@ -7,7 +7,6 @@
 #include "tb/sim/observer.hpp"
 #include "tb/sim/order_check.hpp"
 #include "tb/sim/report.hpp"
-#include "tb/sim/requirements.hpp"
 
 namespace pto::sim {
 namespace {
@@ -76,8 +75,7 @@ Outcome run(Program& program, Options options) {
 
   const std::unique_ptr<Backend> backend = make_backend(options);
   const Config& config = backend->config();
-  check_requirements(program.image.requirements, *backend);
-  backend->check_memory(program);
+  backend->check(program);
   std::for_each(options.observers.rbegin(), options.observers.rend(),
                 [&](Observer* observer) { observer->begin(program, options); });
   const bool checks_order = options.check_races && config.pes() > 1 && backend->traits().runs_model;
