@@ -21,15 +21,15 @@ using isa::Instruction;
 
 constexpr unsigned kWideBytes = 4;
 
-// The forms that can stand for an instruction: the 16-bit one, and then as Choice has them.
-struct Ladder {
+// The encodings of one instruction: the 16-bit one, and the wider ones as in Relaxable.
+struct Widths {
   Instruction shortest;
   std::array<Instruction, 2> wider;
 };
 
-std::optional<Ladder> ladder_of(const Instruction& given) {
+std::optional<Widths> widths_of(const Instruction& given) {
   const auto start = [&](Form shortest, Form longest) {
-    return Ladder{make(shortest),
+    return Widths{make(shortest),
                   {given.bytes == kWideBytes ? given : make(longest), make(longest)}};
   };
   switch (given.form) {
@@ -47,13 +47,13 @@ std::optional<Ladder> ladder_of(const Instruction& given) {
     case Form::kB_DIM_LB1:
     case Form::kB_DIM_LB2:
       if (given[Field::kLeft] != 0) return std::nullopt;
-      return Ladder{make(Form::kC_B_DIMI, {{Field::kDim, given[Field::kDim]}}), {given, given}};
+      return Widths{make(Form::kC_B_DIMI, {{Field::kDim, given[Field::kDim]}}), {given, given}};
     default:
       return std::nullopt;
   }
 }
 
-std::string_view users_of(RelocationType type) {
+std::string_view usage_hint(RelocationType type) {
   if (type == RelocationType::kHigh) return "%hi is for lui";
   if (type == RelocationType::kPcHigh) return "%tpcrel_hi is for addtpc";
   if (type == RelocationType::kImmediate) return "it has no immediate";
@@ -79,7 +79,7 @@ bool is_reserved(std::string_view name) {
 
 }  // namespace
 
-bool has_other_widths(const Instruction& instruction) { return ladder_of(instruction).has_value(); }
+bool has_other_widths(const Instruction& instruction) { return widths_of(instruction).has_value(); }
 
 Builder::Builder(std::string name, uint64_t max_bytes)
     : max_bytes_(std::min(max_bytes, elf::kMaxProgramBytes)) {
@@ -191,14 +191,10 @@ void Builder::declare(SymbolId symbol, elf::Declaration declared) {
 }
 
 void Builder::require(elf::Requirements required) {
-  try {
-    draft_.requirements = elf::merged(draft_.requirements, required);
-  } catch (const InputError& error) {
-    throw Problem(place_, error.what());
-  }
+  draft_.requirements = at(place_, [&] { return elf::merged(draft_.requirements, required); });
 }
 
-Position Builder::claim(uint64_t bytes, uint64_t times) {
+Position Builder::allocate(uint64_t bytes, uint64_t times) {
   if (bytes != 0 && times > (max_bytes_ - total_bytes_) / bytes) {
     throw Fatal(place_, fmt::format("this takes the sections past the limit of {} MiB",
                                     in_mib(max_bytes_)));
@@ -211,7 +207,7 @@ Position Builder::claim(uint64_t bytes, uint64_t times) {
   return position();
 }
 
-Position Builder::claim_instruction(unsigned bytes) {
+Position Builder::allocate_instruction(unsigned bytes) {
   if (section().fixed.zeroed) {
     throw Problem(place_, fmt::format("{} holds only zeros; code goes in .text", section_name()));
   }
@@ -221,7 +217,7 @@ Position Builder::claim_instruction(unsigned bytes) {
   if (std::exchange(section().maybe_odd, false)) {
     throw Problem(place_, "this instruction may be at an odd address; put .p2align 1 before it");
   }
-  return claim(bytes);
+  return allocate(bytes);
 }
 
 void Builder::put(uint64_t word, unsigned bytes) {
@@ -237,7 +233,7 @@ void Builder::add_gap(Gap gap) {
 
 void Builder::emit(const Instruction& instruction) {
   check_legal(instruction);
-  claim_instruction(instruction.bytes);
+  allocate_instruction(instruction.bytes);
   put(instruction.word, instruction.bytes);
 }
 
@@ -246,30 +242,25 @@ void Builder::emit(const Instruction& instruction, Operand operand, Width width)
   const Place place = operand.place != nullptr ? operand.place : place_;
   if (!elf::applies_to(operand.type, form)) {
     throw Problem(place, fmt::format("{} does not take this operand: {}", info(form).mnemonic,
-                                     users_of(operand.type)));
+                                     usage_hint(operand.type)));
   }
-  const std::optional<Ladder> ladder =
-      width == Width::kShortest ? ladder_of(instruction) : std::nullopt;
+  const std::optional<Widths> widths =
+      width == Width::kShortest ? widths_of(instruction) : std::nullopt;
   if (operand.value.known() && operand.type < RelocationType::kPcHigh) {
     // A distance given as a number was counted for the forms as they are written.
     const int64_t number = operand.value.constant;
-    const bool shrinks = ladder && !elf::counts_from_pc(form) &&
-                         elf::try_immediate(ladder->shortest, number).has_value();
-    Instruction whole;
-    try {
-      whole = with_number(shrinks ? ladder->shortest : instruction, operand.type, number);
-    } catch (const InputError& error) {
-      throw Problem(place, error.what());
-    }
-    return emit(whole);
+    const bool shrinks = widths && !elf::counts_from_pc(form) &&
+                         elf::try_immediate(widths->shortest, number).has_value();
+    const Instruction& chosen = shrinks ? widths->shortest : instruction;
+    return emit(at(place, [&] { return with_number(chosen, operand.type, number); }));
   }
   check_legal(instruction);
-  const Position at = claim_instruction(ladder ? kWideBytes : instruction.bytes);
+  const Position start = allocate_instruction(widths ? kWideBytes : instruction.bytes);
   draft_.fixups.push_back(
-      {at, operand.type, operand.value, place, ladder ? ladder->shortest : instruction});
-  if (ladder) {
-    draft_.choices.push_back({draft_.fixups.size() - 1, ladder->wider});
-    add_gap({0, ladder->shortest.bytes, 0, std::nullopt});
+      {start, operand.type, operand.value, place, widths ? widths->shortest : instruction});
+  if (widths) {
+    draft_.relaxables.push_back({draft_.fixups.size() - 1, widths->wider});
+    add_gap({0, widths->shortest.bytes, 0, std::nullopt});
   } else {
     put(instruction.word, instruction.bytes);
   }
@@ -285,7 +276,7 @@ void Builder::call(const Operand& target, const Operand& return_to, Width width)
 
 void Builder::leave_gap() {
   if (!section().lines.empty()) pending_line_ = section().lines.back();
-  claim_instruction(sizeof(Gap::word));
+  allocate_instruction(sizeof(Gap::word));
   add_gap({});
   after_gap_ = position();
 }
@@ -303,15 +294,11 @@ void Builder::integer(Expr value, unsigned bytes, Place place) {
   if (elf::data_bytes(type) != bytes) throw Problem(place, "an integer has 1, 2, 4 or 8 bytes");
   std::string datum(bytes, '\0');
   if (value.known()) {
-    try {
-      elf::apply(type, datum, static_cast<uint64_t>(value.constant), 0);
-    } catch (const InputError& error) {
-      throw Problem(place, error.what());
-    }
+    at(place, [&] { elf::apply(type, datum, static_cast<uint64_t>(value.constant), 0); });
     return this->bytes(datum);
   }
   if (section().fixed.zeroed) throw Problem(place, section_name() + " holds only zeros");
-  draft_.fixups.push_back({claim(bytes), type, value, place});
+  draft_.fixups.push_back({allocate(bytes), type, value, place});
   put(0, bytes);
 }
 
@@ -320,7 +307,7 @@ void Builder::bytes(std::string_view bytes, uint64_t times) {
   if (fixed.zeroed && bytes.find_first_not_of('\0') != std::string_view::npos) {
     throw Problem(place_, section_name() + " holds only zeros");
   }
-  claim(bytes.size(), times);
+  allocate(bytes.size(), times);
   const uint64_t count = bytes.size() * times;
   fixed.size += count;
   section().odd = section().odd != (count % 2 != 0);
@@ -344,7 +331,7 @@ void Builder::align(uint64_t alignment, std::optional<char> filler, uint64_t lim
     if (position().offset != start) section().padded.emplace(position().offset, start);
     return;
   }
-  claim(alignment);
+  allocate(alignment);
   add_gap({0, 0, 0, padding});
   if (alignment == 1) return;
   const bool was_odd = std::exchange(section().odd, false) || section().maybe_odd;

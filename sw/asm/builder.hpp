@@ -100,16 +100,16 @@ class Builder {
   // An object of zeros in .bss, whatever the current section.
   void reserve(SymbolId symbol, uint64_t bytes, uint64_t alignment);
 
-  // Settles the layout, and spends the builder. The first throws the first problem, and the second
-  // collects them all.
+  // Relaxes and resolves; the builder cannot be used afterwards. The first overload throws the
+  // first problem, and the second collects them all.
   elf::Object finish();
   elf::Object finish(std::vector<Problem>& problems);
 
  private:
   OpenSection& section() { return draft_.sections[current_]; }
   Position position();
-  Position claim(uint64_t bytes, uint64_t times = 1);
-  Position claim_instruction(unsigned bytes);
+  Position allocate(uint64_t bytes, uint64_t times = 1);
+  Position allocate_instruction(unsigned bytes);
   void add_gap(Gap gap);
   void put(uint64_t word, unsigned bytes);
   void check_new(SymbolId symbol, bool may_be_variable);

@@ -19,6 +19,12 @@ std::string lower(std::string_view text) {
   return result;
 }
 
+std::optional<unsigned> decimal(std::string_view text) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
 std::string quote(std::string_view bytes) {
   std::string text = "\"";
   for (const char c : bytes) {

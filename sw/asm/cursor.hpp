@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +33,9 @@ constexpr bool begins(std::string_view text, std::string_view prefix) {
 }
 
 std::string lower(std::string_view text);
+
+// Nothing unless the whole text is a decimal number.
+std::optional<unsigned> decimal(std::string_view text);
 
 // A string literal that reads back as these bytes.
 std::string quote(std::string_view bytes);

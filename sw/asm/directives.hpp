@@ -1,4 +1,4 @@
-// The directives for sections, symbols and data.
+// Parses the directives for sections, symbols and data. The preprocessor handles the others.
 #pragma once
 
 #include <string_view>

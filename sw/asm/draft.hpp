@@ -1,4 +1,5 @@
-// What a Builder has gathered, and the last two steps that turn it into an object.
+// An object before layout, and the two passes that finish it: branch relaxation and fixup
+// resolution.
 #pragma once
 
 #include <array>
@@ -11,7 +12,7 @@
 
 namespace pto::as {
 
-// A value that waits for the layout, or for the linker.
+// A field whose value is known only after layout or linking.
 struct Fixup {
   Position position;
   elf::RelocationType type = elf::RelocationType::kImmediate;
@@ -22,7 +23,7 @@ struct Fixup {
 
 // An instruction in a gap. It begins in its 16-bit form. If that does not hold the immediate it
 // takes the first of the 32-bit forms that does, or the last while the immediate is unknown.
-struct Choice {
+struct Relaxable {
   size_t fixup = 0;
   std::array<isa::Instruction, 2> wider{};
 };
@@ -33,7 +34,7 @@ struct Draft {
   std::vector<OpenSection> sections;
   Symbols symbols;
   std::vector<Fixup> fixups;
-  std::vector<Choice> choices;
+  std::vector<Relaxable> relaxables;
   elf::Requirements requirements;
 
   [[nodiscard]] uint64_t address_of(Position position) const {
@@ -54,7 +55,7 @@ struct Draft {
 isa::Instruction with_number(const isa::Instruction& instruction, elf::RelocationType type,
                              int64_t number);
 
-// Gives every choice the shortest form that reaches, and sizes the padding.
+// Gives every Relaxable the shortest form that reaches, and sizes the padding.
 void relax(Draft& draft);
 
 // Fills in what is known, and makes relocations of the rest.

@@ -15,7 +15,7 @@ struct Infix {
 
 // Where one begins with another, the longer comes first.
 constexpr std::array<Infix, 19> kInfixes{{
-    {"||", Operation::kEither, 1},     {"&&", Operation::kBoth, 2},
+    {"||", Operation::kLogicalOr, 1},  {"&&", Operation::kLogicalAnd, 2},
     {"==", Operation::kEqual, 3},      {"!=", Operation::kUnequal, 3},
     {"<>", Operation::kUnequal, 3},    {"<<", Operation::kShiftLeft, 6},
     {">>", Operation::kShiftRight, 6}, {"<=", Operation::kLessOrEqual, 3},

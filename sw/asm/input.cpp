@@ -9,8 +9,8 @@
 namespace pto::as {
 namespace {
 
-// What an expansion counts as besides its text, for each level that it is nested. This limits empty
-// ones too, and soon stops a macro that calls itself twice.
+// Added to an expansion's size for each level of nesting. This limits empty expansions too, and
+// soon stops a macro that calls itself twice.
 constexpr double kLevelBytes = 64;
 
 // The directive or mnemonic of a statement, after its labels.
@@ -67,55 +67,56 @@ Input::Body Input::take_body(Place opener, std::string_view close) {
   throw Problem(opener, fmt::format("this has no {}", close));
 }
 
-void Input::check_room(double bytes, Place user) const {
+void Input::check_room(double bytes, Place caller) const {
   if (expanded_ + bytes <= static_cast<double>(max_bytes_)) return;
-  throw Fatal(user,
+  throw Fatal(caller,
               fmt::format("this expands the source past the limit of {} MiB", in_mib(max_bytes_)));
 }
 
-void Input::charge(double bytes, Place user) {
+void Input::count_expansion(double bytes, Place caller) {
   bytes += kLevelBytes * static_cast<double>(frames_.size());
-  check_room(bytes, user);
+  check_room(bytes, caller);
   expanded_ += bytes;
 }
 
-void Input::push(Frame frame, Place user) {
+void Input::push(Frame frame, Place caller) {
   if (frames_.size() > kMaxNesting) {
-    throw Fatal(user, fmt::format("macros, repeats and included files nest deeper than the limit "
-                                  "of {}; is this recursive?",
-                                  kMaxNesting));
+    throw Fatal(caller, fmt::format("macros, repeats and included files nest deeper than the limit "
+                                    "of {}; is this recursive?",
+                                    kMaxNesting));
   }
   frames_.push_back(std::move(frame));
 }
 
-void Input::push_file(std::string_view text, uint32_t file, Place user) {
-  if (user != nullptr) charge(static_cast<double>(text.size()), user);
-  push({{text}, {file, 1}, 1, true, std::nullopt}, user);
+void Input::push_file(std::string_view text, uint32_t file, Place caller) {
+  if (caller != nullptr) count_expansion(static_cast<double>(text.size()), caller);
+  push({{text}, {file, 1}, 1, true, std::nullopt}, caller);
 }
 
-void Input::push_repeat(const Body& body, uint64_t count, Place user) {
+void Input::push_repeat(const Body& body, uint64_t count, Place caller) {
   const double bytes = static_cast<double>(count) * static_cast<double>(body.text.size() + 1);
-  // A repeat within repeats is judged by the product, so that it is refused before the work.
-  double foreseen = bytes;
-  for (const Frame& outer : frames_) foreseen *= static_cast<double>(outer.count - outer.begun + 1);
-  check_room(foreseen, user);
-  charge(bytes, user);
-  push({{body.text}, body.origin, count, frames_.back().counts_lines, std::nullopt}, user);
+  // Nested repeats are checked by their product, so that they are refused before the work is done.
+  double projected = bytes;
+  for (const Frame& outer : frames_)
+    projected *= static_cast<double>(outer.count - outer.begun + 1);
+  check_room(projected, caller);
+  count_expansion(bytes, caller);
+  push({{body.text}, body.origin, count, frames_.back().counts_lines, std::nullopt}, caller);
 }
 
-void Input::push_passes(std::vector<std::string_view> passes, Origin origin, Place user) {
+void Input::push_passes(std::vector<std::string_view> passes, Origin origin, Place caller) {
   const size_t count = passes.size();
-  push({std::move(passes), origin, count, frames_.back().counts_lines, std::nullopt}, user);
+  push({std::move(passes), origin, count, frames_.back().counts_lines, std::nullopt}, caller);
 }
 
-void Input::push_macro(std::string_view text, size_t conditions, Place user) {
-  push({{text}, origin_, 1, false, conditions}, user);
+void Input::push_macro(std::string_view text, size_t conditions, Place caller) {
+  push({{text}, origin_, 1, false, conditions}, caller);
 }
 
-size_t Input::leave_macro(Place user) {
+size_t Input::leave_macro(Place caller) {
   const auto macro = std::find_if(frames_.rbegin(), frames_.rend(),
                                   [](const Frame& frame) { return frame.conditions.has_value(); });
-  if (macro == frames_.rend()) throw Problem(user, ".exitm is outside any macro");
+  if (macro == frames_.rend()) throw Problem(caller, ".exitm is outside any macro");
   const size_t conditions = macro->conditions.value_or(0);
   frames_.erase(std::prev(macro.base()), frames_.end());
   return conditions;

@@ -37,15 +37,16 @@ class Input {
   // The statements up to the `close` that matches the directive at `opener`.
   Body take_body(Place opener, std::string_view close);
 
-  // These throw Fatal past the limits. `user` is the statement that asks.
-  void push_file(std::string_view text, uint32_t file, Place user);
-  void push_repeat(const Body& body, uint64_t count, Place user);
-  void push_passes(std::vector<std::string_view> passes, Origin origin, Place user);
-  void push_macro(std::string_view text, size_t conditions, Place user);
-  void charge(double bytes, Place user);  // for the last two the caller does, as it makes a text
+  // These throw Fatal past the limits. `caller` is the statement that includes or expands.
+  void push_file(std::string_view text, uint32_t file, Place caller);
+  void push_repeat(const Body& body, uint64_t count, Place caller);
+  void push_passes(std::vector<std::string_view> passes, Origin origin, Place caller);
+  void push_macro(std::string_view text, size_t conditions, Place caller);
+  void count_expansion(double bytes,
+                       Place caller);  // the caller does this for push_passes and push_macro
 
   // Leaves the innermost macro, and returns the `conditions` that it was pushed with.
-  size_t leave_macro(Place user);
+  size_t leave_macro(Place caller);
   void leave_all() { frames_.clear(); }
 
  private:
@@ -60,8 +61,8 @@ class Input {
     Origin origin{};  // of `rest`
   };
 
-  void push(Frame frame, Place user);
-  void check_room(double bytes, Place user) const;
+  void push(Frame frame, Place caller);
+  void check_room(double bytes, Place caller) const;
   std::string_view take_statement();
 
   std::vector<Frame> frames_;

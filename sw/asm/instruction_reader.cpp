@@ -34,7 +34,7 @@ Problem unknown(std::string_view mnemonic) {
     for (Cursor list(retired.mnemonics); !list.done();) {
       const std::string_view name = list.name();
       if (name.ends_with('.') ? begins(mnemonic, name) : same(mnemonic, name)) {
-        return not_pinned(mnemonic.data(), mnemonic, retired.advice);
+        return no_equivalent(mnemonic.data(), mnemonic, retired.advice);
       }
     }
   }
@@ -63,7 +63,7 @@ std::optional<Cursor> cut_unused(Cursor& cursor) {
 
 }  // namespace
 
-Problem not_pinned(Place place, std::string_view spelling, std::string_view advice) {
+Problem no_equivalent(Place place, std::string_view spelling, std::string_view advice) {
   return {place,
           fmt::format("{} has no equivalent in PTO ISA {}; {}", spelling, isa::kRelease, advice)};
 }

@@ -71,20 +71,8 @@ class InstructionReader {
   bool in_call_ = false;  // the open bundle was written with the CALL kind
 };
 
-// The error for a spelling of another release that nothing here can stand for.
-Problem not_pinned(Place place, std::string_view spelling, std::string_view advice);
-
-// Runs a step, and gives its InputError a place.
-template <typename Step>
-auto at(Place place, const Step& step) {
-  try {
-    return step();
-  } catch (const Problem&) {
-    throw;
-  } catch (const InputError& error) {
-    throw Problem(place, error.what());
-  }
-}
+// The error for syntax of another ISA release that has no equivalent in this one.
+Problem no_equivalent(Place place, std::string_view spelling, std::string_view advice);
 
 // A type of the ISA by its name, or DTYPE_NONE.
 std::optional<isa::DataType> type_named(std::string_view name);

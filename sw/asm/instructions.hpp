@@ -1,4 +1,5 @@
-// Instructions from values, for Builder::emit. A value that the form cannot hold is an InputError.
+// Constructors of encoded instructions, for Builder::emit. A value that the form cannot hold is an
+// InputError.
 #pragma once
 
 #include <cstdint>

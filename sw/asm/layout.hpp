@@ -1,5 +1,5 @@
-// Sections whose addresses are not settled yet. A section is a run of fixed bytes with gaps in it:
-// padding, and instructions that have a short and a long form.
+// A section before layout: fixed bytes, with gaps of variable size for padding and for instructions
+// that have a short and a long form.
 #pragma once
 
 #include <cstdint>

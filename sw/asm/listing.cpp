@@ -72,7 +72,7 @@ class Listing {
         const elf::Symbol& symbol = object.symbols[i];
         if ((symbol.binding == Binding::kLocal) != local) continue;
         names_[i] = unique(symbol.name.empty() ? std::string(elf::kPrivatePrefix) : symbol.name);
-        if (!symbol.in_section() || is_the_linkers(symbol.name)) continue;
+        if (!symbol.in_section() || is_linker_defined(symbol.name)) continue;
         members_[symbol.section].emplace(symbol.value, i);
         addresses_.emplace(object.sections[symbol.section].address + symbol.value, i);
       }
@@ -92,7 +92,7 @@ class Listing {
     for (uint32_t i = 0; i < object_.sections.size(); ++i) {
       const elf::Section& section = object_.sections[i];
       const bool empty = section.size == 0 && members_[i].empty();
-      if (!empty && !is_the_linkers(section.name)) print_section(i);
+      if (!empty && !is_linker_defined(section.name)) print_section(i);
     }
     return std::move(text_);
   }
@@ -106,7 +106,7 @@ class Listing {
     bool zeros = false;
   };
 
-  [[nodiscard]] bool is_the_linkers(std::string_view name) const {
+  [[nodiscard]] bool is_linker_defined(std::string_view name) const {
     return object_.linked && (name == elf::kStackSection || name == elf::kStackSymbol);
   }
 
@@ -120,7 +120,7 @@ class Listing {
     if (object_.sections.empty()) return;
     text_ += fmt::format("# Linked as by: pto ld --base {:#x}", object_.sections.front().address);
     const elf::Section& last = object_.sections.back();
-    text_ += is_the_linkers(last.name) ? fmt::format(" --stack {}\n", last.size) : "\n";
+    text_ += is_linker_defined(last.name) ? fmt::format(" --stack {}\n", last.size) : "\n";
   }
 
   void print_attributes(size_t index) {
@@ -198,10 +198,10 @@ class Listing {
     std::erase_if(labels_, [&](const auto& label) { return !begins[label.first]; });
     for (auto& [offset, label] : labels_) {
       const auto member = members_[index].lower_bound(offset);
-      label.invented = member == members_[index].end() || member->first != offset ||
-                       object_.symbols[member->second].binding == Binding::kWeak;
+      label.generated = member == members_[index].end() || member->first != offset ||
+                        object_.symbols[member->second].binding == Binding::kWeak;
       label.name =
-          label.invented
+          label.generated
               ? unique(fmt::format("{}{:x}", elf::kPrivatePrefix, section.address + offset))
               : names_[member->second];
     }
@@ -226,7 +226,7 @@ class Listing {
         text_ += names_[member->second] + ":\n";
       }
       const auto label = labels_.find(offset);
-      if (label != labels_.end() && label->second.invented) text_ += label->second.name + ":\n";
+      if (label != labels_.end() && label->second.generated) text_ += label->second.name + ":\n";
       if (offset == section.size) return;
       const Item item = item_at(index, offset);
       print_item(section, item);
@@ -262,7 +262,7 @@ class Listing {
   }
 
   // In an executable, the symbol at an address that the instruction loads or completes.
-  std::string remark_on(const isa::Instruction& instruction, uint64_t pc) {
+  std::string annotation_of(const isa::Instruction& instruction, uint64_t pc) {
     const auto high = std::exchange(high_part_, std::nullopt);
     if (!object_.linked || elf::immediate_of(instruction.form) == nullptr) return {};
     const auto immediate = static_cast<uint64_t>(elf::read_immediate(instruction));
@@ -298,12 +298,12 @@ class Listing {
     const std::string line =
         (outer ? "  " : "    ") + to_text(instruction, names_for(item, instruction));
     text_ += fmt::format("{:{}} # {:04x}: {}{}\n", line, kCommentColumn - 1, address, to_hex(bytes),
-                         remark_on(instruction, address));
+                         annotation_of(instruction, address));
   }
 
   struct Label {
     std::string name;
-    bool invented = false;
+    bool generated = false;
   };
 
   const elf::Object& object_;

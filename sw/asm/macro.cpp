@@ -91,7 +91,7 @@ std::vector<std::string_view> Macro::read_arguments(Cursor& cursor) const {
 }
 
 std::string Macro::expand(const std::vector<std::string_view>& arguments, uint64_t serial,
-                          Place user) const {
+                          Place caller) const {
   std::string text;
   std::string_view rest = body;
   for (size_t slash = 0; (slash = rest.find('\\')) != std::string_view::npos;) {
@@ -100,8 +100,8 @@ std::string Macro::expand(const std::vector<std::string_view>& arguments, uint64
     const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_word_char));
     if (const size_t index = index_of(*this, name); index < parameters.size()) {
       if (text.size() + arguments[index].size() > body.size() + kMaxArgumentBytes) {
-        throw Fatal(user, fmt::format("the arguments of this expand past the limit of {} MiB",
-                                      kMaxArgumentBytes >> 20));
+        throw Fatal(caller, fmt::format("the arguments of this expand past the limit of {} MiB",
+                                        kMaxArgumentBytes >> 20));
       }
       text += arguments[index];
       rest.remove_prefix(name.size());

@@ -26,7 +26,7 @@ struct Macro {
 
   // `serial` is the value of \@.
   [[nodiscard]] std::string expand(const std::vector<std::string_view>& arguments, uint64_t serial,
-                                   Place user) const;
+                                   Place caller) const;
 };
 
 // One argument and the comma after it. Outside brackets, a blank between two operands ends it too.

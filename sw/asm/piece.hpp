@@ -1,4 +1,4 @@
-// Cuts bytes into instructions, and data where there is none.
+// Splits code bytes into instructions, and into data where they do not decode.
 #pragma once
 
 #include <optional>

@@ -32,10 +32,10 @@ bool is_file_to_include(const fs::path& file, const fs::path& root) {
 
 }  // namespace
 
-void Preprocessor::open(std::string text, const std::string& file_name, Place user) {
-  const Sources::Text& added = sources_.add_file(std::move(text), file_name, user);
-  input_.push_file(added.clean, builder_.file(file_name), user);
-  if (added.flaw != nullptr) throw Problem(added.flaw, "this comment has no */");
+void Preprocessor::open(std::string text, const std::string& file_name, Place caller) {
+  const Sources::Text& added = sources_.add_file(std::move(text), file_name, caller);
+  input_.push_file(added.clean, builder_.file(file_name), caller);
+  if (added.open_comment != nullptr) throw Problem(added.open_comment, "this comment has no */");
 }
 
 std::optional<Cursor> Preprocessor::next() {
@@ -95,13 +95,13 @@ bool Preprocessor::handle_condition(std::string_view name, Cursor& cursor) {
   if (condition.after_else) throw Problem(name.data(), "this comes after the .else");
   condition.after_else = same(name, ".else");
   condition.holds = false;
-  if (condition.settled) {
+  if (condition.taken) {
     if (!condition.after_else) cursor.skip(cursor.rest().size());
     return true;
   }
-  condition.settled = true;  // a test with an error in it selects no branch
+  condition.taken = true;  // a test with an error in it selects no branch
   condition.holds = condition.after_else || test(name, cursor);
-  condition.settled = condition.holds;
+  condition.taken = condition.holds;
   return true;
 }
 
@@ -141,10 +141,10 @@ void Preprocessor::iterate(Place place, Cursor& cursor, bool by_character) {
 // A body costs its length to read, even if it expands to nothing.
 std::string_view Preprocessor::expand(const Macro& macro,
                                       const std::vector<std::string_view>& arguments,
-                                      uint64_t serial, Place user) {
-  std::string text = macro.expand(arguments, serial, user);
-  input_.charge(static_cast<double>(std::max(text.size(), macro.body.size())), user);
-  return sources_.add_expansion(std::move(text), macro.body.data(), user);
+                                      uint64_t serial, Place caller) {
+  std::string text = macro.expand(arguments, serial, caller);
+  input_.count_expansion(static_cast<double>(std::max(text.size(), macro.body.size())), caller);
+  return sources_.add_expansion(std::move(text), macro.body.data(), caller);
 }
 
 fs::path Preprocessor::find_file(Cursor& cursor) {

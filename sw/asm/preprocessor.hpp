@@ -22,7 +22,7 @@ class Preprocessor {
                const Options& options)
       : sources_(sources), builder_(builder), expressions_(expressions), options_(options) {}
 
-  void open(std::string text, const std::string& file_name, Place user);
+  void open(std::string text, const std::string& file_name, Place caller);
 
   // The next statement, which the builder is told the place of. In text that a condition leaves
   // out, only the conditional directives count.
@@ -39,7 +39,7 @@ class Preprocessor {
   struct Condition {
     Place place = nullptr;
     bool holds = false;
-    bool settled = false;  // no later branch may hold
+    bool taken = false;  // no later branch may hold
     bool after_else = false;
   };
 
@@ -50,7 +50,7 @@ class Preprocessor {
   void repeat(Place place, Cursor& cursor);
   void iterate(Place place, Cursor& cursor, bool by_character);
   std::string_view expand(const Macro& macro, const std::vector<std::string_view>& arguments,
-                          uint64_t serial, Place user);
+                          uint64_t serial, Place caller);
   void include(Cursor& cursor);
 
   Sources& sources_;

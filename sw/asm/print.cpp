@@ -150,14 +150,14 @@ class Printer {
   }
 
   void print_keywords(std::span<const Keyword> words) {
-    std::optional<Field> said;  // the words for a field are next to each other
-    std::optional<Field> said_too;
+    std::optional<Field> printed;  // the words for a field are next to each other
+    std::optional<Field> printed_too;
     for (const auto& [text, first, second] : words) {
-      if (first.field == said || first.field == said_too) continue;
+      if (first.field == printed || first.field == printed_too) continue;
       if (field(first.field) != first.value || field(second.field) != second.value) continue;
       add(text);
-      said = first.field;
-      said_too = second.field;
+      printed = first.field;
+      printed_too = second.field;
     }
   }
 

@@ -1,4 +1,4 @@
-// The one canonical text of an instruction.
+// Prints an instruction in its canonical syntax.
 #pragma once
 
 #include <string>

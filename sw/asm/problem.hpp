@@ -1,3 +1,4 @@
+// The assembler's errors, which carry a position in the source text, and its limits.
 #pragma once
 
 #include <cstddef>
@@ -24,6 +25,18 @@ class Fatal : public Problem {
  public:
   using Problem::Problem;
 };
+
+// Runs a step, and gives its InputError a place.
+template <typename Step>
+auto at(Place place, const Step& step) {
+  try {
+    return step();
+  } catch (const Problem&) {
+    throw;
+  } catch (const InputError& error) {
+    throw Problem(place, error.what());
+  }
+}
 
 constexpr double in_mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 

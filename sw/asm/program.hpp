@@ -1,4 +1,5 @@
-// From a user's file to something that runs. Every failure is an InputError.
+// Turns assembly text, an object, an executable or a raw image into a loadable Image. Every failure
+// is an InputError.
 #pragma once
 
 #include <filesystem>

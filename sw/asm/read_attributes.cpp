@@ -1,4 +1,4 @@
-// B.DATR, B.FPATR, B.CATR and B.HINT.
+// Parses B.DATR, B.FPATR, B.CATR and B.HINT.
 
 #include <fmt/format.h>
 
@@ -54,10 +54,9 @@ std::optional<FieldValue> named(std::string_view word, Field field) {
 
 // cmode5 and the like.
 std::optional<FieldValue> numbered(std::string_view word, std::string_view stem, Field field) {
-  if (!begins(word, stem) || word.size() == stem.size() || word.size() > stem.size() + 2) return {};
-  const std::string digits(word.substr(stem.size()));
-  if (!std::ranges::all_of(digits, is_digit)) return std::nullopt;
-  return FieldValue{field, std::stoi(digits)};
+  if (!begins(word, stem) || word.size() > stem.size() + 2) return std::nullopt;
+  const std::optional<unsigned> value = decimal(word.substr(stem.size()));
+  return value ? std::optional(FieldValue{field, *value}) : std::nullopt;
 }
 
 std::optional<FieldValue> data_attribute(std::string_view word) {
@@ -75,18 +74,19 @@ std::optional<FieldValue> data_attribute(std::string_view word) {
   return std::nullopt;
 }
 
-void refuse_later_words(std::string_view word) {
+void refuse_newer_spellings(std::string_view word) {
   if (begins(word, "CUBE_")) {
-    throw not_pinned(word.data(), fmt::format("the layout {}", word),
-                     "write the conversion: ND2M32, ND2M16 or ND2N8 to load, and M322ND, M162ND or "
-                     "N82ND to store");
+    throw no_equivalent(
+        word.data(), fmt::format("the layout {}", word),
+        "write the conversion: ND2M32, ND2M16 or ND2N8 to load, and M322ND, M162ND or "
+        "N82ND to store");
   }
   if (same(word, "OHWI2NK")) {
-    throw not_pinned(word.data(), "the layout OHWI2NK",
-                     "store the weights as a row-major K x N matrix, and write ND2N8");
+    throw no_equivalent(word.data(), "the layout OHWI2NK",
+                        "store the weights as a row-major K x N matrix, and write ND2N8");
   }
   if (same(word, "CCTRL")) {
-    throw not_pinned(word.data(), "CCTRL", "the field is the pad: write Zero, Max, Min or Null");
+    throw no_equivalent(word.data(), "CCTRL", "the field is the pad: write Zero, Max, Min or Null");
   }
 }
 
@@ -114,7 +114,7 @@ InstructionReader::Parsed InstructionReader::read_data_attributes(const Mnemonic
       byte_place = word.data();
       return;
     }
-    refuse_later_words(word);
+    refuse_newer_spellings(word);
     const std::optional<FieldValue> attribute = data_attribute(word);
     if (!attribute)
       start.expected("a layout, type, pad, comparison, rounding, sat or canonicalize");
@@ -151,8 +151,8 @@ InstructionReader::Parsed InstructionReader::read_post_attributes(const Mnemonic
     const int64_t value = expressions_.number(cursor, "this operand");
     if (index < kPostFields.size()) return attributes.set(place, {kPostFields[index], value});
     if (value == 0) return;
-    throw not_pinned(place, "CScaleEn, the tenth operand of B.FPATR,",
-                     "write 0 or leave it out, and scale C before the matrix operation");
+    throw no_equivalent(place, "CScaleEn, the tenth operand of B.FPATR,",
+                        "write 0 or leave it out, and scale C before the matrix operation");
   });
   if (count != kWithoutTransposes && count < kPostFields.size()) {
     throw Problem(cursor.place(), fmt::format("B.FPATR takes 7, 9 or 10 operands, not {}", count));

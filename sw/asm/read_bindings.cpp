@@ -1,4 +1,4 @@
-// B.IOT, B.IOS, B.IOR and B.DIM.
+// Parses B.IOT, B.IOS, B.IOR and B.DIM.
 
 #include <fmt/format.h>
 
@@ -14,18 +14,11 @@ namespace {
 
 using isa::Field;
 
-// The decimal number that is all of the text.
-std::optional<unsigned> decimal(std::string_view text) {
-  unsigned value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
 isa::Hand read_hand(Cursor& cursor, std::string_view wanted) {
   Cursor start = cursor;
   const std::string_view word = cursor.word();
   if (same(word, "acc")) {
-    throw not_pinned(
+    throw no_equivalent(
         word.data(), "acc",
         "the accumulator is an ordinary tile: write ->m<SIZE>, and name it as C with m#1");
   }
@@ -37,8 +30,8 @@ isa::Hand read_hand(Cursor& cursor, std::string_view wanted) {
 TileSource read_tile(Cursor& cursor) {
   const Place place = cursor.place();
   if (cursor.peek() == '[') {
-    throw not_pinned(place, "a list of sources in brackets",
-                     "write B.IOT t#1, u#1, mask=1111, last, ->t<1KB>");
+    throw no_equivalent(place, "a list of sources in brackets",
+                        "write B.IOT t#1, u#1, mask=1111, last, ->t<1KB>");
   }
   const isa::Hand hand = read_hand(cursor, "a tile such as t#1, mask=, last or a destination");
   cursor.expect('#');
@@ -48,7 +41,7 @@ TileSource read_tile(Cursor& cursor) {
                                      name(hand), isa::kTilesPerHand));
   }
   if (const Place suffix = cursor.place(); begins(cursor.rest(), ".reuse")) {
-    throw not_pinned(suffix, ".reuse", "leave it out, since reading a tile never frees it");
+    throw no_equivalent(suffix, ".reuse", "leave it out, since reading a tile never frees it");
   }
   return {hand, *age};
 }
@@ -101,7 +94,8 @@ uint64_t InstructionReader::read_size(Cursor& cursor) {
     after.expect_end();
   } else {
     if (register_named(unit) && digits == 0) {
-      throw not_pinned(text.data(), "a size in a register", "write a constant size, such as 4KB");
+      throw no_equivalent(text.data(), "a size in a register",
+                          "write a constant size, such as 4KB");
     }
     bytes = static_cast<uint64_t>(expressions_.number(inside, "a tile's size", 0));
     inside.expect_end();

@@ -1,4 +1,4 @@
-// The forms whose operands stand in a fixed order.
+// Parses the instructions whose operands have a fixed order.
 
 #include <fmt/format.h>
 
@@ -39,9 +39,8 @@ void InstructionReader::read_modifier(isa::Instruction& instruction, Cursor& cur
     std::optional<int64_t> code;
     if (const auto modifier = isa::from_name<isa::Modifier>(word)) {
       code = modifier_code(row.id, *modifier);
-    } else if (word.size() == 4 && begins(word, "mod") && word.back() >= '0' &&
-               word.back() <= '3') {
-      code = word.back() - '0';
+    } else if (word.size() == 4 && begins(word, "mod") && decimal(word.substr(3)) <= 3U) {
+      code = decimal(word.substr(3));
     }
     if (!code)
       throw Problem(word.data(), fmt::format("{} has no modifier .{}", row.mnemonic, word));

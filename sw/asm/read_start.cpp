@@ -1,4 +1,4 @@
-// The many spellings of BSTART.
+// Parses every form of BSTART.
 
 #include <fmt/format.h>
 
@@ -14,12 +14,12 @@ using isa::Field;
 using isa::Form;
 using isa::OpFamily;
 
-// The start of that kind of bundle which is most like the one written: of the same mnemonic, or
-// else of the same length, or else any.
+// The BSTART form with this branch kind that is closest to the one written: of the same mnemonic,
+// or else of the same length, or else any.
 std::optional<isa::Instruction> start_like(const isa::Instruction& written, Branch branch) {
   const isa::FormInfo& wanted = info(written.form);
   std::optional<isa::Instruction> best;
-  int best_likeness = -1;
+  int best_similarity = -1;
   static const std::vector<Form> kStarts = [] {
     std::vector<Form> starts;
     for (const isa::FormInfo& row : isa::rows<Form>()) {
@@ -32,11 +32,11 @@ std::optional<isa::Instruction> start_like(const isa::Instruction& written, Bran
   for (const Form form : kStarts) {
     if (info(form).kind != wanted.kind) continue;
     if (!placement(form, Field::kBranch)->accepts(isa::code(branch))) continue;
-    const int likeness = (info(form).mnemonic == wanted.mnemonic ? 1 : 0) +
-                         (encoding(form).bytes == written.bytes ? 1 : 0);
-    if (likeness <= best_likeness) continue;
+    const int similarity = (info(form).mnemonic == wanted.mnemonic ? 1 : 0) +
+                           (encoding(form).bytes == written.bytes ? 1 : 0);
+    if (similarity <= best_similarity) continue;
     best = make(form, {{Field::kBranch, isa::code(branch)}});
-    best_likeness = likeness;
+    best_similarity = similarity;
   }
   return best;
 }
@@ -73,7 +73,7 @@ InstructionReader::Parsed InstructionReader::read_scalar_start(const Mnemonic& m
       cursor.done() ? Branch::kFALL : isa::from_name<Branch>(cursor.word());
   if (!written) start.expected("FALL, DIRECT, COND, CALL, IND or RET");
   if (written == Branch::kICALL) {
-    throw not_pinned(
+    throw no_equivalent(
         start.place(), "the ICALL kind",
         "put setc.tgt in the bundle before, and write BSTART.ICALL RETURN_LABEL, ->ra");
   }
@@ -82,8 +82,8 @@ InstructionReader::Parsed InstructionReader::read_scalar_start(const Mnemonic& m
   const Branch branch = calls ? Branch::kDIRECT : *written;
   const std::optional<isa::Instruction> instruction = start_like(mnemonic.instruction, branch);
   if (!instruction) {
-    throw not_pinned(start.place(), fmt::format("a SYS bundle that ends in {}", name(*written)),
-                     "write FALL, and transfer from a BSTART.STD after it");
+    throw no_equivalent(start.place(), fmt::format("a SYS bundle that ends in {}", name(*written)),
+                        "write FALL, and transfer from a BSTART.STD after it");
   }
   Parsed parsed{*instruction, {}, {}, calls};
   const bool more = cursor.eat(',');
@@ -94,7 +94,7 @@ InstructionReader::Parsed InstructionReader::read_scalar_start(const Mnemonic& m
     const Place place = cursor.place();
     const Expr label = expressions_.expression(cursor);
     if (!label.known() || label.constant != 0) {
-      throw not_pinned(place, "a label after FALL", "leave it out");
+      throw no_equivalent(place, "a label after FALL", "leave it out");
     }
   }
   if (calls && cursor.eat(',')) {

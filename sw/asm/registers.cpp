@@ -14,12 +14,7 @@ constexpr std::array<std::string_view, kRegisters> kNames{
 // The n of rn, for any field value.
 std::optional<int64_t> number_in(std::string_view name) {
   if (name.size() < 2 || name.size() > 3 || to_lower(name[0]) != 'r') return std::nullopt;
-  int64_t number = 0;
-  for (const char c : name.substr(1)) {
-    if (!is_digit(c)) return std::nullopt;
-    number = 10 * number + c - '0';
-  }
-  return number;
+  return decimal(name.substr(1));
 }
 
 }  // namespace

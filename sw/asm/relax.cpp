@@ -1,3 +1,5 @@
+// Branch relaxation: widens each instruction whose immediate does not fit, until none changes.
+
 #include <algorithm>
 
 #include "sw/asm/draft.hpp"
@@ -35,19 +37,19 @@ void relax(Draft& draft) {
   for (int pass = 1; grew; ++pass) {
     for (OpenSection& section : draft.sections) section.measure();
     grew = false;
-    for (const Choice& choice : draft.choices) {
-      const Fixup& fixup = draft.fixups[choice.fixup];
+    for (const Relaxable& relaxable : draft.relaxables) {
+      const Fixup& fixup = draft.fixups[relaxable.fixup];
       Gap& gap = gap_of(draft, fixup);
       if (gap.size != fixup.instruction.bytes) continue;
       if (pass < kMaxPasses && holds(draft, fixup, fixup.instruction)) continue;
-      gap.size = choice.wider.front().bytes;
+      gap.size = relaxable.wider.front().bytes;
       grew = true;
     }
   }
-  for (const Choice& choice : draft.choices) {
-    Fixup& fixup = draft.fixups[choice.fixup];
+  for (const Relaxable& relaxable : draft.relaxables) {
+    Fixup& fixup = draft.fixups[relaxable.fixup];
     if (gap_of(draft, fixup).size == fixup.instruction.bytes) continue;
-    const auto& [first, last] = choice.wider;
+    const auto& [first, last] = relaxable.wider;
     fixup.instruction = holds(draft, fixup, first) ? first : last;
   }
 }

@@ -1,3 +1,5 @@
+// Builds the symbol table, and turns each fixup into final bytes or a relocation.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "sw/asm/cursor.hpp"
+#include "sw/base/file.hpp"
 #include "sw/base/file_kind.hpp"
 
 namespace pto::as {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr char kDosEndOfFile = '\x1A';
 
@@ -51,7 +51,7 @@ void unify_line_ends(std::string& text) {
 
 // Returns the start of a comment that never ends, or null.
 Place blank_comments(std::string& text) {
-  Place flaw = nullptr;
+  Place open_comment = nullptr;
   for (size_t at = 0; at < text.size();) {
     const char c = text[at];
     if (is_word_char(c) || c == ' ' || c == ',') {
@@ -66,7 +66,7 @@ Place blank_comments(std::string& text) {
       blanks = std::min(rest.find('\n'), rest.size());
     } else if (rest.starts_with("/*")) {
       const size_t close = rest.find("*/", 2);
-      if (close == kNowhere) flaw = rest.data();
+      if (close == kNowhere) open_comment = rest.data();
       blanks = close == kNowhere ? rest.size() : close + 2;
     } else if (c == ';') {
       text[at] = kStatementBreak;
@@ -81,7 +81,7 @@ Place blank_comments(std::string& text) {
       if (blanks != 0 && text[at] != '\n') text[at] = ' ';
     }
   }
-  return flaw;
+  return open_comment;
 }
 
 bool continues_character(char c) { return (c & 0xC0) == 0x80; }
@@ -99,7 +99,7 @@ class Locator {
 
   // The statement of the first file that led to a place.
   [[nodiscard]] Place outermost(Place place) const {
-    while (text_of(place).user != nullptr) place = text_of(place).user;
+    while (text_of(place).caller != nullptr) place = text_of(place).caller;
     return place;
   }
 
@@ -155,7 +155,8 @@ class Locator {
 
 }  // namespace
 
-const Sources::Text& Sources::add_file(std::string text, const std::string& file_name, Place user) {
+const Sources::Text& Sources::add_file(std::string text, const std::string& file_name,
+                                       Place caller) {
   if (const std::optional<std::string> kind = recognise_file(text)) {
     throw InputError(fmt::format("{}: this is {}, not assembly text{}", file_name, *kind,
                                  kind->starts_with("UTF-") ? "; save it as UTF-8" : ""));
@@ -168,14 +169,14 @@ const Sources::Text& Sources::add_file(std::string text, const std::string& file
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   unify_line_ends(text);
-  Text& added = texts_.emplace_back(Text{text, {}, file_name, nullptr, user});
+  Text& added = texts_.emplace_back(Text{text, {}, file_name, nullptr, caller});
   added.written = std::move(text);
-  added.flaw = blank_comments(added.clean);
+  added.open_comment = blank_comments(added.clean);
   return added;
 }
 
-std::string_view Sources::add_expansion(std::string text, Place body, Place user) {
-  return texts_.emplace_back(Text{std::move(text), {}, {}, body, user}).clean;
+std::string_view Sources::add_expansion(std::string text, Place body, Place caller) {
+  return texts_.emplace_back(Text{std::move(text), {}, {}, body, caller}).clean;
 }
 
 std::string Sources::describe(std::span<const Problem> problems) const {
@@ -184,13 +185,13 @@ std::string Sources::describe(std::span<const Problem> problems) const {
   std::ranges::stable_sort(
       ordered, {}, [&](const Problem& problem) { return locator.outermost(problem.place); });
   std::string report;
-  std::set<std::string> said;  // a repeat meets the same error many times
+  std::set<std::string> printed;  // a repeat meets the same error many times
   for (const Problem& problem : ordered) {
     std::string message = locator.message(problem.place, "error", problem.what());
-    if (const Place user = locator.outermost(problem.place); user != problem.place) {
-      message += locator.message(user, "note", "reached from here");
+    if (const Place caller = locator.outermost(problem.place); caller != problem.place) {
+      message += locator.message(caller, "note", "reached from here");
     }
-    if (said.insert(message).second) report += message;
+    if (printed.insert(message).second) report += message;
   }
   if (problems.size() >= kMaxProblems) {
     return report += fmt::format("stopped at the limit of {} errors", kMaxProblems);

@@ -18,15 +18,15 @@ class Sources {
  public:
   struct Text {
     std::string clean;
-    std::string written;    // of a file; every character is at the same offset as in `clean`
-    std::string file_name;  // of a file
-    Place body = nullptr;   // of an expansion: the text it was made from
-    Place user = nullptr;   // the statement that included or expanded this
-    Place flaw = nullptr;   // the start of a comment that never ends
+    std::string written;           // of a file; every character is at the same offset as in `clean`
+    std::string file_name;         // of a file
+    Place body = nullptr;          // of an expansion: the text it was made from
+    Place caller = nullptr;        // the statement that included or expanded this
+    Place open_comment = nullptr;  // the start of a comment that never ends
   };
 
-  const Text& add_file(std::string text, const std::string& file_name, Place user);
-  std::string_view add_expansion(std::string text, Place body, Place user);
+  const Text& add_file(std::string text, const std::string& file_name, Place caller);
+  std::string_view add_expansion(std::string text, Place body, Place caller);
 
   [[nodiscard]] std::string_view first_text() const { return texts_.front().written; }
 

@@ -33,8 +33,8 @@ int64_t compute(Operation operation, int64_t a, int64_t b, Place place) {
     case Operation::kLessOrEqual:    return truth(a <= b);
     case Operation::kGreater:        return truth(a > b);
     case Operation::kGreaterOrEqual: return truth(a >= b);
-    case Operation::kBoth:           return a != 0 && b != 0;
-    case Operation::kEither:         return a != 0 || b != 0;
+    case Operation::kLogicalAnd:           return a != 0 && b != 0;
+    case Operation::kLogicalOr:         return a != 0 || b != 0;
     case Operation::kSymbol:         break;
   }
   // clang-format on
@@ -81,7 +81,8 @@ class Symbols::Evaluator {
     };
     const bool adds = term.operation == Operation::kAdd;
     const bool subtracts = term.operation == Operation::kSubtract;
-    const bool compares = term.operation >= Operation::kEqual && term.operation < Operation::kBoth;
+    const bool compares =
+        term.operation >= Operation::kEqual && term.operation < Operation::kLogicalAnd;
     if (!left->base && !right->base) return result({}, 0);
     if (!right->base && (adds || subtracts)) return result(left->base, 0);
     if (!left->base && adds) return result(right->base, 0);

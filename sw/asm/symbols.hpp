@@ -1,4 +1,4 @@
-// Symbols, and expressions over them whose values may have to wait for the layout.
+// The symbol table, and expressions over symbols that may be evaluated only after layout.
 #pragma once
 
 #include <cstdint>
@@ -44,8 +44,8 @@ enum class Operation : uint8_t {
   kLessOrEqual,
   kGreater,
   kGreaterOrEqual,
-  kBoth,
-  kEither,
+  kLogicalAnd,
+  kLogicalOr,
 };
 
 // A number, or an offset from a label or an undefined symbol.

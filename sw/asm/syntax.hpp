@@ -1,5 +1,5 @@
-// How each form is spelt. The reader and the printer both follow what is here, and it follows
-// from the form's row in isa/forms, so a new form needs no spelling of its own.
+// The operand syntax of each instruction form, shared by the parser and the printer. It is derived
+// from the form's row in isa/forms, so a new form needs no code here.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ namespace pto::as {
 // After a mnemonic, this keeps the form as it is written.
 inline constexpr std::string_view kExactSuffix = ".exact";
 
-// One of the operands, which commas part.
+// One comma-separated operand.
 struct Slot {
   enum class Kind : uint8_t {
     kSource,

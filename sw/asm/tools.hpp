@@ -1,4 +1,4 @@
-// The work of the commands as, ld, raw and dis. Each writes nothing unless it succeeds.
+// Implements the commands as, ld, raw and dis. Each writes nothing unless it succeeds.
 #pragma once
 
 #include <string>

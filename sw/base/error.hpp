@@ -1,3 +1,4 @@
+// The error for bad usage or bad input, which every layer throws.
 #pragma once
 
 #include <stdexcept>

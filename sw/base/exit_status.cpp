@@ -30,10 +30,10 @@ int exit_status_of(const std::function<int()>& body) noexcept {
   } catch (const std::bad_alloc&) {
     return report(kExitBadInput, "pto: ", "out of memory");
   } catch (const std::system_error& error) {
-    // This is how a thread fails that has no room for its stack.
-    const bool starved = error.code() == std::errc::resource_unavailable_try_again;
+    // std::thread reports EAGAIN when it cannot allocate a stack.
+    const bool out_of_resources = error.code() == std::errc::resource_unavailable_try_again;
     return report(kExitBadInput,
-                  starved ? "pto: out of memory or threads: " : "pto: ", error.what());
+                  out_of_resources ? "pto: out of memory or threads: " : "pto: ", error.what());
   } catch (const std::exception& error) {
     return report(kExitFailure, "pto: internal error: ", error.what());
   }

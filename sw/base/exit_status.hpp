@@ -1,4 +1,4 @@
-// How every command of the project ends.
+// Exit statuses, and the top-level exception handler that every command uses.
 #pragma once
 
 #include <functional>

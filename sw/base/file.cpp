@@ -16,11 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Closer {
-  void operator()(std::FILE* file) const { (void)std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, Closer>;
-
 [[noreturn]] void fail(const fs::path& path, int error) {
   throw InputError(
       fmt::format("{}: cannot be read: {}", path.string(), std::generic_category().message(error)));
@@ -33,7 +28,7 @@ using File = std::unique_ptr<std::FILE, Closer>;
 }  // namespace
 
 std::string read_file(const fs::path& path, size_t limit) {
-  File opened;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened{nullptr, std::fclose};
   std::string bytes;
   if (path != "-") {
     opened.reset(std::fopen(path.c_str(), "rb"));
@@ -54,7 +49,6 @@ std::string read_file(const fs::path& path, size_t limit) {
 }
 
 std::string read_text(const fs::path& path, size_t limit) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = read_file(path, limit);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;

@@ -9,6 +9,7 @@
 namespace pto {
 
 inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // "-" is standard input. A file over `limit` is refused.
 std::string read_file(const std::filesystem::path& path, size_t limit = kMaxFileBytes);

@@ -19,9 +19,9 @@ struct FilePlan {
   std::vector<Output> outputs{};
   bool owns_stdout = false;  // standard output carries JSON, so no output may go there
 
-  // An InputError for an output that cannot be made, or that is an input or another output under
-  // any name. So is one that would replace a file whose suffix shows other content, as when the
-  // first name of `--junit *.jsonl` becomes the report's.
+  // Throws InputError if an output is not writable, is the same file as an input or another output,
+  // or would replace a file whose suffix shows another kind of content. The last catches `--junit
+  // *.jsonl`, where the shell makes the first input the report.
   void check() const;
 };
 

@@ -1,3 +1,4 @@
+// Escapes text for the XML and SVG reports.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Whole numbers as every option takes them: decimal, or hexadecimal after 0x. 010 is ten.
+// Parses the integers of command-line options: decimal, or hexadecimal after 0x. 010 is ten.
 #pragma once
 
 #include <charconv>

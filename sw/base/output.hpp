@@ -1,4 +1,4 @@
-// The writer of every output file. Failures are InputErrors that name the file.
+// Writes output files atomically. Failures are InputErrors that name the file.
 #pragma once
 
 #include <cstdio>
@@ -19,8 +19,7 @@ struct Destination {
   bool in_place = false;          // a descriptor, a device or a FIFO: it is never replaced
 };
 
-// A folder of our own inside `parent`, which is removed with all that it holds. `owner` is the file
-// that an error names.
+// A temporary folder inside `parent`, removed by the destructor. Errors name the file `owner`.
 class ScratchFolder {
  public:
   ScratchFolder(const std::filesystem::path& parent, const std::filesystem::path& owner);
@@ -28,14 +27,15 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path file() const { return path_ / "draft"; }
 
  private:
   std::filesystem::path path_;
 };
 
-// A regular file is written as a draft, which takes its place and its mode at commit(); without
-// that call it stays as it was. Anything else receives the bytes as they come.
+// A regular file is written to a temporary file, which commit() renames over it, keeping its mode.
+// Without commit() it is unchanged. Devices, FIFOs and descriptors are written directly.
 class OutputFile : public std::streambuf {
  public:
   explicit OutputFile(std::filesystem::path path);

@@ -10,17 +10,17 @@
 namespace pto::board {
 namespace {
 
-// Longer than a USB converter holds bytes back.
+// Longer than a USB serial converter's latency timer.
 constexpr std::chrono::milliseconds kShortestWait{25};
 
 // If the wait doubled at every attempt, a line that loses half its frames would all but stop.
-constexpr size_t kAttemptsAtOnePace = 3;
+constexpr size_t kAttemptsPerBackoff = 3;
 
 // Every later attempt has this number too, so a reply to it says nothing of the round trip.
 constexpr size_t kLastAttempt = kAttempts - 1;
 
-// Bytes on the line put a repeat off, but stray ones must not do so for ever.
-constexpr int kWaitsThroughNoise = 8;
+// Received bytes postpone a retransmission, but noise must not postpone it for ever.
+constexpr int kMaxWaitsOnNoise = 8;
 
 Clock::duration time_on_wire(size_t bytes, uint32_t baud) {
   constexpr uint64_t kBitsPerByte = 10;
@@ -40,8 +40,8 @@ void Link::fail(std::string_view cause) {
   throw InputError(failure_);
 }
 
-// A request is repeated when the line has been quiet for a while, since the board is deaf while it
-// replies. Repeating too soon does no harm, so only the time-out needs to be generous.
+// A request is retransmitted only after the line has been idle, since the board does not receive
+// while it replies. An early retransmission is harmless, so only the timeout needs to be generous.
 Frame Link::exchange(Frame request) {
   const Clock::duration timeout = std::chrono::seconds(settings_.timeout_seconds);
   Clock::duration wait =
@@ -51,10 +51,10 @@ Frame Link::exchange(Frame request) {
   std::vector<Clock::time_point> sent;
   Clock::time_point now = Clock::now();
   Clock::time_point due = now;
-  size_t heard = 0;
+  size_t received = 0;
   for (Clock::duration spent{}; spent < timeout;) {
     if (now >= due) {
-      if (sent.size() % kAttemptsAtOnePace == kAttemptsAtOnePace - 1) {
+      if (sent.size() % kAttemptsPerBackoff == kAttemptsPerBackoff - 1) {
         wait = std::max(wait, std::min(2 * wait, timeout / 8));
       }
       request.attempt = static_cast<uint8_t>(std::min(sent.size(), kLastAttempt));
@@ -64,11 +64,11 @@ Frame Link::exchange(Frame request) {
     }
     const std::vector<uint8_t> bytes = port_.read(std::min(due - now, timeout - spent));
     const Clock::time_point before = std::exchange(now, Clock::now());
-    // Time in which this process was suspended is not the board's fault.
+    // Time in which this process was suspended does not count towards the timeout.
     spent += std::min(now - before, 2 * wait);
     if (!bytes.empty())
-      due = std::min(now, sent.back() + kWaitsThroughNoise * wait + reply_time) + wait;
-    heard += bytes.size();
+      due = std::min(now, sent.back() + kMaxWaitsOnNoise * wait + reply_time) + wait;
+    received += bytes.size();
     for (const uint8_t byte : bytes) {
       const std::optional<Frame> reply = parser_.feed(byte);
       if (reply && reply->is_reply() && reply->session == session_ && reply->serial == serial_ &&
@@ -80,12 +80,12 @@ Frame Link::exchange(Frame request) {
       }
     }
   }
-  fail(fmt::format(
-      "no reply in {} s, {}; {}", settings_.timeout_seconds,
-      heard == 0 ? "and no byte at all" : fmt::format("only {} bytes of something else", heard),
-      opened_
-          ? "the board has stopped answering, or the line is too noisy"
-          : fmt::format("check that the board holds a PTO bitstream for {} baud", settings_.baud)));
+  fail(fmt::format("no reply in {} s, {}; {}", settings_.timeout_seconds,
+                   received == 0 ? "and no byte at all"
+                                 : fmt::format("only {} bytes of something else", received),
+                   opened_ ? "the board has stopped answering, or the line is too noisy"
+                           : fmt::format("check that the board holds a PTO bitstream for {} baud",
+                                         settings_.baud)));
 }
 
 Frame Link::request(Code code, size_t count, uint32_t address, std::span<const uint32_t> data) {

@@ -1,4 +1,5 @@
-// A session with a board: requests that are repeated until they are answered, or time runs out.
+// The host's side of the serial link to a board: reads and writes with retransmission and a
+// timeout.
 #pragma once
 
 #include <span>
@@ -45,7 +46,7 @@ class Link {
   uint32_t session_;
   uint8_t serial_ = 0;
   bool opened_ = false;
-  Clock::duration round_trip_{};  // the longest of late
+  Clock::duration round_trip_{};  // a decaying maximum
   std::string failure_;
 };
 

@@ -54,7 +54,7 @@ void upload(Link& link, std::span<const uint8_t> image) {
 
 void download(Link& link, std::span<uint8_t> image) {
   std::vector<uint32_t> words = words_of(image);
-  bool changed = false;  // the last word that was read, so the next is likely to have too
+  bool changed = false;  // the last word read had changed, so the next probably has too
   for (size_t at = 0; at < words.size();) {
     const Words rest = Words(words).subspan(at);
     const uint16_t run = run_length(rest);

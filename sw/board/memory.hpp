@@ -1,5 +1,5 @@
-// Copies a whole memory image to a board and back. Most of an image is runs of one word, and those
-// do not cross the wire: the board fills them, and later checks them word by word.
+// Copies a memory image to a board and back. Runs of one word are not transmitted: the board writes
+// them with a fill request, and verifies them with a scan request.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace pto::board {
 // An image starts at address 0, and is whole words.
 void upload(Link& link, std::span<const uint8_t> image);
 
-// The result does not depend on what `image` held, but it comes sooner the less has changed.
+// `image` holds the expected contents. They affect only the speed, not the result.
 void download(Link& link, std::span<uint8_t> image);
 
 }  // namespace pto::board

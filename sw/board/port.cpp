@@ -12,6 +12,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <map>
 
 #include "sw/base/error.hpp"
 
@@ -19,20 +20,11 @@ namespace pto::board {
 namespace {
 
 speed_t speed_of(uint32_t baud) {
-  constexpr std::array<std::pair<uint32_t, speed_t>, 14> kSpeeds{{{9'600, B9600},
-                                                                  {19'200, B19200},
-                                                                  {38'400, B38400},
-                                                                  {57'600, B57600},
-                                                                  {115'200, B115200},
-                                                                  {230'400, B230400},
-                                                                  {460'800, B460800},
-                                                                  {500'000, B500000},
-                                                                  {921'600, B921600},
-                                                                  {1'000'000, B1000000},
-                                                                  {1'500'000, B1500000},
-                                                                  {2'000'000, B2000000},
-                                                                  {2'500'000, B2500000},
-                                                                  {3'000'000, B3000000}}};
+  static const std::map<uint32_t, speed_t> kSpeeds{
+      {9'600, B9600},        {19'200, B19200},      {38'400, B38400},      {57'600, B57600},
+      {115'200, B115200},    {230'400, B230400},    {460'800, B460800},    {500'000, B500000},
+      {921'600, B921600},    {1'000'000, B1000000}, {1'500'000, B1500000}, {2'000'000, B2000000},
+      {2'500'000, B2500000}, {3'000'000, B3000000}};
   std::string known;
   for (const auto& [rate, speed] : kSpeeds) {
     if (rate == baud) return speed;
@@ -82,31 +74,33 @@ void Port::fail(std::string_view cause) const {
   throw InputError(fmt::format("{}: {}", device_, cause));
 }
 
-void Port::lost() const { fail("the port has gone; the board may have been unplugged"); }
+void Port::fail_disconnected() const {
+  fail("the port has gone; the board may have been unplugged");
+}
 
-bool Port::wait_for(short events, Clock::duration patience) const {
-  const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(patience).count();
+bool Port::wait_for(short events, Clock::duration timeout) const {
+  const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(timeout).count();
   pollfd watched{file_.number(), events, 0};
   if (poll(&watched, 1, static_cast<int>(std::max<int64_t>(milliseconds, 0))) <= 0) return false;
-  if ((watched.revents & events) == 0) lost();
+  if ((watched.revents & events) == 0) fail_disconnected();
   return true;
 }
 
-void Port::write(std::span<const uint8_t> bytes, Clock::duration patience) {
-  const Clock::time_point deadline = Clock::now() + patience;
+void Port::write(std::span<const uint8_t> bytes, Clock::duration timeout) {
+  const Clock::time_point deadline = Clock::now() + timeout;
   do {
     if (!wait_for(POLLOUT, deadline - Clock::now())) continue;
     const ssize_t written = ::write(file_.number(), bytes.data(), bytes.size());
-    if (written < 0 && !may_try_again()) lost();
+    if (written < 0 && !may_try_again()) fail_disconnected();
     if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
   } while (!bytes.empty() && Clock::now() < deadline);
 }
 
-std::vector<uint8_t> Port::read(Clock::duration patience) {
-  if (!wait_for(POLLIN, patience)) return {};
+std::vector<uint8_t> Port::read(Clock::duration timeout) {
+  if (!wait_for(POLLIN, timeout)) return {};
   std::array<uint8_t, 4096> buffer{};
   const ssize_t count = ::read(file_.number(), buffer.data(), buffer.size());
-  if (count == 0 || (count < 0 && !may_try_again())) lost();
+  if (count == 0 || (count < 0 && !may_try_again())) fail_disconnected();
   return {buffer.begin(), buffer.begin() + std::max<ssize_t>(count, 0)};
 }
 

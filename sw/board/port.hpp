@@ -1,4 +1,4 @@
-// A serial port on which nothing waits for longer than it is told to.
+// A non-blocking serial port, with a timeout on every read and write.
 #pragma once
 
 #include <chrono>
@@ -21,16 +21,16 @@ class Port {
   Port(std::string device, uint32_t baud);
   ~Port();
 
-  // What the device has not taken in time is lost, as if on the wire.
-  void write(std::span<const uint8_t> bytes, Clock::duration patience);
+  // Bytes that the device does not accept within the timeout are dropped.
+  void write(std::span<const uint8_t> bytes, Clock::duration timeout);
 
-  // What has arrived, or the first to arrive in time. It may be nothing.
-  std::vector<uint8_t> read(Clock::duration patience);
+  // Waits for at least one byte. Empty after a timeout.
+  std::vector<uint8_t> read(Clock::duration timeout);
 
  private:
-  [[nodiscard]] bool wait_for(short events, Clock::duration patience) const;
+  [[nodiscard]] bool wait_for(short events, Clock::duration timeout) const;
   [[noreturn]] void fail(std::string_view cause) const;
-  [[noreturn]] void lost() const;
+  [[noreturn]] void fail_disconnected() const;
 
   std::string device_;
   UniqueFd file_;

@@ -13,7 +13,7 @@ inline constexpr uint32_t kWordBytes = 4;
 inline constexpr size_t kMaxDataWords = 64;
 inline constexpr unsigned kAttempts = 16;
 
-// What the link reaches. The memory starts at 0.
+// The link's address map. The memory starts at 0.
 inline constexpr uint32_t kRegistersBase = 0x8000'0000;
 inline constexpr uint32_t kSystemBase = 0xc000'0000;  // the version, then the memory's bytes
 inline constexpr uint32_t kVersion = 0x014b'4e4c;

@@ -1,3 +1,4 @@
+// Owns a file descriptor, or -1, and closes it in the destructor.
 #pragma once
 
 #include <unistd.h>
@@ -6,7 +7,6 @@
 
 namespace pto::board {
 
-// Owns a file descriptor, or -1.
 class UniqueFd {
  public:
   explicit UniqueFd(int number) : number_(number) {}

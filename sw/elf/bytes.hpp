@@ -1,4 +1,4 @@
-// Little-endian records in a string of bytes.
+// Writes and reads little-endian records in a byte string, with bounds checks.
 #pragma once
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
-// The ISA identity. Bytes of another release decode here as different, valid instructions, so
-// nothing is linked or loaded without it.
+// The note that identifies the ISA release. Code of another release decodes here as different,
+// valid instructions, so nothing is linked or loaded without it.
 #pragma once
 
 #include <string>

@@ -1,5 +1,6 @@
-// An instruction's immediate as people write it: an offset or a frame's size in bytes, a branch's
-// distance in halfwords, the upper bits of lui as they are, and the constant of setc unshifted.
+// Converts between an immediate's encoded field and its value in assembly text: an offset or a
+// frame's size in bytes, a branch's distance in halfwords, the upper bits of lui, or the constant
+// of setc unshifted.
 #pragma once
 
 #include <cstdint>

@@ -22,12 +22,12 @@ constexpr std::array<uint8_t, 19> kParameters{
 constexpr size_t kFileAttributes = 3;  // folder, date and length, all zero
 
 // LEB128. With room left for a sign, one encoding serves signed and unsigned numbers.
-void append_varying(std::string& out, int64_t value) {
+void append_leb128(std::string& out, int64_t value) {
   for (; value < -64 || value > 63; value >>= 7) out += static_cast<char>(value | 0x80);
   out += static_cast<char>(value & 0x7f);
 }
 
-uint64_t read_varying(ByteReader& in) {
+uint64_t read_leb128(ByteReader& in) {
   uint64_t value = 0;
   for (unsigned shift = 0; shift < 57; shift += 7) {
     const uint64_t byte = in.read<uint8_t>("the line table");
@@ -40,7 +40,7 @@ uint64_t read_varying(ByteReader& in) {
 void append_sequence(std::string& out, const Section& section) {
   const auto step = [&](Opcode opcode, auto operand) {
     append(out, opcode);
-    append_varying(out, static_cast<int64_t>(operand));
+    append_leb128(out, static_cast<int64_t>(operand));
   };
   step(kExtended, 1 + sizeof section.address);
   append(out, kSetAddress);
@@ -73,13 +73,13 @@ void read_sequence(ByteReader& in, Section& section, size_t files) {
       }
       section.lines.push_back(state);
     } else if (opcode == kAdvancePc) {
-      state.address += read_varying(in);
+      state.address += read_leb128(in);
     } else if (opcode == kAdvanceLine) {
-      state.line += static_cast<uint32_t>(read_varying(in));
+      state.line += static_cast<uint32_t>(read_leb128(in));
     } else if (opcode == kSetFile) {
-      state.file = static_cast<uint32_t>(read_varying(in) - 1);
+      state.file = static_cast<uint32_t>(read_leb128(in) - 1);
     } else if (opcode == kExtended) {
-      ByteReader operation = in.take(read_varying(in), "the line table");
+      ByteReader operation = in.take(read_leb128(in), "the line table");
       if (operation.read<uint8_t>("the line table") == kEndSequence) return;
     } else {
       in.fail(fmt::format("corrupt: the line table has the opcode {}", opcode));

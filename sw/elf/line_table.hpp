@@ -11,8 +11,8 @@ namespace pto::elf {
 
 std::string write_line_table(const Object& object);
 
-// Fills in the files, and the lines of the sections. A table in another producer's manner is
-// left unread, since the program runs as well without it.
+// Fills in the files, and the lines of the sections. A table with another tool's parameters is
+// ignored, since the program runs without it.
 void read_line_table(ByteReader table, Object& object);
 
 }  // namespace pto::elf

@@ -1,4 +1,4 @@
-// Joins objects into an executable: .text, then from a new page .rodata, .data, .bss and .stack.
+// The static linker. The layout is .text, then from a new page .rodata, .data, .bss and .stack.
 #pragma once
 
 #include <span>

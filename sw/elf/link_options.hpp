@@ -1,3 +1,4 @@
+// The linker's options, apart from link.hpp so that the command line need not include Object.
 #pragma once
 
 #include <cstdint>

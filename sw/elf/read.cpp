@@ -17,7 +17,7 @@ namespace {
 
 // Names and tables may share bytes of the file, but not so many that reading it takes the square of
 // its size. A file without any sharing is read about twice.
-constexpr uint64_t kMaxReadings = 16;
+constexpr uint64_t kMaxReadFactor = 16;
 
 std::string_view processor_of(uint16_t machine) {
   if (machine == EM_X86_64) return "x86-64";
@@ -62,7 +62,7 @@ class Reader {
       if (segment.p_filesz > segment.p_memsz) corrupt("a segment is smaller than its contents");
       claim(segment.p_vaddr, segment.p_memsz, "a segment");
       const ByteReader bytes = file_.part(segment.p_offset, segment.p_filesz, "a segment");
-      count_reading(segment.p_filesz);
+      count_bytes_read(segment.p_filesz);
       result.push_back({segment.p_vaddr, segment.p_memsz, std::string(bytes.rest()),
                         (segment.p_flags & PF_X) != 0});
     }
@@ -82,10 +82,10 @@ class Reader {
     refuse(fmt::format("corrupt: {}", cause));
   }
 
-  void count_reading(uint64_t bytes) const {
+  void count_bytes_read(uint64_t bytes) const {
     bytes_read_ += bytes;
-    if (bytes_read_ <= kMaxReadings * file_.rest().size()) return;
-    corrupt(fmt::format("its parts overlap, and add up to over {} times its size", kMaxReadings));
+    if (bytes_read_ <= kMaxReadFactor * file_.rest().size()) return;
+    corrupt(fmt::format("its parts overlap, and add up to over {} times its size", kMaxReadFactor));
   }
 
   [[noreturn]] void refuse_other_kind() const {
@@ -121,7 +121,7 @@ class Reader {
       corrupt(fmt::format("{} has entries of {} bytes, not {}", what, entry_size, sizeof(Entry)));
     }
     ByteReader table = file_.part(offset, count * sizeof(Entry), what);
-    count_reading(table.rest().size());
+    count_bytes_read(table.rest().size());
     std::vector<Entry> entries(count);
     for (Entry& entry : entries) entry = table.read<Entry>(what);
     return entries;
@@ -144,7 +144,7 @@ class Reader {
     ByteReader strings = contents(headers_[table]);
     strings.take(offset, "a name");
     const std::string_view name = strings.read_string("a name");
-    count_reading(name.size());
+    count_bytes_read(name.size());
     return name;
   }
 
@@ -195,7 +195,7 @@ class Reader {
       corrupt(fmt::format("{} has the alignment {}", section.name, section.alignment));
     }
     if (!section.zeroed) section.bytes = contents(header).rest();
-    count_reading(section.bytes.size());
+    count_bytes_read(section.bytes.size());
     claim(section.address, section.size, section.name);
   }
 

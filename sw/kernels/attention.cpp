@@ -1,8 +1,8 @@
-// A step takes 32 queries past 64 keys. Its data crosses between the CUBE and the vector unit three
-// times, each by way of memory, so a step alone would leave every engine idle most of the time.
-// Four are under way at once instead, each at another stage.
+// A software pipeline of four stages. One step processes 32 queries against 64 keys. Its data moves
+// between the CUBE and the vector unit three times, through memory, so without overlap every engine
+// would be mostly idle.
 //
-// Four PEs take 32 queries each, and go past the keys together, loading a quarter of them each.
+// With four PEs, each takes 32 queries and loads a quarter of the keys, which are Shared.
 #include "sw/kernels/attention.hpp"
 
 #include <fmt/format.h>
@@ -42,19 +42,19 @@ struct Step {
   int64_t key;
 };
 
-template <bool Cooperates>
+template <bool MultiPe>
 class Pipeline {
  public:
   Pipeline(Kernel& kernel, const Attention& problem)
       : problem_(problem),
-        own_(Cooperates ? get_thread_idx() * kQueries : 0),
+        pe_offset_(MultiPe ? get_thread_idx() * kQueries : 0),
         q_(kernel.buffer<half>("Q", problem.queries, kHead), problem.queries),
         k_(kernel.buffer<half>("K", problem.keys, kHead), problem.keys),
         v_(kernel.buffer<half>("V", problem.keys, kHead), problem.keys),
         o_(kernel.buffer<float>("O", problem.queries, kHead), problem.queries),
-        score_scratch_(kernel.buffer<float>("scores", kBand, kKeys) + own_ * kKeys),
-        weight_scratch_(kernel.buffer<half>("weights", kBand, kKeys) + own_ * kKeys),
-        product_scratch_(kernel.buffer<float>("products", kBand, kHead) + own_ * kHead) {}
+        score_scratch_(kernel.buffer<float>("scores", kBand, kKeys) + pe_offset_ * kKeys),
+        weight_scratch_(kernel.buffer<half>("weights", kBand, kKeys) + pe_offset_ * kKeys),
+        product_scratch_(kernel.buffer<float>("products", kBand, kHead) + pe_offset_ * kHead) {}
 
   // The rounds that fill and empty the pipeline lack some stages, so only the others are a loop.
   void record() {
@@ -69,14 +69,14 @@ class Pipeline {
 
  private:
   static constexpr int64_t kLastLag = 3;
-  static constexpr int kBand = Cooperates ? kPes * kQueries : kQueries;  // the queries of a round
+  static constexpr int kBand = MultiPe ? kPes * kQueries : kQueries;  // the queries of a round
 
-  using Values = std::conditional_t<Cooperates, SharedMatrixRight<half, kKeys, kHalfHead>,
+  using Values = std::conditional_t<MultiPe, SharedMatrixRight<half, kKeys, kHalfHead>,
                                     TileRight<half, kKeys, kHalfHead>>;
 
-  // In each beat one step begins, and the others move on. The CUBE takes half the beat for each of
-  // its products, and what the other engines do meanwhile follows that product.
-  void beat(const Step& newest) {
+  // Starts one step, and moves the others on a stage. The CUBE spends half of this time on each of
+  // its two products, and each product is followed by the work that overlaps it.
+  void advance(const Step& newest) {
     const auto stage = [&](int64_t lag, void (Pipeline::*work)(const Step&)) {
       if (const auto step = before(newest, lag)) (this->*work)(*step);
     };
@@ -93,10 +93,10 @@ class Pipeline {
   }
 
   void round(const Value& query) {
-    for (int64_t key = 0; key < problem_.keys; key += kKeys) beat({query, key});
+    for (int64_t key = 0; key < problem_.keys; key += kKeys) advance({query, key});
   }
 
-  // The step that began so many beats earlier, if any did.
+  // The step that started `lag` steps earlier, if any did.
   [[nodiscard]] std::optional<Step> before(const Step& step, int64_t lag) const {
     const int64_t key = step.key - lag * kKeys;
     const int64_t rounds = tileop::divide_up(-std::min<int64_t>(key, 0), problem_.keys);
@@ -109,7 +109,7 @@ class Pipeline {
   // Keeping the queries would tie up a hand, or in a Shared tile compete with the keys for its
   // port.
   void load_keys(const Step& step) {
-    TLOAD(queries_, q_.at(own_ + step.query, 0));
+    TLOAD(queries_, q_.at(pe_offset_ + step.query, 0));
     for (const unsigned i : kHalves) TLOAD(keys_[i], k_.at(step.key + i * kHalfKeys, 0));
   }
 
@@ -158,9 +158,9 @@ class Pipeline {
 
   void multiply_values(const Step& step) {
     for (const unsigned i : kHalves) TMATMUL(cube_products_[i], weights_, values_[i]);
-    // These only give new names, before the next step takes the old ones.
-    if (step.key != 0) due_decay_ = decay_;
-    due_sum_ = sum_;
+    // These copies only rename tiles, before the next step overwrites the variables.
+    if (step.key != 0) delayed_decay_ = decay_;
+    delayed_sum_ = sum_;
   }
 
   void fetch_products(const Step& /*step*/) {
@@ -175,20 +175,20 @@ class Pipeline {
       outputs_ = products_;
     } else {
       Outputs decays;
-      TROWEXPAND(decays, due_decay_);
+      TROWEXPAND(decays, delayed_decay_);
       for (const unsigned i : kHalves) TFMA(outputs_[i], outputs_[i], decays, products_[i]);
     }
     if (step.key + kKeys < problem_.keys) return;
-    Column share;
-    TRECIP(share, due_sum_);
+    Column inverse_sum;
+    TRECIP(inverse_sum, delayed_sum_);
     for (const unsigned i : kHalves) {
-      TROWEXPANDMUL(outputs_[i], outputs_[i], share);
-      TSTORE(o_.at(own_ + step.query, i * kHalfHead), outputs_[i]);
+      TROWEXPANDMUL(outputs_[i], outputs_[i], inverse_sum);
+      TSTORE(o_.at(pe_offset_ + step.query, i * kHalfHead), outputs_[i]);
     }
   }
 
   Attention problem_;
-  Value own_;  // this PE's first query in a round, and its first row of each scratch buffer
+  Value pe_offset_;  // this PE's first query in a round, and its first row of each scratch buffer
   Tokens<half> q_;
   Tokens<half> k_;
   Tokens<half> v_;
@@ -210,8 +210,8 @@ class Pipeline {
   Column sum_;
   Pair<Values> values_;
   Pair<TileAcc<float, kQueries, kHalfHead>> cube_products_;
-  Column due_decay_;
-  Column due_sum_;
+  Column delayed_decay_;
+  Column delayed_sum_;
   Pair<Outputs> products_;
   Pair<Outputs> outputs_;
 };
@@ -219,8 +219,8 @@ class Pipeline {
 }  // namespace
 
 void attention(Kernel& kernel, const Attention& problem) {
-  const bool cooperates = kernel.target().pes > 1;
-  const int band = cooperates ? kPes * kQueries : kQueries;
+  const bool multi_pe = kernel.target().pes > 1;
+  const int band = multi_pe ? kPes * kQueries : kQueries;
   if (problem.queries <= 0 || problem.queries % band != 0 || problem.keys <= 0 ||
       problem.keys % kKeys != 0 || problem.keys > kMaxKeys) {
     throw InputError(fmt::format(
@@ -228,7 +228,7 @@ void attention(Kernel& kernel, const Attention& problem) {
         "the keys a multiple of {} up to {}",
         problem.queries, problem.keys, band, kKeys, kMaxKeys));
   }
-  if (cooperates) return Pipeline<true>(kernel, problem).record();
+  if (multi_pe) return Pipeline<true>(kernel, problem).record();
   Pipeline<false>(kernel, problem).record();
 }
 

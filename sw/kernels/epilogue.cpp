@@ -73,7 +73,7 @@ class Planner {
     if (is_float(sum_) && is_float(type_) && saturate_ && !epilogue_.finite_inputs) {
       plan.bounds = {-kInfinity, kInfinity};
     }
-    if (const auto reason = beyond_cube()) {
+    if (const auto reason = why_cube_cannot()) {
       if (!epilogue_.vector_unit) {
         throw InputError(fmt::format("this configuration has no vector unit, so {}", *reason));
       }
@@ -141,7 +141,7 @@ class Planner {
   }
 
   // Why no mode of the CUBE can apply the factors and the offset, if none can.
-  [[nodiscard]] std::optional<std::string> beyond_cube() const {
+  [[nodiscard]] std::optional<std::string> why_cube_cannot() const {
     if (sum_ == DataType::kU32) return std::nullopt;
     for (const auto* factors : {&factors_, &negative_factors_}) {
       for (const double factor : *factors) {
@@ -161,7 +161,7 @@ class Planner {
     if (std::abs(epilogue_.offset) > half) {
       return fmt::format("the offset for {} output must be {} to {}", name(type_), -half, half);
     }
-    if (overflows_too_far() && !overflow_clamps()) {
+    if (overflows_to_infinity() && !overflow_clamps()) {
       return fmt::format("rounding {} needs saturation where {} can overflow", name(rounding_),
                          name(type_));
     }
@@ -175,7 +175,7 @@ class Planner {
   }
 
   // The CUBE overflows to infinity even in a mode that rounds towards zero.
-  [[nodiscard]] bool overflows_too_far() const {
+  [[nodiscard]] bool overflows_to_infinity() const {
     constexpr std::array kDirected{Rounding::kRTZ, Rounding::kRTM, Rounding::kRTP, Rounding::kRTO};
     if (!is_float(type_) || saturate_ || std::ranges::count(kDirected, rounding_) == 0)
       return false;
@@ -220,16 +220,16 @@ class Planner {
     const bool overflows = (type_ == DataType::kE4M3 || type_ == DataType::kHiF8) && !saturate_;
     const bool loses_sign = type_ == DataType::kE4M3 && epilogue_.activation != Relu::kReLU;
     const bool misrounds = overflows || loses_sign;
-    bool saturate = saturate_ || overflows_too_far();
+    bool saturate = saturate_ || overflows_to_infinity();
     if (misrounds && epilogue_.vector_unit) {
-      plan.second_pass = Unit::kVector;
+      plan.conversion_unit = Unit::kVector;
     } else if (overflows) {
       plan.bounds = finite_range(type_);
       saturate = true;
     }
-    if (plan.bounds && plan.second_pass == Unit::kNone) plan.second_pass = Unit::kCube;
+    if (plan.bounds && plan.conversion_unit == Unit::kNone) plan.conversion_unit = Unit::kCube;
 
-    if (plan.second_pass == Unit::kNone) {
+    if (plan.conversion_unit == Unit::kNone) {
       plan.fused = conversion(*mode_, rounding_, saturate, factors_, epilogue_.offset);
     } else {
       // Rounding to odd first leaves the second rounding with the result of a single one.
@@ -240,9 +240,9 @@ class Planner {
     }
     activate(plan.fused, negative_factors_);
 
-    if (plan.second_pass == Unit::kVector) {
+    if (plan.conversion_unit == Unit::kVector) {
       plan.conversion = vector_conversion();
-    } else if (plan.second_pass == Unit::kCube) {
+    } else if (plan.conversion_unit == Unit::kCube) {
       const SourceKind source = std::min(source_, SourceKind::kScalar);
       plan.conversion = conversion(*find_mode(sum_, type_, source), rounding_, saturate, {1}, 0);
     }
@@ -250,7 +250,7 @@ class Planner {
 
   // The CUBE only zeroes the negative sums whose slope is 0, since -infinity times 0 is NaN.
   void multiply_in_vector_unit(EpiloguePlan& plan) const {
-    plan.second_pass = Unit::kVector;
+    plan.conversion_unit = Unit::kVector;
     plan.conversion = vector_conversion();
     plan.offset = epilogue_.offset;
     plan.factors = factors_;

@@ -1,5 +1,5 @@
-// What a matmul does to its sums, in plain numbers, and how that is divided between the CUBE and
-// the vector unit. docs/matmul.md defines the result.
+// A matmul's epilogue (activation, scale, offset and conversion), and how it is divided between the
+// CUBE's post-processing and the vector unit. docs/matmul.md defines the result.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,7 @@ struct PostMode {
 };
 
 // The last step of a block post-processes its sums in the mode `fused`. Where no mode gives the
-// right D, that leaves 32-bit values, which a second pass checks and converts.
+// right D, that leaves 32-bit values, which a ConversionPass checks and converts.
 struct EpiloguePlan {
   enum class Unit { kNone, kCube, kVector };
 
@@ -50,7 +50,7 @@ struct EpiloguePlan {
   PostMode fused{};
   bool nv_clear = false;  // the NV flag means a NaN sum, and fails the run
 
-  Unit second_pass = Unit::kNone;
+  Unit conversion_unit = Unit::kNone;
   std::optional<Bounds> bounds{};
   PostMode conversion{};  // the vector unit takes only its rounding and saturation
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "sw/base/error.hpp"
-#include "sw/kernels/second_pass.hpp"
+#include "sw/kernels/conversion_pass.hpp"
 #include "sw/tileop/api/call.hpp"
 #include "sw/tileop/api/control.hpp"
 #include "sw/tileop/api/fixp.hpp"
@@ -29,7 +29,7 @@ constexpr int kMaxBlockColumns = 64;
 constexpr int kLeastSharedRows = 8;  // of each PE
 constexpr int kLeastSharedExtent = 16;
 
-// The power of two, up to `most`, in which an extent goes past a Shared B. Zero if there is none.
+// The power-of-two block size, up to `most`, for an extent when B is Shared. Zero if there is none.
 int shared_part(int64_t total, int least, int most) {
   const auto part = std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(total, most)));
   return std::cmp_equal(part, total) || std::cmp_greater_equal(part, least) ? static_cast<int>(part)
@@ -47,12 +47,10 @@ int even_part(int64_t total, int most, int granule) {
 
 TileOp operation(bool gemv, bool mx, bool accumulates) {
   const isa::Addend addend = accumulates ? isa::Addend::kAccumulator : isa::Addend::kNone;
-  return std::ranges::find_if(isa::rows<TileOp>(),
-                              [=](const auto& op) {
-                                return is_matrix(op.id) && op.gemv == gemv && op.mx == mx &&
-                                       op.addend == addend;
-                              })
-      ->id;
+  const auto matches = [=](const auto& op) {
+    return is_matrix(op.id) && op.gemv == gemv && op.mx == mx && op.addend == addend;
+  };
+  return std::ranges::find_if(isa::rows<TileOp>(), matches)->id;
 }
 
 EpiloguePlan plan_of(const Matmul& problem) {
@@ -116,19 +114,19 @@ class Generator {
     const int64_t m = problem_.m;
     const Value rows = problem_.run_time_m ? kernel_.argument("M", m) : m;
     when(rows < 0 || rows > m, [] { halt(1); });
-    if (plan_.second_pass != EpiloguePlan::Unit::kNone) {
-      second_pass_.emplace(kernel_, plan_, problem_.sum_type(),
-                           static_cast<int>(std::min<int64_t>(m, kBlockRows)),
-                           static_cast<int>(std::min<int64_t>(problem_.n, kMaxBlockColumns)));
+    if (plan_.conversion_unit != EpiloguePlan::Unit::kNone) {
+      conversion_pass_.emplace(kernel_, plan_, problem_.sum_type(),
+                               static_cast<int>(std::min<int64_t>(m, kBlockRows)),
+                               static_cast<int>(std::min<int64_t>(problem_.n, kMaxBlockColumns)));
     }
     all_bands(rows);
-    if (second_pass_) second_pass_->finish();
+    if (conversion_pass_) conversion_pass_->finish();
   }
 
  private:
   void all_bands(const Value& rows) {
     const int64_t m = problem_.m;
-    if (kernel_.target().pes > 1) return cooperate(rows);
+    if (kernel_.target().pes > 1) return multi_pe_bands(rows);
     if (problem_.run_time_m) {
       const int most = static_cast<int>(std::min<int64_t>(m, kBlockRows));
       for (const Value i : range(0, rows, kBlockRows)) band(i, min(rows - i, most), most);
@@ -145,7 +143,7 @@ class Generator {
     int most_rows;
     Value column;
     int columns;
-    bool together = false;  // every PE is at the same columns, and they are Shared
+    bool shared_b = false;  // every PE is at the same columns, and they are Shared
   };
 
   // A tile of B, and its scales.
@@ -184,11 +182,7 @@ class Generator {
     return {{type, layout, most_rows, columns}, rows, columns};
   }
 
-  static void transfer(TileOp op, const AnyTile& which, const AnyTensor& tensor, Site site) {
-    record(op, {}, {&which}, {.site = site, .tensor = &tensor});
-  }
-
-  void cooperate(const Value& rows) {
+  void multi_pe_bands(const Value& rows) {
     const int pes = static_cast<int>(kernel_.target().pes);
     const Value pe = get_thread_idx();
     const int whole = pes * kBlockRows;
@@ -196,12 +190,12 @@ class Generator {
     plan_sharing();
     const Value bands = problem_.m < whole ? 0 : rows / whole;
     repeat(0, bands, shared_steps() * shared_blocks(),
-           [&](const Value& i) { band_together(i * whole + pe * kBlockRows, kBlockRows); });
+           [&](const Value& i) { shared_band(i * whole + pe * kBlockRows, kBlockRows); });
     Value done = bands * whole;
     while (!problem_.run_time_m && left >= pes) {
       const int each = shared_part(left / pes, kLeastSharedRows, kBlockRows);
       if (each == 0 || (each < kLeastSharedRows && problem_.m != int64_t{each} * pes)) break;
-      band_together(done + pe * each, each);
+      shared_band(done + pe * each, each);
       done = done + each * pes;
       left -= int64_t{each} * pes;
     }
@@ -215,8 +209,8 @@ class Generator {
     when(own > 0, [&] { band(first, own, static_cast<int>(divide_up(left, pes))); });
   }
 
-  // An id keeps its first shape, so all blocks have one. Two buffers take turns, so that one is
-  // loaded while the other is read. The terms left over must fit a Local tile.
+  // B is double-buffered in Shared tiles. An id keeps its first shape, so all blocks have the same.
+  // The terms left over must fit a Local tile.
   void plan_sharing() {
     const int widest = std::min(kMaxBlockColumns, tile_bytes_ / 4 / kBlockRows);
     const int width = shared_part(problem_.n, kLeastSharedExtent, widest);
@@ -251,11 +245,11 @@ class Generator {
     return shared_terms_ == 0 ? 0 : problem_.k / shared_terms_;
   }
 
-  // A loop whose body takes that many turns of the buffers. Their ids are fixed in the code, so a
-  // round must end with the one that it began with.
-  static void repeat(int64_t first, const Value& end, int64_t turns,
+  // A loop whose body swaps the buffers `swaps` times. Their ids are fixed in the code, so an odd
+  // count needs the loop unrolled twice.
+  static void repeat(int64_t first, const Value& end, int64_t swaps,
                      const std::function<void(const Value&)>& body) {
-    if (turns % 2 == 0) {
+    if (swaps % 2 == 0) {
       for (const Value i : range(first, end)) body(i);
       return;
     }
@@ -266,7 +260,7 @@ class Generator {
     when(max(end - first, 0) & 1, [&] { body(end - 1); });
   }
 
-  void band_together(const Value& row, int rows) {
+  void shared_band(const Value& row, int rows) {
     if (shared_width_ == 0) return band(row, rows, rows);
     repeat(0, shared_blocks(), shared_steps(), [&](const Value& j) {
       block({row, rows, rows, j * shared_width_, shared_width_, true});
@@ -302,22 +296,23 @@ class Generator {
   void block(const Block& at) {
     const Layout layout = m_layout(at.most_rows);
     AnyTile sums = tile(problem_.sum_type(), layout, at.rows, at.most_rows, at.columns);
-    AnyTile result = tile(second_pass_ ? problem_.sum_type() : plan_.type, layout, at.rows,
+    AnyTile result = tile(conversion_pass_ ? problem_.sum_type() : plan_.type, layout, at.rows,
                           at.most_rows, at.columns);
-    if (c_) transfer(TileOp::kTLOAD, sums, c_->at(at.row, at.column), Site::here());
+    if (c_) transfer(TileOp::kTLOAD, sums, c_->at(at.row, at.column));
 
-    const int terms = at.together ? shared_terms_ : depth(at);
+    const int terms = at.shared_b ? shared_terms_ : depth(at);
     const int64_t steps = divide_up(problem_.k, terms);
     const int64_t last = (steps - 1) * terms;
     const int64_t first = c_ || steps == 1 ? 0 : 1;
     if (first != 0) step(at, 0, terms, nullptr, sums, false);
-    repeat(first, steps - 1, at.together ? 1 : 0,
+    repeat(first, steps - 1, at.shared_b ? 1 : 0,
            [&](const Value& i) { step(at, i * terms, terms, &sums, sums, false); });
     step(at, last, static_cast<int>(problem_.k - last), c_ || last != 0 ? &sums : nullptr, result,
          true);
     const AnyTensor d = d_.at(at.row, at.column);
-    if (second_pass_) return second_pass_->block(result, at.most_rows, at.columns, at.column, d);
-    transfer(TileOp::kTSTORE, result, d, Site::here());
+    if (conversion_pass_)
+      return conversion_pass_->block(result, at.most_rows, at.columns, at.column, d);
+    transfer(TileOp::kTSTORE, result, d);
   }
 
   void step(const Block& at, const Value& k, int terms, const AnyTile* c, AnyTile& d, bool last) {
@@ -333,7 +328,7 @@ class Generator {
     const Value first_block = k / kScaleBlock;
     load(kSlotA, a_.at(at.row, k), m_layout(at.most_rows), at.rows, at.most_rows, terms);
     const Buffer* const buffer =
-        at.together && terms == shared_terms_ ? &buffers_[turns_++ % 2] : nullptr;
+        at.shared_b && terms == shared_terms_ ? &buffers_[swaps_++ % 2] : nullptr;
     const auto share = [&](MatrixSlot slot, const std::optional<AnyTile>& into,
                            const AnyTensor& from, Site site = Site::here()) {
       tiles[slot] = &into.value();
@@ -384,12 +379,12 @@ class Generator {
   std::optional<AnyTensor> c_;
   std::optional<AnyTensor> quant_;
   std::optional<AnyTensor> slope_;
-  std::optional<SecondPass> second_pass_;
+  std::optional<ConversionPass> conversion_pass_;
 
   int shared_width_ = 0;  // zero if B is never Shared
   int shared_terms_ = 0;
   std::array<Buffer, 2> buffers_;
-  size_t turns_ = 0;
+  size_t swaps_ = 0;
 };
 
 }  // namespace
@@ -401,11 +396,11 @@ DataType Matmul::output_type() const {
   return prequant == isa::Prequant::kNone ? sum_type() : info(prequant).to;
 }
 
-// A cycle for each term of whole blocks, as if one lane did all the work, and as many again as a
-// second pass could take.
+// A cycle for each term of whole blocks, as if one lane did all the work, plus an allowance for the
+// conversion pass.
 uint64_t Matmul::cycle_budget() const {
-  constexpr int64_t kSecondPassTerms = 32;
-  return static_cast<uint64_t>((m + kBlockRows) * (n + kBlockRows) * (k + kSecondPassTerms));
+  constexpr int64_t kConversionTerms = 32;
+  return static_cast<uint64_t>((m + kBlockRows) * (n + kBlockRows) * (k + kConversionTerms));
 }
 
 void matmul(Kernel& kernel, const Matmul& problem) {

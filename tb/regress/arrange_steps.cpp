@@ -1,3 +1,5 @@
+// Random bundles for the arranging engine: shape operations, sorts, gathers and scatters.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,8 +30,8 @@ constexpr std::array kSorted{DataType::kFP32, DataType::kFP16};
 DataType wider(DataType a, DataType b) { return element_bits(a) > element_bits(b) ? a : b; }
 unsigned valid(const TileShape& shape) { return unsigned{shape.rows} * shape.columns; }
 
-// Increases along a sorted list.
-int64_t place_in_order(uint64_t value, DataType type, bool descending) {
+// An integer that increases along a sorted list. NaNs come last.
+int64_t sort_key(uint64_t value, DataType type, bool descending) {
   const uint64_t sign = uint64_t{1} << (element_bits(type) - 1);
   const auto magnitude = static_cast<int64_t>(value & (sign - 1));
   if ((value & (sign - 1)) > float_format(type).infinity) return INT64_MAX;
@@ -38,7 +40,8 @@ int64_t place_in_order(uint64_t value, DataType type, bool descending) {
 
 class Arrangement {
  public:
-  Arrangement(ProgramBuilder& program, TileOp op, bool spoil) : program_(program), spoil_(spoil) {
+  Arrangement(ProgramBuilder& program, TileOp op, bool corrupt)
+      : program_(program), corrupt_(corrupt) {
     bundle_.op = op;
   }
 
@@ -76,22 +79,22 @@ class Arrangement {
         break;
       default:
         transfer();
-        return broken_;
+        return violation_;
     }
     store_some(program_.emit(bundle_));
-    return broken_;
+    return violation_;
   }
 
  private:
   unsigned below(size_t bound) { return program_.below(bound); }
   bool one_in(size_t count) { return program_.one_in(count); }
   DataType type_of(TypeSet set) { return type_in(program_, set); }
-  TileShape laid(const TileShape& shape) { return any_layout(program_, shape); }
+  TileShape in_any_layout(const TileShape& shape) { return any_layout(program_, shape); }
   [[nodiscard]] unsigned most_bytes() const { return isa::kCellBytes << (program_.largest - 1); }
 
   // Some pitch and size that hold these elements.
   TileShape fit(DataType type, unsigned rows, unsigned columns) {
-    return loosened(program_, smallest(Layout::kRowMajor, type, rows, columns));
+    return with_slack(program_, smallest(Layout::kRowMajor, type, rows, columns));
   }
 
   TileShape patch_of(const TileShape& all) {
@@ -111,10 +114,6 @@ class Arrangement {
     Elements elements(size);
     for (uint64_t& value : elements) value = program_.pick(pool);
     return elements;
-  }
-
-  Tile load(const TileShape& shape, const Elements& elements) {
-    return program_.load(shape, elements);
   }
 
   // The bundle's type, dimensions and layout are those of this tile.
@@ -137,14 +136,14 @@ class Arrangement {
     do both = program_.shape(type);
     while (both.columns < 2);
     const unsigned left = 1 + below(both.columns - 1U);
-    describe(laid(both));
-    bundle_.sources = {program_.operand(laid(fit(type, both.rows, left))),
-                       program_.operand(laid(fit(type, both.rows, both.columns - left)))};
+    describe(in_any_layout(both));
+    bundle_.sources = {program_.operand(in_any_layout(fit(type, both.rows, left))),
+                       program_.operand(in_any_layout(fit(type, both.rows, both.columns - left)))};
   }
 
   void window() {
-    const TileShape all = laid(program_.shape(type_of(TypeSet::kMovable)));
-    const TileShape part = laid(patch_of(all));
+    const TileShape all = in_any_layout(program_.shape(type_of(TypeSet::kMovable)));
+    const TileShape part = in_any_layout(patch_of(all));
     describe(bundle_.op == kTINSERT ? all : part);
     if (bundle_.op == kTEXTRACT && one_in(2)) bundle_.add_attribute("Zero");
     bundle_.sources = {program_.operand(all)};
@@ -153,8 +152,8 @@ class Arrangement {
   }
 
   void fill() {
-    const TileShape all = laid(program_.shape(type_of(TypeSet::kWord)));
-    TileShape part = laid(patch_of(all));
+    const TileShape all = in_any_layout(program_.shape(type_of(TypeSet::kWord)));
+    TileShape part = in_any_layout(patch_of(all));
     if (part.pitch > all.pitch || capacity(part) / part.pitch > capacity(all) / all.pitch) {
       part.pitch = all.pitch;
       part.size = all.size;
@@ -166,8 +165,8 @@ class Arrangement {
   }
 
   void transpose() {
-    const TileShape shape = laid(program_.shape(type_of(TypeSet::kMovable)));
-    describe(laid(fit(shape.type, shape.columns, shape.rows)));
+    const TileShape shape = in_any_layout(program_.shape(type_of(TypeSet::kMovable)));
+    describe(in_any_layout(fit(shape.type, shape.columns, shape.rows)));
     bundle_.sources = {program_.operand(shape)};
   }
 
@@ -192,7 +191,7 @@ class Arrangement {
     numbers.size = size_for(32 * capacity(shape));
     bundle_ = {kTSORT, shape.type, "", {}, {}, {shape, numbers}, {below(2)}};
     if (!one_in(4)) bundle_.dimensions = {program_.up_to(64)};
-    bundle_.sources = {load(shape, with_ties(shape.type, valid(shape)))};
+    bundle_.sources = {program_.load(shape, with_ties(shape.type, valid(shape)))};
   }
 
   void merge() {
@@ -200,7 +199,7 @@ class Arrangement {
     const unsigned columns =
         1U + program_.up_to(std::max(2U, 8 * most_bytes() / element_bits(type) >> below(6)) - 1);
     const bool descending = one_in(2);
-    const auto order = [&](uint64_t value) { return place_in_order(value, type, descending); };
+    const auto order = [&](uint64_t value) { return sort_key(value, type, descending); };
     const Elements both = with_ties(type, columns);
     const auto middle = both.begin() + 1 + below(columns - 1);
     TileShape merged = fit(type, 1, columns);
@@ -208,14 +207,15 @@ class Arrangement {
     bundle_ = {kTMRGSORT, type, "", {}, {}, {merged}, {descending ? 1U : 0U}};
     std::array lists{Elements(both.begin(), middle), Elements(middle, both.end())};
     for (Elements& list : lists) std::ranges::stable_sort(list, {}, order);
-    if (spoil_) {
+    if (corrupt_) {
       Elements& list = lists.at(below(2));
       uint64_t& one = list[below(list.size())];
       std::swap(one, list[below(list.size())]);
-      if (!std::ranges::is_sorted(list, {}, order)) broken_ = Rule::kSourceUnsorted;
+      if (!std::ranges::is_sorted(list, {}, order)) violation_ = Rule::kSourceUnsorted;
     }
     for (const Elements& list : lists) {
-      bundle_.sources.push_back(load(fit(type, 1, static_cast<unsigned>(list.size())), list));
+      bundle_.sources.push_back(
+          program_.load(fit(type, 1, static_cast<unsigned>(list.size())), list));
     }
   }
 
@@ -238,7 +238,7 @@ class Arrangement {
     const unsigned filter_rows = std::max(1U, rows + below(2));
     const TileShape filter = fit(DataType::kU8, filter_rows, program_.scaled(200));
     bundle_ = {kTHISTOGRAM, type, fmt::format("U32, byte{}", byte), {}, {}, {bins}};
-    bundle_.sources = {program_.load(shape, bytes), program_.load(laid(filter), bytes)};
+    bundle_.sources = {program_.load(shape, bytes), program_.load(in_any_layout(filter), bytes)};
   }
 
   // `all` is the tile whose rows the indices name.
@@ -246,10 +246,10 @@ class Arrangement {
     const bool gathers = bundle_.op == kTGATHER;
     const DataType type = type_of(TypeSet::kWhole);
     const DataType index_type = type_of(TypeSet::kRowIndex);
-    const TileShape all = laid(like(type, program_.shape(wider(type, index_type))));
+    const TileShape all = in_any_layout(like(type, program_.shape(wider(type, index_type))));
     const unsigned columns = gathers ? program_.up_to(all.columns) : all.columns;
     const unsigned rows = program_.up_to(gathers ? std::bit_ceil(all.rows) : all.rows);
-    const TileShape part = laid(fit(type, rows, columns));
+    const TileShape part = in_any_layout(fit(type, rows, columns));
     Elements indices(valid(part));
     Elements unused(all.rows);
     std::iota(unused.begin(), unused.end(), 0);
@@ -259,17 +259,17 @@ class Arrangement {
         indices[row * columns + column] = gathers ? below(all.rows) : unused[row];
       }
     }
-    if (spoil_) {
+    if (corrupt_) {
       const unsigned at = below(indices.size());
       const uint64_t top = uint64_t{1} << (element_bits(index_type) - 1 - below(2));
       const bool repeats = !gathers && at >= columns && one_in(2);
       indices[at] = repeats ? indices[at % columns + below(at / columns) * columns]
                             : program_.pick<uint64_t>({all.rows, top, ~uint64_t{0}});
-      broken_ = repeats ? Rule::kIndexRepeated : Rule::kIndexOutOfRange;
+      violation_ = repeats ? Rule::kIndexRepeated : Rule::kIndexOutOfRange;
     }
     describe(gathers ? part : all);
     bundle_.sources = {program_.operand(gathers ? all : part),
-                       load(laid(like(index_type, part)), indices)};
+                       program_.load(in_any_layout(like(index_type, part)), indices)};
   }
 
   // A predicate that is set where `enabled` has a 1.
@@ -279,13 +279,14 @@ class Arrangement {
                           .type = bytes.type,
                           .attributes = "EQ",
                           .dimensions = dimensions_of(bytes),
-                          .sources = {load(bytes, enabled)},
+                          .sources = {program_.load(bytes, enabled)},
                           .destinations = {bytes},
                           .scalars = {1},
                           .predicate_size = size_for(capacity(bytes))})[0];
   }
 
-  // Indices from `lowest` on lead into a window of memory, whose contents are `present`.
+  // An indexed transfer. Index `lowest` addresses the start of a memory window that holds
+  // `present`.
   void transfer() {
     const TileOp op = bundle_.op;
     const bool masked = op == kMGATHER_MASK || op == kMSCATTER_MASK;
@@ -297,8 +298,8 @@ class Arrangement {
     TileShape shape = like(type, program_.shape(wider(type, index_type), 4096));
     TileShape index_shape = like(index_type, shape);
     if (!masked) {
-      shape = laid(shape);
-      index_shape = laid(index_shape);
+      shape = in_any_layout(shape);
+      index_shape = in_any_layout(index_shape);
     }
     if (op == kMSCATTER) {
       if (!can_take(index_shape, shape.layout)) shape.layout = index_shape.layout;
@@ -320,16 +321,16 @@ class Arrangement {
       indices[i] = enabled[i] != 0 ? lowest + uint64_t{element} * bytes : program_.word();
       expected[i] = one_in(2) ? present[element] : program_.pick(present);
     }
-    if (spoil_) {
+    if (corrupt_) {
       const unsigned at = below(indices.size());
       enabled[at] = 1;
       indices[at] = lowest;
       if (index_bits >= 32 && one_in(2)) {
         indices[at] ^= uint64_t{1} << (index_bits - 1 - below(index_bits - 28));
-        broken_ = Rule::kIndexedOutOfRange;
+        violation_ = Rule::kIndexedOutOfRange;
       } else if (bytes > 1) {
         indices[at] += 1 + below(bytes - 1);
-        broken_ = Rule::kIndexedMisaligned;
+        violation_ = Rule::kIndexedMisaligned;
       }
     }
 
@@ -339,17 +340,17 @@ class Arrangement {
     }
     std::vector<Tile>& sources = bundle_.sources;
     if (bundle_.destinations.empty()) sources.push_back(program_.operand(shape));
-    sources.push_back(load(index_shape, indices));
+    sources.push_back(program_.load(index_shape, indices));
     if (masked) sources.push_back(mask(shape, enabled));
     if (op == kMGATHER_CAS) {
-      sources.push_back(load(laid(like(type, shape)), expected));
+      sources.push_back(program_.load(in_any_layout(like(type, shape)), expected));
       sources.push_back(
-          program_.load(laid(like(type, shape)), [&] { return program_.pick(present); }));
+          program_.load(in_any_layout(like(type, shape)), [&] { return program_.pick(present); }));
     }
     share_memory(fit(type, 1, reach / bytes), present, lowest);
   }
 
-  // The window is the memory of a load or a store before the bundle, or of one after it.
+  // Emits the bundle, with a load or store of the same window before or after it, to test ordering.
   void share_memory(const TileShape& shape, const Elements& present, uint64_t lowest) {
     const Rows window = program_.place(shape, present);
     const Tile stored = one_in(2) ? program_.operand(shape) : nullptr;
@@ -375,9 +376,9 @@ class Arrangement {
   }
 
   ProgramBuilder& program_;
-  bool spoil_;
+  bool corrupt_;
   Bundle bundle_;
-  std::optional<Rule> broken_;
+  std::optional<Rule> violation_;
 };
 
 }  // namespace
@@ -392,7 +393,7 @@ std::vector<TileOp> arrange_operations() {
 
 void arrange_step(ProgramBuilder& program, TileOp op) { Arrangement(program, op, false).run(); }
 
-std::optional<Rule> spoilt_arrange_step(ProgramBuilder& program, TileOp op) {
+std::optional<Rule> corrupt_arrange_step(ProgramBuilder& program, TileOp op) {
   return Arrangement(program, op, true).run();
 }
 

@@ -28,15 +28,15 @@ class BundleWriter {
   }
 
  private:
-  std::string holding(uint64_t value, std::string_view symbol = {}) {
+  std::string in_register(uint64_t value, std::string_view symbol = {}) {
     if (value == 0 && symbol.empty()) return "zero";
     setup_ += set_register(next_gpr_, value, symbol);
     return as::source_name(next_gpr_++);
   }
 
-  std::string holding_own(size_t index, std::string_view symbol) {
+  std::string in_register_per_pe(size_t index, std::string_view symbol) {
     char separator = '{';
-    for (const std::vector<uint64_t>& scalars : bundle_.own_scalars) {
+    for (const std::vector<uint64_t>& scalars : bundle_.per_pe_scalars) {
       setup_ += std::exchange(separator, '|') + set_register(next_gpr_, scalars[index], symbol);
     }
     setup_ += '}';
@@ -60,9 +60,9 @@ class BundleWriter {
     for (size_t lb = 0; lb < bundle_.dimensions.size(); ++lb) {
       const unsigned value = bundle_.dimensions[lb];
       if (value == 0) continue;
-      const unsigned in_register = random_.one_in(16) ? random_.up_to(value) : 0;
-      header_ +=
-          fmt::format("  B.DIM {}, {}, ->lb{}\n", holding(in_register), value - in_register, lb);
+      const unsigned register_part = random_.one_in(16) ? random_.up_to(value) : 0;
+      header_ += fmt::format("  B.DIM {}, {}, ->lb{}\n", in_register(register_part),
+                             value - register_part, lb);
     }
   }
 
@@ -70,9 +70,9 @@ class BundleWriter {
     std::string names;
     for (size_t i = 0; i < bundle_.scalars.size(); ++i) {
       const std::string_view symbol = i == 0 ? std::string_view(bundle_.base) : "";
-      const bool own = !bundle_.own_scalars.empty() && i < bundle_.own_scalars[0].size();
+      const bool own = !bundle_.per_pe_scalars.empty() && i < bundle_.per_pe_scalars[0].size();
       names += i == 0 ? "" : ", ";
-      names += own ? holding_own(i, symbol) : holding(bundle_.scalars[i], symbol);
+      names += own ? in_register_per_pe(i, symbol) : in_register(bundle_.scalars[i], symbol);
     }
     if (!names.empty()) header_ += fmt::format("  B.IOR [{}]\n", names);
   }

@@ -1,4 +1,4 @@
-// Assembly text for bundles, with the choices that the ISA leaves open made at random.
+// Prints a Bundle as assembly, choosing at random among the equivalent forms that the ISA allows.
 #pragma once
 
 #include "tb/regress/program_builder.hpp"

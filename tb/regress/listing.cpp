@@ -21,11 +21,11 @@ struct Copy {
 
 // `own` is the PE's bits of a mask.
 Copy copy_of(const Listing& listing, unsigned own) {
-  struct Birth {
+  struct Producer {
     unsigned hand;
     unsigned pushes;  // to that hand, its own included
   };
-  std::map<unsigned, Birth> births;
+  std::map<unsigned, Producer> producers;
   std::array<unsigned, isa::rows<isa::Hand>().size()> pushes{};
   std::string text;
   std::string data;
@@ -34,21 +34,21 @@ Copy copy_of(const Listing& listing, unsigned own) {
     if ((piece.pes & own) == 0) continue;
     size_t done = 0;
     for (const unsigned tile : piece.sources) {
-      // A PE that lacks the tile is not selected, or else is meant to fault. Any operand may be
-      // n#1.
-      const Birth stand_in{code(isa::Hand::kN), pushes[code(isa::Hand::kN)]};
-      const Birth birth = births.contains(tile) ? births[tile] : stand_in;
-      const unsigned age = pushes.at(birth.hand) - birth.pushes;
+      // A PE that lacks the tile is masked out or is meant to fault. n#1 is encodable as any
+      // operand.
+      const Producer placeholder{code(isa::Hand::kN), pushes[code(isa::Hand::kN)]};
+      const Producer producer = producers.contains(tile) ? producers[tile] : placeholder;
+      const unsigned age = pushes.at(producer.hand) - producer.pushes;
       const size_t at = piece.code.find('@', done);
       text.append(piece.code, done, at - done);
       text += to_string(
-          isa::TileName{false, static_cast<uint8_t>(birth.hand * isa::kTilesPerHand + age)});
+          isa::TileName{false, static_cast<uint8_t>(producer.hand * isa::kTilesPerHand + age)});
       done = at + 1;
     }
     text.append(piece.code, done);
     if ((piece.selected & own) == 0) continue;
     for (const auto& [tile, hand] : piece.destinations) {
-      births[tile] = {code(hand), ++pushes.at(code(hand))};
+      producers[tile] = {code(hand), ++pushes.at(code(hand))};
     }
   }
   return {text + "C.BSTART.SYS FALL\nend: ebreak 0\n", data};

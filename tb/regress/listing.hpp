@@ -1,5 +1,5 @@
-// A random program, as pieces that can be taken out. A piece names its tiles by number, and their
-// ages are worked out only for the text, so the pieces that stay keep their operands.
+// A random program as a list of pieces, which the shrinker can remove one by one. Pieces refer to
+// tiles by serial number, and names such as t#2 are computed only when the text is printed.
 #pragma once
 
 #include <string>
@@ -22,7 +22,7 @@ struct Piece {
   std::vector<unsigned> sources;
   std::vector<Destination> destinations;
 
-  // Among several PEs
+  // PE masks, used only with several PEs
   unsigned pes = kAllPes;       // those that run it
   unsigned selected = kAllPes;  // those that read its sources and get its destinations
 };
@@ -31,9 +31,8 @@ using Listing = std::vector<Piece>;
 
 // The code runs from `_start` to an ebreak at `end`.
 //
-// Each of several PEs runs a copy of its own, with its own data and labels, so that they meet only
-// where a piece means them to: at `common`, which has kCommonBytes for each. In a piece,
-// `{a|b|c|d}` stands for another text in each copy.
+// With several PEs, each runs its own copy of the code, data and labels. They share only `common`,
+// which has kCommonBytes for each PE. `{a|b|c|d}` in a piece selects a text by PE number.
 inline constexpr unsigned kCommonBytes = 24 * 1024;
 std::string to_text(const Listing& listing, unsigned pes = 1);
 

@@ -25,7 +25,7 @@ bool is_m_layout(Layout layout) {
   return layout == Layout::kCUBE_M16 || layout == Layout::kCUBE_M32;
 }
 
-// All that is chosen of a product, before any tile is.
+// The types, shapes and modes of a matrix operation, chosen before its tiles.
 struct Plan {
   const isa::TileOpInfo* op;
   DataType a{};
@@ -98,7 +98,7 @@ class Product {
   void run() {
     choose();
     Tile d = emit();
-    // A K loop, whose later steps may have to take C from the array itself.
+    // A K loop, which exercises the forwarding of C inside the array.
     for (unsigned more = program_.one_in(3) ? program_.up_to(4) : 0; more > 0; --more) {
       if (plan_.prequant != isa::Prequant::kNone) break;
       plan_.op = &program_.row<isa::TileOp>([&](const auto& row) {
@@ -114,9 +114,9 @@ class Product {
   }
 
  private:
-  // The first attempts build on a tile that exists, and fill the size that the step is given.
+  // Rejection sampling. The first attempts must also reuse an existing tile or fill the size limit.
   void choose() {
-    constexpr unsigned kFussyAttempts = 48;
+    constexpr unsigned kConstrainedAttempts = 48;
     const unsigned largest = std::min<unsigned>(kLargestSize, program_.largest + 1);
     const auto wanted = [&](const TileRecord& tile) {
       const TileShape& shape = tile.shape;
@@ -128,13 +128,13 @@ class Product {
     const bool shares = !plan_.op->gemv && program_.one_in(3) == (program_.pes() == 1);
     const bool reuses = shares && !old && !program_.shared.all().empty() && !program_.one_in(4);
     for (unsigned attempt = 0;; ++attempt) {
-      const bool fussy = attempt < kFussyAttempts;
+      const bool constrained = attempt < kConstrainedAttempts;
       choose_operands(shares, 8U << largest);
-      if (fussy && old) build_on(old);
-      if (fussy && reuses) build_on(program_.pick(program_.shared.all()));
+      if (constrained && old) build_on(old);
+      if (constrained && reuses) build_on(program_.pick(program_.shared.all()));
       choose_post(program_.one_in(2));
       if (!plan_.legal() || plan_.size() > largest) continue;
-      if (!fussy || old || reuses || plan_.size() + 1 >= largest) return;
+      if (!constrained || old || reuses || plan_.size() + 1 >= largest) return;
     }
   }
 
@@ -207,7 +207,7 @@ class Product {
     if (info(type).kind != isa::NumberKind::kFloat || program_.one_in(3)) {
       return any_values(program_, type);
     }
-    return mild_values(program_, type);
+    return near_one_values(program_, type);
   }
 
   // The CUBE ignores reserved bits, and any pitch will do.
@@ -218,7 +218,7 @@ class Product {
              tile.shape.columns == shape.columns;
     });
     if (old && !program_.one_in(4)) return old;
-    const TileShape loose = loosened(program_, shape);
+    const TileShape loose = with_slack(program_, shape);
     if (program_.one_in(8)) return program_.load(loose, program_.in_arena(loose));
     return program_.load(loose, values(shape.type));
   }
@@ -236,7 +236,7 @@ class Product {
     if (program_.one_in(4)) shape.rows += static_cast<uint16_t>(program_.below(spare_rows + 1));
     std::optional<SharedTile> tile =
         found.empty() ? program_.shared.fresh(program_, shape, kAllPes) : program_.pick(found);
-    if (!tile) throw Abandoned();
+    if (!tile) throw StepAborted();
     tile->published = true;
     if (found.empty() || program_.one_in(2)) {
       write_shared(program_, *tile, program_.place(tile->shape, values(shape.type)), kAllPes);
@@ -269,7 +269,7 @@ class Product {
   void parameter(SourceKind source, const Values& words) {
     if (source == SourceKind::kScalar) bundle_.scalars.push_back(words());
     if (source != SourceKind::kVector) return;
-    const TileShape shape = loosened(program_, Plan::plain(DataType::kU64, 1, plan_.n));
+    const TileShape shape = with_slack(program_, Plan::plain(DataType::kU64, 1, plan_.n));
     bundle_.sources.push_back(program_.load(shape, words));
   }
 
@@ -304,7 +304,7 @@ class Product {
                     plan.row_max_init, plan.max_abs, plan.trans_a, plan.trans_b);
     bind_sources();
 
-    TileShape d = loosened(program_, plan.result());
+    TileShape d = with_slack(program_, plan.result());
     if (plan.has_c() && plan.prequant == isa::Prequant::kNone) d = bundle_.sources[0]->shape;
     bundle_.destinations = {d};
     const DataType sum = sum_of(plan.a);

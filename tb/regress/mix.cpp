@@ -46,7 +46,7 @@ constexpr std::array kKinds{
     Kind{matrix_step, 16},
     Kind{any_stream_step, 48, &Settings::vector_lanes},
     Kind{any_arrange_step, 10, &Settings::vector_lanes},
-    Kind{peer_step, 1, &Settings::vector_lanes},
+    Kind{gmov_step, 1, &Settings::vector_lanes},
     Kind{prefetch_step, 1, &Settings::vector_lanes},
     Kind{arithmetic_step, 3},
     Kind{access_step, 6},
@@ -55,92 +55,93 @@ constexpr std::array kKinds{
     Kind{system_step, 2},
     Kind{block_step, 1},
     Kind{call_step, 1},
-    Kind{patch_step, 1},
+    Kind{self_modify_step, 1},
     Kind{empty_mask_step, 1},
 };
 
-// Several PEs take these besides, so that about half of their bundles are collectives.
+// Added with several PEs, so that about half of the bundles are collectives.
 constexpr std::array kCooperativeKinds{
     Kind{write_shared_step, 200},
     Kind{read_shared_step, 200},
     Kind{matrix_step, 40},
-    Kind{peer_step, 60, &Settings::vector_lanes},
-    Kind{dawdle_step, 6},
-    Kind{contend_step, 8, &Settings::scalar_atomics},
-    Kind{hand_over_step, 6, &Settings::scalar_atomics},
+    Kind{gmov_step, 60, &Settings::vector_lanes},
+    Kind{delay_step, 6},
+    Kind{contention_step, 8, &Settings::scalar_atomics},
+    Kind{handoff_step, 6, &Settings::scalar_atomics},
 };
 
-void spoilt_step(ProgramBuilder& program) {
-  spoilt_arrange_step(program, program.pick(checked_arrange_operations()));
+void corrupt_data_step(ProgramBuilder& program) {
+  corrupt_arrange_step(program, program.pick(checked_arrange_operations()));
 }
 
-void any_sloppy_step(ProgramBuilder& program) {
+void any_semi_legal_step(ProgramBuilder& program) {
   const auto is_vector = [](const auto& op) { return op.schema != isa::VectorSchema::kNone; };
-  sloppy_step(program, program.row<isa::TileOp>(is_vector).id);
+  semi_legal_step(program, program.row<isa::TileOp>(is_vector).id);
 }
 
-// The loads that make a step's sources are mostly spared, or little else would be damaged.
-void damaged_step(ProgramBuilder& program) {
+// The loads of a step's operands are skipped, or they would take nearly all the corruption.
+void corrupt_bundle_step(ProgramBuilder& program) {
   const bool vector = program.config().vector_lanes != 0 && program.one_in(4);
-  const Mix::Step step = vector ? program.pick({any_stream_step, any_arrange_step, peer_step})
+  const Mix::Step step = vector ? program.pick({any_stream_step, any_arrange_step, gmov_step})
                                 : program.pick({load_step, store_step, move_step, write_shared_step,
                                                 read_shared_step, matrix_step, matrix_step});
   program.intercept = [&](const Bundle& bundle) {
     if (bundle.op == isa::TileOp::kTLOAD && step != load_step && !bundle.written) return;
     if (step == matrix_step && bundle.post.empty()) return;
-    emit_damaged(program, bundle);
-    throw Abandoned();
+    emit_corrupted(program, bundle);
+    throw StepAborted();
   };
-  attempt(program, step);
+  try_step(program, step);
   program.intercept = nullptr;
 }
 
 }  // namespace
 
 Mix::Mix(ProgramBuilder& program)
-    : program_(program), large_rarity_(program.pick({8U, 64U, 64U, 256U})) {
+    : program_(program), large_period_(program.pick({8U, 64U, 64U, 256U})) {
   const auto add = [&](const Kind& kind) {
     if (kind.needs != nullptr && program.config().*kind.needs == 0) return;
-    const unsigned favour = program.pick({0U, 1U, 1U, 1U, 4U});
-    steps_.insert(steps_.end(), favour * kind.weight, kind.step);
+    const unsigned bias = program.pick({0U, 1U, 1U, 1U, 4U});
+    steps_.insert(steps_.end(), bias * kind.weight, kind.step);
   };
   std::ranges::for_each(kKinds, add);
   if (program.pes() > 1) std::ranges::for_each(kCooperativeKinds, add);
   steps_.push_back(load_step);
   if (program.one_in(2))
-    program.favourites.insert(program.favourites.end(), 12, program.row<isa::Hand>().id);
+    program.preferred_hands.insert(program.preferred_hands.end(), 12, program.row<isa::Hand>().id);
   fill_queues(program);
 }
 
-void Mix::steer() {
+void Mix::choose_size_and_focus() {
   constexpr unsigned kPage = 4096;
   program_.largest = program_.pick({1U, 2U, 2U, 3U});
-  if (program_.one_in(large_rarity_)) program_.largest = program_.pick({4U, 5U, 6U, 7U, 7U});
+  if (program_.one_in(large_period_)) program_.largest = program_.pick({4U, 5U, 6U, 7U, 7U});
   if (!program_.one_in(8)) return;
   program_.focus = program_.below(kArenaBytes);
   if (program_.one_in(2)) program_.focus -= program_.focus % kPage;
 }
 
 void Mix::step() {
-  steer();
-  if (!program_.one_in(32)) return attempt(program_, program_.pick(steps_));
+  choose_size_and_focus();
+  if (!program_.one_in(32)) return try_step(program_, program_.pick(steps_));
   // Only what makes no tile can be skipped.
   const unsigned left = program_.below(kLastScratch + 1);
   unless(fmt::format("setc.lt r{}, r{}", left, program_.below(kLastScratch + 1)), [&] {
-    attempt(program_, program_.pick({store_step, access_step}));
+    try_step(program_, program_.pick({store_step, access_step}));
   });
 }
 
 void Mix::bad_step() {
-  steer();
-  if (program_.pes() > 1 && program_.one_in(4)) return desert_step(program_);
+  choose_size_and_focus();
+  if (program_.pes() > 1 && program_.one_in(4)) return skip_rendezvous_step(program_);
   const bool vector = program_.config().vector_lanes != 0;
   if (program_.one_in(vector ? 3 : 16)) {
-    return attempt(program_, vector && program_.one_in(3) ? spoilt_step : any_sloppy_step);
+    return try_step(program_,
+                    vector && program_.one_in(3) ? corrupt_data_step : any_semi_legal_step);
   }
-  attempt(program_,
-          program_.pick({damaged_step, damaged_step, damaged_step, damaged_step,
-                         stray_transfer_step, stray_access_step, stray_instruction_step}));
+  try_step(program_, program_.pick({corrupt_bundle_step, corrupt_bundle_step, corrupt_bundle_step,
+                                    corrupt_bundle_step, bad_address_transfer_step,
+                                    bad_address_access_step, arbitrary_instruction_step}));
 }
 
 void Mix::unless(std::string_view condition, const std::function<void()>& body) {
@@ -150,7 +151,7 @@ void Mix::unless(std::string_view condition, const std::function<void()>& body) 
   program_.append(label + ":\n");
 }
 
-// An older tile has another age in each round, so the body names only its own.
+// A tile from before the loop has another age in each iteration, so the body does not use it.
 void Mix::loop(unsigned depth, const std::function<void()>& body) {
   const unsigned counter = kLastScratch + 1 + depth;
   const std::string label = program_.new_label();

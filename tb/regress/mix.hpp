@@ -1,12 +1,13 @@
-// Mixes steps of every kind into a program, with loops and branches round them.
+// The top level of the program generator: draws weighted steps, and wraps them in loops and
+// branches.
 #pragma once
 
 #include "tb/regress/program_builder.hpp"
 
 namespace pto::regress {
 
-// Each program favours some kinds of step and leaves others out, since an even mix seldom keeps any
-// one engine's queue full.
+// The weights differ for each program (swarm testing), since a uniform mix seldom fills any one
+// engine's queue.
 class Mix {
  public:
   using Step = void (*)(ProgramBuilder&);
@@ -16,20 +17,20 @@ class Mix {
   // That many legal steps, or fewer if the default memory would not hold their data.
   void steps(unsigned count);
 
-  // Something that faults as a rule, among other work, and often in a loop's last round.
+  // A step that usually faults, among legal ones, and often in a loop's last iteration.
   void fault();
 
  private:
   void step();
-  void steer();
+  void choose_size_and_focus();
   void bad_step();
   void loop(unsigned depth, const std::function<void()>& body);
   void unless(std::string_view condition, const std::function<void()>& body);
   void block(unsigned count, unsigned depth);
 
   ProgramBuilder& program_;
-  std::vector<Step> steps_;  // each as often as it is favoured
-  unsigned large_rarity_;    // one step in this many may have the largest tiles
+  std::vector<Step> steps_;  // each repeated by its weight
+  unsigned large_period_;    // one step in this many may have the largest tiles
 };
 
 }  // namespace pto::regress

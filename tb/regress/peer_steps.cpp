@@ -1,5 +1,5 @@
-// Where several PEs meet in memory. Each has a part of `common` for tiles, and after the first
-// part lie the words of the barrier and those that they contend for.
+// Steps in which PEs communicate through memory. Each PE has a part of `common` for tiles. The
+// barrier word and the contended words follow the first part's tiles.
 #include <fmt/format.h>
 
 #include "tb/regress/bundle_text.hpp"
@@ -12,7 +12,7 @@ constexpr unsigned kBarrierOffset = kArenaBytes;
 constexpr unsigned kContendedOffset = kBarrierOffset + 64;
 constexpr unsigned kContendedBytes = 128;  // two reservations' worth
 
-// Afterwards every PE sees what any has stored before.
+// A barrier: a spin loop, or a fence and a collective. Earlier stores are then visible to all PEs.
 void synchronise(ProgramBuilder& program) {
   if (program.shared.all().empty() || program.one_in(2)) {
     const std::string spin = program.new_label();
@@ -40,7 +40,7 @@ Rows in_common(ProgramBuilder& program, const isa::TileShape& shape, unsigned tu
   return rows;
 }
 
-// What it finds is a matter of timing, so nothing later may depend on it.
+// The value read depends on timing, so nothing later may use it.
 std::string contended_access(ProgramBuilder& program) {
   const unsigned offset = kContendedOffset + 8 * program.below(kContendedBytes / 8);
   const char* const access = program.pick(
@@ -70,7 +70,7 @@ void contended_swap(ProgramBuilder& program) {
 
 }  // namespace
 
-void dawdle_step(ProgramBuilder& program) {
+void delay_step(ProgramBuilder& program) {
   const auto rounds = [&](unsigned) { return std::to_string(program.scaled(64)); };
   const std::string count = program.each_pe(rounds);
   program.append(
@@ -79,7 +79,7 @@ void dawdle_step(ProgramBuilder& program) {
                   kScalarBundle, count, program.new_label()));
 }
 
-void contend_step(ProgramBuilder& program) {
+void contention_step(ProgramBuilder& program) {
   if (program.config().vector_lanes != 0 && program.one_in(4)) {
     return contended_swap(program);
   }
@@ -91,7 +91,7 @@ void contend_step(ProgramBuilder& program) {
 }
 
 // The parts of a Shared store go to one place, where they may even share bytes.
-void hand_over_step(ProgramBuilder& program) {
+void handoff_step(ProgramBuilder& program) {
   const bool together = !program.shared.all().empty() && program.one_in(2);
   const SharedTile shared = together ? program.pick(program.shared.all()) : SharedTile{};
   const isa::TileShape shape =
@@ -114,11 +114,11 @@ void hand_over_step(ProgramBuilder& program) {
   program.load(shape, rows);
 }
 
-void desert_step(ProgramBuilder& program) {
+void skip_rendezvous_step(ProgramBuilder& program) {
   const SharedTiles before = program.shared;
-  program.running = 1 + program.below(kAllPes - 1);
-  attempt(program, program.pick({write_shared_step, read_shared_step}));
-  program.running = kAllPes;
+  program.active_pes = 1 + program.below(kAllPes - 1);
+  try_step(program, program.pick({write_shared_step, read_shared_step}));
+  program.active_pes = kAllPes;
   program.shared = before;
   program.hands.forget();
 }

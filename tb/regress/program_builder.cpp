@@ -38,11 +38,11 @@ ProgramBuilder::ProgramBuilder(const sim::Config& config, uint64_t seed)
       shared(config.shared_bytes),
       config_(config),
       pes_(config.pes()) {
-  for (const isa::HandInfo& hand : isa::rows<isa::Hand>()) favourites.push_back(hand.id);
+  for (const isa::HandInfo& hand : isa::rows<isa::Hand>()) preferred_hands.push_back(hand.id);
   data_ = "arena:\n" + each_pe([&](unsigned) {
             std::vector<uint64_t> noise(kPeriod);
             for (uint64_t& each : noise) each = word();
-            // The period to spare takes what a scalar access near the end reaches.
+            // One more period covers a scalar access that runs past the end.
             return data_text(noise, divide_up(kArenaBytes, 8 * kPeriod) + 1);
           });
   append("");
@@ -158,11 +158,11 @@ Bundle ProgramBuilder::transfer(isa::TileOp op, const TileShape& shape, const Ro
   return bundle;
 }
 
-void ProgramBuilder::spread(Bundle& bundle, const TileShape& shape) {
+void ProgramBuilder::randomise_per_pe(Bundle& bundle, const TileShape& shape) {
   if (pes_ == 1 || bundle.base != "arena") return;
   for (unsigned pe = 0; pe < pes_; ++pe) {
     const Rows rows = in_arena(shape);
-    bundle.own_scalars.push_back(
+    bundle.per_pe_scalars.push_back(
         {static_cast<uint64_t>(rows.offset), static_cast<uint64_t>(rows.stride)});
   }
 }
@@ -206,16 +206,16 @@ std::vector<isa::Hand> ProgramBuilder::choose_hands(const Bundle& bundle) {
       bytes += destination_bytes(bundle, i);
     }
     if (has_c && chosen.empty()) {
-      // To a PE that some masks have left out, C is younger.
+      // On a PE that was masked out of some bundles, C has a lower age.
       const unsigned c = hands.selector(bundle.sources[0]).value_or(0);
       if (c == code(hand) || (pes_ > 1 && c > code(hand) && c < isa::kTilesPerHand)) return false;
     }
     return hands.has_room(hand, count, bytes, bundle.sources);
   };
   while (chosen.size() < bundle.destinations.size()) {
-    isa::Hand hand = pick(favourites);
+    isa::Hand hand = pick(preferred_hands);
     for (size_t tried = 1; !takes_next(hand); ++tried) {
-      if (tried == isa::rows<isa::Hand>().size()) throw Abandoned();
+      if (tried == isa::rows<isa::Hand>().size()) throw StepAborted();
       hand = isa::rows<isa::Hand>()[(code(hand) + 1) % isa::rows<isa::Hand>().size()].id;
     }
     chosen.push_back(hand);
@@ -226,12 +226,12 @@ std::vector<isa::Hand> ProgramBuilder::choose_hands(const Bundle& bundle) {
 std::vector<Tile> ProgramBuilder::emit(Bundle bundle) {
   unsigned holders = kAllPes;
   for (const Tile& source : bundle.sources) {
-    if (!hands.selector(source)) throw Abandoned();
+    if (!hands.selector(source)) throw StepAborted();
     if (pes_ > 1) holders &= source->holders;
   }
-  if (bundle.written && (bundle.mask & ~holders) != 0) throw Abandoned();
+  if (bundle.written && (bundle.mask & ~holders) != 0) throw StepAborted();
   bundle.mask &= holders;
-  if (bundle.mask == 0) throw Abandoned();
+  if (bundle.mask == 0) throw StepAborted();
   if (intercept) intercept(bundle);
   return emit_to(bundle, choose_hands(bundle));
 }
@@ -257,7 +257,7 @@ std::vector<Tile> ProgramBuilder::emit_to(const Bundle& bundle, std::span<const 
 }
 
 void ProgramBuilder::append(std::string code) {
-  listing_.push_back({std::move(code), std::exchange(data_, {}), {}, {}, running});
+  listing_.push_back({std::move(code), std::exchange(data_, {}), {}, {}, active_pes});
 }
 
 }  // namespace pto::regress

@@ -1,5 +1,5 @@
-// Writes a legal program, one random step after another. It keeps track of the tiles and holds the
-// program's data; what a step does is in steps.hpp.
+// The state of a random program while it is generated: its tiles, data and listing, with helpers to
+// load, store and emit bundles. The steps in steps.hpp are written in terms of it.
 #pragma once
 
 #include <functional>
@@ -9,22 +9,22 @@
 #include <vector>
 
 #include "tb/regress/listing.hpp"
-#include "tb/regress/names.hpp"
 #include "tb/regress/shapes.hpp"
+#include "tb/regress/tile_state.hpp"
 #include "tb/regress/values.hpp"
 #include "tb/sim/config.hpp"
 
 namespace pto::regress {
 
-// The memory at the symbol `arena`, where loads and stores meet. It begins on a 4 KiB page.
+// The size of `arena`, the memory in which loads and stores overlap. It is aligned to 4 KiB.
 inline constexpr unsigned kArenaBytes = 20 * 1024;
 
 // Steps may write the registers from a0 up to this one; the two after it count loops.
 inline constexpr unsigned kLastScratch = 21;
 
-// A step cannot go on, since the storage is full. What it has written so far is legal.
-struct Abandoned : std::runtime_error {
-  Abandoned() : runtime_error("the step has no room for its tiles") {}
+// Thrown when tile storage is full. What the step has emitted so far is legal.
+struct StepAborted : std::runtime_error {
+  StepAborted() : runtime_error("the step has no room for its tiles") {}
 };
 
 struct Bundle {
@@ -34,9 +34,9 @@ struct Bundle {
   std::vector<unsigned> dimensions{};  // from LB0 on; 0 leaves one out
   std::vector<Tile> sources{};
   std::vector<isa::TileShape> destinations{};
-  std::vector<uint64_t> scalars{};                   // for B.IOR
-  std::string base{};                                // a symbol that is added to the first of them
-  std::vector<std::vector<uint64_t>> own_scalars{};  // by PE, if they differ
+  std::vector<uint64_t> scalars{};  // for B.IOR
+  std::string base{};               // a symbol that is added to the first of them
+  std::vector<std::vector<uint64_t>> per_pe_scalars{};  // by PE, if they differ
 
   isa::Variant variant = isa::Variant::kNone;
   std::string post{};                   // the operands of B.FPATR, if it has one
@@ -73,10 +73,10 @@ class ProgramBuilder : public Random {
   // The offset in the arena near which most accesses fall.
   unsigned focus = 0;
   // The hands that destinations go to if there is room, each as often as it is listed.
-  std::vector<isa::Hand> favourites;
+  std::vector<isa::Hand> preferred_hands;
   // The PEs that run the pieces.
-  unsigned running = kAllPes;
-  // If set, it sees every bundle before emit() does.
+  unsigned active_pes = kAllPes;
+  // If set, emit() calls it with every bundle first.
   std::function<void(const Bundle&)> intercept;
 
   Hands hands;
@@ -87,7 +87,7 @@ class ProgramBuilder : public Random {
   // The same as dimensions_of, but now and then without those that have their defaults.
   std::vector<unsigned> dimensions(const isa::TileShape& shape);
 
-  // Null if no readable tile is wanted. The newest is the likeliest, as it may still be in flight.
+  // A readable tile that satisfies `wanted`, or null. Biased to the newest, which may be in flight.
   Tile find(const std::function<bool(const TileRecord&)>& wanted);
   // A usable tile of that shape: as a rule one that exists, so that operations form chains.
   Tile operand(const isa::TileShape& shape);
@@ -98,17 +98,17 @@ class ProgramBuilder : public Random {
   // Rows may be apart, side by side, overlapping, all in one place, or in falling order.
   Rows in_arena(const isa::TileShape& shape);
 
-  // A TLOAD or a TSTORE, but for its tile.
+  // A TLOAD or a TSTORE, without its tile operand.
   Bundle transfer(isa::TileOp op, const isa::TileShape& shape, const Rows& rows);
   // Gives each of several PEs rows of its own in its arena.
-  void spread(Bundle& bundle, const isa::TileShape& shape);
+  void randomise_per_pe(Bundle& bundle, const isa::TileShape& shape);
   Tile load(const isa::TileShape& shape, const Rows& rows, bool clean = false);
   Tile load(const isa::TileShape& shape, std::span<const uint64_t> elements);
   Tile load(const isa::TileShape& shape, const Values& values);
   void store(const Tile& tile, const Rows& rows);
   void store(const Tile& tile) { store(tile, in_arena(tile->shape)); }
 
-  // Returns the Local destinations. Throws Abandoned if no hand has room for one. Of several PEs,
+  // Returns the Local destinations. Throws StepAborted if no hand has room for one. Of several PEs,
   // only those are selected that hold its sources.
   std::vector<Tile> emit(Bundle bundle);
   // Writes a bundle that need not be legal. Its sources must have names.

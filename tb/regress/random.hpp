@@ -1,5 +1,5 @@
-// The draws that random programs are made of. A seed gives the same ones with every compiler and
-// library, as long as no two of them are arguments of one call or operands of one operator.
+// The seeded random source of the generator. A seed gives the same values with every compiler and
+// library, provided that no two draws are arguments of one call or operands of one operator.
 #pragma once
 
 #include <bit>
@@ -40,7 +40,7 @@ class Random {
     return *(choices.begin() + below(choices.size()));
   }
 
-  // A row of one of the ISA's tables. Some row must be wanted.
+  // A random row of an ISA table that satisfies `wanted`. At least one must.
   template <isa::TableId Id, typename Predicate>
   const auto& row(Predicate wanted) {
     for (;;) {

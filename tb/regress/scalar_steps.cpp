@@ -1,3 +1,5 @@
+// Random scalar bundles: arithmetic, memory accesses, atomics, calls and system registers.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -86,7 +88,7 @@ class ScalarCode {
     } else if (program_.one_in(2)) {
       text_ += fmt::format("  l{}i [a0, 0], ->a1\n", "bhwd"[form.size_log2]);
     } else {
-      set(kA1, awkward_word(program_));
+      set(kA1, corner_case_word(program_));
     }
     const bool swapped = form.atomic_op == isa::AtomicOp::kConditional;
     add(draw(form.id, {{Field::kLeft, swapped ? kA1 : kA0}, {Field::kRight, swapped ? kA0 : kA1}}));
@@ -119,7 +121,7 @@ void arithmetic_step(ProgramBuilder& program) {
   };
   ScalarCode code(program);
   for (unsigned count = program.up_to(3); count > 0; --count) {
-    code.compute(program.row<Form>(computes).id, {}, [&] { return awkward_word(program); });
+    code.compute(program.row<Form>(computes).id, {}, [&] { return corner_case_word(program); });
   }
   code.finish();
 }
@@ -160,7 +162,7 @@ void atomic_step(ProgramBuilder& program) {
   add([](isa::AtomicOp op) { return op == isa::AtomicOp::kConditional; });
 }
 
-// With a tile store before it, it is the instruction that commits that.
+// The MCOPY or MSET sometimes follows a tile store, and then commits it.
 void block_step(ProgramBuilder& program) {
   const bool copies = program.one_in(2);
   const unsigned bytes = program.below(64);
@@ -190,7 +192,7 @@ void call_step(ProgramBuilder& program) {
                                        "2: FENTRY {}\n{}",
                                        frame, kScalarBundle));
   const unsigned changed = kA0 + program.below(kRa - kA0);
-  code.set(changed, awkward_word(program));
+  code.set(changed, corner_case_word(program));
   const char* const way = program.pick({"FRET.STK", "FRET.RA", "FEXIT"});
   code.finish(fmt::format("{} {}\nC.BSTART.STD RET\nC.BSTOP\n3:\n", way, frame));
 }
@@ -207,9 +209,9 @@ void system_step(ProgramBuilder& program) {
     code.add(code.draw(program.row<Form>(harmless).id));
     return code.finish();
   }
-  const auto timeless = [](const auto& row) { return !row.basic || row.name == "THREAD_ID"; };
+  const auto deterministic = [](const auto& row) { return !row.basic || row.name == "THREAD_ID"; };
   const auto& ssr = program.one_in(2) ? info(isa::ReadableSsr::kCORE_STATE)
-                                      : program.row<isa::ReadableSsr>(timeless);
+                                      : program.row<isa::ReadableSsr>(deterministic);
   const bool writes = ssr.writable && program.one_in(2);
   if (writes) code.set(kA0, program.word());
   const Form form = writes ? program.pick({Form::kSSRSET, Form::kSSRSWAP, Form::kHL_SSRSET})
@@ -219,7 +221,7 @@ void system_step(ProgramBuilder& program) {
   code.finish();
 }
 
-void stray_access_step(ProgramBuilder& program) {
+void bad_address_access_step(ProgramBuilder& program) {
   ScalarCode code(program);
   if (program.one_in(2)) {
     code.access("arena", near_focus(program), 1);
@@ -230,17 +232,15 @@ void stray_access_step(ProgramBuilder& program) {
   code.finish();
 }
 
-void stray_instruction_step(ProgramBuilder& program) {
+void arbitrary_instruction_step(ProgramBuilder& program) {
   // The action is drawn first, or nearly all would be loads and stores.
-  const Action action =
-      program
-          .row<Action>([](const auto& row) {
-            return (row.id < Action::kAdd || row.id > Action::kCompare) && row.id != Action::kJump;
-          })
-          .id;
+  const auto may_fault = [](const auto& row) {
+    return (row.id < Action::kAdd || row.id > Action::kCompare) && row.id != Action::kJump;
+  };
+  const Action action = program.row<Action>(may_fault).id;
   const Form form = program.row<Form>([&](const auto& row) { return row.action == action; }).id;
   ScalarCode code(program, program.pick<std::string_view>({kScalarBundle, "C.BSTART.SYS FALL\n"}));
-  if (program.one_in(2)) code.set(kA0, awkward_word(program));
+  if (program.one_in(2)) code.set(kA0, corner_case_word(program));
   std::vector<isa::FieldValue> given;
   if (program.one_in(2)) given = {{Field::kImm, program.below(4)}};
   code.add(code.draw(form, given));

@@ -63,7 +63,7 @@ TileShape ordinary_shape(Random& random, DataType type, unsigned largest) {
   return shape;
 }
 
-TileShape loosened(Random& random, TileShape shape) {
+TileShape with_slack(Random& random, TileShape shape) {
   const unsigned column_bits = shape.rows * element_bits(shape.type);
   while (shape.pitch != 0 && 2 * shape.pitch * column_bits <= kMostBits && random.one_in(4)) {
     shape.pitch *= 2;
@@ -91,8 +91,8 @@ TileShape any_layout(Random& random, TileShape shape) {
 
 std::string_view code_for(Random& random, Layout layout) {
   if (layout == Layout::kRowMajor && !random.one_in(4)) return {};
-  const auto leads = [&](const auto& row) { return row.to == layout && !info(row.from).cube; };
-  return random.row<isa::LayoutCode>(leads).name;
+  const auto produces = [&](const auto& row) { return row.to == layout && !info(row.from).cube; };
+  return random.row<isa::LayoutCode>(produces).name;
 }
 
 }  // namespace pto::regress

@@ -1,4 +1,4 @@
-// The shapes of tiles, worked out apart from the model, and random ones.
+// Tile shape arithmetic, independent of the model's, and random legal shapes.
 #pragma once
 
 #include <string_view>
@@ -39,12 +39,12 @@ isa::DataType type_in(Random& random, isa::TypeSet set);
 isa::TileShape ordinary_shape(Random& random, isa::DataType type, unsigned largest);
 
 // Now and then the same with a wider pitch, or a larger size.
-isa::TileShape loosened(Random& random, isa::TileShape shape);
+isa::TileShape with_slack(Random& random, isa::TileShape shape);
 
 // The same elements in any layout but a CUBE one, with more padding if that needs it.
 isa::TileShape any_layout(Random& random, isa::TileShape shape);
 
-// A word of B.DATR that leads to this layout. It is empty at times where none is needed.
+// A B.DATR layout code that produces this layout. For row-major it is usually empty.
 std::string_view code_for(Random& random, isa::Layout layout);
 
 }  // namespace pto::regress

@@ -15,7 +15,7 @@ class Shrinker {
   Trial run() {
     for (size_t before = SIZE_MAX; best_.listing.size() < before;) {
       before = best_.listing.size();
-      calm_options();
+      simplify_options();
       for (size_t width = std::bit_floor(before); width > 0; width /= 2) remove_runs(width);
     }
     return best_;
@@ -26,7 +26,7 @@ class Shrinker {
 
   // Without one of its labels, a program does not assemble; without a loop's counter, it never
   // ends.
-  bool fails_alike(const Trial& trial) const {
+  bool fails_the_same_way(const Trial& trial) const {
     try {
       if (!trial.halts()) return false;
     } catch (const InputError&) {
@@ -38,10 +38,10 @@ class Shrinker {
   }
 
   void attempt(Trial trial) {
-    if (++attempts_ <= kMostAttempts && fails_alike(trial)) best_ = std::move(trial);
+    if (++attempts_ <= kMostAttempts && fails_the_same_way(trial)) best_ = std::move(trial);
   }
 
-  void calm_options() {
+  void simplify_options() {
     using Change = void (*)(sim::Options&);
     for (const Change change : std::initializer_list<Change>{
              [](sim::Options& options) { options.reset_at = 0; },
@@ -51,9 +51,9 @@ class Shrinker {
                options.memory.bandwidth = sim::MemoryOptions().bandwidth;
              },
              [](sim::Options& options) { options.random_state = false; }}) {
-      Trial calmer = best_;
-      change(calmer.options);
-      if (calmer.flags() != best_.flags()) attempt(std::move(calmer));
+      Trial simpler = best_;
+      change(simpler.options);
+      if (simpler.flags() != best_.flags()) attempt(std::move(simpler));
     }
   }
 

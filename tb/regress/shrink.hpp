@@ -1,4 +1,4 @@
-// Makes a failing trial small.
+// Minimises a failing random program by delta debugging.
 #pragma once
 
 #include "tb/regress/trial.hpp"

@@ -1,5 +1,5 @@
-// The steps of random programs. Each writes one operation, after whatever makes its sources, and is
-// legal on the builder's configuration unless it says otherwise. Any may throw Abandoned.
+// The steps that random programs are made of. Each emits one operation and the loads of its
+// sources, legal on the builder's configuration unless stated otherwise. Any may throw StepAborted.
 #pragma once
 
 #include <optional>
@@ -8,11 +8,11 @@
 
 namespace pto::regress {
 
-// Takes a step as far as it gets.
-inline void attempt(ProgramBuilder& program, void (*step)(ProgramBuilder&)) {
+// Runs a step, and ignores StepAborted.
+inline void try_step(ProgramBuilder& program, void (*step)(ProgramBuilder&)) {
   try {
     step(program);
-  } catch (const Abandoned&) {
+  } catch (const StepAborted&) {
     return;
   }
 }
@@ -26,19 +26,19 @@ void read_shared_step(ProgramBuilder& program);
 // Writes a Shared tile's quarters in `mask`, by a TLOAD or through a Local tile.
 void write_shared(ProgramBuilder& program, SharedTile tile, const Rows& rows, unsigned mask);
 // A TSTORE over an instruction that is about to run.
-void patch_step(ProgramBuilder& program);
+void self_modify_step(ProgramBuilder& program);
 
 // Any matrix form, and then at times more products that accumulate on its result.
 void matrix_step(ProgramBuilder& program);
 
-// The operations of the streaming engine, of the arranging engine, and the two that the vector
-// unit's commit deals with alone. All need a vector unit.
+// The operations of the streaming engine and of the arranging engine, then GMOV and TPREFETCH. All
+// need a vector unit.
 std::vector<isa::TileOp> stream_operations();
 std::vector<isa::TileOp> arrange_operations();
 void stream_step(ProgramBuilder& program, isa::TileOp op);
 // An indexed transfer shares its memory with loads and stores just before or after it.
 void arrange_step(ProgramBuilder& program, isa::TileOp op);
-void peer_step(ProgramBuilder& program);
+void gmov_step(ProgramBuilder& program);
 void prefetch_step(ProgramBuilder& program);
 
 // Scalar code. It reads the queues, which fill_queues() has made readable.
@@ -52,32 +52,32 @@ void call_step(ProgramBuilder& program);
 void system_step(ProgramBuilder& program);
 
 // Only for several PEs.
-void dawdle_step(ProgramBuilder& program);     // some of them fall behind
-void contend_step(ProgramBuilder& program);    // scalar accesses and swaps of the same few words
-void hand_over_step(ProgramBuilder& program);  // tiles pass between them through memory
+void delay_step(ProgramBuilder& program);       // a delay loop of another length on each
+void contention_step(ProgramBuilder& program);  // scalar accesses and swaps of the same few words
+void handoff_step(ProgramBuilder& program);     // tiles pass between them through memory
 
-// Steps that fault, as a rule.
+// Steps that usually fault.
 
-// A collective that only some of several PEs come to.
-void desert_step(ProgramBuilder& program);
+// A collective that only some of the PEs execute.
+void skip_rendezvous_step(ProgramBuilder& program);
 
-// The operations whose sources' contents can break a rule, and arrange_step with one element
-// spoilt. It returns the rule, or nothing if the shapes that came up left no element to spoil.
+// The operations that check their sources' contents, and arrange_step with one element corrupted.
+// It returns the violated rule, or nothing if the random shapes allowed no violation.
 std::span<const isa::TileOp> checked_arrange_operations();
-std::optional<isa::Rule> spoilt_arrange_step(ProgramBuilder& program, isa::TileOp op);
+std::optional<isa::Rule> corrupt_arrange_step(ProgramBuilder& program, isa::TileOp op);
 
-// A vector operation by someone who is right most of the time. Each choice of type, shape, layout,
-// size, binding and register is wrong now and then, so many bundles break several rules at once.
-void sloppy_step(ProgramBuilder& program, isa::TileOp op);
+// Emits a vector operation in which each type, shape, layout, size, binding and register is illegal
+// with a small probability, to test fault priority.
+void semi_legal_step(ProgramBuilder& program, isa::TileOp op);
 
 // Writes the bundle with one or two things changed.
-void emit_damaged(ProgramBuilder& program, Bundle bundle);
+void emit_corrupted(ProgramBuilder& program, Bundle bundle);
 
 // A transfer or a scalar access that is misaligned, or that leaves the default memory.
-void stray_transfer_step(ProgramBuilder& program);
-void stray_access_step(ProgramBuilder& program);
+void bad_address_transfer_step(ProgramBuilder& program);
+void bad_address_access_step(ProgramBuilder& program);
 
 // Any instruction that does not jump, with any operands, in a scalar bundle.
-void stray_instruction_step(ProgramBuilder& program);
+void arbitrary_instruction_step(ProgramBuilder& program);
 
 }  // namespace pto::regress

@@ -1,5 +1,5 @@
-// The operations' shapes and types are spelt out here from the specification, not taken from the
-// table that steers the core, so that a mistake in that table shows as a fault.
+// Random bundles for the streaming engine. The legal shapes and types are written out from the
+// specification, not read from the core's table, so that a mistake in that table shows as a fault.
 #include <algorithm>
 #include <array>
 
@@ -43,7 +43,7 @@ bool contains(TileOp op, std::string_view part) {
 
 bool divides(TileOp op) { return contains(op, "DIV") || contains(op, "REM"); }
 
-// One bundle in the making. `shape_` is that of its first tile source, if it has one.
+// Builds one bundle. `shape_` is that of its first tile source, if it has one.
 class StreamStep {
  public:
   StreamStep(ProgramBuilder& program, TileOp op, Types types, unsigned most)
@@ -103,7 +103,7 @@ class StreamStep {
     retype(to);
     const auto& code = program_.row<isa::LayoutCode>(
         [&](const auto& row) { return row.from == shape_.layout && can_take(result(), row.to); });
-    attribute(code.name);
+    bundle_.add_attribute(code.name);
     result().layout = code.to;
     round();
     pad();
@@ -112,8 +112,8 @@ class StreamStep {
   void quantise() {
     bundle_.sources = {program_.operand(shape_)};
     const DataType to = op_ == kTQUANT ? program_.pick(kBytes) : DataType::kFP32;
-    attribute(isa::name(to));
-    holding(to, shape_.rows, shape_.columns, shape_.pitch);
+    bundle_.add_attribute(isa::name(to));
+    result() = fitted(to, shape_.rows, shape_.columns, shape_.pitch);
     round();
     if (program_.one_in(4)) return;
     const unsigned exponent = program_.one_in(2) ? 120 + program_.below(16) : program_.below(255);
@@ -151,9 +151,9 @@ class StreamStep {
     bundle_.sources = {program_.operand(shape_)};
     const DataType to = contains(op_, "ARG") ? DataType::kU32 : shape_.type;
     if (contains(op_, "ROW")) {
-      holding(to, shape_.rows, 1, 1);
+      result() = fitted(to, shape_.rows, 1, 1);
     } else {
-      holding(to, 1, shape_.columns, shape_.pitch);
+      result() = fitted(to, 1, shape_.columns, shape_.pitch);
     }
     pad();
   }
@@ -174,29 +174,23 @@ class StreamStep {
     return shape;
   }
 
-  void holding(DataType type, uint16_t rows, uint16_t columns, uint16_t pitch) {
-    result() = fitted(type, rows, columns, pitch);
-  }
-
   void retype(DataType type) {
-    attribute(isa::name(type));
+    bundle_.add_attribute(isa::name(type));
     result().type = type;
     result().size = size_for(capacity(shape_) * element_bits(type));
   }
 
-  void attribute(std::string_view word) { bundle_.add_attribute(word); }
-
   void pad() {
-    if (!program_.one_in(6)) attribute(program_.row<isa::Pad>().name);
+    if (!program_.one_in(6)) bundle_.add_attribute(program_.row<isa::Pad>().name);
   }
 
   void round() {
-    attribute(program_.row<isa::Rounding>().name);
-    if (op_ != kTDEQUANT && program_.one_in(2)) attribute("sat");
+    bundle_.add_attribute(program_.row<isa::Rounding>().name);
+    if (op_ != kTDEQUANT && program_.one_in(2)) bundle_.add_attribute("sat");
   }
 
   void to_predicate() {
-    attribute(program_.row<isa::Comparison>().name);
+    bundle_.add_attribute(program_.row<isa::Comparison>().name);
     bundle_.predicate_size = static_cast<uint8_t>(size_for(capacity(shape_)) + program_.one_in(2));
   }
 

@@ -1,3 +1,5 @@
+// Random loads, stores and moves of Local and Shared tiles.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,7 +30,7 @@ TileShape any_cube_shape(ProgramBuilder& program) {
                               ? program.scaled(longest)
                               : program.up_to(layout == Layout::kCUBE_M16 ? 16 : 32);
     const TileShape shape = smallest(layout, type, rows, program.scaled(longest));
-    if (shape.size <= program.largest) return loosened(program, shape);
+    if (shape.size <= program.largest) return with_slack(program, shape);
   }
 }
 
@@ -78,7 +80,7 @@ void move_to_shared(ProgramBuilder& program, const Tile& source, const SharedTil
 
 }  // namespace
 
-// A large tile with few elements costs little time, and takes the ring of storage round.
+// A large tile with few elements is quick to load, and makes the hand's ring buffer wrap sooner.
 void load_step(ProgramBuilder& program) {
   TileShape shape = any_shape(program);
   if (program.one_in(4)) shape.size = kLargestSize;
@@ -98,7 +100,7 @@ void move_step(ProgramBuilder& program) {
   program.emit(bundle);
 }
 
-void peer_step(ProgramBuilder& program) {
+void gmov_step(ProgramBuilder& program) {
   const Tile tile = program.find([](const TileRecord& each) {
     return is_ordinary(each) && !each.partial && each.holders == kAllPes &&
            element_bits(each.shape.type) <= 32;
@@ -108,7 +110,7 @@ void peer_step(ProgramBuilder& program) {
   bundle.scalars = {program.below(4)};
   if (program.pes() > 1) {
     for (unsigned pe = 0; pe < program.pes(); ++pe)
-      bundle.own_scalars.push_back({program.below(4)});
+      bundle.per_pe_scalars.push_back({program.below(4)});
     if (program.one_in(4)) bundle.mask = part_of(program, kAllPes);
   }
   program.emit(bundle);
@@ -129,7 +131,7 @@ void prefetch_step(ProgramBuilder& program) {
 void write_shared(ProgramBuilder& program, SharedTile tile, const Rows& rows, unsigned mask) {
   if (program.one_in(3)) return move_to_shared(program, program.load(tile.shape, rows), tile, mask);
   Bundle bundle = program.transfer(kTLOAD, tile.shape, rows);
-  program.spread(bundle, tile.shape);
+  program.randomise_per_pe(bundle, tile.shape);
   tile.published = true;
   bundle.written = tile;
   bundle.mask = mask;
@@ -166,7 +168,7 @@ void read_shared_step(ProgramBuilder& program) {
   bundle.shared = {tile};
   bundle.mask = whole ? kAllPes : part_of(program, tile.mask);
   if (stores) {
-    program.spread(bundle, window);
+    program.randomise_per_pe(bundle, window);
     bundle.variant = whole ? Variant::kNone : Variant::kSPART;
   } else {
     bundle.op = kTMOV;
@@ -179,7 +181,7 @@ void read_shared_step(ProgramBuilder& program) {
 }
 
 // The new instruction is a copy of one that is jumped over.
-void patch_step(ProgramBuilder& program) {
+void self_modify_step(ProgramBuilder& program) {
   const std::string fresh = program.new_label();
   const std::string stale = program.new_label();
   const TileShape shape = smallest(Layout::kRowMajor, DataType::kU16, 1, 2);
@@ -188,7 +190,7 @@ void patch_step(ProgramBuilder& program) {
                              kScalarBundle, stale, fresh, program.below(2048)));
 }
 
-void stray_transfer_step(ProgramBuilder& program) {
+void bad_address_transfer_step(ProgramBuilder& program) {
   const TileShape shape = any_shape(program);
   const auto unit = static_cast<int>(divide_up(element_bits(shape.type), 8));
   Rows rows = program.in_arena(shape);

@@ -19,7 +19,7 @@ unsigned exponent_bits(DataType type) {
 
 }  // namespace
 
-Values mild_values(Random& random, DataType type) {
+Values near_one_values(Random& random, DataType type) {
   return [&random, type]() -> uint64_t {
     const unsigned exponent = exponent_bits(type);
     if (type == DataType::kE8M0) return 120 + random.below(15);
@@ -31,7 +31,7 @@ Values mild_values(Random& random, DataType type) {
 }
 
 Values any_values(Random& random, DataType type) {
-  if (random.one_in(2)) return mild_values(random, type);
+  if (random.one_in(2)) return near_one_values(random, type);
   return [&random, type] {
     const unsigned bits = element_bits(type);
     const unsigned exponent = exponent_bits(type);
@@ -50,7 +50,7 @@ Values any_values(Random& random, DataType type) {
   };
 }
 
-uint64_t awkward_word(Random& random) {
+uint64_t corner_case_word(Random& random) {
   const uint64_t any = random.word();
   const uint64_t bit = uint64_t{1}
                        << (random.one_in(2) ? random.below(64) : random.pick({31U, 63U}));

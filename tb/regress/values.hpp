@@ -1,4 +1,4 @@
-// Random elements and words, weighted to those on which arithmetic goes wrong.
+// Random elements and register values, biased towards arithmetic corner cases.
 #pragma once
 
 #include <functional>
@@ -12,11 +12,11 @@ namespace pto::regress {
 using Values = std::function<uint64_t()>;
 
 // Legal encodings of numbers near 1, whose long sums are still finite.
-Values mild_values(Random& random, isa::DataType type);
+Values near_one_values(Random& random, isa::DataType type);
 
 // Either those, or any legal encoding and many special values.
 Values any_values(Random& random, isa::DataType type);
 
-uint64_t awkward_word(Random& random);
+uint64_t corner_case_word(Random& random);
 
 }  // namespace pto::regress

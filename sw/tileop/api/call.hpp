@@ -1,4 +1,5 @@
-// The one way into the recorder. Every operation's template checks its types and comes here.
+// The entry point of the recorder. Each operation's template checks its operand types at compile
+// time, and then calls record().
 #pragma once
 
 #include <array>
@@ -31,7 +32,7 @@ enum class RoundMode {
 
 namespace tileop {
 
-// What a call has beside its tiles.
+// A call's arguments other than tiles.
 struct Arguments {
   Site site{};
   std::array<std::optional<Value>, 2> registers{};  // in B.IOR's order, after a tensor's
@@ -45,6 +46,12 @@ using Operands = std::array<const AnyTile*, kMaxOperands>;  // by slot
 // Checks a call with all that is known by now, and adds its bundle to the current Kernel.
 void record(isa::TileOp op, const Attributes& attributes, const Operands& tiles,
             const Arguments& arguments);
+
+// TLOAD or TSTORE of a tile whose type is chosen while the kernel is built.
+inline void transfer(isa::TileOp op, const AnyTile& tile, const AnyTensor& tensor,
+                     Site site = Site::here()) {
+  record(op, {}, {&tile}, {.site = site, .tensor = &tensor});
+}
 
 // An operand that is left out.
 struct Absent {

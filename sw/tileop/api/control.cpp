@@ -1,6 +1,6 @@
 #include "sw/tileop/api/control.hpp"
 
-#include "sw/tileop/api/second_pass.hpp"
+#include "sw/tileop/api/loop_check.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
 namespace pto {
@@ -15,7 +15,7 @@ range::range(const Value& first, const Value& limit, int64_t step, Site site)
 
 range::~range() {
   Recording* recording = Recording::find();
-  if (second_pass_) tileop::end_second_pass(*recording, false);
+  if (in_loop_check_) tileop::end_loop_check(*recording, false);
   if (inside_ && recording != nullptr) recording->abandoned_loop = site_;
 }
 
@@ -42,9 +42,9 @@ void range::close() {
   if (!repeats_) return;
   Recording& recording = Recording::current();
   recording.add({.kind = Statement::kRepeat, .site = site_});
-  if (second_pass_) tileop::end_second_pass(recording, true);
-  second_pass_ = tileop::begin_second_pass(recording, recording.statements.back().partner);
-  if (second_pass_) open();
+  if (in_loop_check_) tileop::end_loop_check(recording, true);
+  in_loop_check_ = tileop::begin_loop_check(recording, recording.statements.back().partner);
+  if (in_loop_check_) open();
 }
 
 void tileop::begin_then(const Value& condition, Site site) {

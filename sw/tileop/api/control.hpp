@@ -1,4 +1,5 @@
-// Loops and conditions that the core runs. The host passes through each body once, to record it.
+// Control flow that runs on the core: loops, conditions and halt. The host executes each body once,
+// to record it.
 #pragma once
 
 #include <cstdint>
@@ -44,7 +45,7 @@ class range {
   tileop::Scalar index_;
   bool inside_ = false;
   bool repeats_ = false;  // a loop that is known to run once is only its body
-  bool second_pass_ = false;
+  bool in_loop_check_ = false;
 };
 
 namespace tileop {

@@ -1,4 +1,5 @@
-// The host's pointers to buffers. They have addresses of their own, but no memory behind them.
+// Reserves inaccessible host address ranges for a kernel's buffers, so that the kernel can do
+// pointer arithmetic on them while it is recorded.
 #pragma once
 
 #include <cstdint>

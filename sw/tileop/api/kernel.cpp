@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "sw/asm/cursor.hpp"
 #include "sw/asm/disassemble.hpp"
 #include "sw/base/error.hpp"
 #include "sw/base/exit_status.hpp"
@@ -20,9 +20,7 @@ namespace {
 using tileop::fail;
 
 bool is_identifier(std::string_view name) {
-  const auto word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::ranges::all_of(name, word);
+  return !name.empty() && !as::is_digit(name[0]) && std::ranges::all_of(name, as::is_word_char);
 }
 
 uint64_t matrix_bytes(isa::DataType type, int64_t rows, int64_t columns) {

@@ -1,10 +1,11 @@
+// The hardware parameters that a kernel is compiled for.
 #pragma once
 
 #include <cstdint>
 
 namespace pto {
 
-// The settings of the core that a kernel is built for. These are those of `default`.
+// The defaults are those of the configuration `default`.
 struct Target {
   uint32_t hand_bytes = 128 * 1024;
   uint32_t shared_bytes = 256 * 1024;

@@ -1,5 +1,5 @@
-// Tiles. A tile object is a variable of the kernel: the library gives each value that it takes a
-// hand, a size and a name.
+// The tile types. A tile object is a variable of the kernel: for each value assigned to it, the
+// lowering chooses a hand, a size and a name such as t#2.
 #pragma once
 
 #include "sw/tileop/api/element.hpp"

@@ -31,7 +31,7 @@ struct Scalar {
 
 }  // namespace tileop
 
-// A signed 64-bit integer. What can be worked out while the kernel is built, is.
+// A signed 64-bit integer. Constant expressions are folded while the kernel is recorded.
 class Value {
  public:
   Value() : Value(tileop::Scalar{}) {}
@@ -109,7 +109,7 @@ class Variable {
  private:
   Site site_;
   Value place_;
-  // The last reading serves again until an assignment, or until control may have taken another way.
+  // The last value read, reused until an assignment or a change of control-flow region.
   mutable std::optional<tileop::Scalar> reading_;
   mutable uint32_t regions_ = 0;
 };

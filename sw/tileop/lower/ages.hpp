@@ -1,3 +1,4 @@
+// Computes the age of every tile source, the n of t#n, once hands have been chosen.
 #pragma once
 
 #include <optional>
@@ -11,11 +12,12 @@ struct OutOfReach {
   uint32_t variable;
   uint32_t write;
   uint32_t statement;
-  bool paths_differ;  // otherwise newer tiles push it out
+  bool paths_differ;  // otherwise newer tiles evict it
 };
 
-// Given the destinations' hands, names every source, and adds fillers where paths would otherwise
-// disagree on a name. This is exact, so the choice of hands need not be.
-std::optional<OutOfReach> settle_ages(const Flow& flow, const Target& target);
+// Where two paths would give a tile different ages, inserts filler tiles on the shorter one.
+// Returns the first tile that cannot be named. This is exact, so the choice of hands can be a
+// heuristic.
+std::optional<OutOfReach> assign_ages(const Flow& flow, const Target& target);
 
 }  // namespace pto::tileop

@@ -1,7 +1,6 @@
 #include "sw/tileop/lower/code.hpp"
 
-#include <stdexcept>
-
+#include "sw/asm/registers.hpp"
 #include "sw/elf/link.hpp"
 
 namespace pto::tileop {
@@ -11,17 +10,10 @@ using isa::Field;
 using isa::Form;
 
 constexpr uint64_t kBufferAlignment = 64;  // a beat of the widest bus
-constexpr int64_t kPushT = 31;
-constexpr int64_t kNewestT = 24;
+constexpr int64_t kNewestT = as::kRegisters;
 constexpr unsigned kStatusRegister = 2;
 constexpr unsigned kRequestRegister = 21;
 constexpr int64_t kExitRequest = 94;
-
-isa::Instruction instruction(Form form, std::span<const isa::FieldValue> fields) {
-  const auto encoded = isa::encode(form, fields);
-  if (!encoded) throw std::logic_error(std::string(name(form)) + " cannot hold its operands");
-  return *encoded;
-}
 
 bool holds(Form form, int64_t immediate) {
   return isa::placement(form, Field::kImm)->accepts(immediate);
@@ -40,9 +32,9 @@ void Code::locate(Site site) {
   if (site.line != 0) builder_.locate(builder_.file(site.file), site.line);
 }
 
-void Code::emit(Form form, std::span<const isa::FieldValue> fields) {
-  if (info(form).action == isa::Action::kStart) open_ = false;
-  builder_.emit(instruction(form, fields));
+void Code::emit(const isa::Instruction& instruction) {
+  if (info(instruction.form).action == isa::Action::kStart) open_ = false;
+  builder_.emit(instruction);
 }
 
 void Code::open() {
@@ -52,12 +44,7 @@ void Code::open() {
 
 void Code::scalar(Form form, Fields fields) {
   open();
-  std::vector<isa::FieldValue> all(fields);
-  if (isa::placement(form, Field::kModifier) != nullptr) {
-    const bool first = info(info(form).modifiers).code0 == isa::Modifier::kNone;
-    all.push_back({Field::kModifier, first ? 0 : 3});
-  }
-  builder_.emit(instruction(form, all));
+  builder_.emit(as::make(form, fields));
 }
 
 void Code::set(unsigned to, int64_t constant) {
@@ -69,13 +56,13 @@ void Code::set(unsigned to, int64_t constant) {
   scalar(Form::kHL_LUI, {{Field::kDst, to}, {Field::kImm, static_cast<int64_t>(bits >> 32)}});
   const int64_t low = constant & UINT32_MAX;
   if (low == 0) return;
-  scalar(Form::kHL_LIU, {{Field::kDst, kPushT}, {Field::kImm, low}});
+  scalar(Form::kHL_LIU, {{Field::kDst, as::kPushT}, {Field::kImm, low}});
   scalar(Form::kOR, {{Field::kDst, to}, {Field::kLeft, to}, {Field::kRight, kNewestT}});
 }
 
 void Code::set_address(unsigned to, size_t buffer, int64_t offset) {
   open();
-  builder_.emit(instruction(Form::kHL_LIS, {{{Field::kDst, to}}}),
+  builder_.emit(as::make(Form::kHL_LIS, {{Field::kDst, to}}),
                 {builder_.value(buffers_[buffer]) + offset});
 }
 
@@ -97,7 +84,7 @@ void Code::define(as::SymbolId label) {
 }
 
 void Code::open_branch(as::SymbolId label, bool conditional) {
-  builder_.emit(instruction(conditional ? Form::kBSTART_COND : Form::kBSTART_DIRECT, {}),
+  builder_.emit(as::make(conditional ? Form::kBSTART_COND : Form::kBSTART_DIRECT),
                 {builder_.value(label)});
   open_ = true;
 }

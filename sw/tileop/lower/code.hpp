@@ -1,4 +1,4 @@
-// Instructions on their way to the assembler, grouped into bundles.
+// Emits instructions to the assembler, and opens and closes scalar bundles as needed.
 #pragma once
 
 #include <initializer_list>
@@ -18,8 +18,13 @@ class Code {
   void locate(Site site);
 
   // Exactly this instruction. One that starts a bundle ends the open scalar bundle.
-  void emit(isa::Form form, std::span<const isa::FieldValue> fields);
-  void emit(isa::Form form, Fields fields = {}) { emit(form, std::span(fields)); }
+  void emit(const isa::Instruction& instruction);
+  void emit(isa::Form form, Fields fields = {}) { emit(as::make(form, fields)); }
+
+  // B.DIM in its shortest form: LB`lb` = register `from` + `constant`.
+  void dimension(unsigned lb, unsigned from, int64_t constant) {
+    builder_.emit(as::dimension(lb, from), {{constant}});
+  }
 
   // An instruction of a scalar bundle, which is opened if none is. A right operand is unmodified.
   void scalar(isa::Form form, Fields fields);
@@ -60,6 +65,6 @@ void emit_bundle(Code& code, const Recording& recording, const Statement& statem
                  const BundleRegisters& registers);
 
 // The cheapest tile that every build can make: one byte, loaded from address 0.
-void emit_filler(Code& code, unsigned hand, int64_t mask);
+void emit_filler(Code& code, unsigned hand, unsigned mask);
 
 }  // namespace pto::tileop

@@ -68,15 +68,15 @@ class Emitter {
       if (dimension && !dimension->known()) held.dimensions[i] = registers_.hold(*dimension);
     }
     emit_bundle(code_, recording_, statement, held);
-    if (target_.pes > 1) keep_names_alike(statement);
+    if (target_.pes > 1) fill_masked_pes(statement);
   }
 
   // A PE that the mask leaves out gets no destination, so it gets a filler in its place.
-  void keep_names_alike(const Statement& statement) {
-    const int64_t left_out = kAllPes & ~int64_t{statement.bundle.attributes.mask};
-    if (left_out == 0) return;
+  void fill_masked_pes(const Statement& statement) {
+    const unsigned masked_out = kAllPes & ~unsigned{statement.bundle.attributes.mask};
+    if (masked_out == 0) return;
     for (const TileUse& made : statement.destinations) {
-      if (!recording_.tiles[made.variable].type.shared) emit_filler(code_, made.hand, left_out);
+      if (!recording_.tiles[made.variable].type.shared) emit_filler(code_, made.hand, masked_out);
     }
   }
 

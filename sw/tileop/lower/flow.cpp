@@ -43,24 +43,25 @@ Ids live_in_successors(const Flow& flow, uint32_t at) {
   return live;
 }
 
-void put(Holdings& holdings, Held held) {
-  const auto place = std::ranges::lower_bound(holdings, held.variable, {}, &Held::variable);
-  if (place != holdings.end() && place->variable == held.variable) {
-    *place = std::move(held);
+void put(LiveTiles& live_tiles, LiveTile live) {
+  const auto place = std::ranges::lower_bound(live_tiles, live.variable, {}, &LiveTile::variable);
+  if (place != live_tiles.end() && place->variable == live.variable) {
+    *place = std::move(live);
   } else {
-    holdings.insert(place, std::move(held));
+    live_tiles.insert(place, std::move(live));
   }
 }
 
-void keep_common(Holdings& holdings, const Holdings& other) {
-  std::erase_if(holdings, [&](const Held& held) { return find(other, held.variable) == nullptr; });
+void keep_common(LiveTiles& live_tiles, const LiveTiles& other) {
+  std::erase_if(live_tiles,
+                [&](const LiveTile& live) { return find(other, live.variable) == nullptr; });
 }
 
-void absorb(Holdings& holdings, const Holdings& other) {
-  for (Held& held : holdings) {
-    if (const Held* same = find(other, held.variable)) {
-      held.writes = unite(held.writes, same->writes);
-      held.bytes = std::max(held.bytes, same->bytes);
+void merge_writes(LiveTiles& live_tiles, const LiveTiles& other) {
+  for (LiveTile& live : live_tiles) {
+    if (const LiveTile* same = find(other, live.variable)) {
+      live.writes = unite(live.writes, same->writes);
+      live.bytes = std::max(live.bytes, same->bytes);
     }
   }
 }
@@ -84,27 +85,27 @@ Flow::Flow(Recording& recorded) : recording(recorded), live_after(recorded.posit
   }
 }
 
-const Held* find(const Holdings& holdings, uint32_t variable) {
-  const auto place = std::ranges::lower_bound(holdings, variable, {}, &Held::variable);
-  return place != holdings.end() && place->variable == variable ? &*place : nullptr;
+const LiveTile* find(const LiveTiles& live_tiles, uint32_t variable) {
+  const auto place = std::ranges::lower_bound(live_tiles, variable, {}, &LiveTile::variable);
+  return place != live_tiles.end() && place->variable == variable ? &*place : nullptr;
 }
 
-Holdings Walk::join(Path first, Path second) {
-  keep_common(first.holdings, second.holdings);
-  keep_common(second.holdings, first.holdings);
-  meet(first, second);
-  absorb(first.holdings, second.holdings);
-  return first.holdings;
+LiveTiles ForwardPass::join(Path first, Path second) {
+  keep_common(first.live_tiles, second.live_tiles);
+  keep_common(second.live_tiles, first.live_tiles);
+  merge(first, second);
+  merge_writes(first.live_tiles, second.live_tiles);
+  return first.live_tiles;
 }
 
-bool Walk::walk() {
+bool ForwardPass::walk() {
   const Recording& recording = flow_.recording;
-  bool news = false;
-  Holdings now;
-  std::vector<std::pair<uint32_t, Holdings>> waiting;  // the other path of each open bracket
+  bool changed = false;
+  LiveTiles now;
+  std::vector<std::pair<uint32_t, LiveTiles>> pending;  // the other path of each open bracket
   for (uint32_t at = 0; at < recording.position(); ++at) {
     const Statement& statement = recording.statements[at];
-    reach(at, now);
+    visit(at, now);
     if (statement.kind == Statement::kBundle) {
       uint32_t write = flow_.first_write[at];
       for (const TileUse& use : statement.destinations) {
@@ -113,38 +114,38 @@ bool Walk::walk() {
       }
     } else if (statement.kind == Statement::kCopy) {
       const uint32_t to = statement.destinations[0].variable;
-      if (const Held* from = find(now, statement.sources[0].variable)) {
+      if (const LiveTile* from = find(now, statement.sources[0].variable)) {
         put(now, {to, from->writes, from->age, from->bytes});
       } else {
-        std::erase_if(now, [to](const Held& held) { return held.variable == to; });
+        std::erase_if(now, [to](const LiveTile& live) { return live.variable == to; });
       }
     }
-    std::erase_if(now, [&](const Held& held) {
-      return !std::ranges::binary_search(flow_.live_after[at], held.variable);
+    std::erase_if(now, [&](const LiveTile& live) {
+      return !std::ranges::binary_search(flow_.live_after[at], live.variable);
     });
 
     if (statement.kind == Statement::kLoop) {
-      waiting.emplace_back(at, now);
-      absorb(now, from_ends_[at]);
+      pending.emplace_back(at, now);
+      merge_writes(now, back_edges_[at]);
     } else if (statement.kind == Statement::kIf) {
-      waiting.emplace_back(at, now);
+      pending.emplace_back(at, now);
     } else if (statement.kind == Statement::kElse) {
-      waiting.back().first = at;
-      std::swap(now, waiting.back().second);
+      pending.back().first = at;
+      std::swap(now, pending.back().second);
     } else if (statement.kind == Statement::kEndIf) {
-      now = join({waiting.back().first, waiting.back().second}, {at, now});
-      waiting.pop_back();
+      now = join({pending.back().first, pending.back().second}, {at, now});
+      pending.pop_back();
     } else if (statement.kind == Statement::kRepeat) {
-      auto& [loop, entry] = waiting.back();
-      Holdings carried = now;
-      Holdings both = join({loop, entry}, {at, carried});
-      news = news || carried != from_ends_[loop];
-      from_ends_[loop] = std::move(carried);
+      auto& [loop, entry] = pending.back();
+      LiveTiles carried = now;
+      LiveTiles both = join({loop, entry}, {at, carried});
+      changed = changed || carried != back_edges_[loop];
+      back_edges_[loop] = std::move(carried);
       if (recording.statements[loop].may_skip) now = std::move(both);
-      waiting.pop_back();
+      pending.pop_back();
     }
   }
-  return news;
+  return changed;
 }
 
 }  // namespace pto::tileop

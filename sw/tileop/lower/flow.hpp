@@ -1,4 +1,5 @@
-// Which tiles the variables hold at each point of a recording, on every path that leads there.
+// Dataflow analysis of a recording: which tile variables are live at each statement, and which
+// writes may reach them.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace pto::tileop {
 
-inline constexpr unsigned kTilesPerHand = 16;
+using isa::kTilesPerHand;
 
 using Ids = std::vector<uint32_t>;  // in order, each once
 
@@ -28,49 +29,49 @@ struct Flow {
   std::vector<Ids> live_after;        // the variables that are still to be read
 };
 
-struct Held {
+struct LiveTile {
   uint32_t variable = 0;
   Ids writes;  // that may have made its tile
   unsigned age = 0;
   int64_t bytes = 0;  // of the tile and the newer ones of its hand
 
-  bool operator==(const Held&) const = default;
+  bool operator==(const LiveTile&) const = default;
 };
 
-using Holdings = std::vector<Held>;  // in order of variable
+using LiveTiles = std::vector<LiveTile>;  // in order of variable
 
-const Held* find(const Holdings& holdings, uint32_t variable);
+const LiveTile* find(const LiveTiles& live_tiles, uint32_t variable);
 
-// Carries the holdings forward through the statements, and shows them to a pass.
-class Walk {
+// A forward dataflow pass over the live tiles. A subclass supplies the three transfer functions.
+class ForwardPass {
  public:
-  explicit Walk(const Flow& flow) : flow_(flow) {}
-  Walk(const Walk&) = delete;
-  Walk& operator=(const Walk&) = delete;
-  virtual ~Walk() = default;
+  explicit ForwardPass(const Flow& flow) : flow_(flow) {}
+  ForwardPass(const ForwardPass&) = delete;
+  ForwardPass& operator=(const ForwardPass&) = delete;
+  virtual ~ForwardPass() = default;
 
-  // Returns whether a loop's end has brought news for its start, so that another walk is needed.
+  // Returns whether the state on a loop's back edge changed, so that another walk is needed.
   bool walk();
 
  protected:
   struct Path {
-    uint32_t end;  // the statement at which it leaves for the meeting
-    Holdings& holdings;
+    uint32_t end;  // its last statement before the merge
+    LiveTiles& live_tiles;
   };
 
   // Before each statement has its effect.
-  virtual void reach(uint32_t at, Holdings& holdings) = 0;
-  // Before a new tile joins the holdings.
-  virtual void push(uint32_t write, Holdings& holdings) = 0;
-  // Two paths meet, with the same variables. At a loop's start, the second is from its end.
-  virtual void meet(Path first, Path second) = 0;
+  virtual void visit(uint32_t at, LiveTiles& live_tiles) = 0;
+  // Before a new tile becomes live.
+  virtual void push(uint32_t write, LiveTiles& live_tiles) = 0;
+  // Two paths merge, with the same live variables. For a loop, the second is the back edge.
+  virtual void merge(Path first, Path second) = 0;
 
   const Flow& flow_;
 
  private:
-  Holdings join(Path first, Path second);
+  LiveTiles join(Path first, Path second);
 
-  std::map<uint32_t, Holdings> from_ends_;  // by loop
+  std::map<uint32_t, LiveTiles> back_edges_;  // by loop
 };
 
 }  // namespace pto::tileop

@@ -1,6 +1,7 @@
-// Chooses hands. Writes whose tiles meet where paths join form a web, which needs one hand. The
-// webs that must outlast the most writes choose first, each taking the first hand that it does not
-// overload by an estimate; settle_ages has the last word, and a refusal leads to another attempt.
+// Allocates a hand to each tile, much as a compiler allocates registers. Writes that reach the same
+// control-flow merge form a web, which needs one hand. Webs are placed greedily by estimated depth,
+// the longest-lived first. assign_ages checks the result, and a failure reorders the webs and
+// retries.
 
 #include <fmt/format.h>
 
@@ -19,35 +20,36 @@ constexpr unsigned kNoHand = kHands;
 constexpr int64_t kNear = 12;  // writes, which is about what 16 bundles in flight have
 using HandOrder = std::array<unsigned, kHands>;
 
-// A write made while another's tile is still needed.
-struct Crossing {
+// Two writes whose live ranges overlap.
+struct Conflict {
   uint32_t other;
-  bool endless;  // it repeats in a loop that the tile must outlast
+  bool unbounded;  // the newer one repeats in a loop through which the older stays live
 };
 
-class Survey final : public Walk {
+class Interference final : public ForwardPass {
  public:
-  explicit Survey(const Flow& flow)
-      : Walk(flow),
+  explicit Interference(const Flow& flow)
+      : ForwardPass(flow),
         webs(flow.writes.size()),
-        outlasted(flow.writes.size()),
-        buried(flow.writes.size()),
+        newer_writes(flow.writes.size()),
+        older_writes(flow.writes.size()),
         accumulator(flow.writes.size()),
         matrix_operand(flow.writes.size()) {
     while (walk()) {
     }
-    settled_ = true;
+    converged_ = true;
     walk();
   }
 
   Partition webs;
-  std::vector<std::vector<Crossing>> outlasted;  // the writes made while each one's tile is needed
-  std::vector<std::vector<Crossing>> buried;     // the reverse
+  std::vector<std::vector<Conflict>>
+      newer_writes;  // the writes made while each one's tile is needed
+  std::vector<std::vector<Conflict>> older_writes;  // the reverse
   std::vector<bool> accumulator;
   std::vector<bool> matrix_operand;
 
  private:
-  void reach(uint32_t at, Holdings& holdings) override {
+  void visit(uint32_t at, LiveTiles& live_tiles) override {
     const Recording& recording = flow_.recording;
     const Statement& statement = recording.statements[at];
     if (statement.kind != Statement::kBundle) return;
@@ -56,9 +58,9 @@ class Survey final : public Walk {
         fail(statement.site, fmt::format("{} reads {}, {}", name(statement.bundle.op),
                                          recording.describe(source.variable), cause));
       };
-      const Held* held = find(holdings, source.variable);
-      if (held == nullptr) refuse("which is not written on every path that leads here");
-      for (const uint32_t write : held->writes) {
+      const LiveTile* live = find(live_tiles, source.variable);
+      if (live == nullptr) refuse("which is not written on every path that leads here");
+      for (const uint32_t write : live->writes) {
         if (flow_.writes[write].use->predicate != source.predicate) {
           refuse(source.predicate
                      ? "as a mask, but only TCMP and TCMPS make masks"
@@ -70,32 +72,32 @@ class Survey final : public Walk {
     }
   }
 
-  void push(uint32_t write, Holdings& holdings) override {
-    if (!settled_) return;
+  void push(uint32_t write, LiveTiles& live_tiles) override {
+    if (!converged_) return;
     const auto& statements = flow_.recording.statements;
     Ids older;
-    for (const Held& held : holdings)
-      older.insert(older.end(), held.writes.begin(), held.writes.end());
+    for (const LiveTile& live : live_tiles)
+      older.insert(older.end(), live.writes.begin(), live.writes.end());
     std::ranges::sort(older);
     older.erase(std::unique(older.begin(), older.end()), older.end());
     for (const uint32_t other : older) {
-      bool endless = false;
+      bool unbounded = false;
       uint32_t loop = statements[flow_.writes[write].statement].loop;
       for (; loop != 0; loop = statements[loop - 1].loop) {
-        endless = endless || std::ranges::binary_search(invariant_[loop - 1], other);
+        unbounded = unbounded || std::ranges::binary_search(invariant_[loop - 1], other);
       }
-      endless = endless && webs.find(other) != webs.find(write);
-      outlasted[other].push_back({write, endless});
-      buried[write].push_back({other, endless});
+      unbounded = unbounded && webs.find(other) != webs.find(write);
+      newer_writes[other].push_back({write, unbounded});
+      older_writes[write].push_back({other, unbounded});
     }
   }
 
-  void meet(Path first, Path second) override {
+  void merge(Path first, Path second) override {
     const bool loop = flow_.recording.statements[first.end].kind == Statement::kLoop;
     Ids invariant;
-    for (size_t i = 0; i < first.holdings.size(); ++i) {
-      const Ids& entering = first.holdings[i].writes;
-      for (const uint32_t write : second.holdings[i].writes) {
+    for (size_t i = 0; i < first.live_tiles.size(); ++i) {
+      const Ids& entering = first.live_tiles[i].writes;
+      for (const uint32_t write : second.live_tiles[i].writes) {
         webs.join(entering[0], write);
         const uint32_t at = flow_.writes[write].statement;
         if (loop && (at < first.end || at > second.end)) invariant.push_back(write);
@@ -105,7 +107,7 @@ class Survey final : public Walk {
     if (loop) invariant_[first.end] = std::move(invariant);
   }
 
-  bool settled_ = false;
+  bool converged_ = false;
   std::map<uint32_t, Ids> invariant_;  // the writes from outside each loop that reach its end
 };
 
@@ -113,16 +115,17 @@ struct Web {
   Ids writes;
   uint64_t demand = 0;
   std::optional<HandOrder> spread;  // of the CUBE's tiles; the others go where there is most room
-  std::bitset<kHands> barred;
+  std::bitset<kHands> forbidden;
   std::bitset<kHands> tried;
 };
 
-class Chooser {
+class HandAllocator {
  public:
-  Chooser(const Flow& flow, const Target& target) : flow_(flow), target_(target), survey_(flow) {
+  HandAllocator(const Flow& flow, const Target& target)
+      : flow_(flow), target_(target), interference_(flow) {
     std::vector<Web> by_leader(flow.writes.size());
     for (uint32_t write = 0; write < flow.writes.size(); ++write) {
-      if (!type_of(write).shared) add(by_leader[survey_.webs.find(write)], write);
+      if (!type_of(write).shared) add(by_leader[interference_.webs.find(write)], write);
     }
     for (Web& web : by_leader) {
       if (!web.writes.empty()) webs_.push_back(std::move(web));
@@ -143,7 +146,7 @@ class Chooser {
       unsigned best = 0;
       int64_t least = INT64_MAX;
       for (const unsigned hand : spread ? preference(web) : HandOrder{0, 1, 2, 3}) {
-        if (web.barred[hand] || web.tried[hand] || least == 0) continue;
+        if (web.forbidden[hand] || web.tried[hand] || least == 0) continue;
         const int64_t overload = place(web, hand);
         remove(web);
         if (overload < least) std::tie(best, least) = std::pair(hand, overload);
@@ -153,13 +156,13 @@ class Chooser {
     }
   }
 
-  // Makes the web of a write avoid its present hand, and choose earlier.
-  void reconsider(uint32_t write) {
+  // Makes the web of a write avoid its present hand, and be placed first.
+  void retry_earlier(uint32_t write) {
     const auto web = std::ranges::find_if(webs_, [write](const Web& candidate) {
       return std::ranges::binary_search(candidate.writes, write);
     });
     web->tried.set(flow_.writes[write].use->hand);
-    if ((web->tried | web->barred).all()) web->tried.reset();
+    if ((web->tried | web->forbidden).all()) web->tried.reset();
     std::rotate(webs_.begin(), web, web + 1);
   }
 
@@ -175,24 +178,24 @@ class Chooser {
   }
 
   void add(Web& web, uint32_t write) const {
-    constexpr uint64_t kEndless = uint64_t{1} << 32;
+    constexpr uint64_t kUnbounded = uint64_t{1} << 32;
     const bool first = web.writes.empty();
     web.writes.push_back(write);
-    for (const Crossing& crossing : survey_.outlasted[write]) {
-      web.demand += crossing.endless ? kEndless : 1;
+    for (const Conflict& conflict : interference_.newer_writes[write]) {
+      web.demand += conflict.unbounded ? kUnbounded : 1;
     }
     const isa::Layout layout = type_of(write).layout;
     const bool product =
         is_matrix(flow_.recording.statements[flow_.writes[write].statement].bundle.op);
     // Only a C in hand T can have a selector that equals the code of D's hand.
-    if (survey_.accumulator[write]) web.barred.set(code(isa::Hand::kT));
-    if (survey_.accumulator[write] || (product && info(layout).cube)) {
+    if (interference_.accumulator[write]) web.forbidden.set(code(isa::Hand::kT));
+    if (interference_.accumulator[write] || (product && info(layout).cube)) {
       web.spread = HandOrder{2, 3, 1, 0};
     } else if (!first) {
       return;
     } else if (info(layout).cube) {
       web.spread = layout == isa::Layout::kCUBE_N8 ? HandOrder{1, 3, 0, 2} : HandOrder{0, 3, 1, 2};
-    } else if (product || survey_.matrix_operand[write]) {
+    } else if (product || interference_.matrix_operand[write]) {
       web.spread = HandOrder{3, 0, 1, 2};
     }
   }
@@ -201,16 +204,16 @@ class Chooser {
   // each other should go to different ones.
   [[nodiscard]] HandOrder preference(const Web& web) const {
     if (web.spread) return *web.spread;
-    std::array<int64_t, kHands + 1> crowd{};
+    std::array<int64_t, kHands + 1> pressure{};
     for (const int64_t write : web.writes) {
       const int64_t end = std::min(write + kNear, std::ssize(likely_));
       for (int64_t other = std::max<int64_t>(write - kNear, 0); other < end; ++other) {
         const auto at = static_cast<uint32_t>(other);
-        crowd[likely_[at]] += use(at).bytes * (kNear - std::abs(other - write));
+        pressure[likely_[at]] += use(at).bytes * (kNear - std::abs(other - write));
       }
     }
     HandOrder order{0, 1, 2, 3};
-    std::ranges::stable_sort(order, {}, [&](unsigned hand) { return crowd[hand]; });
+    std::ranges::stable_sort(order, {}, [&](unsigned hand) { return pressure[hand]; });
     return order;
   }
 
@@ -222,19 +225,20 @@ class Chooser {
         {int64_t{0}, load.tiles - (kTilesPerHand - 1), divide_up(bytes, kMaxTileBytes)});
   }
 
-  // Adds or takes away what a write and its hand's other writes do to each other.
+  // Adds or subtracts the depth that a write and the others in its hand add to each other.
   int64_t account(uint32_t write, int sign) {
     int64_t overload = 0;
-    const auto bury = [&](uint32_t older, uint32_t newer, bool endless) {
+    const auto add_depth = [&](uint32_t older, uint32_t newer, bool unbounded) {
       if (use(older).hand != use(newer).hand) return;
       overload -= excess(older);
-      loads_[older].tiles += sign * (endless ? int64_t{kMaxStatements} : 1);
+      loads_[older].tiles += sign * (unbounded ? int64_t{kMaxStatements} : 1);
       loads_[older].bytes += sign * use(newer).bytes;
       overload += excess(older);
     };
-    for (const auto& [other, endless] : survey_.buried[write]) bury(other, write, endless);
-    for (const auto& [other, endless] : survey_.outlasted[write]) {
-      if (other != write) bury(write, other, endless);
+    for (const auto& [other, unbounded] : interference_.older_writes[write])
+      add_depth(other, write, unbounded);
+    for (const auto& [other, unbounded] : interference_.newer_writes[write]) {
+      if (other != write) add_depth(write, other, unbounded);
     }
     return overload;
   }
@@ -257,7 +261,7 @@ class Chooser {
 
   const Flow& flow_;
   const Target& target_;
-  Survey survey_;
+  Interference interference_;
   std::vector<Web> webs_;
   std::vector<Load> loads_;       // what is pushed on each write's tile
   std::vector<unsigned> likely_;  // each write's hand, or the one that it will ask for
@@ -265,21 +269,21 @@ class Chooser {
 
 std::optional<OutOfReach> try_hands(Recording& recording, const Target& target) {
   const Flow flow(recording);
-  Chooser chooser(flow, target);
+  HandAllocator allocator(flow, target);
   std::optional<OutOfReach> first;
   for (unsigned attempt = 0; attempt < kAttempts; ++attempt) {
-    chooser.choose(attempt % 2 == 0);
-    const auto lost = settle_ages(flow, target);
-    if (!lost) return std::nullopt;
+    allocator.choose(attempt % 2 == 0);
+    const auto unreachable = assign_ages(flow, target);
+    if (!unreachable) return std::nullopt;
     if (attempt == 0) continue;
-    if (!first) first = lost;
-    chooser.reconsider(lost->write);
+    if (!first) first = unreachable;
+    allocator.retry_earlier(unreachable->write);
   }
   return first;
 }
 
-// A copy only gives a tile a second name, which some paths cannot follow. This makes a TMOV of each
-// that TMOV can do, and returns whether there was any.
+// A copy is only an alias, which may have no consistent age on all paths. Replaces copies by TMOV
+// where that is legal, and returns whether there was any.
 bool move_copies(Recording& recording) {
   Partition copies(recording.tiles.size());
   for (const Statement& statement : recording.statements) {

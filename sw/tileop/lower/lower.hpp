@@ -1,4 +1,5 @@
-// The passes from a recording to an object. Each may throw an InputError that names a tile.
+// The compiler passes that turn a recording into an object. Each may throw an InputError that names
+// a tile.
 #pragma once
 
 #include "sw/elf/object.hpp"

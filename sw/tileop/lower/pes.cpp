@@ -1,4 +1,4 @@
-// Whether a kernel is right only on as many PEs as it was built for.
+// Decides whether a kernel is correct only on the number of PEs that it was built for.
 
 #include <algorithm>
 #include <map>
@@ -70,20 +70,20 @@ bool only_first_pe_writes(const Recording& recording, const Target& target) {
 
 unsigned required_pes(const Recording& recording, const Target& target) {
   const auto shared = [&](const TileUse& use) { return recording.tiles[use.variable].type.shared; };
-  bool tells_pes_apart = false;
+  bool reads_thread_id = false;
   bool has_collective = false;
   for (const Statement& statement : recording.statements) {
     // A PE that a mask leaves out gets no Local tile, so the later names suit only one kind of
     // core.
     const bool makes_local = !std::ranges::all_of(statement.destinations, shared);
     if (makes_local && statement.bundle.attributes.mask != kAllPes) return target.pes;
-    tells_pes_apart = tells_pes_apart || statement.kind == Statement::kThreadId;
+    reads_thread_id = reads_thread_id || statement.kind == Statement::kThreadId;
     has_collective = has_collective || statement.bundle.op == isa::TileOp::kGMOV ||
                      std::ranges::any_of(statement.destinations, shared);
   }
-  if (target.pes == 1) return !tells_pes_apart && races_with_itself(recording, target) ? 1 : 0;
+  if (target.pes == 1) return !reads_thread_id && races_with_itself(recording, target) ? 1 : 0;
   const bool divides_work =
-      tells_pes_apart && (has_collective || !only_first_pe_writes(recording, target));
+      reads_thread_id && (has_collective || !only_first_pe_writes(recording, target));
   return divides_work ? target.pes : 0;
 }
 

@@ -153,20 +153,22 @@ class Lowering {
   }
 
   // Nothing where the defaults serve.
-  [[nodiscard]] std::optional<DataAttributes> data_attributes() const {
+  [[nodiscard]] std::optional<as::DataAttributes> data_attributes() const {
     const Attributes& attributes = call_.attributes;
     const TileType& first = call_.operands[0];
     const bool numeric = attributes.rounding != isa::Rounding::kRNONE || attributes.saturate;
+    as::DataAttributes data{.comparison = attributes.comparison,
+                            .rounding = attributes.rounding,
+                            .saturate = attributes.saturate};
     if (is_matrix(call_.op)) {
-      const isa::DataType b = call_.operands[kSlotB].element;
-      if (b == call_.type() && !numeric) return std::nullopt;
-      return DataAttributes{b};
+      data.type = call_.operands[kSlotB].element;
+      return data.type != call_.type() || numeric ? std::optional(data) : std::nullopt;
     }
     if (call_.op == TileOp::kTHISTOGRAM) {
-      return DataAttributes{.type = first.element, .pad = static_cast<isa::Pad>(attributes.byte)};
+      return as::DataAttributes{.type = first.element,
+                                .pad = static_cast<isa::Pad>(attributes.byte)};
     }
 
-    DataAttributes data;
     const unsigned allowed = info(call_.op).datr;
     if ((allowed & kTakesType) != 0 && first.element != call_.type()) data.type = first.element;
     const isa::Layout plain = isa::Layout::kRowMajor;

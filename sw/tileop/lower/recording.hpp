@@ -1,4 +1,5 @@
-// A kernel as it was recorded: the one form that every pass of the lowering reads and annotates.
+// The intermediate representation of a kernel: the list of statements that the API records, and
+// that each pass of the lowering reads and annotates.
 #pragma once
 
 #include <array>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "sw/asm/instructions.hpp"
 #include "sw/elf/declaration.hpp"
 #include "sw/tileop/lower/expressions.hpp"
 #include "sw/tileop/schema/signature.hpp"
@@ -43,10 +45,10 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
-// What the forked copy that records a loop again needs to know.
-struct SecondPass {
+// The state of the forked child in api/loop_check.hpp.
+struct LoopCheck {
   uint32_t loop;     // of the first pass
-  uint32_t* result;  // shared with the original: the statement that differs, or 0
+  uint32_t* result;  // shared with the parent: the statement that differs, or 0
 };
 
 struct TileVariable {
@@ -55,7 +57,7 @@ struct TileVariable {
   Scalar columns;
   Site site;
   uint32_t declared = 0;    // before this statement
-  int64_t exact_pitch = 0;  // the physical columns that some operation insists on
+  int64_t exact_pitch = 0;  // the physical columns that some operation requires
 
   // From choose_sizes and number_shared_tiles
   int64_t pitch = 0;
@@ -88,16 +90,10 @@ struct TileUse {
   unsigned age = 0;   // of a source: 0 for the newest tile of its hand
 };
 
-struct DataAttributes {
-  isa::DataType type = isa::DataType::kNone;
-  isa::LayoutCode layout = isa::LayoutCode::kNORM;
-  isa::Pad pad = isa::Pad::kZero;
-};
-
 struct Bundle {
   isa::TileOp op = isa::TileOp::kNone;
   Attributes attributes{};
-  std::optional<DataAttributes> data{};
+  std::optional<as::DataAttributes> data{};
   bool row_max = false;
   bool row_max_init = false;
   std::array<std::optional<Scalar>, 3> dimensions{};
@@ -192,7 +188,7 @@ class Recording {
   std::vector<Statement> statements;
   std::optional<Site> abandoned_loop;
   std::set<uint64_t> checked_loops;  // by hash_of_sites
-  std::optional<SecondPass> second_pass;
+  std::optional<LoopCheck> loop_check;
 
  private:
   struct Open {

@@ -117,9 +117,9 @@ std::optional<unsigned> Registers::nearest(Scalar value) const {
   return best;
 }
 
-// The least recently used register, but a loop's resident only if there is no other.
+// Evicts the least recently used register, but a loop's resident only if there is no other.
 unsigned Registers::claim(std::optional<unsigned> target) {
-  const auto worth = [this](unsigned index) {
+  const auto eviction_cost = [this](unsigned index) {
     const auto& value = contents_[index];
     const bool resident = value && !loops_.empty() && loops_.back().residents[index] == value;
     return std::tuple(value.has_value(), resident, value ? touched_[index] : 0);
@@ -127,7 +127,7 @@ unsigned Registers::claim(std::optional<unsigned> target) {
   std::optional<unsigned> best = target;
   for (unsigned index = kFirstRegister; index < kCount && !target; ++index) {
     if (holds_[index] != 0 || is_root(index)) continue;
-    if (!best || worth(index) < worth(*best)) best = index;
+    if (!best || eviction_cost(index) < eviction_cost(*best)) best = index;
   }
   if (!best) {
     fail(recording_.statements[now_].site,

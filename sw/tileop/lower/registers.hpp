@@ -1,9 +1,8 @@
-// The general registers, as a cache of the recording's expressions.
+// Allocates the scalar registers, as a cache of the recording's expressions.
 //
-// A root has a register for as long as it is needed. Anything else can be computed again from the
-// roots, so it is dropped when room runs out and nothing is ever spilled to memory. A loop keeps
-// some values resident: each is ready at the top of every iteration, unchanged or advanced by one
-// addition.
+// A root keeps its register while it is live. Any other value can be recomputed from the roots, so
+// it is evicted when registers run out, and nothing is spilled to memory. A loop keeps some values
+// resident: loop invariants, and induction variables that one addition advances.
 #pragma once
 
 #include <array>

@@ -27,16 +27,16 @@ Edges nested(const Recording& recording, Partition& sets, bool outwards) {
   return edges;
 }
 
-// Passes values along the edges until none `beats` the one that it leads to.
+// Propagates values along the edges until none `dominates` its successor.
 template <typename T>
-void spread(std::vector<T>& values, const Edges& edges, auto beats) {
+void propagate(std::vector<T>& values, const Edges& edges, auto dominates) {
   std::vector<uint32_t> pending(values.size());
   std::iota(pending.begin(), pending.end(), 0U);
   while (!pending.empty()) {
     const uint32_t from = pending.back();
     pending.pop_back();
     for (const uint32_t to : edges[from]) {
-      if (!beats(values[from], values[to])) continue;
+      if (!dominates(values[from], values[to])) continue;
       values[to] = values[from];
       pending.push_back(to);
     }
@@ -60,10 +60,10 @@ void choose_pitches(Recording& recording) {
     pitches[set] = std::max({pitches[set], power_of_two(tiles[i].type.columns), exact});
     if (exact != 0 && exact < limits[set].pitch) limits[set] = {exact, i};
   }
-  spread(limits, nested(recording, sets, false),
-         [](const Limit& a, const Limit& b) { return a.pitch < b.pitch; });
+  propagate(limits, nested(recording, sets, false),
+            [](const Limit& a, const Limit& b) { return a.pitch < b.pitch; });
   for (uint32_t i = 0; i < tiles.size(); ++i) pitches[i] = std::min(pitches[i], limits[i].pitch);
-  spread(pitches, nested(recording, sets, true), std::greater{});
+  propagate(pitches, nested(recording, sets, true), std::greater{});
 
   for (uint32_t i = 0; i < tiles.size(); ++i) {
     TileVariable& tile = tiles[i];
@@ -103,7 +103,7 @@ void choose_sizes(Recording& recording) {
   for (uint32_t i = 0; i < tiles.size(); ++i) {
     units[sets.find(i)] = std::max(units[sets.find(i)], least_units(tiles[i]));
   }
-  spread(units, nested(recording, sets, true), std::greater{});
+  propagate(units, nested(recording, sets, true), std::greater{});
   for (Statement& statement : recording.statements) {
     if (statement.kind != Statement::kBundle) continue;
     for (TileUse& use : statement.destinations) {
@@ -123,51 +123,51 @@ void choose_sizes(Recording& recording) {
 }
 
 uint64_t number_shared_tiles(Recording& recording, const Target& target) {
-  struct Life {
+  struct LiveRange {
     uint32_t variable = 0;
     std::optional<uint32_t> last{};
     bool whole = true;  // of a known shape, and never written in part
   };
   auto& tiles = recording.tiles;
-  std::vector<Life> lives(tiles.size());
+  std::vector<LiveRange> live_ranges(tiles.size());
   for (uint32_t at = 0; at < recording.position(); ++at) {
     const Statement& statement = recording.statements[at];
     for (const auto* uses : {&statement.sources, &statement.destinations}) {
       for (const TileUse& use : *uses) {
         const TileVariable& tile = tiles[use.variable];
         if (!tile.type.shared) continue;
-        Life& life = lives[use.variable];
-        life = {use.variable,
-                std::max(life.last.value_or(0), recording.needed_until(tile.declared, at)),
-                life.whole && statement.bundle.attributes.mask == kAllPes && tile.rows.known() &&
+        LiveRange& live = live_ranges[use.variable];
+        live = {use.variable,
+                std::max(live.last.value_or(0), recording.needed_until(tile.declared, at)),
+                live.whole && statement.bundle.attributes.mask == kAllPes && tile.rows.known() &&
                     tile.columns.known()};
       }
     }
   }
 
-  std::vector<Life> owners;  // by id
+  std::vector<LiveRange> owners;  // by id
   int64_t pool = 0;
-  for (const Life& life : lives) {
-    if (!life.last) continue;
-    TileVariable& tile = tiles[life.variable];
-    const auto free = std::ranges::find_if(owners, [&](const Life& owner) {
+  for (const LiveRange& live : live_ranges) {
+    if (!live.last) continue;
+    TileVariable& tile = tiles[live.variable];
+    const auto free = std::ranges::find_if(owners, [&](const LiveRange& owner) {
       const TileVariable& old = tiles[owner.variable];
-      return owner.whole && life.whole && *owner.last < tile.declared && old.rows == tile.rows &&
+      return owner.whole && live.whole && *owner.last < tile.declared && old.rows == tile.rows &&
              old.columns == tile.columns && old.type.element == tile.type.element &&
              old.pitch == tile.pitch && old.bytes == tile.bytes;
     });
     tile.shared_id = static_cast<unsigned>(free - owners.begin());
     if (free != owners.end()) {
-      *free = life;
+      *free = live;
       continue;
     }
-    owners.push_back(life);
+    owners.push_back(live);
     pool += tile.bytes;
     if (pool > target.shared_bytes || owners.size() > kSharedIds) {
       fail(tile.site,
            fmt::format("there is no room for {}: the target has {} Shared ids and {} "
                        "bytes for them, and an id keeps its first shape",
-                       recording.describe(life.variable), kSharedIds, target.shared_bytes));
+                       recording.describe(live.variable), kSharedIds, target.shared_bytes));
     }
   }
   return static_cast<uint64_t>(pool);

@@ -120,11 +120,11 @@ std::optional<std::vector<uint64_t>> shape_of(const Buffer& buffer,
   if (views.empty()) return std::nullopt;
   const View& view = views.front();
   const auto bytes = static_cast<int64_t>(buffer.bytes);
-  const auto plural = [&](Scalar extent) {
+  const auto above_one = [&](Scalar extent) {
     return extent.known() && extent.constant > 1 && extent.constant <= bytes;
   };
   if (std::ranges::count(views, view) != std::ssize(views) || view.address != Scalar{buffer.node} ||
-      view.type != buffer.declared.type || !plural(view.rows) || !plural(view.columns)) {
+      view.type != buffer.declared.type || !above_one(view.rows) || !above_one(view.columns)) {
     return std::nullopt;
   }
   const int64_t row_bytes = divide_up(view.columns.constant * element_bits(view.type), 8);

@@ -1,4 +1,4 @@
-// The checks of a call that need its arguments, and so wait until it is recorded.
+// Range checks of a call's scalar arguments. Types are checked at compile time, in schema/.
 #pragma once
 
 #include <optional>

@@ -8,7 +8,6 @@
 #include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
 #include "sw/base/file_plan.hpp"
-#include "tb/verify/bench/plot.hpp"
 #include "tb/verify/bench/simulation.hpp"
 #include "tb/verify/bench/utilisation.hpp"
 

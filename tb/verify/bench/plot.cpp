@@ -1,5 +1,3 @@
-#include "tb/verify/bench/plot.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>

@@ -14,8 +14,8 @@
 namespace pto::bench {
 namespace {
 
-// What is compared takes turns, and the best of these rounds counts, so that a busy spell of the
-// host does not fall on one side alone.
+// Compared measurements are interleaved and the best round counts, so that load on the host does
+// not bias one side.
 constexpr int kRounds = 3;
 
 const sim::Config& config() { return sim::built_config("default"); }

@@ -1,5 +1,5 @@
-// What a piece of work costs the host. Times are processor time, so other programs disturb them
-// less than they would the wall clock.
+// Measures the CPU time and peak memory of a function. CPU time varies less with the host's load
+// than wall time does.
 #pragma once
 
 #include <sys/resource.h>

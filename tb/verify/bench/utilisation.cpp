@@ -97,7 +97,7 @@ Figure stream(const sim::Config& config, bool stores) {
   return std::ranges::min(figures, {}, &Figure::value);
 }
 
-// Each token meets each other twice, in Q K^T and in the product with V.
+// There are two products for each pair of tokens: Q K^T, and the product with V.
 Figure attention(const sim::Config& config, int64_t tokens) {
   sim::Program program = attention_program(config, {.queries = tokens, .keys = tokens});
   const double useful =

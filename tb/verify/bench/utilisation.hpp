@@ -18,4 +18,7 @@ Figure utilisation(const sim::Config& config, const kernels::Matmul& problem,
 
 std::vector<Figure> utilisation_table(const sim::Config& config);
 
+// Measures square FP16 matmuls from 16 to 512, and draws their utilisation as SVG.
+std::string utilisation_plot(const sim::Config& config);
+
 }  // namespace pto::bench

@@ -1,5 +1,10 @@
-// The pins of a simulated board.
+// The pin-level interface of a simulated board, and its two implementations: RTL and netlist.
 #pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
 
 namespace pto::rig {
 
@@ -26,5 +31,12 @@ class Device {
   // How many of them a bit lasts at the host's baud rate.
   [[nodiscard]] virtual double bit_cycles() const = 0;
 };
+
+// The RTL of the ULX3S's top level. Registers and RAMs start with contents that the seed chooses.
+std::unique_ptr<Device> make_verilated_board(uint64_t seed);
+
+// The same from the flat netlist of ECP5 cells that Yosys writes as JSON. Anything that cannot be
+// simulated exactly is an InputError, which begins with `file_name`.
+std::unique_ptr<Device> make_netlist_board(std::string_view text, const std::string& file_name);
 
 }  // namespace pto::rig

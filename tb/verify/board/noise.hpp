@@ -1,4 +1,4 @@
-// A line that loses and damages bytes.
+// Fault injection for the serial line: drops and corrupts bytes at random.
 #pragma once
 
 #include <random>
@@ -7,7 +7,7 @@
 
 namespace pto::rig {
 
-// Which bytes of a stream suffer depends only on the seed.
+// Which bytes are affected depends only on the seed.
 class Noise {
  public:
   // Each is the chance for one byte.

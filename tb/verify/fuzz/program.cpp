@@ -1,35 +1,25 @@
 #include "tb/verify/fuzz/program.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "sw/asm/assemble.hpp"
 #include "sw/asm/program.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/output.hpp"
 #include "sw/elf/raw.hpp"
 #include "tb/verify/fuzz/target.hpp"
 
 namespace pto::fuzz {
 namespace {
 
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "pto-fuzz-XXXXXX";
-    require(mkdtemp(pattern.data()) != nullptr, "a scratch folder can be made", pattern);
-    path = pattern;
+struct IncludeFolder : ScratchFolder {
+  IncludeFolder() : ScratchFolder(std::filesystem::temp_directory_path(), "the fuzzer's folder") {
     for (const std::string_view folder : {"sw/kernels", "tb/tests/rtl/rules/cases"}) {
-      for (const auto& file : files_in(folder, ".inc")) std::filesystem::copy(file, path);
+      for (const auto& file : files_in(folder, ".inc")) std::filesystem::copy(file, path());
     }
-    write_file(path / "self.s", ".include \"self.s\"");
-    write_file(path / "w.bin", {"\1\0\3\4", 4});
+    write_file(path() / "self.s", ".include \"self.s\"");
+    write_file(path() / "w.bin", {"\1\0\3\4", 4});
   }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-
-  std::filesystem::path path;
 };
 
 // What the simulator and the debugging tools rely on.
@@ -66,8 +56,8 @@ bool is_small(const elf::Image& image) {
 }
 
 elf::Object assemble_confined(std::string_view text, bool small) {
-  static const ScratchFolder kScratch;
-  as::Options options{{kScratch.path}, {}, kScratch.path};
+  static const IncludeFolder kIncludes;
+  as::Options options{{kIncludes.path()}, {}, kIncludes.path()};
   if (small) options.max_bytes = kSmallBytes;
   return as::assemble(std::string(text), "input.s", options);
 }

@@ -9,8 +9,8 @@
 namespace pto::fuzz {
 namespace {
 
-// The manual's rules, apart from the parser. A frame's plain bytes are without flags, escapes or
-// CRC.
+// A reference for the framing, independent of the parser. A frame's plain bytes are without flags,
+// escapes or CRC.
 
 constexpr char kFlag = 0x7e;
 constexpr char kEscape = 0x7d;

@@ -1,4 +1,4 @@
-// What is fuzzed. libFuzzer (make fuzz) and the seeded tests (make test) run the same targets.
+// The fuzz targets. libFuzzer (make fuzz) and the seeded tests (make test) run the same ones.
 #pragma once
 
 #include <filesystem>
@@ -23,7 +23,7 @@ struct Target {
   // Returns whether the parser accepted the input. Any exception is a finding.
   bool (*check)(std::string_view input);
   Strings (*seeds)();
-  Strings (*words)();  // worth putting into an input
+  Strings (*words)();  // the fuzzer's dictionary
 };
 
 Target assembly_target();

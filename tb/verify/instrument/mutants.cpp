@@ -70,13 +70,13 @@ class Finder {
   }
 
  private:
-  void enter(Mutant::Host host, Range whole) {
-    host_ = host;
+  void enter(Mutant::Context context, Range whole) {
+    context_ = context;
     whole_ = whole;
   }
 
   void add(Range part, std::string_view replacement) {
-    Mutant mutant{&file_, host_, whole_, part, std::string(replacement), ""};
+    Mutant mutant{&file_, context_, whole_, part, std::string(replacement), ""};
     const std::string change = source_.spell(whole_) + " to " + mutant.changed_text();
     std::string tokens = change;
     std::erase(tokens, ' ');
@@ -199,7 +199,7 @@ class Finder {
   File& file_;
   const Source& source_;
   std::vector<Mutant>& found_;
-  Mutant::Host host_ = Mutant::kStatement;
+  Mutant::Context context_ = Mutant::kStatement;
   Range whole_;
   std::map<std::string, unsigned> seen_;
 };
@@ -234,18 +234,18 @@ std::vector<Mutant> choose(std::vector<Mutant> mutants, uint64_t seed, size_t co
   return mutants;
 }
 
-void plant(std::span<const Mutant> mutants) {
+void insert_mutants(std::span<const Mutant> mutants) {
   std::set<std::pair<File*, size_t>> rewritten;
   for (size_t index = 0; index < mutants.size(); ++index) {
     const Mutant& mutant = mutants[index];
     Source& source = mutant.file->source;
     const size_t first = mutant.whole.first;
     const std::string on = fmt::format("pto_mutant_pkg::selected == {}", index + 1);
-    if (mutant.host == Mutant::kExpression) {
+    if (mutant.context == Mutant::kExpression) {
       source.put_before(first, fmt::format("{} ? ({}) :", on, mutant.changed_text()));
       continue;
     }
-    if (mutant.host == Mutant::kAssign && rewritten.emplace(mutant.file, first).second) {
+    if (mutant.context == Mutant::kAssign && rewritten.emplace(mutant.file, first).second) {
       source.replace(first - 1, "always_comb");
     }
     source.put_before(first, fmt::format("begin if ({}) {} else", on, mutant.changed_text()));

@@ -1,5 +1,5 @@
-// Small changes to the RTL. All those of a run go into one copy, and the environment variable
-// PTO_MUTANT, a number from 1, says which of them a simulation has.
+// Mutation testing of the RTL. All the mutants of a run are compiled into one copy, and the
+// environment variable PTO_MUTANT, a number from 1, enables one of them in a simulation.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +9,15 @@
 namespace pto::instrument {
 
 struct Mutant {
-  enum Host { kStatement, kAssign, kExpression };
+  enum Context { kStatement, kAssign, kExpression };
 
   File* file = nullptr;
-  Host host = kStatement;
+  Context context = kStatement;
   Range whole;  // what is there twice in the copy
   Range part;   // what differs
   std::string replacement;
 
-  // The file's name and a hash of the host and the change, which other edits leave as it is.
+  // The file's name and a hash of `whole` and the change, which unrelated edits do not alter.
   std::string key;
 
   [[nodiscard]] unsigned line() const { return file->source[part.first].line; }
@@ -33,7 +33,7 @@ std::vector<Mutant> possible_mutants(std::span<File> files);
 // choice among the others as it was.
 std::vector<Mutant> choose(std::vector<Mutant> mutants, uint64_t seed, size_t count);
 
-void plant(std::span<const Mutant> mutants);
+void insert_mutants(std::span<const Mutant> mutants);
 
 // To be put before the first file that Verilator reads.
 void declare_selector(File& file);

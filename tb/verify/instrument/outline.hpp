@@ -1,4 +1,5 @@
-// The statements and the signals of a file. This reads as much of SystemVerilog as rtl/ uses.
+// A partial SystemVerilog parser, for coverage and mutation: finds the statements and signals of a
+// file. It accepts only the constructs that rtl/ uses.
 #pragma once
 
 #include <filesystem>

@@ -32,8 +32,8 @@ class Prober {
         fmt::format("{}\t{}\t{}\t{}{}\n", what, id, source_->path(), (*source_)[token].line, more);
   }
 
-  [[nodiscard]] bool excused(const Statement& statement) const {
-    return (*source_)[statement.tokens.first].excused;
+  [[nodiscard]] bool waived(const Statement& statement) const {
+    return (*source_)[statement.tokens.first].waived;
   }
 
   [[nodiscard]] bool may_leave(const Statement& statement) const {
@@ -63,7 +63,7 @@ class Prober {
     const auto first = std::ranges::find_if(
         parts, [](const Statement& part) { return part.kind != Statement::kDeclaration; });
     if (first == parts.end()) return;
-    excluded = excluded || (opened(block) && excused(block));
+    excluded = excluded || (opened(block) && waived(block));
     unsigned probe = put_probe(first->tokens.first);
     for (auto part = parts.begin(); part != parts.end(); ++part) {
       if (part > first && may_leave(part[-1])) probe = put_probe(part->tokens.first);
@@ -77,7 +77,7 @@ class Prober {
   }
 
   void count(const Statement& statement, unsigned probe, bool excluded) {
-    excluded = excluded || excused(statement);
+    excluded = excluded || waived(statement);
     if (statement.kind != Statement::kBlock && statement.kind != Statement::kEmpty &&
         (statement.kind != Statement::kDeclaration || computes(statement))) {
       note(excluded ? "excluded" : "line", probe, statement.tokens.first);

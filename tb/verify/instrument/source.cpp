@@ -11,7 +11,7 @@
 namespace pto::instrument {
 namespace {
 
-constexpr std::string_view kExcuse = "// Not covered: ";
+constexpr std::string_view kWaiver = "// Not covered: ";
 
 // Each comes before those that it starts with.
 constexpr std::array<std::string_view, 28> kLongSymbols{
@@ -79,7 +79,7 @@ Source::Source(std::string path, std::string text)
 
 void Source::split() {
   unsigned line = 1;
-  bool excuse_waits = false;
+  bool waiver_pending = false;
   for (size_t at = 0; at < text_.size();) {
     const std::string_view rest = std::string_view(text_).substr(at);
     const bool line_begun = !tokens_.empty() && tokens_.back().line == line;
@@ -88,13 +88,13 @@ void Source::split() {
       Token token{.text = "", .offset = at, .line = line};
       std::tie(token.kind, length) = next_token(rest);
       token.text = rest.substr(0, length);
-      token.excused = line_begun ? tokens_.back().excused : excuse_waits;
-      excuse_waits = false;
+      token.waived = line_begun ? tokens_.back().waived : waiver_pending;
+      waiver_pending = false;
       tokens_.push_back(std::move(token));
-    } else if (rest.starts_with(kExcuse) && length > kExcuse.size()) {
-      excuse_waits = !line_begun;
+    } else if (rest.starts_with(kWaiver) && length > kWaiver.size()) {
+      waiver_pending = !line_begun;
       for (auto it = tokens_.rbegin(); it != tokens_.rend() && it->line == line; ++it) {
-        it->excused = true;
+        it->waived = true;
       }
     }
     line += static_cast<unsigned>(std::ranges::count(rest.substr(0, length), '\n'));

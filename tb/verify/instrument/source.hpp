@@ -1,4 +1,4 @@
-// A SystemVerilog file as tokens, and a copy of it with text put in. No line changes its number.
+// A SystemVerilog lexer, with edits that insert text at tokens and keep every line number.
 #pragma once
 
 #include <string>
@@ -14,8 +14,8 @@ struct Token {
   std::string text;
   size_t offset = 0;
   unsigned line = 0;
-  size_t partner = 0;    // of an opening bracket: the token that closes it
-  bool excused = false;  // its line has, or follows, a comment "// Not covered: REASON"
+  size_t partner = 0;   // of an opening bracket: the token that closes it
+  bool waived = false;  // its line has, or follows, a comment "// Not covered: REASON"
 
   [[nodiscard]] bool opens() const { return partner != 0; }
   bool operator==(std::string_view other) const { return text == other; }

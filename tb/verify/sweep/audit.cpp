@@ -3,25 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "sw/asm/disassemble.hpp"
+#include "sw/asm/registers.hpp"
+#include "sw/elf/bytes.hpp"
 
 namespace pto::sweep {
 namespace {
 
+using as::kPushT;
+using as::kRegisters;
 using isa::Action;
 using isa::Field;
 using isa::Instruction;
 
 constexpr int64_t kStackPointer = 1;
-constexpr int64_t kRegisters = 24;
-constexpr int64_t kPushT = 31;
 constexpr int64_t kMaxCompressed = 255;
 
-class Follower {
+class RegisterTracer {
  public:
-  explicit Follower(const elf::Image& image) : image_(image) {
+  explicit RegisterTracer(const elf::Image& image) : image_(image) {
     const auto code = std::ranges::find_if(image.segments, &elf::Image::Segment::executable);
     for (pc_ = image.entry; pc_ < code->address + code->bytes.size();) {
       const auto instruction = isa::decode(word_at(pc_));
@@ -47,14 +48,11 @@ class Follower {
 
   // Zero where the image has no bytes.
   [[nodiscard]] uint64_t word_at(uint64_t address) const {
-    uint64_t word = 0;
     for (const auto& segment : image_.segments) {
       const uint64_t offset = address - segment.address;
-      if (offset >= segment.bytes.size()) continue;
-      std::memcpy(&word, &segment.bytes[offset],
-                  std::min(sizeof(word), segment.bytes.size() - offset));
+      if (offset < segment.bytes.size()) return elf::number_in(segment.bytes.substr(offset, 8));
     }
-    return word;
+    return 0;
   }
 
   void report(Check check, std::string_view cause, std::optional<uint64_t> at = {}) {
@@ -181,7 +179,7 @@ class Follower {
 
 }  // namespace
 
-Listing follow(const elf::Image& image) { return Follower(image).listing; }
+Listing follow(const elf::Image& image) { return RegisterTracer(image).listing; }
 
 Listing audit(const Program& program, const Dimensions& wanted, size_t which_case) {
   Listing listing = follow(program.image);

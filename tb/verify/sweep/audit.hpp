@@ -1,4 +1,5 @@
-// Judges straight-line programs by their bytes alone, following each register back to its source.
+// Checks the machine code of a straight-line kernel for wasteful or illegal forms, by tracing each
+// register back to its source.
 #pragma once
 
 #include <span>

@@ -40,7 +40,7 @@ Value Harness::add_output(isa::DataType type, int rows, int columns) {
 }
 
 void Harness::move(isa::TileOp op, const AnyTile& tile, const AnyTensor& tensor) {
-  tileop::record(op, {}, {&tile}, {.tensor = &tensor});
+  tileop::transfer(op, tile, tensor, {});
   ++(op == isa::TileOp::kTLOAD ? before_ : after_);
 }
 

@@ -1,4 +1,5 @@
-// How the interfaces of the sweep are written: once, for a Case that makes tiles static or dynamic.
+// Helpers for the sweep's cases. Each is written once, as a template over a Case that makes the
+// tiles' extents static or dynamic.
 #pragma once
 
 #include <common/pto_tileop.hpp>
@@ -140,6 +141,16 @@ class List {
   void add_cases(const std::string& name, const Dimensions& wanted,
                  const std::array<Program (*)(), kCases.size()>& builders);
 };
+
+// Adds `op(d, ...)`, where d is a new tile of the shape `result` and is stored afterwards.
+#define PTO_NAMED_CASE(title, wanted, op, result, ...) \
+  list.add(title, wanted, [](auto& c) {                \
+    auto d = c.tile(result);                           \
+    op(d __VA_OPT__(, ) __VA_ARGS__);                  \
+    c.out(d);                                          \
+  })
+#define PTO_CASE_WITH(wanted, op, ...) PTO_NAMED_CASE(#op, wanted, op, __VA_ARGS__)
+#define PTO_CASE(op, ...) PTO_CASE_WITH(shape(), op, __VA_ARGS__)
 
 void add_transfers(List& list);
 void add_matrix_operations(List& list);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sw/base/exit_status.hpp"
 #include "tb/verify/sweep/audit.hpp"
 
 namespace pto::sweep {
@@ -79,11 +80,4 @@ int report() {
 }  // namespace
 }  // namespace pto::sweep
 
-int main() {
-  try {
-    return pto::sweep::report();
-  } catch (const std::exception& error) {
-    (void)std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
-}
+int main() { return pto::exit_status_of(pto::sweep::report); }

@@ -36,11 +36,7 @@ double slopes(int /*row*/, int column) { return fixp::fp19(1.0 / (2 + column)); 
 double mixed(int row, int column) { return positive(row, column) - 4; }
 
 #define PTO_PRODUCT(title, m, type, op, ...) \
-  list.add(title, product(m), [](auto& c) {  \
-    auto d = c.tile(kD<type, m>);            \
-    op(d, __VA_ARGS__);                      \
-    c.out(d);                                \
-  })
+  PTO_NAMED_CASE(title, product(m), op, (kD<type, m>), __VA_ARGS__)
 #define PTO_FORM(op, m, ...) PTO_PRODUCT(#op, m, float, op, __VA_ARGS__)
 #define PTO_OPTION(title, type, options)                                                      \
   PTO_PRODUCT("TMATMUL " title, kM, type, TMATMUL, c.in(kA<__half>, mixed), c.in(kB<__half>), \

@@ -9,26 +9,16 @@ double offsets(int row, int column) { return 4 * (16 * row + 15 - column); }
 
 template <auto Made, int R, int C>
 void add_cube(List& list, const std::string& layout) {
-  list.add("TLOAD_CUBE " + layout, cube_shape(R, C), [](auto& c) {
-    auto d = c.tile(Made);
-    TLOAD_CUBE(d, c.template input<__half>(R, C));
-    c.out(d);
-  });
+  PTO_NAMED_CASE("TLOAD_CUBE " + layout, cube_shape(R, C), TLOAD_CUBE, Made,
+                 c.template input<__half>(R, C));
   list.add("TSTORE_CUBE " + layout, cube_shape(R, C),
            [](auto& c) { TSTORE_CUBE(c.template output<__half>(R, C), c.in(Made)); });
 }
 
 void add_local(List& list) {
-  list.add("TLOAD", shape(), [](auto& c) {
-    auto d = c.tile(kReal);
-    TLOAD(d, c.template input<float>(9, 13));
-    c.out(d);
-  });
-  list.add("TLOAD wide", shape(3, 300, 512), [](auto& c) {
-    auto d = c.tile(Shape<uint8_t, 3, 300>{});
-    TLOAD(d, c.template input<uint8_t>(3, 300));
-    c.out(d);
-  });
+  PTO_CASE(TLOAD, kReal, c.template input<float>(9, 13));
+  PTO_NAMED_CASE("TLOAD wide", shape(3, 300, 512), TLOAD, (Shape<uint8_t, 3, 300>{}),
+                 c.template input<uint8_t>(3, 300));
   list.add("TSTORE", shape(),
            [](auto& c) { TSTORE(c.template output<float>(9, 13), c.in(kReal)); });
   add_cube<Shape<__half, 9, 20, BLayout::CubeM16>{}, 9, 20>(list, "M16");
@@ -48,16 +38,8 @@ void add_local(List& list) {
     const std::array s{c.in(kReal), c.in(kReal, offsets)};
     TSTORE2(c.template output<float>(16, 13), s[1], s[0]);
   });
-  list.add("TMOV", shape(), [](auto& c) {
-    auto d = c.tile(kReal);
-    TMOV(d, c.in(kReal));
-    c.out(d);
-  });
-  list.add("GMOV", {}, [](auto& c) {
-    auto d = c.tile(kReal);
-    GMOV(d, 0, c.in(kReal));
-    c.out(d);
-  });
+  PTO_CASE(TMOV, kReal, c.in(kReal));
+  PTO_CASE_WITH({}, GMOV, kReal, 0, c.in(kReal));
   list.add("TPREFETCH", shape(), [](auto& c) {
     TPREFETCH(c.template input<float>(9, 13), c.columns(kColumns), c.rows(kRows));
   });
@@ -98,22 +80,11 @@ void add_shared_transfers(List& list) {
 }
 
 void add_indexed(List& list) {
-  list.add("MGATHER", shape(), [](auto& c) {
-    auto d = c.tile(kReal);
-    MGATHER(d, c.template input<float>(8, 16), c.in(kOffsets, offsets));
-    c.out(d);
-  });
-  list.add("MGATHER_MASK", shape(), [](auto& c) {
-    auto d = c.tile(kReal);
-    MGATHER_MASK(d, c.template input<float>(8, 16), c.in(kOffsets, offsets), c.mask(kReal));
-    c.out(d);
-  });
-  list.add("MGATHER_CAS", shape(), [](auto& c) {
-    auto d = c.tile(kOffsets);
-    MGATHER_CAS(d, c.template input<int32_t>(8, 16), c.in(kOffsets, offsets), c.in(kOffsets),
-                c.in(kOffsets));
-    c.out(d);
-  });
+  PTO_CASE(MGATHER, kReal, c.template input<float>(8, 16), c.in(kOffsets, offsets));
+  PTO_CASE(MGATHER_MASK, kReal, c.template input<float>(8, 16), c.in(kOffsets, offsets),
+           c.mask(kReal));
+  PTO_CASE(MGATHER_CAS, kOffsets, c.template input<int32_t>(8, 16), c.in(kOffsets, offsets),
+           c.in(kOffsets), c.in(kOffsets));
   list.add("MSCATTER", shape(), [](auto& c) {
     MSCATTER(c.template output<float>(8, 16), c.in(kReal), c.in(kOffsets, offsets));
   });

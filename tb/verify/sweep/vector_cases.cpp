@@ -15,14 +15,6 @@ double other(int row, int column) { return 1 + (row + 2 * column) % 5; }
 double rising(int /*row*/, int column) { return column; }
 double permuted_rows(int row, int column) { return (row + column) % kRows; }
 
-#define PTO_CASE_WITH(wanted, op, result, ...) \
-  list.add(#op, wanted, [](auto& c) {          \
-    auto d = c.tile(result);                   \
-    op(d __VA_OPT__(, ) __VA_ARGS__);          \
-    c.out(d);                                  \
-  })
-#define PTO_CASE(op, result, ...) PTO_CASE_WITH(shape(), op, result, __VA_ARGS__)
-
 // The tile form and the scalar form of an operation.
 #define PTO_PAIR(op, block)                             \
   PTO_CASE(op, block, c.in(block), c.in(block, other)); \

@@ -27,7 +27,7 @@ class Writer : public regress::Random {
     program_.entry = kEntry;
     program_.stack = kMemoryBytes - 0x400;
     for (uint64_t address = kData; address < kMemoryBytes; address += 8) {
-      const uint64_t value = regress::awkward_word(*this);
+      const uint64_t value = regress::corner_case_word(*this);
       std::memcpy(&program_.memory[address], &value, sizeof value);
     }
   }

@@ -108,7 +108,7 @@ TEST_P(Arrange, OneBadElementFaultsAndChangesNothing) {
   for (uint64_t seed = 1; seed <= seeds(10); ++seed) {
     for (const isa::TileOp op : regress::checked_arrange_operations()) {
       ProgramBuilder program = builder(seed * 256 + static_cast<unsigned>(op));
-      const std::optional<Rule> rule = spoilt_arrange_step(program, op);
+      const std::optional<Rule> rule = corrupt_arrange_step(program, op);
       if (!rule) continue;
       ASSERT_TRUE(breaks(run(program, seed), *rule)) << isa::name(op) << ", seed " << seed;
       rules.insert(*rule);

@@ -83,7 +83,7 @@ TEST_P(VectorCommit, SemiLegalBundlesEndAsInTheModel) {
   for (const isa::TileOpInfo& op : isa::rows<isa::TileOp>()) {
     for (uint64_t i = 0; i < seeds(12) && op.schema != isa::VectorSchema::kNone; ++i) {
       regress::ProgramBuilder program(config(), i << 8 | code(op.id));
-      sloppy_step(program, op.id);
+      semi_legal_step(program, op.id);
       const std::string text = program.text();
       const sim::Outcome outcome = Kernel(text, 64 * 1024).run(steady());
       EXPECT_TRUE(outcome.status == sim::Status::kOk || outcome.status == sim::Status::kFault)

@@ -89,7 +89,7 @@ TEST(Mutants, KeysSurviveOtherEditsAndTellTwinsApart) {
 
 TEST(Mutants, EachIsChosenByItsNumber) {
   std::vector<File> files = module_of("assign y_o = ~a ^ b;");
-  plant(possible_mutants(files));
+  insert_mutants(possible_mutants(files));
   EXPECT_THAT(files[0].source.edited(),
               HasSubstr("always_comb begin if (pto_mutant_pkg::selected == 1) y_o =  a ^ b; else "
                         "begin if (pto_mutant_pkg::selected == 2) y_o = ~a | b; else "

@@ -6,7 +6,6 @@
 #include "sw/board/protocol.hpp"
 #include "tb/tests/support/command.hpp"
 #include "tb/verify/board/rig.hpp"
-#include "tb/verify/board/verilated/top.hpp"
 
 namespace pto::test {
 

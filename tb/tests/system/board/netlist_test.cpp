@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "sw/base/error.hpp"
+#include "tb/verify/board/device.hpp"
 #include "tb/verify/board/netlist/ecp5.hpp"
-#include "tb/verify/board/netlist/top.hpp"
 
 namespace pto::rig {
 namespace {
@@ -16,7 +16,7 @@ class Netlist : public testing::Test {
  protected:
   Nets nets(size_t count) {
     Nets result(count);
-    for (Net& net : result) net = site_.next_net++;
+    for (Net& net : result) net = context_.next_net++;
     return result;
   }
 
@@ -30,8 +30,8 @@ class Netlist : public testing::Test {
     for (size_t i = 0; i < bus.size(); ++i) cell.pins[prefix + std::to_string(i)] = {bus[i]};
   }
 
-  void add(Cell cell) { add_ecp5_cell(site_, cell); }
-  void connect() { circuit_.connect(site_.next_net); }
+  void add(Cell cell) { add_ecp5_cell(context_, cell); }
+  void connect() { circuit_.connect(context_.next_net); }
 
   void drive(const Nets& bus, uint64_t value) {
     for (size_t i = 0; i < bus.size(); ++i) circuit_.set(bus[i], (value >> i & 1) != 0);
@@ -48,7 +48,7 @@ class Netlist : public testing::Test {
 
   static constexpr Net kClock = 2;
   Circuit circuit_;
-  Site site_{circuit_, kClock, kClock + 1};
+  CellContext context_{circuit_, kClock, kClock + 1};
 };
 
 TEST_F(Netlist, RegistersSampleBeforeAnyOfThemChanges) {

@@ -9,7 +9,6 @@
 
 #include "Vlink_alone.h"
 #include "sw/board/link.hpp"
-#include "tb/verify/board/verilated/top.hpp"
 #include "tb/verify/board/wire.hpp"
 
 namespace pto {

@@ -1,5 +1,4 @@
 #include "tb/verify/board/command/serve.hpp"
-#include "tb/verify/board/verilated/top.hpp"
 
 int main(int argc, char** argv) {
   const auto make = [](const std::string& /*path*/, uint64_t seed) {

@@ -1,6 +1,5 @@
 #include "sw/base/file.hpp"
 #include "tb/verify/board/command/serve.hpp"
-#include "tb/verify/board/netlist/top.hpp"
 
 int main(int argc, char** argv) {
   const auto make = [](const std::string& path, uint64_t /*seed*/) {

@@ -39,8 +39,8 @@ int run_host(Rig& rig, std::vector<std::string> command) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : kExitSignal + WTERMSIG(status);
 }
 
-int simulate(const Arguments& arguments, const Subject& subject) {
-  const std::unique_ptr<Device> device = subject.make(arguments.file, arguments.seed);
+int simulate(const Arguments& arguments, const BoardModel& model) {
+  const std::unique_ptr<Device> device = model.make(arguments.file, arguments.seed);
   Noise in(arguments.drop, arguments.corrupt, arguments.seed);
   Noise out(arguments.drop, arguments.corrupt, ~arguments.seed);
   Rig rig(*device);
@@ -60,10 +60,10 @@ int simulate(const Arguments& arguments, const Subject& subject) {
 
 }  // namespace
 
-int serve(int argc, char** argv, const Subject& subject) {
+int serve(int argc, char** argv, const BoardModel& model) {
   return exit_status_of([&] {
     Arguments arguments;
-    CLI::App app(subject.description);
+    CLI::App app(model.description);
     const auto chance = [&](const char* flag, double& value, const char* help) {
       const auto check = [](const std::string& text) {
         double number = 0;
@@ -72,7 +72,7 @@ int serve(int argc, char** argv, const Subject& subject) {
       };
       app.add_option(flag, value, help)->type_name("CHANCE")->check(check);
     };
-    if (!subject.file.empty()) app.add_option("file", arguments.file, subject.file)->required();
+    if (!model.file.empty()) app.add_option("file", arguments.file, model.file)->required();
     app.add_option("command", arguments.command,
                    "After --, a command to run with --port added; it gives the exit status");
     chance("--drop", arguments.drop, "Lose each byte, in either direction, with this chance");
@@ -84,7 +84,7 @@ int serve(int argc, char** argv, const Subject& subject) {
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : kExitBadInput;
     }
-    return simulate(arguments, subject);
+    return simulate(arguments, model);
   });
 }
 

@@ -10,13 +10,13 @@
 
 namespace pto::rig {
 
-struct Subject {
+struct BoardModel {
   std::string description;
   std::string file;  // what its one argument is, if it takes one
   std::function<std::unique_ptr<Device>(const std::string& path, uint64_t seed)> make;
 };
 
 // Returns the exit status.
-int serve(int argc, char** argv, const Subject& subject);
+int serve(int argc, char** argv, const BoardModel& model);
 
 }  // namespace pto::rig

@@ -65,7 +65,7 @@ class BlockRam final : public Block {
     // At the largest width A only writes and B only reads, each with the other's pins too.
     paired_ = a_.width > kPortBits || b_.width > kPortBits;
     if (paired_ && b_.write != kLow) cell.refuse("a wide RAM that B writes");
-    if (paired_) a_.data.insert(a_.data.end(), b_.data.begin(), b_.data.end());
+    if (paired_) a_.data = joined(a_.data, b_.data);
     if (a_.write != kLow && b_.write != kLow) cell.refuse("a RAM that both ports write");
 
     constexpr unsigned kRowWords = 16;
@@ -82,9 +82,7 @@ class BlockRam final : public Block {
   [[nodiscard]] Nets inputs() const {
     Nets nets;
     for (const RamPort* port : {&a_, &b_}) {
-      nets.insert(nets.end(), {port->enable, port->write});
-      nets.insert(nets.end(), port->address.begin(), port->address.end());
-      nets.insert(nets.end(), port->data.begin(), port->data.end());
+      nets = joined(joined(joined(nets, {port->enable, port->write}), port->address), port->data);
     }
     return nets;
   }
@@ -136,15 +134,15 @@ class BlockRam final : public Block {
 
 }  // namespace
 
-void add_block_ram(Site& site, Cell& cell) {
+void add_block_ram(CellContext& context, Cell& cell) {
   cell.choice("GSR", {"ENABLED", "DISABLED", "AUTO"});
   cell.choice("RESETMODE", {"SYNC", "ASYNC"});
   cell.choice("ASYNC_RESET_RELEASE", {"SYNC", "ASYNC"});
-  auto ram = std::make_unique<BlockRam>(cell, site.clock);
+  auto ram = std::make_unique<BlockRam>(cell, context.clock);
   const Nets inputs = ram->inputs();
-  Nets outputs = site.outputs(cell, "DOA", kPortBits);
-  for (const Net net : site.outputs(cell, "DOB", kPortBits)) outputs.push_back(net);
-  site.circuit.add_block(std::move(ram), {}, inputs, outputs);
+  const Nets a = context.outputs(cell, "DOA", kPortBits);
+  const Nets outputs = joined(a, context.outputs(cell, "DOB", kPortBits));
+  context.circuit.add_block(std::move(ram), {}, inputs, outputs);
 }
 
 }  // namespace pto::rig

@@ -1,5 +1,5 @@
-// A cell of a netlist. It notes which parameters and pins its model has looked at, so that a mode
-// which the model does not know is refused and not ignored.
+// A cell of a Yosys netlist. Reading a parameter or pin removes it, so that any which the cell's
+// model does not know is left over, and is refused.
 #pragma once
 
 #include <initializer_list>

@@ -73,7 +73,7 @@ void Circuit::connect(size_t nets) {
   sort(nets);
   first_clocked_ = (gates_.size() + 63) / 64 * 64;
   nodes_.resize(first_clocked_ + clocked_.size());
-  stale_.resize((nodes_.size() + 63) / 64);
+  dirty_.resize((nodes_.size() + 63) / 64);
   values_.resize(nets);
   readers_.resize(nets);
   std::map<const Block*, uint32_t> output_nodes;
@@ -111,19 +111,19 @@ uint64_t Circuit::get(std::span<const Net> nets) const {
 
 // In order. A visit may mark later nodes.
 template <typename Visit>
-void Circuit::take_stale(size_t first, size_t end, Visit visit) {
-  uint64_t* const stale = stale_.data();
+void Circuit::for_each_dirty(size_t first, size_t end, Visit visit) {
+  uint64_t* const dirty = dirty_.data();
   for (size_t word = first / 64; word * 64 < end; ++word) {
-    while (stale[word] != 0) {
-      const auto bit = static_cast<size_t>(std::countr_zero(stale[word]));
-      stale[word] &= stale[word] - 1;
+    while (dirty[word] != 0) {
+      const auto bit = static_cast<size_t>(std::countr_zero(dirty[word]));
+      dirty[word] &= dirty[word] - 1;
       visit(word * 64 + bit);
     }
   }
 }
 
 void Circuit::settle() {
-  take_stale(0, first_clocked_, [this](size_t index) {
+  for_each_dirty(0, first_clocked_, [this](size_t index) {
     const Node& node = nodes_[index];
     if (!node.is_block) return set(node.output, node.value());
     const Part& part = gates_[index];
@@ -135,19 +135,19 @@ void Circuit::settle() {
 // Every clocked part samples its inputs before any output changes.
 void Circuit::tick() {
   settle();
-  take_stale(first_clocked_, nodes_.size(), [this](size_t index) {
+  for_each_dirty(first_clocked_, nodes_.size(), [this](size_t index) {
     const Node& node = nodes_[index];
     if (node.is_block) {
-      if (clocked_[index - first_clocked_].block->clock(*this)) restless_.push_back(index);
+      if (clocked_[index - first_clocked_].block->clock(*this)) still_active_.push_back(index);
       mark(node.output);
     } else if (node.value() != get(node.output)) {
       toggling_.push_back(node.output);
     }
   });
   for (const Net net : toggling_) set(net, !get(net));
-  for (const size_t node : restless_) mark(node);
+  for (const size_t node : still_active_) mark(node);
   toggling_.clear();
-  restless_.clear();
+  still_active_.clear();
   settle();
 }
 

@@ -1,5 +1,5 @@
-// Simulates a synchronous circuit with one clock and two values. Only what an input change reaches
-// is evaluated, so a core that waits for a serial line costs next to nothing.
+// An event-driven, two-state simulator for a netlist with one clock. Only the cells whose inputs
+// have changed are evaluated, so an idle core is cheap.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,11 @@ using Nets = std::vector<Net>;
 
 inline constexpr Net kLow = 0;
 inline constexpr Net kHigh = 1;
+
+inline Nets joined(Nets first, const Nets& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 class Circuit;
 
@@ -71,9 +76,9 @@ class Circuit {
   };
 
   void sort(size_t nets);
-  void mark(size_t node) { stale_[node / 64] |= uint64_t{1} << node % 64; }
+  void mark(size_t node) { dirty_[node / 64] |= uint64_t{1} << node % 64; }
   template <typename Visit>
-  void take_stale(size_t first, size_t end, Visit visit);
+  void for_each_dirty(size_t first, size_t end, Visit visit);
   void settle();
 
   std::vector<std::unique_ptr<Block>> blocks_;
@@ -86,9 +91,9 @@ class Circuit {
   size_t first_clocked_ = 0;
   std::vector<uint8_t> values_;
   std::vector<std::vector<Reader>> readers_;  // by net
-  std::vector<uint64_t> stale_;               // a bit for each node
+  std::vector<uint64_t> dirty_;               // a bit for each node
   Nets toggling_;
-  std::vector<size_t> restless_;
+  std::vector<size_t> still_active_;
 };
 
 }  // namespace pto::rig

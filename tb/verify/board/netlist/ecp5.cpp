@@ -14,19 +14,20 @@ uint32_t table_of(Function output) {
   return table;
 }
 
-void add_lut(Site& site, Cell& cell) {
-  site.circuit.add_gate({cell.pin("A"), cell.pin("B"), cell.pin("C"), cell.pin("D")},
-                        cell.number("INIT"), cell.pin("Z"));
+void add_lut(CellContext& context, Cell& cell) {
+  context.circuit.add_gate({cell.pin("A"), cell.pin("B"), cell.pin("C"), cell.pin("D")},
+                           cell.number("INIT"), cell.pin("Z"));
 }
 
-void add_mux(Site& site, Cell& cell, const char* select, const char* if_low, const char* if_high) {
+void add_mux(CellContext& context, Cell& cell, const char* select, const char* if_low,
+             const char* if_high) {
   const auto chosen = [](unsigned inputs) { return bit_of(inputs, bit_of(inputs, 2) ? 1 : 0); };
-  site.circuit.add_gate({cell.pin(if_low), cell.pin(if_high), cell.pin(select)}, table_of(chosen),
-                        cell.pin("Z"));
+  context.circuit.add_gate({cell.pin(if_low), cell.pin(if_high), cell.pin(select)},
+                           table_of(chosen), cell.pin("Z"));
 }
 
 // In each half the LUT propagates the carry, and its first four entries generate one.
-void add_carry(Site& site, Cell& cell) {
+void add_carry(CellContext& context, Cell& cell) {
   Net carry = cell.pin("CIN");
   for (const std::string half : {"0", "1"}) {
     const uint32_t init = cell.number("INIT" + half);
@@ -39,14 +40,14 @@ void add_carry(Site& site, Cell& cell) {
     const auto carries = [=](unsigned in) {
       return bit_of(init, in % 16) ? bit_of(in, 4) : joined && bit_of(init, in % 4);
     };
-    carry = half == "0" ? site.next_net++ : site.output(cell, "COUT");
-    site.circuit.add_gate(inputs, table_of(sum), site.output(cell, "S" + half));
-    site.circuit.add_gate(inputs, table_of(carries), carry);
+    carry = half == "0" ? context.next_net++ : context.output(cell, "COUT");
+    context.circuit.add_gate(inputs, table_of(sum), context.output(cell, "S" + half));
+    context.circuit.add_gate(inputs, table_of(carries), carry);
   }
 }
 
-void add_flip_flop(Site& site, Cell& cell) {
-  cell.require_pin("CLK", site.clock);
+void add_flip_flop(CellContext& context, Cell& cell) {
+  cell.require_pin("CLK", context.clock);
   cell.choice("CLKMUX", {"CLK"});
   cell.choice("GSR", {"ENABLED", "DISABLED", "AUTO"});
   cell.choice("SRMODE", {"LSR_OVER_CE"});
@@ -60,8 +61,8 @@ void add_flip_flop(Site& site, Cell& cell) {
     return bit_of(in, bit_of(in, 2) != (enable == "INV") ? 1 : 0);
   };
   const Net q = cell.pin("Q");
-  site.circuit.add_register({q, cell.pin("DI"), cell.pin("CE"), cell.pin("LSR")}, table_of(next), q,
-                            reset_value);
+  context.circuit.add_register({q, cell.pin("DI"), cell.pin("CE"), cell.pin("LSR")}, table_of(next),
+                               q, reset_value);
 }
 
 class LutRam final : public Block {
@@ -95,20 +96,15 @@ class LutRam final : public Block {
   std::array<uint64_t, 1U << kBits> words_{};
 };
 
-Nets joined(Nets first, const Nets& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-void add_lut_ram(Site& site, Cell& cell) {
-  cell.require_pin("WCK", site.clock);
+void add_lut_ram(CellContext& context, Cell& cell) {
+  cell.require_pin("WCK", context.clock);
   cell.choice("WCKMUX", {"WCK"});
   cell.choice("WREMUX", {"WRE"});
   auto ram = std::make_unique<LutRam>(cell);
   const LutRam& pins = *ram;
-  site.circuit.add_block(std::move(ram), pins.read_address,
-                         joined(joined({pins.write}, pins.write_address), pins.data),
-                         cell.bus("DO", LutRam::kBits));
+  context.circuit.add_block(std::move(ram), pins.read_address,
+                            joined(joined({pins.write}, pins.write_address), pins.data),
+                            cell.bus("DO", LutRam::kBits));
 }
 
 class Multiplier final : public Block {
@@ -133,35 +129,35 @@ class Multiplier final : public Block {
 };
 
 // With none of its registers, which a parameter would turn on.
-void add_multiplier(Site& site, Cell& cell) {
+void add_multiplier(CellContext& context, Cell& cell) {
   const Nets a = joined(cell.numbered("A", Multiplier::kBits), {cell.pin("SIGNEDA")});
   const Nets b = joined(cell.numbered("B", Multiplier::kBits), {cell.pin("SIGNEDB")});
   for (size_t i = 0; i < Multiplier::kBits; ++i) cell.require_pin("C" + std::to_string(i), kLow);
   cell.require_pin("SOURCEA", kLow);
   cell.require_pin("SOURCEB", kLow);
-  site.circuit.add_block(std::make_unique<Multiplier>(a, b), joined(a, b), {},
-                         site.outputs(cell, "P", 2 * Multiplier::kBits));
+  context.circuit.add_block(std::make_unique<Multiplier>(a, b), joined(a, b), {},
+                            context.outputs(cell, "P", 2 * Multiplier::kBits));
 }
 
 }  // namespace
 
-void add_ecp5_cell(Site& site, Cell& cell) {
+void add_ecp5_cell(CellContext& context, Cell& cell) {
   if (cell.type == "LUT4") {
-    add_lut(site, cell);
+    add_lut(context, cell);
   } else if (cell.type == "PFUMX") {
-    add_mux(site, cell, "C0", "BLUT", "ALUT");
+    add_mux(context, cell, "C0", "BLUT", "ALUT");
   } else if (cell.type == "L6MUX21") {
-    add_mux(site, cell, "SD", "D0", "D1");
+    add_mux(context, cell, "SD", "D0", "D1");
   } else if (cell.type == "CCU2C") {
-    add_carry(site, cell);
+    add_carry(context, cell);
   } else if (cell.type == "TRELLIS_FF") {
-    add_flip_flop(site, cell);
+    add_flip_flop(context, cell);
   } else if (cell.type == "TRELLIS_DPR16X4") {
-    add_lut_ram(site, cell);
+    add_lut_ram(context, cell);
   } else if (cell.type == "DP16KD") {
-    add_block_ram(site, cell);
+    add_block_ram(context, cell);
   } else if (cell.type == "MULT18X18D") {
-    add_multiplier(site, cell);
+    add_multiplier(context, cell);
   } else {
     cell.refuse("such a cell");
   }

@@ -5,7 +5,7 @@
 
 namespace pto::rig {
 
-struct Site {
+struct CellContext {
   Circuit& circuit;
   Net clock;
   Net next_net;  // the first that is not in use
@@ -22,8 +22,8 @@ struct Site {
 };
 
 // Any other cell, mode or clock is an InputError.
-void add_ecp5_cell(Site& site, Cell& cell);
+void add_ecp5_cell(CellContext& context, Cell& cell);
 
-void add_block_ram(Site& site, Cell& cell);
+void add_block_ram(CellContext& context, Cell& cell);
 
 }  // namespace pto::rig

@@ -1,5 +1,3 @@
-#include "tb/verify/board/netlist/top.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "sw/base/error.hpp"
 #include "sw/board/link.hpp"
+#include "tb/verify/board/device.hpp"
 #include "tb/verify/board/netlist/ecp5.hpp"
 
 namespace pto::rig {
@@ -45,10 +44,10 @@ class NetlistBoard final : public Device {
     const Net clock = take_pll(*pll, ports.pin("clk_25mhz_i"));
     cells.erase(pll);
 
-    Site site{circuit_, clock, nets_};
-    for (Cell& cell : cells) add_ecp5_cell(site, cell);
+    CellContext context{circuit_, clock, nets_};
+    for (Cell& cell : cells) add_ecp5_cell(context, cell);
     for (const Net input : {rx_, button_, locked_}) circuit_.add_input(input);
-    circuit_.connect(site.next_net);
+    circuit_.connect(context.next_net);
   }
 
   Outputs tick(Inputs inputs) override {

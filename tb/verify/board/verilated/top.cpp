@@ -1,8 +1,7 @@
-#include "tb/verify/board/verilated/top.hpp"
-
 #include <stdexcept>
 
 #include "Vulx3s_top.h"
+#include "tb/verify/board/device.hpp"
 #include "verilated.h"
 
 namespace pto::rig {

@@ -10,7 +10,7 @@ namespace {
 class Recorder final : public coverage::Collector {
   void end(sim::Outcome& outcome) override {
     Collector::end(outcome);
-    for (const coverage::Bin& bin : bins()) instrument::leave("bin\t" + bin);
+    for (const coverage::Bin& bin : bins()) instrument::report_at_exit("bin\t" + bin);
   }
 };
 

@@ -4,11 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 
 #include "sw/base/error.hpp"
+#include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/number.hpp"
 #include "tb/verify/instrument/mutants.hpp"
 #include "tb/verify/instrument/probes.hpp"
 
@@ -35,12 +36,8 @@ void write_copies(std::span<const File> files, const fs::path& folder) {
 }
 
 uint64_t number(std::string_view text) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end()) {
-    throw InputError(fmt::format("pto_instrument: '{}' is not a whole number", text));
-  }
-  return value;
+  if (const auto value = parse_number(text)) return *value;
+  throw InputError(fmt::format("pto_instrument: '{}' is not a whole number", text));
 }
 
 // An explanation whose mutant no longer exists is of code that has changed.
@@ -65,7 +62,7 @@ std::string add_mutants(std::span<File> files, uint64_t seed, size_t count) {
   });
   fmt::print(stderr, "Choosing among {} possible mutants\n", mutants.size());
   mutants = choose(std::move(mutants), seed, count);
-  plant(mutants);
+  insert_mutants(mutants);
   for (File& file : files) {
     if (file.source.path().starts_with("rtl/config/")) declare_selector(file);
   }
@@ -98,11 +95,8 @@ void run(const std::vector<std::string_view>& words) {
 }  // namespace pto::instrument
 
 int main(int argc, char** argv) {
-  try {
+  return pto::exit_status_of([&] {
     pto::instrument::run({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    (void)std::fprintf(stderr, "%s\n", error.what());
-    return 2;
-  }
+    return pto::kExitSuccess;
+  });
 }

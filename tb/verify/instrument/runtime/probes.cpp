@@ -39,8 +39,8 @@ struct Counts {
   std::array<Toggles, kMaxSignals> signals{};
 } counts;
 
-struct Leavings {
-  ~Leavings() {
+struct ExitReport {
+  ~ExitReport() {
     const char* const folder = std::getenv("PTO_COVERAGE_COUNTS");
     if (folder == nullptr) return;
     std::ofstream file(std::string(folder) + "/" + std::to_string(getpid()), std::ios::app);
@@ -56,7 +56,7 @@ struct Leavings {
 
   std::mutex mutex;
   std::set<std::string> lines;
-} leavings;
+} exit_report;
 
 }  // namespace
 
@@ -85,9 +85,9 @@ bool changed_bits(unsigned signal, uint64_t was, uint64_t now) {
   return true;
 }
 
-void leave(std::string_view line) {
-  const std::scoped_lock lock(leavings.mutex);
-  leavings.lines.emplace(line);
+void report_at_exit(std::string_view line) {
+  const std::scoped_lock lock(exit_report.mutex);
+  exit_report.lines.emplace(line);
 }
 
 }  // namespace pto::instrument

@@ -1,5 +1,5 @@
-// What the probed copy of the RTL calls. All cores of a process count together, and the process
-// leaves what they have done in the folder that PTO_COVERAGE_COUNTS names.
+// The run-time library of the coverage probes. All cores of a process share the counters, which are
+// written at exit to the folder that PTO_COVERAGE_COUNTS names.
 #pragma once
 
 #include <cstddef>
@@ -31,7 +31,7 @@ bool changed(unsigned signal, const VlWide<Words>& was, const VlWide<Words>& now
   return changed_words(signal, was.data(), now.data(), Words);
 }
 
-// Adds a line to those that the process leaves, unless it is there already.
-void leave(std::string_view line);
+// Adds a line to that file, unless it is there already.
+void report_at_exit(std::string_view line);
 
 }  // namespace pto::instrument

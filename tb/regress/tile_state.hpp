@@ -1,4 +1,4 @@
-// What the writer of a program knows of the tiles that its bundles have made so far.
+// The generator's record of the Local and Shared tiles that the program has written so far.
 #pragma once
 
 #include <array>
@@ -25,13 +25,13 @@ struct TileRecord {
   bool partial = false;  // some quarters are undefined
   bool clean = false;    // no element has a reserved bit set
 
-  // Whether any operation takes it that takes its shape.
+  // Whether it is a legal source for every operation that accepts its shape.
   [[nodiscard]] bool usable() const {
     return !predicate && !partial && (clean || info(shape.type).reserved == 0);
   }
 };
 
-// As long as a step holds a copy, newer tiles go where they do not displace this one.
+// While a step holds this pointer, new tiles go to hands where they do not evict the tile.
 using Tile = std::shared_ptr<const TileRecord>;
 
 class Hands {
@@ -41,7 +41,7 @@ class Hands {
   void push(isa::Hand hand, Tile tile);
   void forget() { hands_ = {}; }
 
-  // Displaced tiles still have their names.
+  // Evicted tiles still have their names.
   [[nodiscard]] std::vector<Tile> named() const { return within(UINT32_MAX); }
   [[nodiscard]] std::vector<Tile> readable() const { return within(hand_bytes_); }
 

@@ -1,12 +1,24 @@
-#include "sw/tileop/lower/loop_body.hpp"
+#include "sw/tileop/api/loop_check.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <string_view>
 
 namespace pto::tileop {
 namespace {
+
+constexpr size_t kMaxCheckedLoops = 256;  // each costs a fork
+constexpr unsigned kTimeoutSeconds = 10;  // the body may wait for a thread that the child lacks
 
 uint64_t hash(std::initializer_list<uint64_t> words) {
   return std::hash<std::string_view>{}(
@@ -76,8 +88,7 @@ class Body {
   std::map<uint32_t, uint64_t> hashes_;  // by node
 };
 
-}  // namespace
-
+// Equal for loops that come from the same source lines.
 uint64_t hash_of_sites(const Recording& recording, uint32_t loop) {
   uint64_t all = 0;
   for (uint32_t at = loop; at < recording.statements[loop].partner; ++at) {
@@ -88,6 +99,8 @@ uint64_t hash_of_sites(const Recording& recording, uint32_t loop) {
   return all;
 }
 
+// `first` and `second` are the two kLoop statements. Returns the statement of the first loop that
+// would have to change from one iteration to the next.
 std::optional<uint32_t> first_change(const Recording& recording, uint32_t first, uint32_t second) {
   const Body before(recording, first);
   const Body after(recording, second);
@@ -102,6 +115,50 @@ std::optional<uint32_t> first_change(const Recording& recording, uint32_t first,
     if (after.carries(tile) && !before.carries(tile)) return writer;
   }
   return std::nullopt;
+}
+
+void isolate_child() {
+  closefrom(0);
+  prctl(PR_SET_DUMPABLE, 0);
+  std::signal(SIGALRM, SIG_DFL);
+  alarm(kTimeoutSeconds);
+}
+
+}  // namespace
+
+bool begin_loop_check(Recording& recording, uint32_t loop) {
+  if (recording.loop_check || recording.checked_loops.size() == kMaxCheckedLoops ||
+      !recording.checked_loops.insert(hash_of_sites(recording, loop)).second) {
+    return false;
+  }
+  void* page =
+      mmap(nullptr, sizeof(uint32_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) return false;
+  auto* result = static_cast<uint32_t*>(page);
+  const pid_t child = fork();
+  if (child == 0) {
+    isolate_child();
+    recording.loop_check = {loop, result};
+    return true;
+  }
+  while (child > 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  const uint32_t changed = *result;
+  munmap(page, sizeof(uint32_t));
+  if (changed == 0) return false;
+  fail(recording.statements[changed].site,
+       fmt::format("this depends on a host variable that changes inside the run-time loop of line "
+                   "{}, whose first pass is all that the core repeats; compute it from the loop's "
+                   "index, as in `pointer + i * step`, keep it in a Variable, or use a plain `for`",
+                   recording.statements[loop].site.line));
+}
+
+void end_loop_check(const Recording& recording, bool finished) {
+  if (finished) {
+    const auto [first, result] = recording.loop_check.value();
+    *result = first_change(recording, first, recording.statements.back().partner).value_or(0);
+  }
+  _exit(0);
 }
 
 }  // namespace pto::tileop

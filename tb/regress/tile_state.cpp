@@ -1,4 +1,4 @@
-#include "tb/regress/names.hpp"
+#include "tb/regress/tile_state.hpp"
 
 #include <algorithm>
 
@@ -43,8 +43,8 @@ bool Hands::has_room(isa::Hand hand, size_t count, unsigned bytes,
   for (const Tile& tile : hands_.at(code(hand))) {
     bytes += tile->bytes;
     const bool named = ++count <= isa::kTilesPerHand;
-    const bool spared = named ? bytes <= hand_bytes_ : std::ranges::count(sources, tile) != 0;
-    if (tile.use_count() > 1 && !spared) return false;
+    const bool survives = named ? bytes <= hand_bytes_ : std::ranges::count(sources, tile) != 0;
+    if (tile.use_count() > 1 && !survives) return false;
   }
   return true;
 }

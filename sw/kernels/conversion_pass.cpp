@@ -1,4 +1,4 @@
-#include "sw/kernels/second_pass.hpp"
+#include "sw/kernels/conversion_pass.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,10 +13,6 @@ using isa::DataType;
 using isa::Layout;
 using isa::TileOp;
 using namespace tileop;
-
-void transfer(TileOp op, const AnyTile& which, const AnyTensor& tensor, Site site = Site::here()) {
-  record(op, {}, {&which}, {.site = site, .tensor = &tensor});
-}
 
 void with_scalar(TileOp op, const AnyTile& d, const AnyTile& s, const Value& bits,
                  Site site = Site::here()) {
@@ -40,16 +36,16 @@ std::optional<AnyTensor> column_factors(Kernel& kernel, const char* name,
 
 }  // namespace
 
-AnyTile SecondPass::Shape::plain(DataType type) const {
+AnyTile ConversionPass::Shape::plain(DataType type) const {
   return {{type, Layout::kRowMajor, most_rows, columns}, rows, columns};
 }
 
-AnyTile SecondPass::Shape::cube(DataType type) const {
+AnyTile ConversionPass::Shape::cube(DataType type) const {
   return {{type, m_layout(most_rows), most_rows, columns}, rows, columns};
 }
 
-SecondPass::SecondPass(Kernel& kernel, const EpiloguePlan& plan, DataType sum, int rows,
-                       int columns)
+ConversionPass::ConversionPass(Kernel& kernel, const EpiloguePlan& plan, DataType sum, int rows,
+                               int columns)
     : kernel_(kernel),
       plan_(plan),
       sum_(sum),
@@ -62,31 +58,31 @@ SecondPass::SecondPass(Kernel& kernel, const EpiloguePlan& plan, DataType sum, i
   constexpr uint16_t kMinusZero = 0x8000;
   const auto words = static_cast<size_t>(std::max(rows, columns));
   zeros_ = constants(kernel, "zeros", std::vector<uint32_t>(words));
-  if (plan.second_pass == EpiloguePlan::Unit::kCube) {
+  if (plan.conversion_unit == EpiloguePlan::Unit::kCube) {
     minus_zero_ = constants(kernel, "minus_zero", std::vector{kMinusZero});
   }
-  add_peaks("peaks", DataType::kS32, plan.bounds->most);
-  if (std::isfinite(plan.bounds->least)) add_peaks("troughs", DataType::kU32, plan.bounds->least);
+  add_maxima("peaks", DataType::kS32, plan.bounds->most);
+  if (std::isfinite(plan.bounds->least)) add_maxima("troughs", DataType::kU32, plan.bounds->least);
 }
 
 // This PE's part of a new buffer.
-AnyTensor SecondPass::scratch(const char* name, DataType type, int rows, int columns) {
+AnyTensor ConversionPass::scratch(const char* name, DataType type, int rows, int columns) {
   const int64_t all_rows = int64_t{rows} * kernel_.target().pes;
   const Value address = address_of(kernel_.buffer(name, type, all_rows, columns, Site{}), Site{});
   return AnyTensor::over(type, address, all_rows, columns, columns).at(pe_ * rows, 0);
 }
 
-void SecondPass::add_peaks(const char* name, DataType type, float limit) {
-  const Peaks& peaks =
-      peaks_.emplace_back(Peaks{scratch(name, type, rows_, 1), std::bit_cast<uint32_t>(limit)});
+void ConversionPass::add_maxima(const char* name, DataType type, float limit) {
+  const Maxima& row_max =
+      maxima_.emplace_back(Maxima{scratch(name, type, rows_, 1), std::bit_cast<uint32_t>(limit)});
   const AnyTile zeros = Shape{rows_, rows_, 1}.plain(type);
   transfer(TileOp::kTLOAD, zeros, AnyTensor::over(type, *zeros_, rows_, 1, 1));
-  transfer(TileOp::kTSTORE, zeros, peaks.rows);
+  transfer(TileOp::kTSTORE, zeros, row_max.rows);
 }
 
 // Takes C through post-processing, with one term that changes no sum. Among floats that is -0.
-void SecondPass::add_nothing(const AnyTile& c, const AnyTile& d, const Shape& shape, DataType input,
-                             Operands extras, const PostMode& mode) const {
+void ConversionPass::post_process(const AnyTile& c, const AnyTile& d, const Shape& shape,
+                                  DataType input, Operands extras, const PostMode& mode) const {
   const AnyTile a = Shape{shape.rows, shape.most_rows, 1}.cube(input);
   const AnyTile b({input, Layout::kCUBE_N8, 1, shape.columns}, 1, shape.columns);
   const Value& left = input == DataType::kFP16 ? *minus_zero_ : *zeros_;
@@ -103,10 +99,10 @@ void SecondPass::add_nothing(const AnyTile& c, const AnyTile& d, const Shape& sh
          arguments);
 }
 
-// RowMax passes over a NaN among floats, so it is given integers. It needs no vector unit.
-void SecondPass::raise_peaks(const AnyTensor& peaks, const AnyTensor& values,
-                             const Shape& shape) const {
-  const DataType type = peaks.element;
+// RowMax ignores a floating NaN, so it is given the bits as integers. It needs no vector unit.
+void ConversionPass::update_maxima(const AnyTensor& row_max, const AnyTensor& values,
+                                   const Shape& shape) const {
+  const DataType type = row_max.element;
   AnyTensor integers = values;
   integers.element = type;
   const AnyTile bits = shape.cube(type);
@@ -114,22 +110,22 @@ void SecondPass::raise_peaks(const AnyTensor& peaks, const AnyTensor& values,
   const AnyTile before = column.plain(type);
   const AnyTile after = column.plain(type);
   transfer(TileOp::kTLOAD, bits, integers);
-  transfer(TileOp::kTLOAD, before, peaks);
+  transfer(TileOp::kTLOAD, before, row_max);
   Operands maxima{};
   maxima[kSlotRowMaxIn] = &before;
   maxima[kSlotRowMax] = &after;
-  add_nothing(bits, bits, shape, type == DataType::kS32 ? DataType::kS8 : DataType::kU8, maxima,
-              {});
-  transfer(TileOp::kTSTORE, after, peaks);
+  post_process(bits, bits, shape, type == DataType::kS32 ? DataType::kS8 : DataType::kU8, maxima,
+               {});
+  transfer(TileOp::kTSTORE, after, row_max);
 }
 
-void SecondPass::block(const AnyTile& values, int most_rows, int columns, const Value& column,
-                       const AnyTensor& d) {
+void ConversionPass::block(const AnyTile& values, int most_rows, int columns, const Value& column,
+                           const AnyTensor& d) {
   const Shape shape{values.GetValidRow(), most_rows, columns};
   transfer(TileOp::kTSTORE, values, *staging_);
-  if (plan_.second_pass == EpiloguePlan::Unit::kCube) {
+  if (plan_.conversion_unit == EpiloguePlan::Unit::kCube) {
     const AnyTile result = shape.cube(plan_.type);
-    add_nothing(values, result, shape, DataType::kFP16, {}, plan_.conversion);
+    post_process(values, result, shape, DataType::kFP16, {}, plan_.conversion);
     transfer(TileOp::kTSTORE, result, d);
   } else {
     const int element_bytes = plan_.factors.empty() ? sizeof(float) : sizeof(double);
@@ -142,25 +138,25 @@ void SecondPass::block(const AnyTile& values, int most_rows, int columns, const 
       });
     }
   }
-  for (const Peaks& peaks : peaks_) raise_peaks(peaks.rows, *staging_, shape);
+  for (const Maxima& row_max : maxima_) update_maxima(row_max.rows, *staging_, shape);
 }
 
-void SecondPass::finish() {
-  if (peaks_.empty()) return;
+void ConversionPass::finish() {
+  if (maxima_.empty()) return;
   const AnyTensor rejected = scratch(kRejectedSymbol, DataType::kU8, 1, 1);
-  for (const Peaks& peaks : peaks_) {
-    const DataType type = peaks.rows.element;
-    raise_peaks(peaks.rows, AnyTensor::over(type, peaks.rows.address, 1, rows_, rows_),
-                {1, 1, rows_});
-    when(load_integer(peaks.rows.address, type, Site::here()) > peaks.limit, [&] {
+  for (const Maxima& row_max : maxima_) {
+    const DataType type = row_max.rows.element;
+    update_maxima(row_max.rows, AnyTensor::over(type, row_max.rows.address, 1, rows_, rows_),
+                  {1, 1, rows_});
+    when(load_integer(row_max.rows.address, type, Site::here()) > row_max.limit, [&] {
       store_integer(rejected.address, rejected.element, 1, Site::here());
       halt(kRejectedStatus);
     });
   }
 }
 
-void SecondPass::convert_rows(const Shape& shape, const Value& column, const AnyTensor& from,
-                              const AnyTensor& to) const {
+void ConversionPass::convert_rows(const Shape& shape, const Value& column, const AnyTensor& from,
+                                  const AnyTensor& to) const {
   const AnyTile loaded = shape.plain(sum_);
   transfer(TileOp::kTLOAD, loaded, from);
   const AnyTile scaled = plan_.factors.empty() ? loaded : multiply(loaded, shape, column);
@@ -169,7 +165,8 @@ void SecondPass::convert_rows(const Shape& shape, const Value& column, const Any
   transfer(TileOp::kTSTORE, result, to);
 }
 
-AnyTile SecondPass::multiply(const AnyTile& values, const Shape& shape, const Value& column) const {
+AnyTile ConversionPass::multiply(const AnyTile& values, const Shape& shape,
+                                 const Value& column) const {
   const AnyTile wide = shape.plain(DataType::kFP64);
   convert(wide, values, {});
   const auto times = [&](const std::vector<double>& factors, const std::optional<AnyTensor>& row) {
@@ -194,7 +191,7 @@ AnyTile SecondPass::multiply(const AnyTile& values, const Shape& shape, const Va
   return product;
 }
 
-AnyTile SecondPass::add_offset(const AnyTile& values, const Shape& shape) const {
+AnyTile ConversionPass::add_offset(const AnyTile& values, const Shape& shape) const {
   // Beyond every output type with any offset, and too small for the addition to wrap.
   constexpr int kFar = 1 << 20;
   AnyTile whole = shape.plain(DataType::kS32);

@@ -15,10 +15,11 @@ inline constexpr const char* kRejectedSymbol = "rejected";
 inline constexpr int kRejectedStatus = 3;
 
 // A CUBE tile leaves only by TSTORE, so each PE passes its blocks through a staging buffer.
-class SecondPass {
+class ConversionPass {
  public:
   // No block has more than those rows and columns.
-  SecondPass(Kernel& kernel, const EpiloguePlan& plan, isa::DataType sum, int rows, int columns);
+  ConversionPass(Kernel& kernel, const EpiloguePlan& plan, isa::DataType sum, int rows,
+                 int columns);
 
   // Takes a block that begins at `column` of D, and stores it at the start of `d`.
   void block(const AnyTile& values, int most_rows, int columns, const Value& column,
@@ -39,16 +40,16 @@ class SecondPass {
 
   // For each row of a block, the greatest value so far, with its bits read as an integer. As S32,
   // a NaN is above every number; as U32, the most negative number is.
-  struct Peaks {
+  struct Maxima {
     AnyTensor rows;
     uint32_t limit;
   };
 
   [[nodiscard]] AnyTensor scratch(const char* name, isa::DataType type, int rows, int columns);
-  void add_peaks(const char* name, isa::DataType type, float limit);
-  void add_nothing(const AnyTile& c, const AnyTile& d, const Shape& shape, isa::DataType input,
-                   tileop::Operands extras, const PostMode& mode) const;
-  void raise_peaks(const AnyTensor& peaks, const AnyTensor& values, const Shape& shape) const;
+  void add_maxima(const char* name, isa::DataType type, float limit);
+  void post_process(const AnyTile& c, const AnyTile& d, const Shape& shape, isa::DataType input,
+                    tileop::Operands extras, const PostMode& mode) const;
+  void update_maxima(const AnyTensor& row_max, const AnyTensor& values, const Shape& shape) const;
 
   void convert_rows(const Shape& shape, const Value& column, const AnyTensor& from,
                     const AnyTensor& to) const;
@@ -64,7 +65,7 @@ class SecondPass {
   std::optional<AnyTensor> staging_;
   std::optional<Value> zeros_;       // the address of a row of zero bytes
   std::optional<Value> minus_zero_;  // and of one FP16
-  std::vector<Peaks> peaks_;
+  std::vector<Maxima> maxima_;
   std::optional<AnyTensor> factors_;  // where each column has its own
   std::optional<AnyTensor> negative_factors_;
 };

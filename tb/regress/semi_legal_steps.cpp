@@ -1,3 +1,5 @@
+// Vector bundles in which each field is illegal with a small probability.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,16 +20,19 @@ struct Shape {
   DataType type;
 };
 
-class SloppyWriter {
+class SemiLegalWriter {
  public:
-  SloppyWriter(ProgramBuilder& program, isa::TileOp op)
-      : program_(program), op_(info(op)), schema_(info(op_.schema)), care_(pick({8U, 20U, 100U})) {
+  SemiLegalWriter(ProgramBuilder& program, isa::TileOp op)
+      : program_(program),
+        op_(info(op)),
+        schema_(info(op_.schema)),
+        error_period_(pick({8U, 20U, 100U})) {
     const unsigned pitch = pick({1U, 4U, 8U, 32U});
     const bool one_row = schema_.dimensions == isa::DimensionUse::kRow;
     frame_ = {one_row ? 1 : 1 + below(4), 1 + below(pitch), pitch, type_of(op_.types)};
     // Mostly zeros, so that indices are often in range and reserved bits clear.
-    const unsigned rarity = 1U << below(12);
-    const auto bytes = [&] { return program.one_in(rarity) ? program.word() : 0; };
+    const unsigned nonzero_period = 1U << below(12);
+    const auto bytes = [&] { return program.one_in(nonzero_period) ? program.word() : 0; };
     const auto all = smallest(isa::Layout::kRowMajor, DataType::kU8, 1, isa::kMaxTileBytes);
     data_ = program.place(all, bytes).symbol;
   }
@@ -37,7 +42,8 @@ class SloppyWriter {
     for (unsigned i = 0; i < op_.sources; ++i) source(kHands.at(i), info(roles.at(i)));
     text_ += fmt::format("C.BSTART.STD FALL\nhl.lis {}, ->a0\n", first_register());
     text_ += fmt::format("hl.lis {}, ->a1\n", scalar());
-    text_ += fmt::format("BSTART.{} {}\n", op_.name, name(slips() ? any_type() : frame_.type));
+    text_ +=
+        fmt::format("BSTART.{} {}\n", op_.name, name(inject_error() ? any_type() : frame_.type));
     const DataType result = attributes();
     dimensions();
     bindings(result);
@@ -50,8 +56,8 @@ class SloppyWriter {
   static constexpr unsigned kPhysicalRows = 32;
 
   unsigned below(size_t limit) { return program_.below(limit); }
-  bool slips() { return below(care_) == 0; }
-  unsigned about(unsigned value) { return slips() ? value + 2 * below(2) - 1 : value; }
+  bool inject_error() { return below(error_period_) == 0; }
+  unsigned perturbed(unsigned value) { return inject_error() ? value + 2 * below(2) - 1 : value; }
 
   template <typename T>
   T pick(std::initializer_list<T> choices) {
@@ -79,22 +85,24 @@ class SloppyWriter {
   }
 
   void source(char hand, const isa::SourceRoleInfo& role) {
-    if (slips() && slips()) return;
-    const bool predicate = (role.types == isa::TypeSet::kPredicate) != (slips() && slips());
+    if (inject_error() && inject_error()) return;
+    const bool predicate =
+        (role.types == isa::TypeSet::kPredicate) != (inject_error() && inject_error());
     const bool own_type =
         role.types != isa::TypeSet::kSame && role.types != isa::TypeSet::kPredicate;
-    Shape shape{std::max(1U, about(extent(role.rows, frame_.rows, frame_.columns))),
-                std::max(1U, about(extent(role.columns, frame_.columns, frame_.rows))),
+    Shape shape{std::max(1U, perturbed(extent(role.rows, frame_.rows, frame_.columns))),
+                std::max(1U, perturbed(extent(role.columns, frame_.columns, frame_.rows))),
                 role.pitch == Fit::kOne ? 1 : frame_.pitch,
                 own_type ? type_of(role.types) : frame_.type};
-    shape.pitch = std::max(std::bit_ceil(shape.columns), slips() ? 2 * shape.pitch : shape.pitch);
-    if (slips()) shape.type = any_type();
+    shape.pitch =
+        std::max(std::bit_ceil(shape.columns), inject_error() ? 2 * shape.pitch : shape.pitch);
+    if (inject_error()) shape.type = any_type();
     text_ += fmt::format("C.BSTART.STD FALL\nhl.liu {} + {}, ->a0\nBSTART.TLOAD {}\n", data_,
                          8 * below(64), name(shape.type));
-    if (slips()) text_ += "B.DATR ND2DN\n";
+    if (inject_error()) text_ += "B.DATR ND2DN\n";
     shape_as(shape);
     text_ += fmt::format("B.IOT last, ->{}<{}>\nB.IOR [a0, s0]\n", hand,
-                         std::min(8192U, bytes(shape) << (slips() ? 1 : 0)));
+                         std::min(8192U, bytes(shape) << (inject_error() ? 1 : 0)));
     if (!predicate) return;
     text_ += fmt::format("BSTART.TCMPS {}\n", name(shape.type));
     shape_as(shape);
@@ -102,11 +110,11 @@ class SloppyWriter {
   }
 
   std::string scalar() {
-    return std::to_string(slips() ? pick({-1, 4, 256, 70000, 0x7f800000}) : pick({0, 0, 1}));
+    return std::to_string(inject_error() ? pick({-1, 4, 256, 70000, 0x7f800000}) : pick({0, 0, 1}));
   }
 
   std::string first_register() {
-    if (slips()) return scalar();
+    if (inject_error()) return scalar();
     switch (schema_.registers) {
       case isa::RegisterUse::kBase:
       case isa::RegisterUse::kStride:
@@ -121,7 +129,7 @@ class SloppyWriter {
 
   // Returns the type that the destination is likely to have.
   DataType attributes() {
-    if (slips()) {
+    if (inject_error()) {
       text_ += fmt::format("B.DATR {}\n", pick({"FP64", "S8", "Max", "RTZ", "ND2DN", "ND2NZ",
                                                 "DN2ND", "canonicalize", "GE", "Zero"}));
     } else if (schema_.result == isa::ResultType::kTarget) {
@@ -145,8 +153,8 @@ class SloppyWriter {
     const std::array values{halves * frame_.columns, frame_.rows, halves * frame_.pitch};
     for (size_t i = 0; i < values.size(); ++i) {
       const bool wanted = shaped || (i == 0 && use == isa::DimensionUse::kWidth);
-      if (wanted == slips()) continue;
-      text_ += fmt::format("B.DIM zero, {}, ->lb{}\n", about(values.at(i)), i);
+      if (wanted == inject_error()) continue;
+      text_ += fmt::format("B.DIM zero, {}, ->lb{}\n", perturbed(values.at(i)), i);
     }
   }
 
@@ -154,36 +162,37 @@ class SloppyWriter {
     const bool histogram = schema_.pattern == isa::VectorPattern::kHistogram;
     const auto destination = [&](DataType type) {
       const unsigned right = histogram ? 4096 : bytes({0, 0, frame_.pitch, type});
-      return fmt::format(", ->n<{}>", slips() ? 128U << below(7) : right);
+      return fmt::format(", ->n<{}>", inject_error() ? 128U << below(7) : right);
     };
     std::vector<std::string> lines{""};
-    const unsigned sources = std::min(3U, slips() && slips() ? op_.sources + 1U : op_.sources);
+    const unsigned sources =
+        std::min(3U, inject_error() && inject_error() ? op_.sources + 1U : op_.sources);
     for (unsigned i = 0; i < sources; ++i) {
-      if (i == 2 || (i == 1 && slips())) lines.emplace_back();
+      if (i == 2 || (i == 1 && inject_error())) lines.emplace_back();
       lines.back() += fmt::format("{}#1, ", kHands.at(i));
     }
-    if (sources + op_.destinations == 0 && !slips()) return;
+    if (sources + op_.destinations == 0 && !inject_error()) return;
     for (std::string& line : lines) line += "mask=1111";
     if (op_.destinations == 2) {
       lines.back() += destination(result);
       lines.emplace_back("mask=1111");
       result = DataType::kU32;
     }
-    if (!slips() || !slips()) lines.back() += ", last";
+    if (!inject_error() || !inject_error()) lines.back() += ", last";
     if (op_.destinations != 0 || sources == 0) lines.back() += destination(result);
     for (const std::string& line : lines) text_ += "B.IOT " + line + "\n";
   }
 
   void registers() {
-    const unsigned count = slips() ? below(3) : op_.registers;
-    if ((count != 0) == slips()) return;
+    const unsigned count = inject_error() ? below(3) : op_.registers;
+    if ((count != 0) == inject_error()) return;
     text_ += std::array{"B.IOR [zero]\n", "B.IOR [a0]\n", "B.IOR [a0, a1]\n"}.at(count);
   }
 
   ProgramBuilder& program_;
   const isa::TileOpInfo& op_;
   const isa::VectorSchemaInfo& schema_;
-  unsigned care_;  // one choice in this many is wrong
+  unsigned error_period_;  // one choice in this many is wrong
   Shape frame_{};
   std::string data_;  // the symbol that the sources are loaded from
   std::string text_ = "C.BSTART.STD FALL\naddi zero, 264, ->s0\n";
@@ -191,9 +200,9 @@ class SloppyWriter {
 
 }  // namespace
 
-// It names its tiles itself, so the ages of all older ones are lost.
-void sloppy_step(ProgramBuilder& program, isa::TileOp op) {
-  program.append(SloppyWriter(program, op).write());
+// It pushes tiles without telling the builder, so the ages of all older ones are lost.
+void semi_legal_step(ProgramBuilder& program, isa::TileOp op) {
+  program.append(SemiLegalWriter(program, op).write());
   program.hands.forget();
 }
 
