@@ -152,7 +152,9 @@ void Builder::define(SymbolId label) {
 
 void Builder::assign(SymbolId variable, Expr value) {
   check_new(variable, true);
-  if (const std::optional<int64_t> number = symbols().number_now(value, place_)) value = {*number};
+  if (const std::optional<int64_t> number = symbols().number_now(value, place_)) {
+    value = {*number, 0, value.distance || !value.known()};
+  }
   Symbol& symbol = symbols()[variable];
   symbol.current = value;
   if (!symbol.first) symbol.first = value;
@@ -252,6 +254,7 @@ void Builder::emit(const Instruction& instruction, Operand operand, Width width)
     const bool shrinks = widths && !elf::counts_from_pc(form) &&
                          elf::try_immediate(widths->shortest, number).has_value();
     const Instruction& chosen = shrinks ? widths->shortest : instruction;
+    if (operand.value.distance) mark_distance();
     return emit(at(place, [&] { return with_number(chosen, operand.type, number); }));
   }
   check_legal(instruction);
@@ -295,6 +298,7 @@ void Builder::integer(Expr value, unsigned bytes, Place place) {
   std::string datum(bytes, '\0');
   if (value.known()) {
     at(place, [&] { elf::apply(type, datum, static_cast<uint64_t>(value.constant), 0); });
+    if (value.distance) mark_distance();
     return this->bytes(datum);
   }
   if (section().fixed.zeroed) throw Problem(place, section_name() + " holds only zeros");

@@ -78,6 +78,11 @@ class Builder {
   // Adds to what the program needs of the core, as the linker does for several objects.
   void require(elf::Requirements required);
 
+  // For the bounds check: the next instruction or tile bundle accesses only this buffer.
+  void mark_access(SymbolId buffer) { draft_.references.push_back({position(), buffer, place_}); }
+  // Likewise: the constant of the next instruction or datum may lead to another symbol.
+  void mark_distance() { draft_.references.push_back({position(), std::nullopt, place_}); }
+
   Symbols& symbols() { return draft_.symbols; }
 
   // Exactly this form, with these fields.

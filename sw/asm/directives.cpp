@@ -63,6 +63,9 @@ Directives::Handler Directives::handler_of(const std::string& name) {
     add(".array", [](D& d, Cursor& c) { d.array(c, false); });
     add(".scalar", [](D& d, Cursor& c) { d.array(c, true); });
     add(".input", [](D& d, Cursor& c) { d.input(c); });
+    add(".accesses",
+        [](D& d, Cursor& c) { d.builder_.mark_access(d.builder_.symbol(c.symbol_name())); });
+    add(".distance", [](D& d, Cursor&) { d.builder_.mark_distance(); });
     add(".requires", [](D& d, Cursor& c) { d.require(c); });
     add(".set .equ", [](D& d, Cursor& c) { d.set(c, true); });
     add(".equiv", [](D& d, Cursor& c) { d.set(c, false); });
@@ -150,7 +153,7 @@ void Directives::type(Cursor& cursor) {
   if (!function && tag != "object" && tag != "stt_object" && tag != "notype") {
     throw Problem(place, "a symbol's type is @function, @object or @notype");
   }
-  if (tag == "notype") return;
+  if (tag == "notype") return builder_.set_type(symbol, elf::Symbol::Type::kNone);
   builder_.set_type(symbol, function ? elf::Symbol::Type::kFunction : elf::Symbol::Type::kObject);
 }
 

@@ -28,6 +28,13 @@ struct Relaxable {
   std::array<isa::Instruction, 2> wider{};
 };
 
+// An elf::Reference whose address waits for the layout.
+struct OpenReference {
+  Position position;
+  std::optional<SymbolId> buffer;  // none for a distance
+  Place place = nullptr;
+};
+
 struct Draft {
   std::string name;
   std::vector<std::string> files;
@@ -35,6 +42,7 @@ struct Draft {
   Symbols symbols;
   std::vector<Fixup> fixups;
   std::vector<Relaxable> relaxables;
+  std::vector<OpenReference> references;
   elf::Requirements requirements;
 
   [[nodiscard]] uint64_t address_of(Position position) const {

@@ -77,6 +77,9 @@ class Listing {
         addresses_.emplace(object.sections[symbol.section].address + symbol.value, i);
       }
     }
+    for (const elf::Reference& reference : object.references) {
+      references_[{reference.section, reference.address}] += directive_of(reference);
+    }
   }
 
   std::string text() {
@@ -116,6 +119,15 @@ class Listing {
     return spelling(name);
   }
 
+  // The linker derives addresses from relocations, so they have no directive.
+  [[nodiscard]] std::string directive_of(const elf::Reference& reference) const {
+    if (reference.kind == elf::Reference::Kind::kAddress) return {};
+    if (reference.kind == elf::Reference::Kind::kDistance) return "  .distance\n";
+    if (!object_.linked) return fmt::format("  .accesses {}\n", names_[reference.target]);
+    const auto found = addresses_.find(reference.target);
+    return found == addresses_.end() ? "" : fmt::format("  .accesses {}\n", names_[found->second]);
+  }
+
   void print_link_command() {
     if (object_.sections.empty()) return;
     text_ += fmt::format("# Linked as by: pto ld --base {:#x}", object_.sections.front().address);
@@ -132,6 +144,9 @@ class Listing {
     if (symbol.type != elf::Symbol::Type::kNone) {
       const bool function = symbol.type == elf::Symbol::Type::kFunction;
       text_ += fmt::format("  .type {}, @{}\n", name, function ? "function" : "object");
+    } else if (symbol.size != 0 && symbol.in_section() &&
+               !object_.sections[symbol.section].executable) {
+      text_ += fmt::format("  .type {}, @notype\n", name);  // .size alone would make it an object
     }
     if (symbol.size != 0) text_ += fmt::format("  .size {}, {}\n", name, symbol.size);
     text_ += directives_of(symbol.declared, name);
@@ -146,6 +161,12 @@ class Listing {
     uint64_t end = next == all.end() ? section.size : next->offset;
     const auto symbol = members_[index].upper_bound(offset);
     if (own == nullptr && symbol != members_[index].end()) end = std::min(end, symbol->first);
+    const uint32_t home = object_.linked ? 0 : index;
+    const auto marked = references_.upper_bound({home, section.address + offset});
+    if (own == nullptr && !section.executable && marked != references_.end() &&
+        marked->first.first == home) {
+      end = std::min(end, marked->first.second - section.address);
+    }
     if (section.zeroed) return {offset, end - offset, {}, nullptr, true};
 
     const std::string_view bytes = std::string_view(section.bytes).substr(offset, end - offset);
@@ -229,6 +250,9 @@ class Listing {
       if (label != labels_.end() && label->second.generated) text_ += label->second.name + ":\n";
       if (offset == section.size) return;
       const Item item = item_at(index, offset);
+      const uint32_t home = object_.linked ? 0 : index;
+      const auto reference = references_.find({home, section.address + offset});
+      if (reference != references_.end()) text_ += reference->second;
       print_item(section, item);
       offset += item.size;
     }
@@ -312,6 +336,7 @@ class Listing {
   std::map<uint64_t, size_t> addresses_;                   // symbols by address
   std::map<uint64_t, Label> labels_;                       // in the section being printed
   std::optional<std::pair<int64_t, uint64_t>> high_part_;  // the last addtpc's register and value
+  std::map<std::pair<uint32_t, uint64_t>, std::string> references_;  // directives, by place
   std::unordered_set<std::string> taken_;
   size_t renamed_ = 0;
   std::string text_;
@@ -325,6 +350,7 @@ std::string disassemble(const elf::Image& image) {
   elf::Object object;
   object.linked = true;
   object.requirements = image.requirements;
+  object.references = image.references;
   for (const elf::Image::Segment& segment : image.segments) {
     elf::Section& section = object.sections.emplace_back();
     section.executable = segment.executable;
@@ -339,8 +365,10 @@ std::string disassemble(const elf::Image& image) {
       if (offset >= segment.size) return;
       const auto index = static_cast<uint32_t>(object.sections.size() - 1);
       const bool declared = symbol.declared != elf::Declaration{};
-      object.symbols.push_back({symbol.name, index, offset, declared ? symbol.size : 0});
+      object.symbols.push_back(
+          {symbol.name, index, offset, declared || symbol.object ? symbol.size : 0});
       object.symbols.back().declared = symbol.declared;
+      if (symbol.object) object.symbols.back().type = elf::Symbol::Type::kObject;
     };
     for (const elf::Image::Symbol& symbol : image.symbols) add(symbol);
     if (image.find(elf::kEntrySymbol) == nullptr)

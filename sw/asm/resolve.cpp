@@ -51,6 +51,9 @@ class Resolver {
       attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
     }
     for (const Fixup& fixup : draft_.fixups) attempt(fixup.place, [&] { settle(fixup); });
+    for (const OpenReference& reference : draft_.references) {
+      attempt(reference.place, [&] { add_reference(reference.position, reference.buffer); });
+    }
     if (problems_.empty()) high_parts_.check_all_completed(problems_);
     return std::move(object_);
   }
@@ -86,12 +89,16 @@ class Resolver {
         static_cast<uint64_t>(value.addend),
         static_cast<uint64_t>(size.addend),
         symbol.binding.value_or(symbol.defined() ? Binding::kLocal : Binding::kGlobal),
-        symbol.type};
+        symbol.type.value_or(elf::Symbol::Type::kNone)};
     if (value.base) {
       const Symbol& base = draft_.symbols[*value.base];
       if (base.position) {
         entry.section = base.position->section;
         entry.value += draft_.address_of(*base.position);
+        // Every data label gets a size in the end, so the type tells which sizes were stated.
+        if (!symbol.type && entry.size != 0 && !object_.sections[entry.section].executable) {
+          entry.type = elf::Symbol::Type::kObject;
+        }
       } else if (*value.base != id && entry.binding == Binding::kLocal) {
         return;
       } else if (*value.base != id || entry.binding == Binding::kLocal) {
@@ -170,6 +177,20 @@ class Resolver {
     return static_cast<uint32_t>(object_.symbols.size() - 1);
   }
 
+  void add_reference(Position position, std::optional<SymbolId> buffer) {
+    using Kind = elf::Reference::Kind;
+    if (buffer && is_private(draft_.symbols[*buffer])) {
+      throw InputError(fmt::format("a buffer's name cannot begin with {}", elf::kPrivatePrefix));
+    }
+    if (buffer && !draft_.symbols[*buffer].position && draft_.symbols[*buffer].defined() &&
+        !index_.contains(*buffer)) {
+      throw InputError("this is another name for an undefined symbol; give that symbol");
+    }
+    object_.references.push_back({buffer ? Kind::kAccess : Kind::kDistance,
+                                  draft_.address_of(position), buffer ? index_of(*buffer) : 0,
+                                  position.section});
+  }
+
   void settle(const Fixup& fixup) {
     const uint32_t section = fixup.position.section;
     const uint64_t address = draft_.address_of(fixup.position);
@@ -192,6 +213,7 @@ class Resolver {
       value = high->value;
       pc = draft_.address_of(high->fixup->position);
     }
+    if (value.distance) add_reference(fixup.position, std::nullopt);
     const bool is_datum = elf::data_bytes(fixup.type) != 0;
     const bool is_part = fixup.type >= RelocationType::kPcHigh;
     const bool relative = is_part || (!is_datum && elf::counts_from_pc(fixup.instruction.form));

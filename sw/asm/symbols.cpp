@@ -44,7 +44,7 @@ int64_t compute(Operation operation, int64_t a, int64_t b, Place place) {
 }  // namespace
 
 Expr Expr::operator+(int64_t addend) const {
-  return {compute(Operation::kAdd, constant, addend, nullptr), term};
+  return {compute(Operation::kAdd, constant, addend, nullptr), term, distance};
 }
 
 // Without sections, it gives nothing for what only the layout can settle.
@@ -54,12 +54,14 @@ class Symbols::Evaluator {
       : symbols_(symbols), sections_(sections), place_(place) {}
 
   std::optional<Value> evaluate(Expr expr, size_t depth = 0) {
-    if (expr.known()) return Value{{}, expr.constant};
+    if (expr.known()) return Value{{}, expr.constant, expr.distance};
     if (depth > kMaxNesting || ++steps_ > kMaxSteps) {
       throw Problem(place_, "this value depends on itself, or on too long a chain of symbols");
     }
     std::optional<Value> value = evaluate(symbols_.terms_[expr.term], depth + 1);
-    if (value) value->addend = (expr + value->addend).constant;
+    if (!value) return value;
+    value->addend = (expr + value->addend).constant;
+    value->distance = value->distance || expr.distance;
     return value;
   }
 
@@ -77,7 +79,8 @@ class Symbols::Evaluator {
     if (!left || !right) return std::nullopt;
     const auto result = [&](std::optional<SymbolId> base, int64_t apart) {
       const int64_t a = compute(Operation::kAdd, left->addend, apart, place_);
-      return Value{base, compute(term.operation, a, right->addend, place_)};
+      return Value{base, compute(term.operation, a, right->addend, place_),
+                   left->distance || right->distance || (left->base && right->base)};
     };
     const bool adds = term.operation == Operation::kAdd;
     const bool subtracts = term.operation == Operation::kSubtract;
@@ -141,10 +144,11 @@ SymbolId Symbols::fresh() {
 
 Expr Symbols::combine(Operation operation, Expr left, Expr right, Place place) {
   const bool adds = operation == Operation::kAdd;
+  const bool distance = left.distance || right.distance;
   if (right.known() && (left.known() || adds || operation == Operation::kSubtract)) {
-    return {compute(operation, left.constant, right.constant, place), left.term};
+    return {compute(operation, left.constant, right.constant, place), left.term, distance};
   }
-  if (left.known() && adds) return right + left.constant;
+  if (left.known() && adds) return {(right + left.constant).constant, right.term, distance};
   terms_.push_back({operation, left, right});
   return {0, static_cast<uint32_t>(terms_.size() - 1)};
 }

@@ -21,6 +21,7 @@ enum class SymbolId : uint32_t {};
 struct Expr {
   int64_t constant = 0;
   uint32_t term = 0;
+  bool distance = false;  // `constant` was computed from a difference of labels
 
   [[nodiscard]] bool known() const { return term == 0; }
   Expr operator+(int64_t addend) const;
@@ -52,12 +53,13 @@ enum class Operation : uint8_t {
 struct Value {
   std::optional<SymbolId> base;
   int64_t addend = 0;
+  bool distance = false;  // `addend` was computed from a difference of labels
 };
 
 struct Symbol {
   std::string name;
   std::optional<elf::Symbol::Binding> binding;
-  elf::Symbol::Type type = elf::Symbol::Type::kNone;
+  std::optional<elf::Symbol::Type> type;
   Expr size;
   elf::Declaration declared;
   Place declared_at = nullptr;

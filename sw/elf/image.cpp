@@ -23,7 +23,7 @@ void add_symbols(Image& image, std::vector<Symbol> symbols, const std::vector<Se
     image.symbols.push_back({symbol->name, section.address + symbol->value,
                              std::min(sized ? symbol->size : implied, room),
                              symbol->binding != Symbol::Binding::kLocal, section.executable,
-                             symbol->declared});
+                             symbol->declared, symbol->type == Symbol::Type::kObject});
   }
   std::ranges::stable_sort(image.symbols, {}, &Image::Symbol::address);
 }
@@ -68,6 +68,7 @@ Image load(std::string_view bytes, const std::string& file_name) {
   Image image;
   image.entry = object.entry;
   image.requirements = object.requirements;
+  image.references = std::move(object.references);
   image.sources = std::move(object.sources);
   image.segments = read_segments(bytes, file_name);
   const auto holds_entry = [&](const Image::Segment& segment) {

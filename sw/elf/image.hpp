@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sw/elf/declaration.hpp"
+#include "sw/elf/reference.hpp"
 
 namespace pto::elf {
 
@@ -25,6 +26,7 @@ struct Image {
     bool global = false;
     bool executable = false;
     Declaration declared{};
+    bool object = false;  // STT_OBJECT: unlike a plain label, it ends where its size says
   };
 
   // The instructions from `address` up to the next Line come from this one.
@@ -38,6 +40,7 @@ struct Image {
   std::vector<Symbol> symbols;
   std::vector<Line> lines;
   std::vector<std::string> files;
+  std::vector<Reference> references;
   uint64_t entry = 0;
   uint64_t stack_pointer = 0;
   uint64_t memory_end = 0;  // the program and its stack lie below this address

@@ -47,6 +47,7 @@ class Linker {
     find_entry();
     for (const Input& input : inputs_) {
       for (uint32_t i = 0; i < input.offsets.size(); ++i) relocate(input, i);
+      place_references(input);
     }
     if (!errors_.empty()) throw InputError(errors_);
     return std::move(result_);
@@ -208,18 +209,45 @@ class Linker {
     result_.entry = address_of(entry);
   }
 
-  // S: the symbol's address plus the addend. A weak symbol that nothing defines is zero.
-  [[nodiscard]] std::optional<uint64_t> target_of(const Input& input,
-                                                  const Relocation& relocation) const {
-    const Symbol& symbol = input.object->symbols[relocation.symbol];
-    const auto addend = static_cast<uint64_t>(relocation.addend);
+  // A weak symbol that nothing defines is zero.
+  [[nodiscard]] std::optional<Symbol> definition_of(const Input& input, uint64_t index) const {
+    const Symbol& symbol = input.object->symbols[index];
     if (symbol.binding == Symbol::Binding::kLocal && symbol.section != Symbol::kUndefined) {
-      return address_of(placed(input, symbol)) + addend;
+      return placed(input, symbol);
     }
     const auto found = globals_.find(symbol.name);
-    if (found != globals_.end()) return address_of(result_.symbols[found->second.index]) + addend;
-    if (symbol.binding == Symbol::Binding::kWeak) return addend;
+    if (found != globals_.end()) return result_.symbols[found->second.index];
+    if (symbol.binding == Symbol::Binding::kWeak) return Symbol{};
     return std::nullopt;
+  }
+
+  // A private or empty label may mark the end of one buffer at the start of the next, so it names
+  // neither.
+  void add_reference(Reference::Kind kind, uint64_t address, const Symbol& target) {
+    if (target.section == kText) return;
+    const bool names_data = target.in_section() && target.size != 0 &&
+                            !target.name.starts_with(kPrivatePrefix) &&
+                            address_of(target) <= kMaxAddress;
+    result_.references.push_back(names_data ? Reference{kind, address, address_of(target)}
+                                            : Reference{Reference::Kind::kDistance, address});
+  }
+
+  void place_references(const Input& input) {
+    const Object& object = *input.object;
+    for (const Reference& reference : object.references) {
+      const Section& section = object.sections[reference.section];
+      const uint64_t address = result_.sections[output_of(section)].address +
+                               input.offsets[reference.section] + reference.address;
+      if (reference.kind == Reference::Kind::kDistance) {
+        result_.references.push_back({reference.kind, address});
+      } else if (const std::optional<Symbol> target = definition_of(input, reference.target)) {
+        add_reference(reference.kind, address, *target);
+      } else if (const std::string& name = object.symbols[reference.target].name;
+                 undefined_.emplace(&object, name).second) {
+        report(place_of(object, section, reference.address),
+               fmt::format("undefined symbol '{}'", name));
+      }
+    }
   }
 
   [[nodiscard]] static std::string place_of(const Object& object, const Section& section,
@@ -251,7 +279,7 @@ class Linker {
         continue;
       }
       const std::string& name = object.symbols[origin->symbol].name;
-      const std::optional<uint64_t> target = target_of(input, *origin);
+      const std::optional<Symbol> target = definition_of(input, origin->symbol);
       if (!target) {
         if (!undefined_.emplace(&object, name).second) continue;
         const bool first = undefined_.size() <= kMaxAdvice;
@@ -259,9 +287,14 @@ class Linker {
                fmt::format("undefined symbol '{}'{}", name, first ? advice_for(name) : ""));
         continue;
       }
+      if (relocation.type != RelocationType::kHigh && relocation.type != RelocationType::kPcHigh) {
+        add_reference(Reference::Kind::kAddress, output.address + start + relocation.offset,
+                      *target);
+      }
       const auto bytes = std::span(output.bytes).subspan(start, section.size);
       try {
-        apply(relocation.type, bytes.subspan(relocation.offset), *target,
+        apply(relocation.type, bytes.subspan(relocation.offset),
+              address_of(*target) + static_cast<uint64_t>(origin->addend),
               output.address + start + origin->offset);
       } catch (const InputError& error) {
         report(place(), fmt::format("the relocation to '{}' fails: {}", name, error.what()));

@@ -76,6 +76,7 @@ struct Object {
   std::vector<Section> sections;  // those that occupy memory
   std::vector<Symbol> symbols;
   std::vector<std::string> files;  // that the lines refer to
+  std::vector<Reference> references;
   Requirements requirements;
   std::vector<std::string> sources;  // every file that was read to make it; not stored
 };

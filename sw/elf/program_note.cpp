@@ -1,5 +1,6 @@
 #include "sw/elf/program_note.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -9,6 +10,7 @@ namespace pto::elf {
 namespace {
 
 constexpr NoteKind kProgramNote{"PTO.program", 1};
+constexpr NoteKind kReferenceNote{kProgramNote.owner, 2};
 constexpr std::string_view kWhat = "the program's note";
 
 enum Flag : uint8_t { kInput = 1, kHasShape = 2 };
@@ -93,6 +95,52 @@ void read_declarations(ByteReader& in, Object& object) {
   }
 }
 
+// An object names each target, because strip renumbers the symbol table.
+std::string write_references(const Object& object) {
+  std::string out;
+  for (const Reference& reference : object.references) {
+    append(out, reference.kind);
+    append(out, reference.address);
+    if (object.linked) {
+      append(out, reference.target);
+      continue;
+    }
+    append(out, reference.section);
+    if (reference.kind != Reference::Kind::kDistance) out += object.symbols[reference.target].name;
+    out += '\0';
+  }
+  return out.empty() ? out : write_note(kReferenceNote, out);
+}
+
+void read_references(ByteReader& in, Object& object) {
+  std::map<std::string_view, size_t> indices;
+  for (const Symbol& symbol : object.symbols) {
+    indices.emplace(symbol.name, &symbol - object.symbols.data());
+  }
+  while (!in.empty()) {
+    Reference reference{in.read<Reference::Kind>(kWhat), in.read<uint64_t>(kWhat)};
+    if (reference.kind > Reference::Kind::kAccess) in.fail("corrupt: an unknown kind of reference");
+    if (object.linked) {
+      reference.target = in.read<uint64_t>(kWhat);
+      if (std::max(reference.address, reference.target) > kMaxAddress) {
+        in.fail("corrupt: a reference is beyond the last address");
+      }
+    } else {
+      reference.section = in.read<uint32_t>(kWhat);
+      if (reference.section >= object.sections.size() ||
+          reference.address > object.sections[reference.section].size) {
+        in.fail("corrupt: a reference is outside its section");
+      }
+      const auto target = indices.find(in.read_string(kWhat));
+      if (reference.kind != Reference::Kind::kDistance) {
+        if (target == indices.end()) continue;  // stripped
+        reference.target = target->second;
+      }
+    }
+    object.references.push_back(reference);
+  }
+}
+
 }  // namespace
 
 std::string write_program_note(const Object& object) {
@@ -109,12 +157,13 @@ std::string write_program_note(const Object& object) {
     append_declaration(declarations, *declared);
   }
   const Requirements& required = object.requirements;
-  if (declarations.empty() && required == Requirements{}) return {};
+  const std::string references = write_references(object);
+  if (declarations.empty() && references.empty() && required == Requirements{}) return {};
   std::string description;
   append(description,
          std::array<uint64_t, 5>{required.pes, required.hand_bytes, required.shared_bytes,
                                  required.max_cycles, required.nv_clear});
-  return write_note(kProgramNote, description + declarations);
+  return write_note(kProgramNote, description + declarations) + references;
 }
 
 void read_program_note(ByteReader notes, Object& object) {
@@ -125,6 +174,7 @@ void read_program_note(ByteReader notes, Object& object) {
   }
   read_requirements(found.front(), object);
   read_declarations(found.front(), object);
+  for (ByteReader& note : read_notes(notes, kReferenceNote)) read_references(note, object);
 }
 
 void check_within(const Symbol& symbol, const Section& section) {

@@ -40,6 +40,7 @@ json record_of(const Image::Symbol& symbol) {
   json record{{"address", symbol.address}, {"size", symbol.size}};
   const Declaration& declared = symbol.declared;
   if (symbol.executable) record["code"] = true;
+  if (symbol.object) record["object"] = true;
   if (declared.type) record["type"] = info(*declared.type).name;
   if (declared.shape) record["shape"] = *declared.shape;
   if (declared.input) record["input"] = true;
@@ -77,6 +78,7 @@ Image::Symbol symbol_of(const std::string& name, const json& record, const Image
                        number_of(record, "size", file_name), true};
   checked(file_name, [&] {
     symbol.executable = flag_of(record, "code", name);
+    symbol.object = flag_of(record, "object", name);
     symbol.declared = declaration_of(record, name);
     check_declaration(symbol.declared, name, symbol.size);
     const bool within = symbol.address >= image.segments.front().address &&
@@ -101,6 +103,22 @@ Requirements requirements_of(const json& manifest, const std::string& file_name)
     return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"),
                              number("max_cycles"), number("nv_clear"));
   });
+}
+
+std::vector<Reference> references_of(const json& manifest, const std::string& file_name) {
+  std::vector<Reference> references;
+  for (const json& record : manifest.value("references", json::array())) {
+    const auto& names = Reference::kKindNames;
+    const auto kind = record.find("kind");
+    const auto* name = kind != record.end() && kind->is_string()
+                           ? std::ranges::find(names, kind->get<std::string>())
+                           : names.end();
+    if (name == names.end()) throw InputError(file_name + ": an unknown kind of reference");
+    references.push_back({static_cast<Reference::Kind>(name - names.begin()),
+                          number_of(record, "address", file_name),
+                          number_of(record, "target", file_name)});
+  }
+  return references;
 }
 
 }  // namespace
@@ -139,6 +157,12 @@ RawImage make_raw(const Image& image) {
     if (required.max_cycles != 0) manifest["requires"]["max_cycles"] = required.max_cycles;
     if (required.nv_clear) manifest["requires"]["nv_clear"] = 1;
   }
+  for (const Reference& reference : image.references) {
+    manifest["references"].push_back(
+        {{"kind", Reference::kKindNames.at(static_cast<size_t>(reference.kind))},
+         {"address", reference.address},
+         {"target", reference.target}});
+  }
   raw.manifest = manifest.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
   return raw;
 }
@@ -158,6 +182,7 @@ Image load_raw(const RawImage& raw, const std::string& manifest_name) {
   image.stack_pointer = number("stack_pointer");
   image.memory_end = std::max(number("memory_end"), number("base") + raw.bytes.size());
   image.requirements = requirements_of(manifest, manifest_name);
+  image.references = references_of(manifest, manifest_name);
   if (const auto symbols = manifest.find("symbols"); symbols != manifest.end()) {
     for (const auto& [name, symbol] : symbols->items()) {
       image.symbols.push_back(symbol_of(name, symbol, image, manifest_name));

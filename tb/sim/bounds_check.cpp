@@ -15,39 +15,21 @@ using isa::Field;
 using model::Pe;
 using Kind = Tagged::Kind;
 
-constexpr uint64_t kWordBytes = 8;
-
 Tagged stack_pointer(const Region& stack, uint64_t value) {
-  return {value, Kind::kComputed, {&stack, Root::kStackPointer}};
+  return {value, Kind::kPointer, &stack};
 }
 
-// A scaled value is never the distance between two symbols.
-Tagged scaled(uint64_t value, Kind kind) {
-  return {
-      .value = value, .kind = std::max(kind, Kind::kComputed), .is_index = kind != Kind::kConstant};
+// The result of anything but a sum. What is made from a pointer may be another buffer's address.
+Tagged computed(uint64_t value, Kind operands) {
+  return {value, operands == Kind::kPointer ? Kind::kUntracked : operands};
 }
 
-Tagged product(const Tagged& left, const Tagged& right) {
-  const auto negates = [](const Tagged& factor) {
-    return factor.kind != Kind::kInput && static_cast<int64_t>(factor.value) < 0;
-  };
-  return scaled(left.value * right.value, negates(left) || negates(right)
-                                              ? Kind::kComputed
-                                              : std::max(left.kind, right.kind));
-}
-
-// For a value that is stepped in place. It is no counter if it is an address or a high part.
-bool may_be_counter(const Tagged& before, const Tagged& after) {
-  constexpr uint64_t kHighPartUnit = 4096;
-  return before.root.region == nullptr && after.root.region == nullptr &&
-         (before.value == 0 || before.value % kHighPartUnit != 0);
-}
-
-// All of the data is named by the label at the end that the access has passed.
+// Plain data is named by the label at the end that the access has passed.
 Region named(const Program& program, const Region& region, uint64_t address) {
   if (region.kind != RegionKind::kData) return region;
   const elf::Image::Symbol* label =
       program.image.symbol_at(address < region.begin ? region.begin : region.end - 1);
+  if (label == nullptr) label = program.image.symbol_at(address);
   if (label == nullptr) return {region.kind, region.begin, region.end, "the program's data"};
   return {region.kind, label->address, label->address + label->size, label->name};
 }
@@ -66,7 +48,8 @@ struct BoundsCheck::Retired {
 
   [[nodiscard]] Tagged read(unsigned selector, uint64_t value) const {
     if (selector == 0) return {value, Kind::kConstant};
-    return tags[selector].value == value ? tags[selector] : Tagged{value};
+    const Tagged& tag = tags[selector];
+    return tag.value == value ? tag : computed(value, std::max(tag.kind, Kind::kNumber));
   }
   [[nodiscard]] Tagged left() const { return read((*this)[Field::kLeft], step.left); }
   [[nodiscard]] Tagged third() const { return read((*this)[Field::kThird], step.third); }
@@ -85,7 +68,7 @@ std::unique_ptr<BoundsCheck> BoundsCheck::make(const Program& program, unsigned 
 }
 
 BoundsCheck::BoundsCheck(const Program& program, unsigned pes)
-    : program_(program), map_(program, pes), provenance_(map_), tags_(pes) {
+    : program_(program), map_(program, pes), provenance_(program, map_), tags_(pes) {
   // A host that has moved the stack has not said how large it is.
   if (program.stack != program.image.stack_pointer) return;
   for (unsigned pe = 0; pe < pes; ++pe) {
@@ -114,77 +97,69 @@ void BoundsCheck::follow_bundle(const Retired& retired) {
   const Tagged& tag = retired.tags[step.bundle_base];
   const bool known = step.bundle_base != 0 && step.bundle_base < model::kGprCount &&
                      retired.registers.gpr[step.bundle_base] == tag.value;
-  Tagged base = known ? tag : Tagged{};
+  const Tagged base = known ? tag : Tagged{};
 
   // Without a base in the data, the indices of a gather or scatter are addresses.
   const bool indexed = info(step.op).schema != isa::VectorSchema::kNone;
-  if (indexed && base.root.region == nullptr && !map_.at(base.value).holds_data()) return;
-  if (indexed) base.kind = Kind::kInput;
-  provenance_.check({step.pe, step.bundle_pc, true}, base,
+  if (indexed && base.region == nullptr && !map_.at(base.value).holds_data()) return;
+  provenance_.check({step.pe, step.bundle_pc, true, !indexed}, base,
                     std::span(step.writes).first(step.bundle_writes));
-  provenance_.check({step.pe, step.bundle_pc, false}, base,
+  provenance_.check({step.pe, step.bundle_pc, false, !indexed}, base,
                     std::span(step.reads).first(step.bundle_reads));
 }
 
 void BoundsCheck::follow_arithmetic(const Retired& retired) {
-  const model::Step& step = retired.step;
   const unsigned destination = retired[Field::kDst];
   const unsigned second = retired[Field::kDst2];
   if (destination == 0 && second == 0) return;
   const uint64_t value = retired.result(destination);
+  const Tagged tag = result_of(retired, value);
+  write(retired, destination, tag.value == value ? tag : computed(value, tag.kind));
+  if (second != 0) write(retired, second, computed(retired.result(second), tag.kind));
+}
+
+Tagged BoundsCheck::result_of(const Retired& retired, uint64_t value) {
+  const model::Step& step = retired.step;
+  const Action action = retired.form.action;
   const Tagged left = retired.left();
+  if ((action == Action::kAdd || action == Action::kSub) && step.instruction.has(Field::kImm)) {
+    const Region& stack = map_.stack(step.pe);
+    if (left.value == stack.end && value > stack.end) return {value, Kind::kUntracked};  // a heap
+    if (retired.form.scale == 0) return provenance_.add_immediate(step.pc, left, value);
+    return {value, provenance_.immediate(step.pc, value).kind};  // a high part is no address yet
+  }
   const Tagged right = right_of(retired);
-  const Kind kind = std::max(left.kind, right.kind);
-  Tagged tag{value};
-  switch (retired.form.action) {
+  const Kind operands = std::max(left.kind, right.kind);
+  const uint64_t product = left.value * right.value;
+  switch (action) {
     case Action::kAdd:
+      return provenance_.sum(step.pc, left, right);
     case Action::kSub:
-      if (retired.form.scale != 0 && step.instruction.has(Field::kImm)) {
-        tag.kind = Kind::kConstant;  // a high part, which is not yet in its symbol
-        break;
-      }
-      tag = retired.form.action == Action::kAdd
-                ? provenance_.advance(step.pe, step.pc, left, right)
-                : provenance_.difference(step.pe, step.pc, left, right);
-      if (destination == retired[Field::kLeft] && may_be_counter(left, tag)) {
-        tag.kind = std::max(tag.kind, Kind::kComputed);
-      }
-      break;
+      return provenance_.difference(step.pc, left, right);
     case Action::kMulAdd:
-      tag = provenance_.sum(step.pc, retired.third(), product(left, right));
-      break;
+      return provenance_.sum(step.pc, retired.third(), computed(product, operands));
     case Action::kMulSub:
-      tag = provenance_.sum(step.pc, retired.third(),
-                            scaled(-(left.value * right.value), std::min(kind, Kind::kComputed)));
-      break;
-    case Action::kShiftLeft:
-      tag = scaled(value, kind);
-      break;
+      return provenance_.sum(step.pc, retired.third(), computed(-product, operands));
     case Action::kSelect:
     case Action::kMin:
     case Action::kMax:
-      tag = value == left.value ? left : right;
-      break;
-    case Action::kAnd:
-    case Action::kOr:
-    case Action::kXor:
-      if (kind == Kind::kConstant) tag.kind = kind;
-      break;
+      // The end of one buffer may equal the start of the next.
+      if (left.value == right.value && left.region != right.region) break;
+      if (operands == Kind::kNumber) break;
+      return value == left.value ? left : right;
     default:
       break;
   }
-  write(retired, destination, tag.value == value ? tag : Tagged{value});
-  write(retired, second, {});
+  return computed(value, operands);
 }
 
 void BoundsCheck::follow_access(const Retired& retired) {
   const model::Step& step = retired.step;
   const isa::FormInfo& form = retired.form;
   const Tagged left = retired.left();
-  const Tagged right = right_of(retired);
-  const bool updates = form.update != isa::Update::kNone;
-  const Tagged sum = updates ? provenance_.advance(step.pe, step.pc, left, right)
-                             : provenance_.sum(step.pc, left, right);
+  const Tagged sum = step.instruction.has(Field::kImm)
+                         ? provenance_.add_immediate(step.pc, left, step.left + step.right)
+                         : provenance_.sum(step.pc, left, right_of(retired));
   if (form.action == Action::kPrefetch) return write(retired, retired[Field::kDst], sum);
 
   const bool loads = form.action == Action::kLoad || form.action == Action::kLoadPair;
@@ -193,18 +168,23 @@ void BoundsCheck::follow_access(const Retired& retired) {
     check(retired, !loads, address, size);
     const unsigned selector = retired[data];
     if (loads) {
-      write(retired, selector, load(step.pc, address.value, retired.result(selector)));
-    } else if (size == kWordBytes) {
-      store(address.value, selector == 0 ? Tagged{} : retired.tags[selector]);
+      write(retired, selector, provenance_.load({address.value, size}, retired.result(selector)));
+    } else {
+      provenance_.store(address.value, retired.tags[selector]);
     }
   };
-  const Tagged& address = form.update == isa::Update::kPost ? left : sum;
+  Tagged address = form.update == isa::Update::kPost ? left : sum;
   transfer(address, loads ? Field::kDst : Field::kThird);
   if (form.action == Action::kLoadPair || form.action == Action::kStorePair) {
-    transfer(provenance_.sum(step.pc, address, {size, Kind::kConstant}),
-             loads ? Field::kDst2 : Field::kFourth);
+    // A pair may load two scalars that are symbols of their own.
+    address.value += size;
+    if (const Region* own = address.region;
+        own && own->kind == RegionKind::kBuffer && !own->is_array) {
+      address = {address.value};
+    }
+    transfer(address, loads ? Field::kDst2 : Field::kFourth);
   }
-  if (updates) write(retired, retired[Field::kDst2], sum);
+  if (form.update != isa::Update::kNone) write(retired, retired[Field::kDst2], sum);
 }
 
 void BoundsCheck::follow_atomic(const Retired& retired) {
@@ -230,9 +210,9 @@ void BoundsCheck::follow_frame(const Retired& retired) {
   unsigned gpr = retired[Field::kFirstReg];
   for (const model::ByteRange& slot : slots) {
     if (enters) {
-      store(slot.address, retired.tags[gpr]);
+      provenance_.store(slot.address, retired.tags[gpr]);
     } else {
-      retired.tags[gpr] = load(step.pc, slot.address, retired.registers.gpr[gpr]);
+      retired.tags[gpr] = provenance_.load(slot, retired.registers.gpr[gpr]);
     }
     gpr = gpr + 1 == model::kGprCount ? kFirstSaved : gpr + 1;
   }
@@ -248,31 +228,13 @@ void BoundsCheck::check(const Retired& retired, bool writes, const Tagged& addre
 
 Tagged BoundsCheck::right_of(const Retired& retired) {
   const model::Step& step = retired.step;
-  if (step.instruction.has(Field::kImm)) {
-    const bool may_be_address = retired.form.action == Action::kAdd && retired.form.scale == 0;
-    return may_be_address ? provenance_.constant(step.pc, step.right)
-                          : Tagged{step.right, Kind::kConstant};
-  }
+  if (step.instruction.has(Field::kImm)) return provenance_.immediate(step.pc, step.right);
   const unsigned selector = retired[Field::kRight];
-  if (selector == 0 || retired[Field::kShift] + retired.form.scale == 0) {
-    return retired.read(selector, step.right);
-  }
-  const bool negated = step.instruction.modifier() == isa::Modifier::kNeg;
-  return scaled(step.right, negated ? Kind::kComputed : retired.tags[selector].kind);
-}
+  if (selector == 0) return {step.right, Kind::kConstant};
 
-Tagged BoundsCheck::load(uint64_t pc, uint64_t address, uint64_t value) {
-  const auto found = stored_.find(address);
-  if (found != stored_.end() && found->second.value == value) return found->second;
-  return provenance_.loaded(pc, address, value);
-}
-
-void BoundsCheck::store(uint64_t address, const Tagged& word) {
-  if (word.root.region != nullptr) {
-    stored_[address] = word;
-  } else {
-    stored_.erase(address);
-  }
+  // The operand differs from its register if it is shifted, negated or extended.
+  const Tagged& tag = retired.tags[selector];
+  return tag.value == step.right ? tag : computed(step.right, tag.kind);
 }
 
 // A program may move sp to a stack of its own, and back.
@@ -280,12 +242,11 @@ void BoundsCheck::write(const Retired& retired, unsigned selector, Tagged tag) {
   Tags& tags = retired.tags;
   if (selector == model::kSp) {
     const Region& stack = map_.stack(retired.step.pe);
-    if (tag.root.region == nullptr && tag.value > stack.begin && tag.value <= stack.end) {
+    if (tag.region == nullptr && tag.value > stack.begin && tag.value <= stack.end) {
       tag = stack_pointer(stack, tag.value);
-    } else if (tag.root.pc == Root::kStackPointer && tag.value > tag.root.region->end) {
-      tag = {tag.value};
+    } else if (tag.region == &stack && tag.value > stack.end) {
+      tag = {tag.value, Kind::kUntracked};
     }
-    tag.kind = Kind::kComputed;
   }
   if (selector == Pe::kPushT || selector == Pe::kPushU) {
     const auto queue = std::span(tags).subspan(selector == Pe::kPushT ? Pe::kFirstT : Pe::kFirstU,
@@ -299,7 +260,7 @@ void BoundsCheck::write(const Retired& retired, unsigned selector, Tagged tag) {
 
 void BoundsCheck::conclude(Outcome& outcome) const {
   if (outcome.status == Status::kInterrupted) return;
-  const std::optional<Violation> violation = provenance_.final_violation();
+  const std::optional<Violation>& violation = provenance_.violation();
   if (!violation) return;
   const Access& access = violation->access;
   const Region buffer = named(program_, *violation->region, access.bytes.address);

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <memory>
-#include <unordered_map>
+#include <vector>
 
 #include "tb/sim/provenance.hpp"
 #include "tb/sim/run.hpp"
@@ -42,15 +42,13 @@ class BoundsCheck {
   void check(const Retired& retired, bool writes, const Tagged& address, uint64_t bytes);
 
   Tagged right_of(const Retired& retired);
-  Tagged load(uint64_t pc, uint64_t address, uint64_t value);
-  void store(uint64_t address, const Tagged& word);
+  Tagged result_of(const Retired& retired, uint64_t value);
   void write(const Retired& retired, unsigned selector, Tagged tag);
 
   const Program& program_;
   MemoryMap map_;
   Provenance provenance_;
-  std::vector<Tags> tags_;                       // by PE
-  std::unordered_map<uint64_t, Tagged> stored_;  // the addresses that are in memory, by place
+  std::vector<Tags> tags_;  // by PE
 };
 
 }  // namespace pto::sim

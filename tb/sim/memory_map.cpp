@@ -14,8 +14,19 @@ bool is_data(const Symbol& symbol, const Program& program) {
          symbol.size <= program.stack - symbol.address;
 }
 
-bool is_declared(const Symbol& symbol) { return symbol.declared != elf::Declaration{}; }
-bool has_stated_size(const Symbol& symbol) { return is_declared(symbol); }
+bool has_stated_size(const Symbol& symbol) {
+  return symbol.object || symbol.declared != elf::Declaration{};
+}
+
+bool is_array(const Symbol& symbol) {
+  const elf::Declaration& declared = symbol.declared;
+  return declared.shape ? !declared.shape->empty() : declared.type.has_value();
+}
+
+bool shares_address(const elf::Image& image, const Symbol& symbol) {
+  const auto all = std::ranges::equal_range(image.symbols, symbol.address, {}, &Symbol::address);
+  return std::ranges::count_if(all, [](const Symbol& other) { return other.size != 0; }) > 1;
+}
 
 Region data_of(const Program& program) {
   uint64_t begin = UINT64_MAX;
@@ -39,13 +50,21 @@ Region data_of(const Program& program) {
 std::vector<Region> buffers_of(const Program& program) {
   std::vector<Region> buffers;
   const std::vector<Symbol>& symbols = program.image.symbols;
+  std::set<uint64_t> used_whole = program.opened;
+  for (const elf::Reference& reference : program.image.references) {
+    if (reference.kind == elf::Reference::Kind::kAccess) used_whole.insert(reference.target);
+  }
+  const auto is_buffer = [&](const Symbol& symbol) {
+    return has_stated_size(symbol) ||
+           (used_whole.contains(symbol.address) && !shares_address(program.image, symbol));
+  };
   const auto is_label = [&](const Symbol& symbol) {
-    return is_data(symbol, program) && !has_stated_size(symbol);
+    return is_data(symbol, program) && !is_buffer(symbol);
   };
   for (auto first = symbols.begin(), last = first; first != symbols.end(); first = last) {
     const Symbol* largest = nullptr;
     for (; last != symbols.end() && last->address == first->address; ++last) {
-      if (!is_data(*last, program) || !has_stated_size(*last)) continue;
+      if (!is_data(*last, program) || !is_buffer(*last)) continue;
       if (largest == nullptr || last->size > largest->size) largest = &*last;
     }
     if (largest == nullptr) continue;
@@ -54,7 +73,7 @@ std::vector<Region> buffers_of(const Program& program) {
       buffers.back().end = std::max(buffers.back().end, end);
     } else if (std::none_of(first, last, is_label)) {
       buffers.push_back(
-          {RegionKind::kBuffer, largest->address, end, largest->name, is_declared(*largest)});
+          {RegionKind::kBuffer, largest->address, end, largest->name, is_array(*largest)});
     }
   }
   return buffers;
@@ -72,7 +91,8 @@ bool is_padding(const Program& program, uint64_t begin, uint64_t end) {
 
 }  // namespace
 
-MemoryMap::MemoryMap(const Program& program, unsigned pes) : all_data_(data_of(program)) {
+MemoryMap::MemoryMap(const Program& program, unsigned pes)
+    : image_(program.image), all_data_(data_of(program)) {
   regions_.push_back({RegionKind::kOutside, 0, all_data_.begin});
   for (Region& buffer : buffers_of(program)) {
     add_gap(program, buffer.begin);
@@ -95,6 +115,12 @@ void MemoryMap::add_gap(const Program& program, uint64_t end) {
   if (begin == end) return;
   const bool pads = regions_.back().kind == RegionKind::kBuffer && is_padding(program, begin, end);
   regions_.push_back({pads ? RegionKind::kPadding : RegionKind::kData, begin, end});
+}
+
+bool MemoryMap::ends_at_next_buffer(uint64_t address) const {
+  const auto after = std::ranges::upper_bound(image_.symbols, address, {}, &Symbol::address);
+  return after != image_.symbols.begin() && after[-1].address >= at(address).begin &&
+         !shares_address(image_, after[-1]);
 }
 
 const Region& MemoryMap::at(uint64_t address) const {

@@ -2,156 +2,131 @@
 
 #include <algorithm>
 
+#include "sw/elf/bytes.hpp"
+
 namespace pto::sim {
 namespace {
 
 using Kind = Tagged::Kind;
+using Reference = elf::Reference;
 
-bool is_constant(const Tagged& term) { return term.kind <= Kind::kLoaded; }
+Tagged start_of(const Region& region) { return {region.begin, Kind::kPointer, &region}; }
 
-bool is_in_stack(const Tagged& term) {
-  return term.root.region != nullptr && term.root.pc == Root::kStackPointer;
-}
-
-bool contains(const Region& region, uint64_t address) {
-  return address >= region.begin && address < region.end;
-}
-
-uint64_t distance(uint64_t a, uint64_t b) { return a < b ? b - a : a - b; }
-
-// Of the two terms of a sum, the one that ranks higher is taken as the address.
-int rank(const Tagged& term, uint64_t sum) {
-  const Region* region = term.root.region;
-  if (region == nullptr) return 0;
-  if (is_in_stack(term)) return 5;
-  if (contains(*region, sum)) return 4;
-  if (term.root.at_start) return 3;
-  return region->kind == RegionKind::kBuffer ? 2 : 1;
+bool is_in_stack(const Tagged& tag) {
+  return tag.region != nullptr && tag.region->kind == RegionKind::kStack;
 }
 
 }  // namespace
 
-Tagged Provenance::constant(uint64_t pc, uint64_t value) {
-  if (value < map_.all_data().begin || value > map_.all_data().end) return {value, Kind::kConstant};
-  const Region& region = map_.at(value);
-  Formed& formed = formed_[map_.index(region)];
-  formed.by_several |= formed.pc.value_or(pc) != pc;
-  formed.pc = pc;
-  const bool at_start = region.kind == RegionKind::kBuffer && value == region.begin;
-  return {value, Kind::kConstant, {&region, pc, at_start}};
+Provenance::Provenance(const Program& program, const MemoryMap& map)
+    : map_(map), sites_(program.memory.size() / kMemoryPageBytes + 1) {
+  const std::string_view memory(reinterpret_cast<const char*>(program.memory.data()),
+                                program.memory.size());
+  for (const Reference& reference : program.image.references) {
+    if (reference.address >= memory.size()) continue;
+    const Region& target = map.at(reference.target);
+    const Reference::Kind kind = target.holds_data() ? reference.kind : Reference::Kind::kDistance;
+    if (kind == Reference::Kind::kAddress) guesses_ = false;
+    Site& site = site_at(reference.address);
+    if (site.reference > kind) continue;
+    site.reference = kind;
+    site.target = &target;
+
+    // The place may be a datum and not an instruction.
+    const uint64_t word = elf::number_in(memory.substr(reference.address));
+    const bool points = kind == Reference::Kind::kAddress && target.contains(word);
+    stored_[reference.address] =
+        points ? Tagged{word, Kind::kPointer, &target} : Tagged{word, Kind::kUntracked};
+  }
 }
 
-// Memory that is not declared may hold a table of addresses or of distances.
-Tagged Provenance::loaded(uint64_t pc, uint64_t address, uint64_t value) {
-  const Region& region = map_.at(value);
-  if (region.kind != RegionKind::kBuffer || value != region.begin) {
-    return {value, map_.at(address).declared ? Kind::kInput : Kind::kLoaded};
+Provenance::Site& Provenance::site_at(uint64_t pc) {
+  std::unique_ptr<SitePage>& page = sites_.at(pc / kMemoryPageBytes);
+  if (!page) page = std::make_unique<SitePage>();
+  return (*page)[pc % kMemoryPageBytes / 2];
+}
+
+Tagged Provenance::guess(uint64_t value) const {
+  if (!guesses_ || !map_.all_data().contains(value)) return {value, Kind::kConstant};
+  return {value, Kind::kPointer, &map_.at(value)};
+}
+
+// Whether a constant offset that takes a pointer to `value` may be meant to reach another symbol.
+// From an array it is not, unless the array's start serves as the end of what precedes it.
+bool Provenance::changes_symbol(const Tagged& pointer, uint64_t value) const {
+  const Region& own = *pointer.region;
+  if (is_in_stack(pointer) || own.contains(value)) return false;
+  if (!own.is_array || guesses_) return true;
+  return value < own.begin ? pointer.value == own.begin
+                           : map_.at(value).kind == RegionKind::kOutside;
+}
+
+// A step that began inside the buffer is a loop's, wherever it leads later.
+Tagged Provenance::offset(Site& site, const Tagged& pointer, uint64_t value) const {
+  if (!site.changes_symbol) site.changes_symbol = changes_symbol(pointer, value);
+  if (*site.changes_symbol && !is_in_stack(pointer)) return {value, Kind::kUntracked};
+  return {value, Kind::kPointer, pointer.region};
+}
+
+Tagged Provenance::add_immediate(uint64_t pc, const Tagged& left, uint64_t value) {
+  Site& site = site_at(pc);
+  const bool is_address = site.reference == Reference::Kind::kAddress;
+  if (site.reference == Reference::Kind::kDistance || (is_address && left.kind >= Kind::kPointer)) {
+    return {value, Kind::kUntracked};
   }
-  Tagged pointer = constant(pc, value);
-  pointer.root.at_start = false;
-  return pointer;
+  if (is_address) return offset(site, start_of(*site.target), value);
+  if (left.kind == Kind::kPointer) return offset(site, left, value);
+  return left.kind == Kind::kConstant ? guess(value) : Tagged{value, left.kind};
+}
+
+Tagged Provenance::immediate(uint64_t pc, uint64_t value) {
+  return {value, site_at(pc).reference ? Kind::kUntracked : Kind::kConstant};
 }
 
 Tagged Provenance::sum(uint64_t pc, const Tagged& left, const Tagged& right) {
   const uint64_t value = left.value + right.value;
-  const bool is_left = rank(left, value) >= rank(right, value);
-  const Tagged& pointer = is_left ? left : right;
-  const Tagged& offset = is_left ? right : left;
-  if (pointer.root.region == nullptr && is_constant(left) && is_constant(right)) {
-    return constant(pc, value);
+  const Kind kind = std::max(left.kind, right.kind);
+  if (kind != Kind::kPointer) return {value, kind};
+  if (left.kind == right.kind) {
+    // Of two guesses, one is a stride that only looks like an address.
+    if (!guesses_) return {value, Kind::kUntracked};
+    const bool is_right =
+        is_in_stack(right) ||
+        (!is_in_stack(left) && right.region->contains(value) && !left.region->contains(value));
+    return offset(site_at(pc), is_right ? right : left, value);
   }
-  Tagged result = pointer;
-  if (pointer.root.region != nullptr && is_constant(offset)) {
-    result = displaced(pc, pointer, offset.value);
-  } else if (offset.root.region != nullptr && is_constant(pointer)) {
-    result = displaced(pc, offset, pointer.value);
-    result.alternatives |= bit_of(*pointer.root.region);
+  const Tagged& pointer = left.kind == kind ? left : right;
+  const bool is_constant = std::min(left.kind, right.kind) == Kind::kConstant;
+  return is_constant ? offset(site_at(pc), pointer, value) : Tagged{value, kind, pointer.region};
+}
+
+Tagged Provenance::difference(uint64_t pc, const Tagged& left, const Tagged& right) {
+  if (right.kind != Kind::kPointer) return sum(pc, left, {-right.value, right.kind});
+  if (guesses_ && is_in_stack(left) && !is_in_stack(right)) {
+    return {left.value - right.value, Kind::kPointer, left.region};
+  }
+  const bool is_length = left.region == right.region && right.region->kind != RegionKind::kData;
+  return {left.value - right.value, is_length && !guesses_ ? Kind::kNumber : Kind::kUntracked};
+}
+
+Tagged Provenance::load(model::ByteRange from, uint64_t value) const {
+  const auto found = stored_.find(from.address);
+  if (found == stored_.end()) return {value};
+  if (found->second.value == value) return found->second;
+  return {value, from.size < sizeof value ? Kind::kUntracked : Kind::kNumber};
+}
+
+void Provenance::store(uint64_t address, const Tagged& word) {
+  if (word.kind >= Kind::kPointer) {
+    stored_[address] = word;
   } else {
-    result.value = value;
-    result.kind = std::max(left.kind, right.kind);
+    stored_.erase(address);
   }
-  result.alternatives |= offset.alternatives;
-  const auto may_be_address = [&](const Tagged& term) {
-    return !term.is_index && term.value >= map_.all_data().begin &&
-           static_cast<int64_t>(term.value) > 0;
-  };
-  result.is_index = result.root.region == nullptr && (left.is_index || right.is_index) &&
-                    !may_be_address(left) && !may_be_address(right);
-  if (result.root.region != nullptr && may_be_address(offset)) {
-    result.alternatives |= bit_of(map_.at(offset.value));
-  }
-  return result;
-}
-
-// A constant offset may lead from one symbol to another. From a computed address it does so only
-// if it is nearer to the distance between the two than to zero.
-Tagged Provenance::displaced(uint64_t pc, const Tagged& pointer, uint64_t offset) {
-  Tagged result = pointer;
-  result.value += offset;
-  if (offset == 0 || is_in_stack(pointer)) return result;
-  if (contains(*pointer.root.region, result.value)) {
-    if (is_constant(pointer)) result.root = {pointer.root.region, pc};
-    return result;
-  }
-  const Region& target = map_.at(result.value);
-  if (target.kind == RegionKind::kOutside && target.begin != 0) return {result.value, result.kind};
-  if (!target.holds_data()) return result;
-  if (is_constant(pointer)) return constant(pc, result.value);
-
-  const Binding* binding = binding_of(pointer.root);
-  const Region& home = binding != nullptr ? *binding->region : *pointer.root.region;
-  const uint64_t magnitude = std::min(offset, -offset);
-  if (&target != &home &&
-      (target.kind == RegionKind::kData || magnitude > distance(target.begin, home.begin) / 2)) {
-    result.root = {&target, pc};
-  }
-  return result;
-}
-
-Tagged Provenance::difference(unsigned pe, uint64_t pc, const Tagged& left, const Tagged& right) {
-  const bool right_is_offset =
-      is_in_stack(left) ? &map_.at(right.value - 1) != left.root.region || is_constant(right)
-                        : right.root.region == nullptr;
-  if (right_is_offset) {
-    return advance(pe, pc, left,
-                   {-right.value, std::min(right.kind, Kind::kComputed), {}, 0, right.is_index});
-  }
-  const uint64_t value = left.value - right.value;
-  if (is_constant(left) && is_constant(right)) return constant(pc, value);
-  return {value, Kind::kComputed, {}, left.alternatives | bit_of(map_.at(left.value))};
-}
-
-// The first step of a loop looks like an offset to another symbol. The second shows what it was.
-Tagged Provenance::advance(unsigned pe, uint64_t pc, const Tagged& left, const Tagged& right) {
-  const bool is_left = left.root.region != nullptr && is_constant(right);
-  const Tagged& pointer = is_left ? left : right;
-  const Tagged& offset = is_left ? right : left;
-  if (pointer.root.region == nullptr || is_in_stack(pointer) || !is_constant(offset) ||
-      offset.value == 0) {
-    return sum(pc, left, right);
-  }
-  Stride& stride = strides_[pc * model::kMostPes + pe];
-  if (stride.offset != offset.value || stride.after.value != pointer.value ||
-      stride.after.root != pointer.root) {
-    stride = {offset.value, pointer.root, sum(pc, left, right)};
-    return stride.after;
-  }
-  const Binding* before = stride.before != pointer.root ? binding_of(stride.before) : nullptr;
-  if (before != nullptr && before->region->kind == RegionKind::kBuffer &&
-      (pointer.alternatives & bit_of(map_.at(pointer.value))) == 0) {
-    const Binding* after = binding_of(pointer.root);
-    if (after != nullptr && after->region != before->region) report(after->first, *before->region);
-    stride.after.root = stride.before;
-  }
-  stride.after.value += offset.value;
-  stride.after.kind = Kind::kComputed;
-  stride.after.alternatives |= pointer.alternatives;
-  return stride.after;
 }
 
 void Provenance::check(Access access, const Tagged& base,
                        std::span<const model::ByteRange> ranges) {
-  if (ranges.empty()) return;
+  if (ranges.empty() || violation_) return;
   uint64_t first = UINT64_MAX;
   uint64_t end = 0;
   for (const model::ByteRange& range : ranges) {
@@ -159,68 +134,31 @@ void Provenance::check(Access access, const Tagged& base,
     end = std::max(end, range.address + range.size);
   }
   access.bytes = {first, end - first};
-  const Region* bounds = bounds_for(access, base);
-  if (bounds == nullptr || bounds->kind == RegionKind::kOutside ||
-      bounds->kind == RegionKind::kPadding) {
-    return;
+  const Region* bounds = bounds_of(access, base);
+  if (bounds == nullptr || (first >= bounds->begin && end <= bounds->end)) return;
+  if (bounds->kind == RegionKind::kData) {
+    const Region& found = map_.at(first);
+    const bool enters_buffer = access.is_tile && &found == bounds &&
+                               map_.at(found.end).kind == RegionKind::kBuffer &&
+                               map_.ends_at_next_buffer(first);
+    if (!enters_buffer) bounds = &map_.all_data();
   }
-  if (bounds->kind == RegionKind::kData) bounds = &map_.all_data();
-  if (first >= bounds->begin && end <= bounds->end) return;
-  const Binding* binding = binding_of(base.root);
-  if (binding != nullptr && binding->suspect && contains(*base.root.region, first)) {
-    return report(binding->first, *base.root.region);
-  }
-  report(access, *bounds);
+  if (first < bounds->begin || end > bounds->end) violation_ = {access, bounds};
 }
 
 // Null if the access may go anywhere.
-const Region* Provenance::bounds_for(const Access& access, const Tagged& base) {
-  const Region* own = base.root.region;
-  if (is_in_stack(base)) return own;
-  const auto [first, size] = access.bytes;
-  const Region& found = map_.at(first);
-  if (own == nullptr || (base.alternatives & bit_of(found)) != 0) {
-    return found.holds_data() ? &found : nullptr;
+const Region* Provenance::bounds_of(const Access& access, const Tagged& base) {
+  Site& site = site_at(access.pc);
+  if (site.reference == Reference::Kind::kAccess) return site.target;
+  const uint64_t first = access.bytes.address;
+  if (const Region* own = base.region) {
+    if (!guesses_ || is_in_stack(base)) return own;
+    // A guess counts once this instruction has accessed that buffer through it.
+    if (own->holds_data() && own->contains(first)) site.accessed = own;
+    if (site.accessed == own) return own;
   }
-  if (own->kind == RegionKind::kData) return own;
-  if (const Binding* binding = binding_of(base.root)) return binding->region;
-
-  const bool touches_own = own->holds_data() && first < own->end && first + size > own->begin;
-  if (!touches_own && !found.holds_data()) return own->holds_data() ? own : nullptr;
-  const Region* bound = touches_own ? own : &found;
-  const bool from_end = found.end == own->begin && base.kind != Kind::kInput;
-  const bool suspect = bound != own && base.root.at_start && !from_end;
-  if (suspect) suspects_.push_back({access, own});
-  bindings_[key_of(base.root)] = {bound, access, suspect};
-  return bound;
-}
-
-// `X - 64` may happen to be the start of W. The program then forms W's own address elsewhere.
-std::optional<Violation> Provenance::final_violation() const {
-  const auto unexplained = std::ranges::find_if(suspects_, [&](const Violation& suspect) {
-    return !formed_[map_.index(*suspect.region)].by_several;
-  });
-  return unexplained != suspects_.end() ? *unexplained : violation_;
-}
-
-void Provenance::report(const Access& access, const Region& region) {
-  if (!violation_) violation_ = {access, &region};
-}
-
-const Provenance::Binding* Provenance::binding_of(const Root& root) const {
-  if (root.region == nullptr) return nullptr;
-  const auto found = bindings_.find(key_of(root));
-  return found == bindings_.end() ? nullptr : &found->second;
-}
-
-uint64_t Provenance::key_of(const Root& root) const {
-  return root.pc * map_.size() + map_.index(*root.region);
-}
-
-// All that is not data has bit 0. Regions that share a bit can only hide a violation.
-uint64_t Provenance::bit_of(const Region& region) const {
-  if (region.kind == RegionKind::kOutside || region.kind == RegionKind::kStack) return 1;
-  return uint64_t{2} << map_.index(region) % 63;
+  const Region& found = map_.at(first);
+  return found.holds_data() ? &found : nullptr;
 }
 
 }  // namespace pto::sim

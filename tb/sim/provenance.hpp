@@ -1,10 +1,11 @@
-// Works out which buffer an address was derived from, and judges the accesses through it.
+// Tracks which buffer each address was derived from, and checks the accesses through it.
 //
-// An executable does not say which constants are addresses, nor whether one means `Y + 64` or `Z`.
-// So any constant that lies in the data is a root, and the first access through a root binds it to
-// a buffer. docs/debugging.md has the rules.
+// The program's references say which constants are addresses, and of which symbols. Where the
+// derivation is unclear, the value is untracked. docs/debugging.md has the rules.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -15,36 +16,26 @@
 
 namespace pto::sim {
 
-struct Root {
-  static constexpr uint64_t kStackPointer = 1;  // as `pc`; no instruction is at an odd address
-
-  const Region* region = nullptr;  // that holds its value; null if there is no root
-  uint64_t pc = 0;                 // that formed it
-  bool at_start = false;           // a constant that is the first address of a buffer
-
-  bool operator==(const Root&) const = default;
-};
-
-// A register's value, and how it was derived.
+// A value, and how it was derived.
 struct Tagged {
+  // Arithmetic gives the later kind of its operands.
   enum class Kind : uint8_t {
-    kConstant,  // as an offset, it may be the distance between two symbols
-    kLoaded,    // so may this, from memory that is not declared
-    kComputed,
-    kInput,  // computed from a declared symbol's contents, with their sign
+    kConstant,
+    kNumber,     // known only at run time
+    kPointer,    // into `region`
+    kUntracked,  // an address or a distance that may lead to any symbol
   };
 
   uint64_t value = 0;
-  Kind kind = Kind::kComputed;
-  Root root{};
-  uint64_t alternatives = 0;  // a bit for the region of each other term, which may be the address
-  bool is_index = false;      // a multiple of a run-time value, and so no address
+  Kind kind = Kind::kNumber;
+  const Region* region = nullptr;
 };
 
 struct Access {
   unsigned pe = 0;
   uint64_t pc = 0;
   bool writes = false;
+  bool is_tile = false;
   model::ByteRange bytes{};
 };
 
@@ -55,57 +46,45 @@ struct Violation {
 
 class Provenance {
  public:
-  explicit Provenance(const MemoryMap& map) : map_(map), formed_(map.size()) {}
+  Provenance(const Program& program, const MemoryMap& map);
 
-  Tagged constant(uint64_t pc, uint64_t value);
-  Tagged loaded(uint64_t pc, uint64_t address, uint64_t value);
+  // The instruction at `pc` has added or subtracted its immediate, which gave `value`.
+  Tagged add_immediate(uint64_t pc, const Tagged& left, uint64_t value);
+  // The immediate of any other instruction.
+  Tagged immediate(uint64_t pc, uint64_t value);
   Tagged sum(uint64_t pc, const Tagged& left, const Tagged& right);
-  Tagged difference(unsigned pe, uint64_t pc, const Tagged& left, const Tagged& right);
+  Tagged difference(uint64_t pc, const Tagged& left, const Tagged& right);
 
-  // A sum that goes to a register, and so may step a pointer in a loop.
-  Tagged advance(unsigned pe, uint64_t pc, const Tagged& left, const Tagged& right);
+  // Tags follow their values through memory.
+  [[nodiscard]] Tagged load(model::ByteRange from, uint64_t value) const;
+  void store(uint64_t address, const Tagged& word);
 
   // The ranges are those of one instruction or bundle, and must all lie in one buffer.
   void check(Access access, const Tagged& base, std::span<const model::ByteRange> ranges);
 
-  // The first that is certain.
+  // The first.
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
 
-  // That one, or else the first that the rest of the run has not explained.
-  [[nodiscard]] std::optional<Violation> final_violation() const;
-
  private:
-  struct Binding {
-    const Region* region = nullptr;
-    Access first;
-    bool suspect = false;  // the root is one buffer's start, and was bound to another
+  // What is known about one instruction.
+  struct Site {
+    std::optional<elf::Reference::Kind> reference;
+    std::optional<bool> changes_symbol;  // with its constant offset, when it first ran
+    const Region* target = nullptr;      // of the reference
+    const Region* accessed = nullptr;    // the last buffer that it accessed through a guess
   };
+  using SitePage = std::array<Site, kMemoryPageBytes / 2>;
 
-  // What an addition of a constant did when it last ran.
-  struct Stride {
-    uint64_t offset = 0;
-    Root before;
-    Tagged after;
-  };
-
-  // Which instructions have formed an address in a region.
-  struct Formed {
-    std::optional<uint64_t> pc;
-    bool by_several = false;
-  };
-
-  Tagged displaced(uint64_t pc, const Tagged& pointer, uint64_t offset);
-  const Region* bounds_for(const Access& access, const Tagged& base);
-  void report(const Access& access, const Region& region);
-  [[nodiscard]] const Binding* binding_of(const Root& root) const;
-  [[nodiscard]] uint64_t key_of(const Root& root) const;
-  [[nodiscard]] uint64_t bit_of(const Region& region) const;
+  Site& site_at(uint64_t pc);
+  [[nodiscard]] Tagged guess(uint64_t value) const;
+  [[nodiscard]] bool changes_symbol(const Tagged& pointer, uint64_t value) const;
+  Tagged offset(Site& site, const Tagged& pointer, uint64_t value) const;
+  const Region* bounds_of(const Access& access, const Tagged& base);
 
   const MemoryMap& map_;
-  std::vector<Formed> formed_;
-  std::unordered_map<uint64_t, Binding> bindings_;  // by key_of()
-  std::unordered_map<uint64_t, Stride> strides_;    // by PC and PE
-  std::vector<Violation> suspects_;
+  bool guesses_ = true;  // the program records no addresses, so any constant may be one
+  std::vector<std::unique_ptr<SitePage>> sites_;
+  std::unordered_map<uint64_t, Tagged> stored_;  // pointers and untracked values, by address
   std::optional<Violation> violation_;
 };
 

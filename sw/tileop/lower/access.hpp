@@ -21,4 +21,7 @@ struct Access {
 // TPREFETCH has none, since it moves no data.
 std::optional<Access> access_of(const Recording& recording, const Statement& statement);
 
+// For each node, the buffer that it points into on every path, if there is one.
+std::vector<std::optional<size_t>> pointed_buffers(const Recording& recording);
+
 }  // namespace pto::tileop

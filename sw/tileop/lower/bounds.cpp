@@ -1,4 +1,5 @@
-// Refuses the accesses that leave their buffer in every run. The simulator checks the others.
+// Refuses the accesses that leave their buffer or tensor in every run. The simulator checks the
+// others.
 
 #include <fmt/format.h>
 
@@ -12,13 +13,19 @@ void check_bounds(const Recording& recording, const Target& target) {
     dry_run(recording, target, pe, [&](const Touch& touch) {
       if (!touch.certain || !touch.buffer) return;
       const Buffer& buffer = recording.buffers[*touch.buffer];
+      const auto which_pe = [&] { return target.pes > 1 ? fmt::format("on PE {}, ", pe) : ""; };
       for (const ByteRange& range : touch.ranges) {
         if (range.begin >= 0 && range.end <= static_cast<int64_t>(buffer.bytes)) continue;
         fail(touch.statement.site,
-             fmt::format("{}this {} reaches bytes {} to {} of {}, which has {}",
-                         target.pes > 1 ? fmt::format("on PE {}, ", pe) : "",
+             fmt::format("{}this {} reaches bytes {} to {} of {}, which has {}", which_pe(),
                          touch.access.writes ? "write" : "read", range.begin, range.end - 1,
                          buffer.name, buffer.bytes));
+      }
+      if (const auto& overhang = touch.overhang) {
+        fail(touch.statement.site,
+             fmt::format("{}the tile has {} valid {}, but its tensor in {} has only {} left",
+                         which_pe(), overhang->tile, overhang->dimension, buffer.name,
+                         overhang->tensor));
       }
     });
   }

@@ -42,8 +42,13 @@ void Code::open() {
   open_ = true;
 }
 
-void Code::scalar(Form form, Fields fields) {
+void Code::mark_access(std::optional<size_t> buffer) {
+  if (buffer) builder_.mark_access(buffers_[*buffer]);
+}
+
+void Code::scalar(Form form, Fields fields, std::optional<size_t> accessed_buffer) {
   open();
+  mark_access(accessed_buffer);
   builder_.emit(as::make(form, fields));
 }
 

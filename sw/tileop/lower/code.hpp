@@ -27,7 +27,10 @@ class Code {
   }
 
   // An instruction of a scalar bundle, which is opened if none is. A right operand is unmodified.
-  void scalar(isa::Form form, Fields fields);
+  void scalar(isa::Form form, Fields fields, std::optional<size_t> accessed_buffer = {});
+
+  // Records that the next instruction or tile bundle accesses only this buffer, if it is known.
+  void mark_access(std::optional<size_t> buffer);
 
   void set(unsigned to, int64_t constant);
   void set_address(unsigned to, size_t buffer, int64_t offset);

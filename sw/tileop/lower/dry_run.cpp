@@ -170,7 +170,20 @@ class DryRun {
     } else if (address.buffer) {
       touched.ranges = ranges(statement, access, address.value);
     }
+    if (const auto& tensor = statement.bundle.tensor; tensor && !touched.ranges.empty()) {
+      const Number stride = number(access.stride);
+      const bool may_repeat_row = !stride.certain || stride.value == 0;
+      if (!may_repeat_row) touched.overhang = overhang("rows", access.rows, (*tensor)[0]);
+      if (!touched.overhang) touched.overhang = overhang("columns", access.columns, (*tensor)[1]);
+    }
     visit_(touched);
+  }
+
+  std::optional<Overhang> overhang(const char* dimension, Scalar of_tile, Scalar of_tensor) {
+    const Number tile = number(of_tile);
+    const Number tensor = number(of_tensor);
+    if (!tile.certain || !tensor.certain || tile.value <= tensor.value) return std::nullopt;
+    return Overhang{dimension, tile.value, std::max<int64_t>(tensor.value, 0)};
   }
 
   // An extent that is not certain counts as 1, the least that the core accepts.

@@ -20,6 +20,13 @@ struct ByteRange {
   int64_t end;
 };
 
+// A tile's valid rows or columns, where they are more than its tensor has left.
+struct Overhang {
+  const char* dimension;
+  int64_t tile;
+  int64_t tensor;
+};
+
 // One execution of an access.
 struct Touch {
   const Statement& statement;
@@ -27,6 +34,7 @@ struct Touch {
   std::optional<size_t> buffer;
   std::vector<ByteRange> ranges;  // the whole buffer for an indexed access
   bool certain;                   // every run touches at least these bytes
+  std::optional<Overhang> overhang{};
 };
 
 // Needs the tiles' sizes. Returns whether every access that the PE may execute was visited.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sw/tileop/lower/access.hpp"
 #include "sw/tileop/lower/lower.hpp"
 #include "sw/tileop/lower/registers.hpp"
 
@@ -58,6 +59,11 @@ class Emitter {
     // clang-format on
   }
 
+  [[nodiscard]] std::optional<size_t> buffer_of(const Statement& statement) const {
+    const std::optional<Access> access = access_of(recording_, statement);
+    return access ? buffers_[access->address.node] : std::nullopt;
+  }
+
   void bundle(const Statement& statement) {
     BundleRegisters held;
     for (size_t i = 0; i < statement.values.size(); ++i) {
@@ -67,6 +73,7 @@ class Emitter {
       const auto& dimension = statement.bundle.dimensions[i];
       if (dimension && !dimension->known()) held.dimensions[i] = registers_.hold(*dimension);
     }
+    code_.mark_access(buffer_of(statement));
     emit_bundle(code_, recording_, statement, held);
     if (target_.pes > 1) fill_masked_pes(statement);
   }
@@ -95,14 +102,16 @@ class Emitter {
     const auto& forms = info(statement.type).kind == isa::NumberKind::kSigned ? kSigned : kUnsigned;
     const unsigned address = registers_.read(statement.values[0]);
     code_.scalar(forms[size_log2(statement.type)],
-                 {{Field::kDst, registers_.place(statement.root)}, {Field::kLeft, address}});
+                 {{Field::kDst, registers_.place(statement.root)}, {Field::kLeft, address}},
+                 buffer_of(statement));
   }
 
   void store(const Statement& statement) {
     constexpr std::array kForms{Form::kSBI, Form::kSHI, Form::kSWI, Form::kSDI};
     code_.scalar(kForms[size_log2(statement.type)],
                  {{Field::kLeft, registers_.read(statement.values[0])},
-                  {Field::kThird, registers_.read(statement.values[1])}});
+                  {Field::kThird, registers_.read(statement.values[1])}},
+                 buffer_of(statement));
   }
 
   void thread_id(const Statement& statement) {
@@ -164,6 +173,7 @@ class Emitter {
 
   const Recording& recording_;
   const Target& target_;
+  std::vector<std::optional<size_t>> buffers_ = pointed_buffers(recording_);  // by node
   Code code_;
   Registers registers_;
   std::vector<Bracket> open_;

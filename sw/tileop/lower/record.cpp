@@ -56,6 +56,10 @@ class Lowering {
                         .row_max = is_matrix(call_.op) && has(kSlotRowMax),
                         .row_max_init = has(kSlotRowMaxIn)};
     set_dimensions(statement.bundle);
+    if (call_.op == TileOp::kTLOAD || call_.op == TileOp::kTSTORE) {
+      statement.bundle.tensor = {arguments_.tensor->rows.scalar(),
+                                 arguments_.tensor->columns.scalar()};
+    }
     bind_tiles(statement);
     constrain_storage();
     recording_.add(std::move(statement));

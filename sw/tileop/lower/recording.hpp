@@ -97,7 +97,8 @@ struct Bundle {
   bool row_max = false;
   bool row_max_init = false;
   std::array<std::optional<Scalar>, 3> dimensions{};
-  std::optional<uint32_t> pitch_of{};  // the variable whose physical columns are LB2
+  std::optional<uint32_t> pitch_of{};             // the variable whose physical columns are LB2
+  std::optional<std::array<Scalar, 2>> tensor{};  // of TLOAD and TSTORE: its rows and columns
 };
 
 // Loops and conditions are brackets in one list. A condition always has its kElse.

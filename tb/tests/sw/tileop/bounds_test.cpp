@@ -80,6 +80,18 @@ TEST(RecordedBounds, FollowConstantsThroughLoopsConditionsAndVariables) {
   });
 }
 
+TEST(RecordedBounds, ATileMayNotOverhangItsTensorInALoop) {
+  const auto store_at = [](int row_step, int column_step) {
+    return refusal_over_y([=](Kernel& kernel, const Endless&, Block& tile) {
+      const global_tensor<float, RowMajor<12, 12>> w(kernel.buffer<float>("W", 1024));
+      for (const Value i : range(2)) TSTORE(w.at(i * row_step, i * column_step), tile);
+    });
+  };
+  EXPECT_EQ(store_at(4, 4), "");
+  EXPECT_THAT(store_at(0, 5), HasSubstr("8 valid columns, but its tensor in W has only 7 left"));
+  EXPECT_THAT(store_at(8, 0), HasSubstr("8 valid rows, but its tensor in W has only 4 left"));
+}
+
 TEST(RecordedBounds, AHostPointerThatOvershootsStaysWithItsBuffer) {
   EXPECT_THAT(refusal([](Kernel& kernel) {
                 kernel.buffer<int32_t>("first", 1000);

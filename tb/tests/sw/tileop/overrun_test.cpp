@@ -5,6 +5,7 @@
 
 #include <common/pto_tileop.hpp>
 
+#include "sw/asm/program.hpp"
 #include "tb/tests/sw/tileop/run.hpp"
 
 namespace pto {
@@ -53,6 +54,36 @@ TEST(Overruns, SoDoesARowInANeighbouringBuffer) {
   EXPECT_TRUE(test::ok(run_with_rows(kernel, 7)));
   EXPECT_EQ(overrun_of(run_with_rows(kernel, 8)), "Y+256");
   EXPECT_EQ(overrun_of(run_with_rows(kernel, -1)), "Y-32");
+}
+
+// W is only ever cast, so the program declares no type or shape for it.
+TEST(Overruns, SoDoesAConstantOffsetUnderARunTimeCondition) {
+  Kernel kernel;
+  const Value m = kernel.argument("M");
+  auto* w = reinterpret_cast<float*>(kernel.buffer<int32_t>("W", 128));
+  kernel.buffer<float>("Z", 512);
+  VecTile<float, 4, 8> tile;
+  TEXPANDS(tile, 7.0F);
+  for (int64_t i = 0; i < 6; ++i) when(m > i, [&] { TSTORE(EightColumns(w + i * 32, 4), tile); });
+  EXPECT_TRUE(test::ok(run_with_rows(kernel, 4)));
+  EXPECT_EQ(overrun_of(run_with_rows(kernel, 5)), "W+512");
+
+  test::Kernel reassembled(sim::load(as::build_image(kernel.assembly(), "kernel.s")));
+  reassembled.write("M", std::vector<int64_t>{5});
+  EXPECT_EQ(overrun_of(reassembled.run()), "W+512");
+}
+
+TEST(Overruns, AreNotSeenInAPointerThatAlternatesBetweenBuffers) {
+  Kernel kernel;
+  const Value m = kernel.argument("M");
+  const Pointer<int64_t> x(kernel.buffer<int64_t>("X", 8));
+  const Pointer<int64_t> y(kernel.buffer<int64_t>("Y", 8));
+  Variable address(x.address());
+  for (const Value i : range(m)) {
+    store(Pointer<int64_t>(address) + i, i);
+    address = x.address() + y.address() - address;
+  }
+  EXPECT_TRUE(test::ok(run_with_rows(kernel, 4)));
 }
 
 // The lowering adds the constant first, which gives an address in X or in Z.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "sw/asm/assemble.hpp"
+#include "sw/asm/disassemble.hpp"
 #include "sw/asm/program.hpp"
 #include "sw/elf/raw.hpp"
 #include "tb/tests/support/four_pes.hpp"
@@ -272,7 +274,7 @@ TEST_P(Bounds, AnAddressMayStartOutsideItsBuffer) {
 
 TEST_P(Bounds, MemoryBeyondTheImageIsFree) {
   for (const char* heap : {"hl.liu __stack_top, ->a3", "hl.addi a0, 0x10000, ->a3",
-                           "addi zero, 1, ->a3\n slli a3, 16, ->a3"}) {
+                           "addi sp, 64, ->a3", "addi zero, 1, ->a3\n slli a3, 16, ->a3"}) {
     // The stride is also the address of k.
     const std::string_view fill = "hl.liu 4096, ->a4\n load 4\n 1: store a3\n add a3, a4, ->a3";
     EXPECT_TRUE(ok(run(fmt::format("{}\n {}\n repeat 1b", heap, fill), 4))) << heap;
@@ -307,6 +309,103 @@ TEST_P(Bounds, LabelsWithoutASizeDivideNothing) {
     .array first, U8
     .array second, U8)";
   EXPECT_TRUE(ok(run("load 4", 0, structure)));
+}
+
+// Stores to k rows of 64 bytes, from Y on.
+constexpr std::string_view kRowLoop =
+    "1: C.BSTART.STD FALL\n sdi a1, [a0, 0]\n addi a0, 64, ->a0\n repeat 1b";
+constexpr std::string_view kLabels = ".data\n k: .quad 0\n Y: .zero 256\n Z: .zero 256\n";
+
+TEST_P(Bounds, ASymbolWithAStatedSizeIsABuffer) {
+  for (const std::string& data :
+       {fmt::format("{} .size Y, 256", kLabels), fmt::format("{} .type Y, @object", kLabels),
+        std::string(".data\n k: .quad 0\n .comm Y, 256\n .comm Z, 256")}) {
+    EXPECT_TRUE(ok(run(kRowLoop, 4, data))) << data;
+    EXPECT_TRUE(leaves(run(kRowLoop, 5, data), "Y", 256, 8)) << data;
+  }
+  EXPECT_TRUE(ok(run(kRowLoop, 5, kLabels)));
+}
+
+TEST_P(Bounds, SoIsALabelThatTheHostHasBound) {
+  Kernel kernel = kernel_of(kRowLoop, 5, kLabels);
+  kernel.write("Y", std::vector<uint8_t>(256));
+  EXPECT_TRUE(leaves(kernel.run(options()), "Y", 256, 8));
+}
+
+TEST_P(Bounds, ATileTransferMayNotCrossFromALabelIntoABuffer) {
+  const std::string data = fmt::format("{} .size Z, 256", kLabels);
+  EXPECT_TRUE(ok(run("load 4", 0, data)));
+  EXPECT_TRUE(leaves(run("load 5", 0, data), "Y", 0, 320));
+}
+
+// As in a file of the first release, which has objects and no references.
+TEST_P(Bounds, ALoopIsCheckedWithoutReferences) {
+  const auto run_old = [](std::string_view body, int64_t k) {
+    Kernel kernel = kernel_of(body, k, fmt::format("{} .size Y, 256\n .size Z, 256", kLabels));
+    kernel.program().image.references.clear();
+    return kernel.run(options());
+  };
+  EXPECT_TRUE(ok(run_old(kRowLoop, 4)));
+  EXPECT_TRUE(leaves(run_old(kRowLoop, 5), "Y", 256, 8));
+  EXPECT_TRUE(
+      ok(run_old("hl.liu Z - 64, ->a3\n 1: C.BSTART.STD FALL\n add a3, a2<<6, ->a4\n"
+                 "load 1, a4\n repeat 1b",
+                 4)));
+}
+
+TEST_P(Bounds, ANumberDoesNotLeadOutOfAnArray) {
+  for (const char* body : {"sdi a1, [a0, 248]\n sdi a1, [a0, 256]",
+                           ".rept 5\n sdi a1, [a0, 0]\n addi a0, 64, ->a0\n .endr"}) {
+    EXPECT_TRUE(leaves(run(body), "Y", 256, 8)) << body;
+    EXPECT_TRUE(ok(run(body, 0, fmt::format("{} .size Y, 256", kLabels)))) << body;
+  }
+}
+
+TEST_P(Bounds, ADifferenceOfLabelsDoes) {
+  const std::string data = fmt::format(R"({}
+    T: .quad X - T, Y - T, Z - T
+    .array T, S64, 3
+    .set apart, Z - Y
+    words: .word apart / 8)",
+                                       kBuffers);
+  for (const char* body : {
+           "hl.liu T, ->a3\n 1: C.BSTART.STD FALL\n ld [a3, a2<<3], ->a4\n add a3, a4, ->a4\n"
+           "sdi a1, [a4, 8]\n repeat 1b",
+           "sdi a1, [a0, apart + 8]",
+           "lw.pcr [words], ->a3\n sd a1, [a0, a3<<3]",
+           ".distance\n sdi a1, [a0, 256]",
+       }) {
+    EXPECT_TRUE(ok(run(body, 2, data))) << body;
+  }
+}
+
+TEST_P(Bounds, WhatTheSourceSaysSurvivesDisassemblyAndARawImage) {
+  const elf::Object object = as::assemble(R"(.data
+    Y: .zero 64
+    Z: .zero 64
+    plain: .zero 8
+    .array Y, U8
+    .set apart, Z - Y
+    .text
+    .globl _start
+    _start: C.BSTART.STD FALL
+    hl.liu Y, ->a0
+    sdi a0, [a0, apart]
+    hl.liu Z, ->a0
+    .accesses Y
+    sdi a0, [a0, 8]
+    C.BSTART.SYS FALL
+    ebreak 0)",
+                                          "k.s");
+  const std::string linked = elf::write_elf(as::link_program({object}, {}));
+  const elf::Image image = elf::load(linked, "k.elf");
+  for (const elf::Image& copy :
+       {image, elf::load_raw(elf::make_raw(image), "k.json"),
+        as::build_image(as::disassemble_elf(elf::write_elf(object), "k.o"), "k.s"),
+        as::build_image(as::disassemble_elf(linked, "k.elf"), "k.s")}) {
+    EXPECT_TRUE(leaves(Kernel(sim::load(copy)).run(options()), "Y", 72, 8));
+    EXPECT_FALSE(copy.find("plain")->object);
+  }
 }
 
 TEST_P(Bounds, ARawImageIsCheckedToo) {
