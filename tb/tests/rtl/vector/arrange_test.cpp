@@ -143,6 +143,7 @@ TEST_P(Arrange, ABusErrorNamesTheFirstBeatThatFailed) {
     for (const auto make : {on_write ? scatter : gather, swap}) {
       Kernel kernel = make("0, 192, 128, 4");
       sim::Options options = stalled(3);
+      options.check_bounds = false;  // the indices reach past the table
       options.memory.errors = {{kernel.address("table") + 128, 128, !on_write, on_write}};
       const sim::Outcome outcome = kernel.run(options);
       ASSERT_TRUE(breaks(outcome, Rule::kBusError));
