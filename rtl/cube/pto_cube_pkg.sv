@@ -1,5 +1,5 @@
 // The geometry of the CUBE (the matrix engine), and the records that pass between its modules.
-// docs/cube.md has the block diagram.
+// docs/maintainers/cube.md has the block diagram.
 //
 //   pass   computes one block of D over the whole of K; a command is a series of passes
 //   step   adds one term to every sum of a pass, or four terms of narrow integers

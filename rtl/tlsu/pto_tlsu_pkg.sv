@@ -1,4 +1,4 @@
-// The geometry of tile loads and stores. docs/tlsu.md has diagrams.
+// The geometry of tile loads and stores. docs/maintainers/tlsu.md has diagrams.
 //
 // band     The rows that one row of CELLs covers. It is buffered whole, in the staging ring.
 // segment  The part of a row that one AXI burst moves.

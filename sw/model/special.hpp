@@ -1,5 +1,5 @@
-// Division, remainder, roots, exp and log of one element. docs/special.md specifies them to the
-// bit.
+// Division, remainder, roots, exp and log of one element. docs/maintainers/special.md has the
+// algorithms, and docs/numerics.md the special values.
 #pragma once
 
 #include <cstdint>

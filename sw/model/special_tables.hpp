@@ -1,5 +1,5 @@
 // The constants of the exponential and the logarithm, summed from their series by the compiler.
-// docs/special.md derives their widths. A name that ends in Point counts fraction bits.
+// docs/maintainers/special.md derives their widths. A name ending in Point counts fraction bits.
 #pragma once
 
 #include <array>

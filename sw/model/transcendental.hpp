@@ -1,5 +1,5 @@
-// The exp and log approximations of docs/special.md, before rounding. Each takes a finite number
-// whose exact result is irrational, so the sticky bit of the result is always set.
+// The exp and log approximations of docs/maintainers/special.md, before rounding. Each takes a
+// finite number whose exact result is irrational, so the sticky bit of the result is always set.
 #pragma once
 
 #include "sw/model/number.hpp"

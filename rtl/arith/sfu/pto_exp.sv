@@ -3,8 +3,8 @@
 //   unpack -> t = x log2(e) -> fixed point -> nearest knot -> slope -> value -> round
 //
 // 2^t is a power of two times a second-order Taylor series about the nearest knot (table point) to
-// t's fraction. docs/special.md has the error budget. Verilator shares one compiled body between
-// instances, provided that there is no function call, assertion or `unique` here.
+// t's fraction. docs/maintainers/special.md has the error budget. Instances share one compiled
+// body in Verilator, provided that there is no function call, assertion or `unique` here.
 module pto_exp
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -4,7 +4,8 @@
 // Each step may multiply a running product by the next factor 1 + 2^-k, and if so subtracts that
 // factor's logarithm from a running sum. The exponential takes each factor whose logarithm fits in
 // the sum, and its result is the product. The logarithm takes each that keeps the product below
-// one, and its result is the sum. Whole powers of two go first. docs/special.md has the errors.
+// one, and its result is the sum. Whole powers of two go first.
+// docs/maintainers/special.md has the errors.
 module pto_sfu_shift_add
   import pto_pkg::*;
   import pto_arith_pkg::*;

@@ -1,5 +1,5 @@
 // The look-up tables of pto_exp and pto_sfu_shift_add, computed from power series at elaboration.
-// docs/special.md derives their widths. A constant named ...Point is a number of fraction bits.
+// docs/maintainers/special.md derives their widths. A constant named ...Point counts fraction bits.
 package pto_sfu_table_pkg;
 
   // The series are summed with one integer bit.

@@ -1,6 +1,6 @@
 // The vector unit's engine for operations that move elements: rearrangement, generation, sorting,
 // histograms, gathers and scatters. It runs the steps that pto_arrange_pkg lists for the command,
-// at up to an element a cycle. docs/arrange.md has the block diagram.
+// at up to an element a cycle. docs/maintainers/arrange.md has the block diagram.
 module pto_arrange
   import pto_isa_pkg::*;
   import pto_pkg::*;

@@ -26,7 +26,7 @@ constexpr std::array kBinary{Function::kDiv, Function::kRem};
 constexpr std::array kScalarModes{Rounding::kRNE, Rounding::kRTZ, Rounding::kRTM, Rounding::kRTP};
 constexpr int kSamples = 40000;
 
-// The bounds of docs/special.md, in ulps. A correctly rounded function has none.
+// The bounds of docs/maintainers/special.md, in ulps. A correctly rounded function has none.
 double error_bound(Function function, Type type) {
   if (function == Function::kExp) return type == Type::kFP64 ? 0.51 : 0.64;
   if (function == Function::kLog) return type == Type::kFP64 ? 0.6 : 0.51;

@@ -1,5 +1,5 @@
 // The streaming engine in the whole core: against the model on random programs, against the host on
-// the order of its reductions, and against the rates that docs/vector.md gives.
+// the order of its reductions, and against the rates that docs/maintainers/vector.md gives.
 
 #include <fmt/format.h>
 
