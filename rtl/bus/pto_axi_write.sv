@@ -11,7 +11,7 @@ module pto_axi_write
 
     // Clients, by AXI ID. Their requests are ignored without enable_i.
     input  logic         enable_i,
-    input  write_req_t   req_i   [BusWriters],
+    input  write_reqs_t  req_i,
     output write_rsp_t   rsp_o   [BusWriters],
     output write_snoop_t snoop_o,
 

@@ -15,6 +15,8 @@ package pto_bus_pkg;
     burst_t  burst;
   } address_channel_t;
 
+  typedef write_req_t write_reqs_t[BusWriters];  // named, so that the simulator does not copy it
+
   typedef enum logic [1:0] {
     AXI_OKAY,
     AXI_EXOKAY,

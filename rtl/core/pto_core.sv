@@ -114,7 +114,7 @@ module pto_core
   read_req_t read_req[BusReaders];
   read_rsp_t read_rsp[BusReaders];
   read_beat_t r;
-  write_req_t write_req[BusWriters];
+  write_reqs_t write_req;
   write_rsp_t write_rsp[BusWriters];
   write_snoop_t snoop;
 
@@ -130,7 +130,7 @@ module pto_core
   rendezvous_rsp_t rendezvous_rsp;
   pe_set_t lock_req, lock_grant;
   progress_t progress[NumPe];
-  exchange_t exchange[NumPe];
+  exchanges_t exchange;
 
   for (genvar pe = 0; pe < NumPe; pe++) begin : gen_pe
     macs_t macs;

@@ -47,7 +47,7 @@ module pto_pe
     output progress_t       progress_o,
     input  progress_t       progress_i  [NumPe],
     output exchange_t       exchange_o,
-    input  exchange_t       exchanges_i [NumPe],
+    input  exchanges_t      exchanges_i,
 
     // Status
     output logic           halted_o,
@@ -69,7 +69,7 @@ module pto_pe
     output tile_writes_t                    tile_write_o
 );
 
-  tile_read_t tile_read[TileReaders];
+  tile_reads_t tile_read;
   logic [TileReaders-1:0] read_ready;
   tile_words_t read_data;
   logic [TileWriters-1:0] write_valid, write_ready;

@@ -59,5 +59,6 @@ package pto_peers_pkg;
     logic       written;  // this PE has written the word from its own peer
     port_data_t data;
   } exchange_t;
+  typedef exchange_t exchanges_t[NumPe];  // named, so that the simulator does not copy it
 
 endpackage

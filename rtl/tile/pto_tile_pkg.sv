@@ -15,6 +15,7 @@ package pto_tile_pkg;
 
   // An array is copied by Verilator at each module boundary in every cycle, unless both sides
   // declare it with the same typedef.
+  typedef tile_read_t tile_reads_t[TileReaders];
   typedef port_data_t tile_words_t[TileReaders];
   typedef port_data_t cube_words_t[CubeReads];
   typedef port_data_t vector_words_t[VectorReads];

@@ -11,7 +11,7 @@ module pto_tile_store
 (
     input logic clk_i,
 
-    input  tile_read_t                    read_i      [TileReaders],
+    input  tile_reads_t                   read_i,
     output logic        [TileReaders-1:0] read_ready_o,
     output tile_words_t                   read_data_o,
 
@@ -86,20 +86,12 @@ module pto_tile_store
   port_data_t stored[Targets];
 
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
-    tile_write_t write;
-
-    // The condition spares the simulator the selection of a word for each idle bank.
-    always_comb begin
-      write = 'x;
-      if (writing[bank]) write = write_i[writer[bank]];
-    end
-
     pto_tile_bank u_bank (
         .clk_i,
         .read_i       ({reading[bank], read_i[reader[bank]].address}),
         .read_data_o  (stored[bank]),
         .write_valid_i(writing[bank]),
-        .write_i      (write)
+        .write_i      (write_i[writer[bank]])
     );
   end
 

@@ -25,8 +25,8 @@ module pto_move
     input  logic        tile_write_ready_i,
     output tile_write_t tile_write_o,
 
-    output exchange_t exchange_o,
-    input  exchange_t exchanges_i[NumPe]
+    output exchange_t  exchange_o,
+    input  exchanges_t exchanges_i
 );
 
   // Read data has no back-pressure, so a read needs a free FIFO entry. At full rate it holds that
