@@ -105,7 +105,7 @@ module pto_destination_rules
   end
 
   // How many units of 2^unit_log2 bits it takes to hold `count` elements.
-  function automatic dim_t units(dim_t count, int unsigned unit_log2);
+  function automatic dim_t size_units(dim_t count, int unsigned unit_log2);
     return ((count - 1'b1) >> (3'(unit_log2) - bits_log2(shape_q.data_type))) + 1'b1;
   endfunction
 
@@ -121,7 +121,7 @@ module pto_destination_rules
     int unsigned unit_log2 = $clog2(CellBits / N8Columns);
     if (shape_q.layout == LAYOUT_CUBE_M16) unit_log2 = $clog2(CellBits / M16Rows);
     if (shape_q.layout == LAYOUT_CUBE_M32) unit_log2 = $clog2(CellBits / M32Rows);
-    return '{units(n8 ? shape_q.rows : shape_q.columns, unit_log2), n8 ? n8_groups : dim_t'(1)};
+    return '{size_units(n8 ? shape_q.rows : shape_q.columns, unit_log2), n8 ? n8_groups : dim_t'(1)};
   endfunction
 
   function automatic bytes_t needed_bytes(grid_t cells);
