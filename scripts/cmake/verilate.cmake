@@ -39,7 +39,8 @@ list(JOIN PTO_PIC_FLAGS " " pic_flags)
 list(APPEND tool_flags -CFLAGS ${pic_flags})
 
 include(instrument.cmake)
-file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_RTL_FOLDER}/*.sv ${PTO_ROOT}/rtl/*.vlt)
+file(GLOB_RECURSE PTO_RTL CONFIGURE_DEPENDS ${PTO_RTL_FOLDER}/*.sv ${PTO_ROOT}/rtl/*.vlt
+     ${PTO_ROOT}/rtl/units.txt)
 
 # The C++ of every model, not compiled: what clang-tidy needs.
 add_custom_target(verilated_sources)
