@@ -8,6 +8,9 @@
 
 namespace pto {
 
+inline constexpr const char* kVectorFile = "a file of conformance vectors";
+inline constexpr const char* kJsonText = "JSON text";
+
 // What the contents are, such as "a NumPy .npz archive". Assembly text is never recognised, but raw
 // data may be by chance.
 std::optional<std::string> recognise_file(std::string_view bytes);

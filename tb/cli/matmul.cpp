@@ -11,12 +11,14 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/number.hpp"
 #include "sw/elf/image.hpp"
 #include "sw/kernels/conversion_pass.hpp"
 #include "sw/kernels/matmul.hpp"
 #include "tb/cli/bindings.hpp"
 #include "tb/cli/matrix_file.hpp"
 #include "tb/cli/run.hpp"
+#include "tb/cli/warnings.hpp"
 #include "tb/harness/harness.hpp"
 #include "tb/sim/backend.hpp"
 
@@ -43,6 +45,7 @@ constexpr auto kAnyRow = [](const auto& /*row*/) { return true; };
 
 std::optional<double> as_decimal(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
+  if (const auto whole = parse_number(text)) return static_cast<double>(*whole);
   double number = 0;
   const char* const end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, number);
@@ -66,6 +69,17 @@ bool all_finite(const npy::Array& array) {
   return true;
 }
 
+// As the bits of an FP32, small integers are zero, subnormal or NaN.
+bool are_small_integers(const npy::Array& array) {
+  if (array.type != DataType::kFP32 && array.type != DataType::kFP64) return false;
+  bool any = false;
+  for (uint64_t i = 0, count = array.count(); i < count; ++i) {
+    if (std::abs(array.number(i)) >= std::numeric_limits<float>::min()) return false;
+    any |= array.number(i) != 0;
+  }
+  return any;
+}
+
 // The problem that the arguments describe, and the contents of the kernel's inputs.
 class Request {
  public:
@@ -73,7 +87,14 @@ class Request {
     read_inputs();
     read_scale("A", arguments.a_scale, "--a-scale", problem.a, problem.m, blocks());
     read_scale("B", arguments.b_scale, "--b-scale", problem.b, blocks(), problem.n);
-    read_initial();
+    const npy::Array initial = read_initial();
+    if (initial.type != DataType::kFP32) {
+      const auto m = static_cast<uint64_t>(problem.m);
+      const auto k = static_cast<uint64_t>(problem.k);
+      warnings =
+          wrap_warnings({problem.a, {m, k}, symbols["A"]},
+                        {problem.b, {k, static_cast<uint64_t>(problem.n)}, symbols["B"]}, initial);
+    }
     kernels::Epilogue& epilogue = problem.epilogue.emplace();
     choose_conversion(epilogue);
     choose_activation(epilogue);
@@ -85,6 +106,7 @@ class Request {
   Matmul problem;
   std::map<std::string, std::string> symbols;
   npy::Shape shape;  // of D
+  Warnings warnings;
 
  private:
   [[nodiscard]] int64_t blocks() const { return tileop::divide_up(problem.k, tileop::kScaleBlock); }
@@ -170,8 +192,11 @@ class Request {
         throw InputError(fmt::format("{} must be {}", role, npy::to_string(wanted)));
       }
       const DataType stored = stored_type(header, type);
-      return npy::convert(npy::interpret(header, std::move(bytes), stored, arguments_.integers),
-                          type);
+      npy::Array array = npy::interpret(header, std::move(bytes), stored, arguments_.integers);
+      if (npy::has_integers(header) && are_small_integers(array)) {
+        throw InputError("with --bits its elements are subnormal or NaN; save numbers as float32");
+      }
+      return npy::convert(std::move(array), type);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: it is {}; {}", path, to_string(header), error.what()));
     }
@@ -195,21 +220,23 @@ class Request {
     symbols[input + "_scale"] = take(std::move(file));
   }
 
-  void read_initial() {
+  // What the sums start from. It has no bytes if they start from zero.
+  npy::Array read_initial() {
     if (!arguments_.bias.empty() && !arguments_.accumulator.empty()) {
       throw InputError("--bias and --accumulator are both the initial C; give one of them");
     }
+    npy::Array initial{problem.sum_type(), {}, {}};
     if (!arguments_.bias.empty()) {
       problem.initial = Matmul::Initial::kBias;
-      const std::string bytes =
-          take(read_numbers(arguments_.bias, problem.sum_type(), 1, "the bias"));
+      initial = read_numbers(arguments_.bias, initial.type, 1, "the bias");
       problem.bias.resize(static_cast<size_t>(problem.n));
-      std::memcpy(problem.bias.data(), bytes.data(), bytes.size());
+      std::memcpy(problem.bias.data(), take(initial).data(), initial.bytes.size());
     } else if (!arguments_.accumulator.empty()) {
       problem.initial = Matmul::Initial::kAccumulator;
-      symbols["C"] = take(
-          read_numbers(arguments_.accumulator, problem.sum_type(), problem.m, "the accumulator"));
+      initial = read_numbers(arguments_.accumulator, initial.type, problem.m, "the accumulator");
+      symbols["C"] = take(initial);
     }
+    return initial;
   }
 
   [[nodiscard]] std::vector<double> read_factors(const char* flag, const std::string& path) const {
@@ -300,7 +327,8 @@ int matmul_command(const MatmulArguments& arguments, const sim::Options& options
   }
   const int status = run_program(
       program, outputs, options, json,
-      expect_matrix(arguments.expect, program, "D", type, request.shape, arguments.integers));
+      expect_matrix(arguments.expect, program, "D", type, request.shape, arguments.integers),
+      request.warnings);
   explain_rejection(program, *problem.epilogue, type);
   return status;
 }

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "sw/asm/program.hpp"
 #include "sw/base/exit_status.hpp"
-#include "sw/isa/types.hpp"
 #include "tb/cli/bindings.hpp"
 #include "tb/cli/summary.hpp"
+#include "tb/cli/warnings.hpp"
 
 namespace pto::cli {
 namespace {
@@ -35,39 +33,6 @@ json check(const std::vector<Expectation>& expectations, sim::Outcome& outcome) 
   return results;
 }
 
-// Many operations set no status flag, so the saved results are searched too.
-std::vector<std::string> numeric_problems(const sim::Outcome& outcome, const sim::Program& program,
-                                          const std::vector<Output>& outputs) {
-  using enum isa::NumericFlag;
-  std::vector<std::string> problems;
-  for (const auto& [flag, text] :
-       {std::pair{kOF, "a result overflowed (OF)"}, std::pair{kNV, "an operation was invalid (NV)"},
-        std::pair{kDZ, "a number was divided by zero (DZ)"}}) {
-    if ((outcome.flags >> code(flag) & 1) != 0) problems.emplace_back(text);
-  }
-  for (const Output& output : outputs) {
-    const auto address = static_cast<uint64_t>(output.bytes.data() - program.memory.data());
-    const elf::Image::Symbol* symbol = program.image.symbol_at(address);
-    if (symbol == nullptr || !symbol->declared.type) continue;
-    const isa::DataType type = *symbol->declared.type;
-    if (!isa::is_float(type) || isa::element_bits(type) < 8) continue;
-    const npy::Array array{type,
-                           {output.bytes.size() * 8 / isa::element_bits(type)},
-                           {output.bytes.begin(), output.bytes.end()}};
-    uint64_t infinite = 0;
-    uint64_t nan = 0;
-    for (uint64_t i = 0; i < array.shape[0]; ++i) {
-      const npy::Number number = array.number(i);
-      infinite += std::isinf(number) ? 1 : 0;
-      nan += std::isnan(number) ? 1 : 0;
-    }
-    if (infinite + nan == 0) continue;
-    problems.push_back(fmt::format("{} holds overflowed or invalid results: {} infinite and {} NaN",
-                                   symbol->name, infinite, nan));
-  }
-  return problems;
-}
-
 }  // namespace
 
 int run_command(const RunArguments& arguments, const sim::Options& options, bool json,
@@ -82,12 +47,14 @@ int run_command(const RunArguments& arguments, const sim::Options& options, bool
 
 int run_program(sim::Program& program, const std::vector<Output>& outputs,
                 const sim::Options& options, bool json,
-                const std::vector<Expectation>& expectations) {
+                const std::vector<Expectation>& expectations, Warnings warnings) {
   sim::Outcome outcome = sim::run(program, options);
   nlohmann::json compared;
   if (outcome.status == sim::Status::kOk) {
     for (const Output& output : outputs) output.write();
     compared = check(expectations, outcome);
+    std::ranges::move(numeric_warnings(outcome.flags, program, outputs),
+                      std::back_inserter(warnings));
   }
   const bool ok = outcome.status == sim::Status::kOk;
   if (!ok) {
@@ -96,9 +63,9 @@ int run_program(sim::Program& program, const std::vector<Output>& outputs,
   }
   const auto backend = sim::make_backend(options);
   if (json) {
-    print_json(outcome, *backend, compared);
+    print_json(outcome, *backend, compared, warnings);
   } else if (ok) {
-    print_summary(outcome, *backend, compared, numeric_problems(outcome, program, outputs));
+    print_summary(outcome, *backend, compared, warnings);
   }
   if (!json && backend->traits().has_core) fmt::print("{}", describe_account(outcome));
   return ok ? kExitSuccess : kExitFailure;

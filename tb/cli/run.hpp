@@ -50,10 +50,11 @@ struct Expectation {
 };
 
 // Writes the outputs if the kernel succeeds, compares with the golden files, and prints the
-// outcome.
+// outcome, with any warnings that the caller already has.
 int run_program(sim::Program& program, const std::vector<Output>& outputs,
                 const sim::Options& options, bool json,
-                const std::vector<Expectation>& expectations = {});
+                const std::vector<Expectation>& expectations,
+                std::vector<std::string> warnings = {});
 
 int run_command(const RunArguments& arguments, const sim::Options& options, bool json,
                 FilePlan files);

@@ -32,7 +32,8 @@ json counts(const sim::Counters& counters, unsigned flags, const sim::Backend& b
 
 }  // namespace
 
-void print_json(const sim::Outcome& outcome, const sim::Backend& backend, const json& compared) {
+void print_json(const sim::Outcome& outcome, const sim::Backend& backend, const json& compared,
+                const std::vector<std::string>& warnings) {
   const unsigned lanes = backend.config().lanes();
   json object = counts(outcome.counters, outcome.flags, backend, lanes);
   object["status"] = sim::to_string(outcome.status);
@@ -53,7 +54,7 @@ void print_json(const sim::Outcome& outcome, const sim::Backend& backend, const 
                    {"buffer", overrun->buffer}});
     if (overrun->pe) object["pe"] = *overrun->pe;
   } else if (outcome.nv_failure) {
-    object.update({{"fault", "InvalidOperation"}, {"rule", "nv-clear"}});
+    object.update({{"fault", "InvalidOperation"}, {"pc", outcome.fault.pc}, {"rule", "nv-clear"}});
   } else if (outcome.status == sim::Status::kFault) {
     object["fault"] = sim::fault_name(outcome.fault);
     object["pc"] = outcome.fault.pc;
@@ -61,13 +62,14 @@ void print_json(const sim::Outcome& outcome, const sim::Backend& backend, const 
     if (outcome.fault.pe) object["pe"] = *outcome.fault.pe;
   }
   if (outcome.fault.rule == isa::Rule::kExit) object["exit_status"] = outcome.fault.value;
+  if (!warnings.empty()) object["warnings"] = warnings;
   if (!compared.empty()) object["expect"] = compared;
   if (outcome.status != sim::Status::kOk) object["message"] = outcome.report;
   fmt::print("{}\n", object.dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
 void print_summary(const sim::Outcome& outcome, const sim::Backend& backend, const json& compared,
-                   const std::vector<std::string>& problems) {
+                   const std::vector<std::string>& warnings) {
   const sim::Backend::Traits& traits = backend.traits();
   const unsigned lanes = backend.config().lanes();
   const auto row = [](std::string_view title, const auto& value) {
@@ -79,7 +81,7 @@ void print_summary(const sim::Outcome& outcome, const sim::Backend& backend, con
   } else {
     fmt::print("PASS: ran on {} alone\n", traits.name);
   }
-  for (const std::string& problem : problems) row("warning", problem);
+  for (const std::string& warning : warnings) row("warning", warning);
   for (const json& each : compared) {
     row("expected",
         fmt::format("{} matches {}; the largest error is {:.3g}", each["symbol"].get<std::string>(),

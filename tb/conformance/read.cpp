@@ -5,6 +5,7 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
+#include "sw/base/file_kind.hpp"
 #include "tb/conformance/vector.hpp"
 
 namespace pto::conformance {
@@ -152,6 +153,10 @@ Vector read_vector(const Line& line) {
 
 std::vector<Vector> read_vectors(const std::filesystem::path& path) {
   const std::string text = read_text(path);
+  const std::optional<std::string> kind = recognise_file(text);
+  if (kind && *kind != kVectorFile && *kind != kJsonText) {
+    throw InputError(fmt::format("{}: this is {}, not {}", path.string(), *kind, kVectorFile));
+  }
   std::vector<Vector> vectors;
   for (size_t start = 0, number = 1; start < text.size(); ++number) {
     const size_t end = std::min(text.find('\n', start), text.size());

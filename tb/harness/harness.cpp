@@ -20,6 +20,9 @@ Harness Harness::from_assembly(std::string_view text, uint64_t memory_bytes) {
 }
 
 uint64_t Harness::address(std::string_view symbol) {
+  // Program::symbol would make a plain label a buffer, which its address alone does not.
+  const elf::Image::Symbol* found = program_.image.find(symbol);
+  if (found != nullptr && !found->declared.input) return found->address;
   return static_cast<uint64_t>(program_.symbol(symbol).data() - program_.memory.data());
 }
 

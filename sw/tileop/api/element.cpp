@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sw/numeric/decode.hpp"
 #include "sw/numeric/encode.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
@@ -27,6 +28,14 @@ uint64_t encode_element(DataType type, double number, Site site, bool bitwise) {
                                    : numeric::encode_integer(element_bits(type), is_signed, number);
   if (!bits) fail(site, fmt::format("{} cannot hold {}", name(type), number));
   return *bits;
+}
+
+uint64_t encode_scalar(DataType type, double number, Site site, bool bitwise) {
+  const uint64_t bits = encode_element(type, number, site, bitwise);
+  if (number != 0 && numeric::decode(type, bits) == 0) {
+    fail(site, fmt::format("{} rounds {} to 0; write 0, or use a wider type", name(type), number));
+  }
+  return bits;
 }
 
 Value element_of(DataType type, const Value& number, Site site, bool bitwise) {

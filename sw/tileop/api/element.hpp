@@ -30,6 +30,8 @@ namespace tileop {
 // InputError, as is a type that takes no scalar operand. A `bitwise` integer may have either
 // signedness, so that -1 and 0xff are both masks of a byte.
 uint64_t encode_element(isa::DataType type, double number, Site site, bool bitwise = false);
+// The same for an operation's scalar, where a number that rounds to 0 is a mistake too.
+uint64_t encode_scalar(isa::DataType type, double number, Site site, bool bitwise);
 bool takes_numbers(isa::DataType type);
 
 // The bits of the element nearest to a number. The core converts one that is known only at run
@@ -87,7 +89,7 @@ Value scalar_operand(const Number& number, Site site, bool bitwise = false) {
           std::conditional_t<std::is_signed_v<T>, std::make_signed_t<T>, std::make_unsigned_t<T>>;
       if (std::in_range<Plain>(+number) || (bitwise && sizeof(Number) <= sizeof(T))) return number;
     }
-    return encode_element(kDataType<T>, static_cast<double>(number), site, bitwise);
+    return encode_scalar(kDataType<T>, static_cast<double>(number), site, bitwise);
   } else {
     static_assert(std::same_as<Number, T> || std::same_as<Number, RawBits>,
                   "the scalar must be a number or have the tile's type");

@@ -142,6 +142,25 @@ TEST_F(Command, TheSummarySaysWhenResultsOverflowedOrWereInvalid) {
   EXPECT_THAT(square(256, "--output-type FP16"), HasSubstr("a result overflowed"));
   EXPECT_THAT(square(1e30F, ""), HasSubstr("1 infinite and 0 NaN"));
   EXPECT_THAT(square(NAN, ""), HasSubstr("0 infinite and 1 NaN"));
+  EXPECT_THAT(json::parse(square(NAN, "--json"))["warnings"][0].dump(), HasSubstr("1 NaN"));
+
+  // Two such squares fit in S32, and three do not.
+  test::save<int16_t>("two.npy", 'i', {2}, {32767, 32767});
+  test::save<int16_t>("three.npy", 'i', {3}, {32767, 32767, 32767});
+  EXPECT_THAT(pto("matmul two.npy two.npy --model").out, testing::Not(HasSubstr("warning")));
+  EXPECT_THAT(pto("matmul three.npy three.npy --model").out, HasSubstr("1 sums overflowed S32"));
+}
+
+TEST_F(Command, ABiasOfSmallIntegersIsNotTakenForBits) {
+  test::save<uint16_t>("one.npy", 'u', {1, 1}, {0x3f80});
+  const std::string command = "matmul one.npy one.npy --type BF16 --bits --bias c.npy";
+  for (const int bias : {3, -3}) {
+    test::save<int32_t>("c.npy", 'i', {1}, {bias});
+    expect_refusal(command, "save numbers as float32");
+    test::save<int64_t>("c.npy", 'i', {1}, {bias});
+    expect_refusal(command, "save numbers as float32");
+  }
+  expect_refusal("conform c.npy", "c.npy: this is a NumPy .npy file, not a file of conformance");
 }
 
 TEST_F(Command, AnAccessOutOfBoundsFailsAndNamesItsBuffer) {
