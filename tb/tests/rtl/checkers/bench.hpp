@@ -9,6 +9,7 @@
 #include <string>
 
 #include "Vcheckers.h"
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::checkers {
 
@@ -26,10 +27,7 @@ class Bench : private QuietContext, public Vcheckers {
 
   void cycle() {
     Verilated::threadContextp(this);
-    for (const uint8_t level : {uint8_t{0}, uint8_t{1}}) {
-      clk_i = level;
-      eval();
-    }
+    test::tick(*this);
   }
 
   // These inputs are high for one cycle.

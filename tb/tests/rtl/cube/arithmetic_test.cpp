@@ -47,8 +47,6 @@ class Bench : public testing::Test {
  protected:
   Bench() { rtl_.eval(); }
 
-  void tick() { lane::tick(rtl_); }
-
   void check_terms(Arithmetic arithmetic, size_t count, auto make) {
     EXPECT_EQ(first_wrong_sum(rtl_, arithmetic, count, make), "");
   }
@@ -61,10 +59,10 @@ class Bench : public testing::Test {
     rtl_.slot_i = (numbers_.bits() & ~mask) | element << at;
     rtl_.nibble_i = static_cast<uint8_t>(at / 4);
     rtl_.unpack_i = 1;
-    tick();
+    test::tick(rtl_);
     rtl_.unpack_i = 0;
     rtl_.slot_i = numbers_.bits();
-    tick();
+    test::tick(rtl_);
     return rtl_.multiplicand_o;
   }
 
@@ -177,14 +175,14 @@ TYPED_TEST(Lane, KeepsItsSumsApartThroughPauses) {
     rtl.b_i = pack_float(b);
     rtl.multiply_i = 1;
     rtl.add_i = 0;
-    this->tick();
+    test::tick(rtl);
     if (i >= depth) {
       ASSERT_EQ(rtl.sum_o, canonical(sums[i % depth])) << "term " << i;
     }
     rtl.multiply_i = 0;
     rtl.add_i = 1;
     rtl.start_i = i < depth;
-    this->tick();
+    test::tick(rtl);
     sums[i % depth] = std::fmaf(a, b, sums[i % depth]);
   }
 }

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "sw/model/number.hpp"
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::lane {
 
@@ -88,13 +89,6 @@ class Numbers {
   std::mt19937 engine_;
 };
 
-void tick(auto& rtl) {
-  rtl.clk_i = 0;
-  rtl.eval();
-  rtl.clk_i = 1;
-  rtl.eval();
-}
-
 // Sends `count` unrelated terms down the lane, one each cycle. Empty if every sum is right.
 std::string first_wrong_sum(auto& rtl, Arithmetic arithmetic, size_t count, auto make) {
   const size_t latency = rtl.loop_depth_o;
@@ -107,7 +101,7 @@ std::string first_wrong_sum(auto& rtl, Arithmetic arithmetic, size_t count, auto
     rtl.a_i = term(i).a;
     rtl.b_i = term(i).b;
     rtl.addend_i = term(i - 1).addend;
-    tick(rtl);
+    test::tick(rtl);
     const Term& done = term(i - latency);
     if (i >= latency && rtl.sum_o != done.expected) {
       return fmt::format("with LoopDepth {}, {:x} * {:x} + {:x} gave {:x}, not {:x}", latency,

@@ -1,6 +1,5 @@
 #include "tb/tests/rtl/element/lanes.hpp"
 
-#include <Velement_lanes.h>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -20,17 +19,13 @@ bool comes_early(const model::ElementOperation& operation) {
 
 }  // namespace
 
-Lanes::Lanes() : context_(std::make_unique<VerilatedContext>()) {
-  context_->randReset(2);
-  context_->randSeed(1);
-  context_->threads(1);
-  rtl_ = std::make_unique<Velement_lanes>(context_.get());
+Lanes::Lanes() {
   one_of(isa::DataType::kFP32);
-  in_flight_.resize(rtl_->latency_o - 1);
+  in_flight_.resize(rtl_.latency_o - 1);
 }
 
 Lanes::~Lanes() {
-  for (unsigned i = 0; i < rtl_->latency_o; ++i) idle(0);
+  for (unsigned i = 0; i < rtl_.latency_o; ++i) idle(0);
 }
 
 numeric::Element Lanes::feed(const model::ElementOperation& operation, uint64_t a, uint64_t b,
@@ -49,49 +44,42 @@ void Lanes::idle(uint64_t noise) {
 }
 
 uint64_t Lanes::one_of(isa::DataType type) {
-  rtl_->source_i = static_cast<uint8_t>(type);
-  rtl_->rst_ni = 0;
-  tick();
-  rtl_->rst_ni = 1;
-  return rtl_->one_o;
-}
-
-void Lanes::tick() {
-  rtl_->clk_i = 0;
-  rtl_->eval();
-  rtl_->clk_i = 1;
-  rtl_->eval();
+  rtl_.source_i = static_cast<uint8_t>(type);
+  rtl_.rst_ni = 0;
+  test::tick(rtl_);
+  rtl_.rst_ni = 1;
+  return rtl_.one_o;
 }
 
 void Lanes::step(const Job& job) {
   const model::ElementOperation& operation = job.operation;
-  rtl_->valid_i = static_cast<uint8_t>(job.lanes);
-  rtl_->function_i = static_cast<uint8_t>(operation.function);
-  rtl_->source_i = static_cast<uint8_t>(operation.source);
-  rtl_->destination_i = static_cast<uint8_t>(operation.destination);
-  rtl_->rounding_i = static_cast<uint8_t>(operation.control.rounding);
-  rtl_->saturate_i = operation.control.saturate;
-  rtl_->comparison_i = static_cast<uint8_t>(operation.comparison);
-  rtl_->a_i = job.operands[0];
-  rtl_->b_i = job.operands[1];
-  rtl_->c_i = job.operands[2];
-  tick();
+  rtl_.valid_i = static_cast<uint8_t>(job.lanes);
+  rtl_.function_i = static_cast<uint8_t>(operation.function);
+  rtl_.source_i = static_cast<uint8_t>(operation.source);
+  rtl_.destination_i = static_cast<uint8_t>(operation.destination);
+  rtl_.rounding_i = static_cast<uint8_t>(operation.control.rounding);
+  rtl_.saturate_i = operation.control.saturate;
+  rtl_.comparison_i = static_cast<uint8_t>(operation.comparison);
+  rtl_.a_i = job.operands[0];
+  rtl_.b_i = job.operands[1];
+  rtl_.c_i = job.operands[2];
+  test::tick(rtl_);
 
   in_flight_.push_back(job);
   const Job& due = in_flight_.front();
   for (unsigned lane = 0; lane < 2; ++lane) {
     const bool valid = (due.lanes >> lane & 1) != 0;
-    if (valid != rtl_->valid_o[lane] && ++failures_ == 1) ADD_FAILURE() << "valid_o is out of step";
+    if (valid != rtl_.valid_o[lane] && ++failures_ == 1) ADD_FAILURE() << "valid_o is out of step";
     if (valid) last_[lane] = due;
     if (job.lanes >> lane & 1) {
       last_early_[lane] = comes_early(operation) ? std::optional(job) : std::nullopt;
     }
     if (const auto& last = last_[lane]) {
       check(lane == 0 ? "the 32-bit lane" : "the 64-bit lane", *last,
-            {rtl_->result_o[lane], rtl_->flags_o[lane]});
+            {rtl_.result_o[lane], rtl_.flags_o[lane]});
     }
     if (const auto& last = last_early_[lane]) {
-      check("early_o", *last, {rtl_->early_o[lane], rtl_->early_flags_o[lane]});
+      check("early_o", *last, {rtl_.early_o[lane], rtl_.early_flags_o[lane]});
     }
   }
   in_flight_.pop_front();

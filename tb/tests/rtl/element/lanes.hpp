@@ -4,13 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <optional>
 
+#include "Velement_lanes.h"
 #include "sw/model/element.hpp"
-
-class Velement_lanes;
-class VerilatedContext;
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::element {
 
@@ -39,12 +37,11 @@ class Lanes {
     numeric::Element wanted{};
   };
 
-  void tick();
   void step(const Job& job);
   void check(const char* who, const Job& job, numeric::Element found);
 
-  std::unique_ptr<VerilatedContext> context_;
-  std::unique_ptr<Velement_lanes> rtl_;
+  test::RandomContext context_{1};
+  Velement_lanes rtl_{&context_};
   std::deque<Job> in_flight_;
   std::array<std::optional<Job>, 2> last_;
   std::array<std::optional<Job>, 2> last_early_;

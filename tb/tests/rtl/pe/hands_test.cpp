@@ -114,6 +114,7 @@ TEST_P(Hands, ATileIsNotMistakenForTheLastOneInItsStorage) {
 }
 
 TEST(SmallHands, ADisplacedTileFaultsAndNamesTheSetting) {
+  if (sim::find_config("ulx3s").make_core == nullptr) GTEST_SKIP() << "ulx3s is not built";
   Kernel read = kernel(loads(3) + "store s1, 3");
   sim::Options options;
   options.config = "ulx3s";
@@ -129,14 +130,12 @@ class MemoryOrder : public CoreTest {
   // The last word of `output` under several timings: a transfer reaches it last.
   static void expect_last_word(const std::string& body, uint32_t expected) {
     for (uint64_t seed = 0; seed < 4; ++seed) {
-      Kernel ordered = kernel(
-          "hl.addi s0, 8188, ->s2\nhl.addi s1, 8188, ->s3\n"
-          "addi zero, 77, ->a7\n" +
-          body);
+      Kernel ordered =
+          kernel("hl.addi s0, 8188, ->s2\nhl.addi s1, 8188, ->s3\naddi zero, 77, ->a7\n" + body);
       sim::Options options = seed == 0 ? steady() : stalled(seed);
       options.mode = sim::Mode::kRtl;
-      ASSERT_TRUE(ok(ordered.run(options)));
-      EXPECT_EQ(ordered.read<uint32_t>("output").back(), expected) << "seed " << seed;
+      ASSERT_TRUE(ok(ordered.run(options))) << body;
+      EXPECT_EQ(ordered.read<uint32_t>("output").back(), expected) << body << ", seed " << seed;
     }
   }
 };
@@ -146,35 +145,23 @@ const std::string kLoad = "load s0, 2048, 8KB\n";
 const std::string kStore = "store s1, 1\n";
 const std::string kScalar = "C.BSTART.STD FALL\n";
 
-TEST_P(MemoryOrder, TileLoadSeesEarlierScalarStore) {
+TEST_P(MemoryOrder, ALoadSeesAnEarlierStore) {
   expect_last_word("swi a7, [s2, 0]\n" + kLoad + kStore, 77);
+  expect_last_word(kLoad + kStore + "load s3, 1, 128B\nstore s3, 1", kTileWords);
+  const std::string increment = kScalar + "lwi [s3, 0], ->t\naddi t#1, 1, ->t\nswi t#1, [s3, 0]";
+  expect_last_word(kLoad + kStore + increment, kTileWords + 1);
 }
 
-TEST_P(MemoryOrder, TileLoadMissesLaterScalarStore) {
+TEST_P(MemoryOrder, ALoadMissesALaterStore) {
   expect_last_word(kLoad + kScalar + "swi a7, [s2, 0]\n" + kStore, kTileWords);
+  expect_last_word("load s0, 1, 128B\n" + kLoad + "store s2, 2\n" + kStore, kTileWords);
+  const std::string add_five = kScalar + "addi a0, 5, ->t\nswi t#1, [s3, 0]";
+  expect_last_word(kLoad + kScalar + "lwi [s3, 0], ->a0\n" + kStore + add_five, 5);
 }
 
-TEST_P(MemoryOrder, ScalarLoadSeesEarlierTileStore) {
-  expect_last_word(
-      kLoad + kStore + kScalar + "lwi [s3, 0], ->t\naddi t#1, 1, ->t\nswi t#1, [s3, 0]",
-      kTileWords + 1);
-}
-
-TEST_P(MemoryOrder, ScalarLoadMissesLaterTileStore) {
-  expect_last_word(kLoad + kScalar + "lwi [s3, 0], ->a0\n" + kStore + kScalar +
-                       "addi a0, 5, ->t\nswi t#1, [s3, 0]",
-                   5);
-}
-
-TEST_P(MemoryOrder, LaterScalarStoreWinsOverTileStore) {
+TEST_P(MemoryOrder, TheLaterStoreWins) {
   expect_last_word(kLoad + kStore + kScalar + "swi a7, [s3, 0]", 77);
-}
-
-TEST_P(MemoryOrder, LaterTileStoreWinsOverScalarStore) {
   expect_last_word(kLoad + kScalar + "swi a7, [s3, 0]\n" + kStore, kTileWords);
-}
-
-TEST_P(MemoryOrder, LaterTileStoreWinsOverTileStore) {
   expect_last_word("load s0, 1, 128B\n" + kLoad + kStore + "store s3, 2", 1);
 }
 
@@ -196,14 +183,6 @@ TEST_P(MemoryOrder, ScalarLoadSeesEarlierStoreOfOneQuarter) {
       lwi [a0, 0], ->t
       swi t#1, [s3, 0])",
                    1);
-}
-
-TEST_P(MemoryOrder, TileLoadSeesEarlierTileStore) {
-  expect_last_word(kLoad + kStore + "load s3, 1, 128B\nstore s3, 1", kTileWords);
-}
-
-TEST_P(MemoryOrder, TileLoadMissesLaterTileStore) {
-  expect_last_word("load s0, 1, 128B\n" + kLoad + "store s2, 2\n" + kStore, kTileWords);
 }
 
 }  // namespace

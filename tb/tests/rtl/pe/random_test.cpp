@@ -48,13 +48,10 @@ TEST_P(RandomPrograms, AFaultLetsOlderBundlesFinishAndChangesNothing) {
     B.IOT t#1, mask=1111, last
     B.IOR [a0, a1], []
   )";
-  sim::Options model;
-  model.mode = sim::Mode::kModel;
-  model.config = GetParam();
   for (uint64_t seed = 1; seed <= seeds(12); ++seed) {
     SCOPED_TRACE(seed);
     Kernel without = kernel(seed, 20);
-    ASSERT_TRUE(ok(without.run(model)));
+    ASSERT_TRUE(ok(without.run(on_model(GetParam()))));
     Kernel with = kernel(seed, 20, faulting);
     const sim::Outcome outcome = with.run(timing(seed));
     ASSERT_TRUE(breaks(outcome, isa::Rule::kTransferOutOfRange));

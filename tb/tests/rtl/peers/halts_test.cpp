@@ -47,14 +47,11 @@ TEST_P(Halts, AFaultNamesItsPeAndStopsTheOthersWhereverTheyAre) {
 TEST_P(Halts, ACollectiveThatFaultsOnOnePeChangesNothingOnAny) {
   Kernel kernel = peers(R"(
     share
-    BSTART.STD COND, store
-    setc.nei s0, 3
+    unless 3, store
     C.BSTART.STD FALL
     lui 0x40000, ->s2
   store:
-    BSTART.TSTORE U8
-    B.IOS S0, mask=1111
-    B.IOR [s2, s4])");
+    store_shared)");
   const sim::Outcome outcome = kernel.run(stalled(1));
   ASSERT_TRUE(breaks(outcome, Rule::kTransferOutOfRange));
   EXPECT_EQ(outcome.fault.pe, 3);
@@ -75,9 +72,7 @@ TEST_P(Halts, AMissedRendezvousSaysWhereEachPeStands) {
 TEST_P(Halts, AGmovIsARendezvousToo) {
   Kernel kernel = peers(R"(
     on 2, done
-    whole TLOAD, U8, 8, 64
-    B.IOT mask=1111, last, ->t<512B>
-    B.IOR [s1, s4]
+    load_tile t, 512B, U8, 8, 64, s1, s4
     BSTART.GMOV U8
     B.IOT t#1, mask=1111, last, ->t<512B>
     B.IOR [s0])");
@@ -93,7 +88,7 @@ TEST_P(Halts, AnyDisagreementAtARendezvousIsAFault) {
            "whole TLOAD, S8, 8, 64\n B.IOS mask=1111, ->S1<512B>",
            "whole TLOAD, U8, 8, 64\n B.IOS mask=0111, ->S1<512B>",
            "whole TLOAD, U8, 8, 64\n B.IOS mask=1111, ->S1<1KB>",
-           "BSTART.TSTORE U8\n B.IOS S0, mask=1111\n B.IOR [s2, s4]",
+           "store_shared",
        }) {
     Kernel kernel = peers(
         fmt::format("share\n on 2, odd\n share 1\n BSTART.STD DIRECT, done\n odd: {}", other));
@@ -126,8 +121,7 @@ TEST_P(Halts, APeThatSpinsWhileOthersWaitIsReportedLongBeforeTheLimit) {
 
 TEST_P(Halts, WaitingForASlowPeIsNoEndlessLoop) {
   Kernel kernel = peers(R"(
-    BSTART.STD COND, spin
-    setc.nei s0, 3
+    unless 3, spin
     delay 1000
     C.BSTART.STD FALL
     sdi s0, [s3, 0]
@@ -143,9 +137,7 @@ TEST_F(BusErrors, OnOnePeStopAll) {
   for (unsigned fault_pe = 0; fault_pe < kPes; ++fault_pe) {
     Kernel kernel = peers(R"(
       share
-      BSTART.TSTORE U8
-      B.IOS S0, mask=1111
-      B.IOR [s2, s4]
+      store_shared
     spin: BSTART.STD DIRECT, spin
       addi a0, 1, ->a0)");
     sim::Options options = on_four_pes(sim::Mode::kLockstep, fault_pe);

@@ -61,18 +61,14 @@ TEST_P(Memory, OnePeWinsAllOfACompareAndSwap) {
     .irp offset, 0, 64, 128
       C.BSTART.STD FALL
       addi s1, \offset, ->a0
-      whole TLOAD, U32, 1, 16
-      B.IOT mask=1111, last, ->t<128B>
-      B.IOR [a0]
+      load_tile t, 128B, U32, 1, 16, a0
     .endr
     share
     whole MGATHER.CAS, U32, 1, 16
     B.IOT t#3, t#2, mask=1111
     B.IOT t#1, mask=1111, last, ->u<128B>
     B.IOR [s3]
-    BSTART.TSTORE U32
-    B.IOT u#1, mask=1111, last
-    B.IOR [s2, s4])");
+    store_tile u#1, U32)");
   std::vector<uint32_t> input(kPes * kPartBytes / 4);
   for (uint32_t pe = 0; pe < kPes; ++pe) {
     for (uint32_t i = 0; i < 16; ++i) {
@@ -91,9 +87,7 @@ TEST_P(Memory, OnePeWinsAllOfACompareAndSwap) {
 
 TEST_P(Memory, AtomicBundlesDoNotInterleave) {
   Kernel kernel = peers(R"(
-    whole TLOAD, U8, 32, 64
-    B.IOT mask=1111, last, ->t<2KB>
-    B.IOR [s1, s4]
+    load_tile t, 2KB, U8, 32, 64, s1, s4
     C.BSTART.STD FALL
     hl.liu output, ->a0
     whole TSTORE, U8, 32, 64
@@ -112,8 +106,7 @@ TEST_P(Memory, AnInstructionThatCommitsATileBundleMakesItsOwnAccessesInItsTurn) 
     Kernel kernel = peers(R"(
       addi s0, 1, ->a1
       addi zero, 8, ->a2
-      BSTART.STD COND, meet
-      setc.nei s0, 3
+      unless 3, meet
       whole TLOAD, U8, 32, 64
       B.IOT mask=1111, last, ->t<2KB>
     meet: share
@@ -129,19 +122,12 @@ TEST_P(Memory, AnInstructionThatCommitsATileBundleMakesItsOwnAccessesInItsTurn) 
 // has stored.
 Kernel handing_over(std::string_view wait) {
   return peers(fmt::format(R"(
-    whole TLOAD, U8, 16, 64
-    B.IOT mask=1111, last, ->t<1KB>
-    B.IOR [s1, s4]
-    BSTART.STD COND, store
-    setc.nei s0, 3
+    load_tile t, 1KB, U8, 16, 64, s1, s4
+    unless 3, store
     .rept 4
-      whole TLOAD, U8, 128, 64
-      B.IOT mask=1111, last, ->u<8KB>
-      B.IOR [zero, s4]
+      load_tile u, 8KB, U8, 128, 64, zero, s4
     .endr
-  store: BSTART.TSTORE U8
-    B.IOT t#1, mask=1111, last
-    B.IOR [s2, s4]
+  store: store_tile t#1, U8
     {}
     C.BSTART.STD FALL
     addi s0, 1, ->t
@@ -150,12 +136,8 @@ Kernel handing_over(std::string_view wait) {
     hl.liu output, ->t
     add t#1, t#2, ->a0
     addi s2, 1024, ->a1
-    whole TLOAD, U8, 16, 64
-    B.IOT mask=1111, last, ->t<1KB>
-    B.IOR [a0, s4]
-    BSTART.TSTORE U8
-    B.IOT t#1, mask=1111, last
-    B.IOR [a1, s4])",
+    load_tile t, 1KB, U8, 16, 64, a0, s4
+    store_tile t#1, U8, a1)",
                            wait));
 }
 
@@ -202,20 +184,11 @@ TEST_F(Port, ARendezvousAloneIsADataRaceAndIsReportedAsOne) {
 // see the flag. The lockstep has no order for that, so the RTL runs alone.
 TEST_F(Port, TileStoresAreSeenInProgramOrder) {
   Kernel kernel = peers(R"(
-    BSTART.STD COND, look
-    setc.nei s0, 0
-    whole TLOAD, U32, 1, 1
-    B.IOT mask=1111, last, ->u<128B>
-    B.IOR [s3]
-    whole TLOAD, U32, 1, 1
-    B.IOT mask=1111, last, ->u<128B>
-    B.IOR [s1]
-    whole TLOAD, U8, 96, 64
-    B.IOT mask=1111, last, ->t<8KB>
-    B.IOR [s1, s4]
-    BSTART.TSTORE U8
-    B.IOT t#1, mask=1111, last
-    B.IOR [s2, s4]
+    unless 0, look
+    load_tile u, 128B, U32, 1, 1, s3
+    load_tile u, 128B, U32, 1, 1, s1
+    load_tile t, 8KB, U8, 96, 64, s1, s4
+    store_tile t#1, U8
     whole MSCATTER, U32, 1, 1
     B.IOT u#1, u#2, mask=1111, last
     B.IOR [s3]
@@ -237,11 +210,8 @@ TEST_F(Port, TileStoresAreSeenInProgramOrder) {
 TEST_F(Port, ALoadPassesAStoreUnlessEitherIsOrdered) {
   const auto cycles = [](std::string_view store, std::string_view load) {
     Kernel kernel = peers(fmt::format(R"(
-      BSTART.STD COND, done
-      setc.nei s0, 0
-      whole TLOAD, U8, 128, 64
-      B.IOT mask=1111, last, ->t<8KB>
-      B.IOR [s1, s4]
+      unless 0, done
+      load_tile t, 8KB, U8, 128, 64, s1, s4
       BSTART.TSTORE U8
       {}
       B.IOT t#1, mask=1111, last
@@ -263,11 +233,8 @@ TEST_F(Port, ALoadPassesAStoreUnlessEitherIsOrdered) {
 TEST_F(Port, ARunOfCompareAndSwapsLetsAnotherPesLoadIn) {
   Kernel kernel = peers(R"(
     on 1, load
-    BSTART.STD COND, done
-    setc.nei s0, 0
-    whole TLOAD, U32, 1, 4
-    B.IOT mask=1111, last, ->t<128B>
-    B.IOR [s2]
+    unless 0, done
+    load_tile t, 128B, U32, 1, 4, s2
     .rept 20
       whole MGATHER.CAS, U32, 1, 4
       B.IOT t#1, t#1, mask=1111
@@ -317,9 +284,7 @@ TEST_F(Port, IsSharedEvenly) {
 TEST_F(Port, ABusErrorOfOnePeEndsThoseThatWaitForItsQuarter) {
   Kernel kernel = peers(R"(
     share
-    BSTART.TSTORE U8
-    B.IOS S0, mask=1111
-    B.IOR [s2, s4]
+    store_shared
     share 1)");
   sim::Options options = steady();
   options.memory.errors = {{.address = kernel.address("input") + 2 * kPartBytes + 256}};

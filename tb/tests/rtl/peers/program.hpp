@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <numeric>
-
 #include "tb/tests/support/four_pes.hpp"
 
 namespace pto::test {
@@ -21,6 +19,10 @@ inline std::string peers_text(std::string_view body) {
     .macro on pe, label
       BSTART.STD COND, \label
       setc.eqi s0, \pe
+    .endm
+    .macro unless pe, label
+      BSTART.STD COND, \label
+      setc.nei s0, \pe
     .endm
     .macro delay rounds
       C.BSTART.STD FALL
@@ -39,6 +41,26 @@ inline std::string peers_text(std::string_view body) {
     .macro whole op, type, rows, columns
       shape \op, \type, \rows, \columns
       B.DIM zero, \columns, ->lb2
+    .endm
+    .macro load_tile hand, size, type, rows, columns, base, stride=zero
+      whole TLOAD, \type, \rows, \columns
+      B.IOT mask=1111, last, ->\hand<\size>
+      B.IOR [\base, \stride]
+    .endm
+    .macro store_tile tile, type, base=s2
+      BSTART.TSTORE \type
+      B.IOT \tile, mask=1111, last
+      B.IOR [\base, s4]
+    .endm
+    .macro store_shared
+      BSTART.TSTORE U8
+      B.IOS S0, mask=1111
+      B.IOR [s2, s4]
+    .endm
+    .macro broadcast
+      BSTART.TMOV.S2L.BROADCAST U8
+      B.IOS S0, mask=1111
+      B.IOT mask=1111, last, ->t<512B>
     .endm
     .macro share id=0, rows=8
       whole TLOAD, U8, \rows, 64

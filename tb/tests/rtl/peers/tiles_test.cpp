@@ -10,13 +10,12 @@ PTO_ON_FOUR_PES(Tiles);
 
 constexpr size_t kTileBytes = 512;  // 8 rows of 64, so two rows are a quarter
 
-constexpr std::string_view kStoreShared = R"(
-    BSTART.TMOV.S2L.BROADCAST U8
-    B.IOS S0, mask=1111
-    B.IOT mask=1111, last, ->t<512B>
-    BSTART.TSTORE U8
-    B.IOT t#1, mask=1111, last
-    B.IOR [s2, s4])";
+// The PE's output is the tile whose bytes `byte_at` gives.
+void expect_tile(Kernel& kernel, size_t pe, const auto& byte_at) {
+  std::vector<uint8_t> expected(kTileBytes);
+  for (size_t at = 0; at < kTileBytes; ++at) expected[at] = static_cast<uint8_t>(byte_at(at));
+  EXPECT_EQ(output_of<uint8_t>(kernel, pe, kTileBytes), expected) << "PE " << pe;
+}
 
 TEST_P(Tiles, EachPeHasItsNumberAndItsOwnStack) {
   Kernel kernel = peers(R"(
@@ -37,47 +36,38 @@ TEST_P(Tiles, EachPeHasItsNumberAndItsOwnStack) {
 }
 
 TEST_P(Tiles, EachQuarterComesFromItsPesBaseAndStride) {
-  Kernel kernel = peers(fmt::format(R"(
+  Kernel kernel = peers(R"(
     delay 20
     C.BSTART.STD FALL
     addi s0, 64, ->a1
     whole TLOAD, U8, 8, 64
     B.IOS mask=1111, ->S0<512B>
     B.IOR [s1, a1]
-    {})",
-                                    kStoreShared));
+    broadcast
+    store_tile t#1, U8)");
   ASSERT_TRUE(ok(kernel.run(stalled(2))));
-  std::vector<uint8_t> expected(kTileBytes);
-  for (size_t at = 0; at < kTileBytes; ++at) {
+  const auto byte_at = [](size_t at) {
     const size_t owner = at / (kTileBytes / kPes);
-    expected[at] = input_byte(owner, at / 64 * (64 + owner) + at % 64);
-  }
-  for (size_t pe = 0; pe < kPes; ++pe)
-    EXPECT_EQ(output_of<uint8_t>(kernel, pe, kTileBytes), expected);
+    return input_byte(owner, at / 64 * (64 + owner) + at % 64);
+  };
+  for (size_t pe = 0; pe < kPes; ++pe) expect_tile(kernel, pe, byte_at);
 }
 
 TEST_P(Tiles, QuartersAreInsertedFromEachPesOwnTile) {
-  Kernel kernel = peers(fmt::format(R"(
-    whole TLOAD, U8, 8, 64
-    B.IOT mask=1111, last, ->t<512B>
-    B.IOR [s1, s4]
+  Kernel kernel = peers(R"(
+    load_tile t, 512B, U8, 8, 64, s1, s4
     BSTART.TMOV.L2S.PUBLISH U8
     B.IOS mask=1111, ->S0<512B>
     B.IOT t#1, mask=1111, last
-    whole TLOAD, U8, 8, 64
-    B.IOT mask=1111, last, ->t<512B>
-    B.IOR [s2, s4]
+    load_tile t, 512B, U8, 8, 64, s2, s4
     BSTART.TMOV.L2S.INSERT U8
     B.IOS mask=0100, ->S0<512B>
     B.IOT t#1, mask=0100, last
-    {})",
-                                    kStoreShared));
+    broadcast
+    store_tile t#1, U8)");
   ASSERT_TRUE(ok(kernel.run(stalled(3))));
-  std::vector<uint8_t> expected(kTileBytes);
-  for (size_t at = 0; at < kTileBytes; ++at)
-    expected[at] = at / 128 == 2 ? 0 : input_byte(at / 128, at);
-  for (size_t pe = 0; pe < kPes; ++pe)
-    EXPECT_EQ(output_of<uint8_t>(kernel, pe, kTileBytes), expected);
+  const auto byte_at = [](size_t at) { return at / 128 == 2 ? 0 : input_byte(at / 128, at); };
+  for (size_t pe = 0; pe < kPes; ++pe) expect_tile(kernel, pe, byte_at);
 }
 
 TEST_P(Tiles, APartialStoreWritesEachSelectedQuarterAtItsPesBase) {
@@ -89,12 +79,11 @@ TEST_P(Tiles, APartialStoreWritesEachSelectedQuarterAtItsPesBase) {
       B.IOR [s2, s4])",
                                       mask));
     ASSERT_TRUE(ok(kernel.run(stalled(mask))));
+    SCOPED_TRACE(mask);
     for (size_t pe = 0; pe < kPes; ++pe) {
-      std::vector<uint8_t> expected(kTileBytes);
-      for (size_t at = pe * 128; at < (pe + 1) * 128 && (mask >> pe & 1) != 0; ++at) {
-        expected[at] = input_byte(pe, at);
-      }
-      EXPECT_EQ(output_of<uint8_t>(kernel, pe, kTileBytes), expected) << mask << ", PE " << pe;
+      expect_tile(kernel, pe, [&](size_t at) {
+        return at / 128 == pe && (mask >> pe & 1) != 0 ? input_byte(pe, at) : 0;
+      });
     }
   }
 }
@@ -145,26 +134,19 @@ TEST_P(Tiles, EveryMaskChoosesWhoMultipliesByASharedB) {
 TEST_P(Tiles, ASharedTileIsNotReloadedBeforeEveryPeHasReadIt) {
   Kernel kernel = peers(R"(
     share
-    BSTART.STD COND, read
-    setc.nei s0, 2
+    unless 2, read
     whole TLOAD, U8, 64, 128
     B.IOT mask=1111, last, ->u<8KB>
     BSTART.TMOV U8
     B.IOT u#1, mask=1111, last, ->u<8KB>
   read:
-    BSTART.TMOV.S2L.BROADCAST U8
-    B.IOS S0, mask=1111
-    B.IOT mask=1111, last, ->t<512B>
+    broadcast
     whole TLOAD, U8, 8, 64
     B.IOS mask=1111, ->S0<512B>
     B.IOR [s2, s4]
-    BSTART.TSTORE U8
-    B.IOT t#1, mask=1111, last
-    B.IOR [s2, s4])");
+    store_tile t#1, U8)");
   ASSERT_TRUE(ok(kernel.run(steady())));
-  std::vector<uint8_t> expected(kTileBytes);
-  for (size_t at = 0; at < kTileBytes; ++at) expected[at] = input_byte(at / 128, at);
-  EXPECT_EQ(output_of<uint8_t>(kernel, 2, kTileBytes), expected);
+  expect_tile(kernel, 2, [](size_t at) { return input_byte(at / 128, at); });
 }
 
 TEST_P(Tiles, GmovGivesEachSelectedPeThePeerThatItNames) {
@@ -174,23 +156,18 @@ TEST_P(Tiles, GmovGivesEachSelectedPeThePeerThatItNames) {
       Kernel kernel = peers(fmt::format(R"(
         add s3, s0, ->a0
         lbui [a0, 0], ->a0
-        whole TLOAD, U8, 8, 64
-        B.IOT mask=1111, last, ->t<512B>
-        B.IOR [s1, s4]
+        load_tile t, 512B, U8, 8, 64, s1, s4
         BSTART.GMOV U8
         B.IOT t#1, mask={:04b}, last, ->t<512B>
         B.IOR [a0]
-        BSTART.TSTORE U8
-        B.IOT t#1, mask=1111, last
-        B.IOR [s2, s4])",
+        store_tile t#1, U8)",
                                         mask));
       kernel.write("words", std::vector<uint8_t>(named.begin(), named.end()));
       ASSERT_TRUE(ok(kernel.run(stalled(mask))));
+      SCOPED_TRACE(mask);
       for (size_t pe = 0; pe < kPes; ++pe) {
-        std::vector<uint8_t> expected(kTileBytes);
         const size_t from = (mask >> pe & 1) != 0 ? named[pe] : pe;
-        for (size_t at = 0; at < kTileBytes; ++at) expected[at] = input_byte(from, at);
-        EXPECT_EQ(output_of<uint8_t>(kernel, pe, kTileBytes), expected) << mask << ", PE " << pe;
+        expect_tile(kernel, pe, [&](size_t at) { return input_byte(from, at); });
       }
     }
   }

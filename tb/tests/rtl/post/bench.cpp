@@ -4,22 +4,20 @@
 #include <bit>
 #include <cstring>
 #include <deque>
-#include <stdexcept>
 
 #include "Vpost_default.h"
 #include "Vpost_ulx3s.h"
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::post {
 namespace {
+
+using test::require;
 
 constexpr unsigned kCellBytes = 128;
 constexpr unsigned kRunColumns = 16;
 constexpr unsigned kStoreBytes = 512 * 1024;  // what the smaller configuration can address
 constexpr unsigned kTimeout = 5000;           // cycles
-
-void require(bool holds, const char* otherwise) {
-  if (!holds) throw std::runtime_error(otherwise);
-}
 
 struct Region {
   unsigned base = 0;
@@ -55,12 +53,13 @@ template <typename Unit>
 class Bench {
  public:
   Bench(std::span<const Job> jobs, Timing timing)
-      : jobs_(jobs), timing_(timing), random_(timing.seed), unit_(scrambled(context_, timing)) {
+      : jobs_(jobs),
+        timing_(timing),
+        random_(timing.seed),
+        context_(timing.seed),
+        unit_(&context_) {
     unit_.rst_ni = unit_.job_valid_i = unit_.sums_valid_i = 0;
-    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the pipeline registers too
-      settle();
-      clock();
-    }
+    for (int cycle = 0; cycle < 3; ++cycle) test::tick(unit_);  // to empty the pipeline too
     unit_.rst_ni = 1;
     report_.lanes = unit_.lanes_o;
     report_.outcomes.resize(jobs.size());
@@ -73,7 +72,8 @@ class Bench {
       if (unit_.sums_valid_i == 0 && !unsent_.empty() && !stalls(kSums)) offer_beat();
       unit_.read_ready_i = !stalls(kRead);
       unit_.write_ready_i = !stalls(kWrite);
-      settle();
+      unit_.clk_i = 0;
+      unit_.eval();
 
       if (unit_.run_written_o != 0) read_run();
       if (unit_.completed_o != 0) complete();
@@ -84,7 +84,8 @@ class Bench {
           reads ? word_of(unit_.read_address_o) : random_.below(kStoreBytes / 2);
       if (unit_.write_valid_o != 0 && unit_.write_ready_i != 0) write();
       if (unit_.sums_valid_i != 0 && !beat_taken && report_.beats != 0) ++report_.refused_beats;
-      clock();
+      unit_.clk_i = 1;
+      unit_.eval();
 
       std::memcpy(unit_.read_data_i.data(), &store_.at(address), unit_.port_bytes_o);
       if (job_taken) unit_.job_valid_i = 0;
@@ -99,22 +100,6 @@ class Bench {
 
  private:
   enum Channel { kJob, kSums, kRead, kWrite, kChannels };
-
-  static VerilatedContext* scrambled(VerilatedContext& context, Timing timing) {
-    context.randReset(2);
-    context.randSeed(static_cast<int>(timing.seed));
-    return &context;
-  }
-
-  void settle() {
-    unit_.clk_i = 0;
-    unit_.eval();
-  }
-
-  void clock() {
-    unit_.clk_i = 1;
-    unit_.eval();
-  }
 
   bool stalls(Channel channel) {
     if (timing_.stalls == 0) return false;
@@ -299,7 +284,7 @@ class Bench {
   std::span<const Job> jobs_;
   Timing timing_;
   Generator random_;
-  VerilatedContext context_;
+  test::RandomContext context_;
   Unit unit_;
   Report report_;
   std::vector<uint8_t> store_ = std::vector<uint8_t>(kStoreBytes);

@@ -1,6 +1,8 @@
 // Runs jobs back to back on pto_post, standing in for the array and the tile store.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <span>
 #include <vector>
 
@@ -29,5 +31,17 @@ struct Report {
 
 // Throws if the unit hangs, writes outside its destinations or breaks the order of its reports.
 Report run(Config config, std::span<const Job> jobs, Timing timing = {});
+
+// Runs the jobs, and fails the test at the first whose outcome is not the model's.
+inline Report expect_as_modelled(Config config, std::span<const Job> jobs, Timing timing = {}) {
+  Report report = run(config, jobs, timing);
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const std::string text = difference(jobs[i], report.outcomes[i], modelled(jobs[i]));
+    if (text.empty()) continue;
+    ADD_FAILURE() << "job " << i << ", " << text;
+    break;
+  }
+  return report;
+}
 
 }  // namespace pto::post

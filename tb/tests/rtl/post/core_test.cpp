@@ -54,8 +54,7 @@ class Writer {
       const unsigned height = layout == "M16" ? 16 : layout == "M32" ? 32 : rows;
       unsigned bytes = height * pitch * isa::element_bits(type) / 8;
       if (layout == "N8") bytes = pitch * 16;
-      bytes = std::max(128U, std::bit_ceil(bytes));
-      return bytes < 1024 ? fmt::format("{}B", bytes) : fmt::format("{}KB", bytes / 1024);
+      return isa::size_text(std::max(128U, std::bit_ceil(bytes)));
     }
   };
 
@@ -212,15 +211,6 @@ class PostProcessing : public test::CoreTest {
     ASSERT_TRUE(test::ok(outcome));
     EXPECT_EQ(outcome.counters.macs, writer.macs());
   }
-
-  // Fills a job whose shape and groups are set, and gives it every other option.
-  static void complete(Job& job, Generator& random) {
-    random.fill(job);
-    random.add_bias(job);
-    random.add_seeds(job);
-    job.row_max = true;
-    job.max_abs = random.chance(50);
-  }
 };
 PTO_ON_EVERY_CONFIG(PostProcessing);
 
@@ -229,13 +219,8 @@ TEST_P(PostProcessing, FillsAn8KiBTileOfEachWidthWithEveryOption) {
   for (const isa::Layout layout : {isa::Layout::kCUBE_M16, isa::Layout::kCUBE_M32}) {
     for (const Prequant prequant : {Prequant::kVREQ4, Prequant::kVQF322HIF8_PRE, Prequant::kVDEQS16,
                                     Prequant::kVQF322F32_PRE}) {
-      Job job;
-      job.mode = random.mode(prequant, isa::Relu::kPReLU);
-      job.layout = layout;
-      job.m = job.cell_rows();
-      job.n = job.widest();
-      job.group_size = isa::GroupSize::kN8;
-      complete(job, random);
+      Job job = random.full_job(prequant, isa::Relu::kPReLU, layout);
+      random.add_every_option(job, isa::GroupSize::kN8);
       Writer writer(random);
       writer.add({&job, 1});
       SCOPED_TRACE(job.describe());
@@ -253,8 +238,8 @@ TEST_P(PostProcessing, TakesEveryGroupSizeWithAShortLastGroup) {
     job.mode = random.mode(Prequant::kVQF322FP8_PRE, isa::Relu::kLReLU);
     job.m = 1 + random.below(job.cell_rows());
     job.n = 3 * size.columns + 1 + random.below(size.columns - 1);
-    job.group_size = size.id;
-    complete(job, random);
+    random.fill(job);
+    random.add_every_option(job, size.id);
     writer.add({&job, 1});
   }
   expect_agreement(writer, steady());

@@ -221,6 +221,24 @@ void Generator::add_seeds(Job& job) {
   }
 }
 
+void Generator::add_every_option(Job& job, isa::GroupSize group_size) {
+  add_bias(job);
+  add_seeds(job);
+  job.row_max = true;
+  job.group_size = group_size;
+  job.max_abs = chance(50);
+}
+
+Job Generator::full_job(isa::Prequant prequant, isa::Relu relu, isa::Layout layout, unsigned n) {
+  Job job;
+  job.mode = mode(prequant, relu);
+  job.layout = layout;
+  job.m = job.cell_rows();
+  job.n = n == 0 ? job.widest() : n;
+  fill(job);
+  return job;
+}
+
 Job Generator::any_job(unsigned columns) {
   const auto& modes = isa::rows<isa::Prequant>();
   const bool converts = chance(70);

@@ -60,6 +60,12 @@ class Generator {
   void add_bias(Job& job);
   void add_seeds(Job& job);
 
+  // Gives a filled job a bias, seeds and both kinds of maximum.
+  void add_every_option(Job& job, isa::GroupSize group_size);
+
+  // All the rows of the layout; with no N, as wide as D can be.
+  Job full_job(isa::Prequant prequant, isa::Relu relu, isa::Layout layout, unsigned n = 0);
+
   // Any mode, shape and options, of up to that many columns.
   Job any_job(unsigned columns);
 

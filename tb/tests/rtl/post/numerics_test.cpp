@@ -4,7 +4,7 @@
 #include <map>
 
 #include "sw/numeric/encode.hpp"
-#include "tb/tests/rtl/post/expect.hpp"
+#include "tb/tests/rtl/post/bench.hpp"
 #include "tb/tests/support/profile.hpp"
 
 namespace pto::post {
@@ -107,9 +107,6 @@ class Specification : public test::profile::Vectors {
     ++converted_;
   }
 
-  [[nodiscard]] unsigned converted() const { return converted_; }
-
- private:
   unsigned converted_ = 0;
 };
 
@@ -149,7 +146,7 @@ TEST_F(Specification, ConversionCasesHold) {
   for (const json& c : group("low_precision_encoding")) {
     expect_converts(c.at("data_type"), c.at("expected"), integer(c.at("raw")));
   }
-  EXPECT_EQ(converted(), 36);
+  EXPECT_EQ(converted_, 36);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Whole jobs, back to back: their tiles, their flags and their timing.
-#include "tb/tests/rtl/post/expect.hpp"
+#include "tb/tests/rtl/post/bench.hpp"
 
 namespace pto::post {
 namespace {
@@ -11,20 +11,6 @@ using isa::Relu;
 
 class Pipeline : public testing::TestWithParam<Config> {
  protected:
-  Generator& random() { return random_; }
-
-  // All the rows of the layout; with no N, as wide as D can be.
-  Job full_job(Prequant prequant, Relu relu, Layout layout, unsigned n = 0) {
-    Job job;
-    job.mode = random_.mode(prequant, relu);
-    job.layout = layout;
-    job.m = job.cell_rows();
-    job.n = n == 0 ? job.widest() : n;
-    random_.fill(job);
-    return job;
-  }
-
- private:
   Generator random_{1};
 };
 
@@ -36,7 +22,7 @@ INSTANTIATE_TEST_SUITE_P(, Pipeline, testing::Values(Config::kDefault, Config::k
 TEST_P(Pipeline, KeepsJobsWithDifferentOptionsApart) {
   for (const unsigned stalls : {0U, 10U, 60U}) {
     std::vector<Job> jobs(400);
-    for (Job& job : jobs) job = random().any_job(random().chance(75) ? 4 : 70);
+    for (Job& job : jobs) job = random_.any_job(random_.chance(75) ? 4 : 70);
     expect_as_modelled(GetParam(), jobs, {stalls, stalls + 1});
   }
 }
@@ -48,13 +34,9 @@ TEST_P(Pipeline, FillsTheLargestTileWithEveryOptionAndGroupSize) {
   for (const Layout layout : {Layout::kCUBE_M16, Layout::kCUBE_M32}) {
     for (const auto& size : isa::rows<GroupSize>()) {
       for (unsigned i = 0; i < 2; ++i) {
-        Job job = full_job(kModes.at(i == 0 ? 0 : 1 + code(size.id) % 3), Relu::kPReLU, layout);
-        random().add_bias(job);
-        random().add_seeds(job);
-        job.row_max = true;
-        job.group_size = size.id;
-        job.max_abs = random().chance(50);
-        jobs.push_back(job);
+        const Prequant prequant = kModes.at(i == 0 ? 0 : 1 + code(size.id) % 3);
+        jobs.push_back(random_.full_job(prequant, Relu::kPReLU, layout));
+        random_.add_every_option(jobs.back(), size.id);
       }
     }
   }
@@ -67,15 +49,15 @@ TEST_P(Pipeline, RaisesAFlagForOneElementAndOnlyInItsJob) {
   for (Job& job : jobs) {
     job.mode = {isa::DataType::kS32, Prequant::kDEQF16, Relu::kNone, {}};
     job.layout = Layout::kCUBE_M32;
-    job.m = 1 + random().below(32);
-    job.n = 1 + random().below(18);
+    job.m = 1 + random_.below(32);
+    job.n = 1 + random_.below(18);
     job.quant.assign(job.n, 0x3f800000);
     job.slope.resize(job.n);
     job.sums.assign(size_t{job.m} * job.n, 1);
     job.row_max = job.max_abs = true;
     job.seeds.assign(job.m, 0x7fffffff);
-    if (random().chance(50)) job.sums[random().below(job.m * job.n)] = 2049;
-    if (random().chance(50)) job.seeds[random().below(job.m)] = 0x80000000;
+    if (random_.chance(50)) job.sums[random_.below(job.m * job.n)] = 2049;
+    if (random_.chance(50)) job.seeds[random_.below(job.m)] = 0x80000000;
   }
   expect_as_modelled(GetParam(), jobs, {.stalls = 20});
 }
@@ -86,12 +68,12 @@ TEST_P(Pipeline, TakesBeatsAtItsRateAcrossRunsAndJobs) {
   for (unsigned i = 0; i < 24; ++i) {
     const Layout layout = i % 2 == 0 ? Layout::kCUBE_M16 : Layout::kCUBE_M32;
     if (i % 3 == 0) {
-      jobs.push_back(full_job(Prequant::kNone, Relu::kNone, layout, 1 + random().below(48)));
+      jobs.push_back(random_.full_job(Prequant::kNone, Relu::kNone, layout, 1 + random_.below(48)));
       continue;
     }
-    Job job = wide_port ? full_job(Prequant::kVQF322B8_PRE, Relu::kPReLU, layout, 64)
-                        : full_job(Prequant::kQF322B8_PRE, Relu::kLReLU, layout, 64);
-    random().add_bias(job);
+    Job job = wide_port ? random_.full_job(Prequant::kVQF322B8_PRE, Relu::kPReLU, layout, 64)
+                        : random_.full_job(Prequant::kQF322B8_PRE, Relu::kLReLU, layout, 64);
+    random_.add_bias(job);
     if (i % 3 == 1) job.group_size = GroupSize::kN16;
     job.row_max = true;
     jobs.push_back(job);
@@ -106,7 +88,7 @@ TEST_P(Pipeline, TakesBeatsAtItsRateAcrossRunsAndJobs) {
 TEST_P(Pipeline, WritesEachStripOfACellOnce) {
   for (const Layout layout : {Layout::kCUBE_M16, Layout::kCUBE_M32}) {
     for (const Prequant prequant : {Prequant::kNone, Prequant::kF322F16, Prequant::kREQ4}) {
-      const Job job = full_job(prequant, Relu::kNone, layout, 48);
+      const Job job = random_.full_job(prequant, Relu::kNone, layout, 48);
       const Report report = expect_as_modelled(GetParam(), {&job, 1});
       EXPECT_EQ(report.writes, job.m / report.lanes * job.n / job.cell_columns()) << job.describe();
     }
@@ -114,8 +96,8 @@ TEST_P(Pipeline, WritesEachStripOfACellOnce) {
 }
 
 TEST_P(Pipeline, CompletesSoonAfterTheLastBeat) {
-  const Job plain = full_job(Prequant::kNone, Relu::kNone, Layout::kCUBE_M32, 32);
-  const Job converted = full_job(Prequant::kF322F16, Relu::kReLU, Layout::kCUBE_M32, 32);
+  const Job plain = random_.full_job(Prequant::kNone, Relu::kNone, Layout::kCUBE_M32, 32);
+  const Job converted = random_.full_job(Prequant::kF322F16, Relu::kReLU, Layout::kCUBE_M32, 32);
   EXPECT_EQ(run(GetParam(), {&plain, 1}).latency, 3);
   EXPECT_EQ(run(GetParam(), {&converted, 1}).latency, GetParam() == Config::kDefault ? 18 : 19);
 }

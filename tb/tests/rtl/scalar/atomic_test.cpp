@@ -147,14 +147,12 @@ TEST_P(Atomics, AReservationIsLostOnlyToTheBytesThatATileStoreWrites) {
 }
 
 TEST_P(Atomics, FollowAnOlderTileStore) {
-  EXPECT_THAT(results(tile_store(0, 1, 2, 0) + R"(
+  expect_results({0x55'0000'0056, 0}, tile_store(0, 1, 2, 0) + R"(
       lr.w [s8], ->a0
       addi a0, 1, ->a0
       sc.w a0, [s8], ->a1
       sdi a1, [s8, 8]
-  )",
-                      2),
-              ElementsAre(0x55'0000'0056, 0));
+  )");
 }
 
 TEST_P(Atomics, AreOrderedWithScatters) {
@@ -175,7 +173,7 @@ TEST_P(Atomics, AreOrderedWithScatters) {
   };
   EXPECT_TRUE(survives(scatter(60)));
   EXPECT_FALSE(survives(scatter(64)));
-  EXPECT_THAT(results(scatter(0) + "addi zero, 1, ->a0\n sw.add [s8], a0\n", 1), ElementsAre(0x56));
+  expect_results({0x56}, scatter(0) + "addi zero, 1, ->a0\n sw.add [s8], a0\n");
 }
 
 TEST_P(Atomics, DmaCopiesASnapshotAtAnyAlignment) {
@@ -203,11 +201,9 @@ TEST_P(Atomics, FaultBeforeTheyWrite) {
   expect_fault(at("0xfffc1", "dma [a0], s8"), Rule::kAccessOutOfRange, 0xfffc1);
   expect_fault(at("0xfffc1", "hl.liu _start, ->a1\n dma [a1], a0"), Rule::kAccessOutOfRange,
                0xfffc1);
-  EXPECT_THAT(results(at("0xfffc0",
+  expect_results({1}, at("0xfffc0",
                          "dma [a0], a0\n lr.d [s8], ->a0\n hl.lui 1, ->a0\n"
-                         "add a0, s8, ->a0\n sc.d a0, [a0], ->a0\n sdi a0, [s8, 0]"),
-                      1),
-              ElementsAre(1));
+                         "add a0, s8, ->a0\n sc.d a0, [a0], ->a0\n sdi a0, [s8, 0]"));
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 // Whole programs for what the conformance vectors leave out. The expected values follow from
 // the specification, not from a run.
 
-#include <gmock/gmock.h>
-
 #include <numeric>
 
 #include "tb/tests/rtl/scalar/short_program.hpp"
@@ -27,7 +25,7 @@ class Scalar : public ShortProgram {
 PTO_ON_EVERY_CONFIG(Scalar);
 
 TEST_P(Scalar, JumpsStayInTheirBundle) {
-  EXPECT_THAT(results(R"(
+  expect_results({8}, R"(
       BSTART COND, 3f
       j 1f
       addi a0, 1, ->a0
@@ -42,13 +40,11 @@ TEST_P(Scalar, JumpsStayInTheirBundle) {
     3:
       addi a0, 8, ->a0
       sdi a0, [s8, 0]
-  )",
-                      1),
-              ElementsAre(8));
+  )");
 }
 
 TEST_P(Scalar, IndirectTakesOverTheTargetOfTheBundleBeforeIt) {
-  EXPECT_THAT(results(R"(
+  expect_results({1}, R"(
       C.BSTART.STD FALL
       hl.liu 1f, ->a1
       c.setc.tgt a1
@@ -58,13 +54,11 @@ TEST_P(Scalar, IndirectTakesOverTheTargetOfTheBundleBeforeIt) {
       addi a0, 2, ->a0
     1:
       sdi a0, [s8, 0]
-  )",
-                      1),
-              ElementsAre(1));
+  )");
 }
 
 TEST_P(Scalar, ReturnsGoToTheReturnAddressWhateverRaHolds) {
-  EXPECT_THAT(results(R"(
+  expect_results({2, 77}, R"(
       BSTART.CALL function, 1f, ->ra
     1:
       C.BSTART.STD FALL
@@ -82,13 +76,11 @@ TEST_P(Scalar, ReturnsGoToTheReturnAddressWhateverRaHolds) {
       addi zero, 77, ->ra
       BSTOP
     3:
-  )",
-                      2),
-              ElementsAre(2, 77));
+  )");
 }
 
 TEST_P(Scalar, ATakenTransferWinsOverTheInstructionThatCommits) {
-  EXPECT_THAT(results(R"(
+  expect_results({0, 0, 0}, R"(
       addi sp, 0, ->s0
       addi zero, 8, ->a2
       BSTART DIRECT, 1f
@@ -103,13 +95,11 @@ TEST_P(Scalar, ATakenTransferWinsOverTheInstructionThatCommits) {
       sub s0, sp, ->a0
       sdi a0, [s8, 8]
       sdi ra, [s8, 16]
-  )",
-                      3),
-              ElementsAre(0, 0, 0));
+  )");
 }
 
 TEST_P(Scalar, AFramesRangeWrapsRoundAndFillsSlotsDownwards) {
-  EXPECT_THAT(results(R"(
+  expect_results({8, 48, 3, 3, 2, 1}, R"(
       addi s8, 48, ->sp
       addi zero, 1, ->x2
       addi zero, 2, ->x3
@@ -121,26 +111,22 @@ TEST_P(Scalar, AFramesRangeWrapsRoundAndFillsSlotsDownwards) {
       sub sp, s8, ->t
       sdi t#1, [s8, 8]
       sdi a5, [s8, 16]
-  )",
-                      6),
-              ElementsAre(8, 48, 3, 3, 2, 1));
+  )");
 }
 
 TEST_P(Scalar, TheLargestFrameMovesSpByAllOfItsSize) {
-  EXPECT_THAT(results(R"(
+  expect_results({32760, 0}, R"(
       addi sp, 0, ->s0
       FENTRY [a0 ~ a0], sp!, 32760
       sub s0, sp, ->a1
       FEXIT [a0 ~ a0], sp!, 32760
       sub s0, sp, ->a2
       hl.sdip a1, a2, [s8, 0]
-  )",
-                      2),
-              ElementsAre(32760, 0));
+  )");
 }
 
 TEST_P(Scalar, FretRaReturnsToTheAddressFromBeforeItsLoads) {
-  EXPECT_THAT(results(R"(
+  expect_results({64}, R"(
       addi zero, 64, ->ra
       FENTRY [ra ~ ra], sp!, 8
       setret 1f, ->ra
@@ -148,9 +134,7 @@ TEST_P(Scalar, FretRaReturnsToTheAddressFromBeforeItsLoads) {
       addi ra, 1, ->ra
     1:
       sdi ra, [s8, 0]
-  )",
-                      1),
-              ElementsAre(64));
+  )");
 }
 
 TEST_P(Scalar, AFrameKeepsTheSlotsBeforeTheOneThatFaults) {
@@ -186,8 +170,7 @@ TEST_P(Scalar, CopiesAndSetsBytesAtAnyAlignment) {
 }
 
 TEST_P(Scalar, DivisionHasAnAnswerForZeroAndForOverflow) {
-  EXPECT_THAT(
-      results(R"(
+  expect_results({0, 0xffff'ffff'ffff'fff9, 0x8000'0000'0000'0000, 0, 1, 0x7fff'ffff'ffff'ffff}, R"(
       hl.lis -7, ->a0
       hl.div a0, zero, ->a1, a2
       hl.sdip a1, a2, [s8, 0]
@@ -197,9 +180,7 @@ TEST_P(Scalar, DivisionHasAnAnswerForZeroAndForOverflow) {
       hl.sdip a2, a3, [s8, 16]
       hl.divu a1, a0, ->a2, a3
       hl.sdip a2, a3, [s8, 32]
-  )",
-              6),
-      ElementsAre(0, 0xffff'ffff'ffff'fff9, 0x8000'0000'0000'0000, 0, 1, 0x7fff'ffff'ffff'ffff));
+  )");
 }
 
 TEST_P(Scalar, ReadsTheCycleCounterAndItsThread) {
@@ -219,15 +200,8 @@ TEST_P(Scalar, ReadsTheCycleCounterAndItsThread) {
 }
 
 TEST_P(Scalar, ExitsWithTheStatusInA0) {
-  const sim::Outcome outcome = program(R"(
-      C.BSTART.STD FALL
-      addi zero, 94, ->x1
-      addi zero, 3, ->a0
-      acrc 1
-  )")
-                                   .run(steady());
-  EXPECT_TRUE(test::breaks(outcome, Rule::kExit));
-  EXPECT_EQ(outcome.fault.value, 3);
+  const std::string text = "C.BSTART.STD FALL\n addi zero, 94, ->x1\n addi zero, 3, ->a0\n acrc 1";
+  expect_fault(text, Rule::kExit, 3);
 }
 
 TEST_P(Scalar, RefusesAnOddEntryPoint) {
@@ -237,20 +211,18 @@ TEST_P(Scalar, RefusesAnOddEntryPoint) {
 }
 
 TEST_P(Scalar, ExecutesWhatAStoreHasJustPutInTheNextInstruction) {
-  EXPECT_THAT(results(R"(
+  expect_results({5}, R"(
       hl.liu 1f, ->a1
       hl.liu 0x1156, ->a2       # c.movi 5, ->a0
       shi a2, [a1, 0]
     1:
       c.movi 1, ->a0
       sdi a0, [s8, 0]
-  )",
-                      1),
-              ElementsAre(5));
+  )");
 }
 
 TEST_P(Scalar, ExecutesWhatACopyHasJustPutInTheNextInstruction) {
-  EXPECT_THAT(results(R"(
+  expect_results({5}, R"(
       hl.liu 1f, ->a1
       hl.liu 2f, ->a2
       addi zero, 2, ->a3
@@ -260,13 +232,11 @@ TEST_P(Scalar, ExecutesWhatACopyHasJustPutInTheNextInstruction) {
       sdi a0, [s8, 0]
     2:
       c.movi 5, ->a0
-  )",
-                      1),
-              ElementsAre(5));
+  )");
 }
 
 TEST_P(Scalar, ExecutesWhatATileStoreHasJustPutInTheNextInstruction) {
-  EXPECT_THAT(results(R"(
+  expect_results({5}, R"(
       hl.liu 2f, ->a1
       hl.liu 1f, ->a2
       BSTART.TLSU TLOAD, U16
@@ -287,15 +257,13 @@ TEST_P(Scalar, ExecutesWhatATileStoreHasJustPutInTheNextInstruction) {
       sdi a0, [s8, 0]
     2:
       c.movi 5, ->a0
-  )",
-                      1),
-              ElementsAre(5));
+  )");
 }
 
 // The lockstep must not look at the bytes of the MSET when the tile store completes.
 TEST_P(Scalar, RewritesWhatASetWroteWhileTheTileStoreThatItCommittedGoesOn) {
   for (unsigned rows = 64; rows <= 128; rows += 4) {
-    EXPECT_THAT(results("addi zero, " + std::to_string(rows) + R"(, ->a3
+    expect_results({41}, "addi zero, " + std::to_string(rows) + R"(, ->a3
         hl.liu 0x8000, ->a0
         addi zero, 64, ->a1
         addi zero, 1, ->a2
@@ -313,9 +281,7 @@ TEST_P(Scalar, RewritesWhatASetWroteWhileTheTileStoreThatItCommittedGoesOn) {
           addi a2, 1, ->a2
           sbi a2, [s8, 0]
         .endr
-    )",
-                        1),
-                ElementsAre(41));
+    )");
   }
 }
 

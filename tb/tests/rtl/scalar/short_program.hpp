@@ -32,6 +32,10 @@ class ShortProgram : public test::CoreTest {
     return words;
   }
 
+  static void expect_results(const std::vector<uint64_t>& words, const std::string& text) {
+    EXPECT_EQ(results(text, words.size()), words) << text;
+  }
+
   static uint64_t cycles(const std::string& text, uint32_t latency = 40) {
     sim::Options options = steady();
     options.memory.latency = latency;

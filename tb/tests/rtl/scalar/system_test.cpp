@@ -13,7 +13,6 @@ namespace pto::system_forms {
 namespace {
 
 using isa::Rule;
-using testing::ElementsAre;
 
 // 2^60 x 2^60, as a product converted to FP16: it overflows, some time after it has committed.
 const std::string kOverflowingProduct = R"(
@@ -41,7 +40,7 @@ class System : public ShortProgram {};
 PTO_ON_EVERY_CONFIG(System);
 
 TEST_P(System, AdviceChangesNothing) {
-  EXPECT_THAT(results(R"(
+  expect_results({5}, R"(
       C.BSTART.SYS FALL
       addi zero, 5, ->a0
       sdi a0, [s8, 0]
@@ -54,9 +53,7 @@ TEST_P(System, AdviceChangesNothing) {
       bc.iall
       ic.iall
       dc.iall
-  )",
-                      1),
-              ElementsAre(5));
+  )");
 }
 
 TEST_P(System, AFenceWaitsForTileBundles) {
@@ -95,20 +92,18 @@ class SystemRegisters : public ShortProgram {
 PTO_ON_EVERY_CONFIG(SystemRegisters);
 
 TEST_P(SystemRegisters, StartAsTheSpecificationResetsThem) {
-  EXPECT_THAT(results(R"(
+  expect_results({0, 0, 0, 0, 0, 1, 0, 0, 262144, 0, 0}, R"(
       C.BSTART.SYS FALL
       .irp address, 0, 1, 0x20, 0x21, 0x22, 0x23, 0x24, 0x25, 0x27, 0x50, 0x51
         hl.ssrget \address, ->a0
         sdi a0, [s8, 0]
         addi s8, 8, ->s8
       .endr
-  )",
-                      11),
-              ElementsAre(0, 0, 0, 0, 0, 1, 0, 0, 262144, 0, 0));
+  )");
 }
 
 TEST_P(SystemRegisters, FourKeepWhatIsWritten) {
-  EXPECT_THAT(results(R"(
+  expect_results({-1UL, 9, -2UL, -0x21UL, -0x26UL}, R"(
       C.BSTART.SYS FALL
       .irp address, 0, 1, 0x20, 0x25
         subi zero, 1 + \address, ->a0
@@ -123,9 +118,7 @@ TEST_P(SystemRegisters, FourKeepWhatIsWritten) {
       hl.sdip a0, t#2, [s8, 0]
       hl.sdip t#1, a1, [s8, 16]
       sdi a2, [s8, 32]
-  )",
-                      5),
-              ElementsAre(-1, 9, -2, -0x21, -0x26));
+  )");
 }
 
 TEST_P(SystemRegisters, OthersFault) {
@@ -140,16 +133,15 @@ TEST_P(SystemRegisters, OthersFault) {
 TEST_P(SystemRegisters, TheFlagsIncludeEveryOlderBundle) {
   constexpr uint64_t kOverflow = uint64_t{4 | 16} << 32;
   const std::string read = "ssrget CORE_STATE, ->a0\n sdi a0, [s8, 0]\n";
-  EXPECT_THAT(results(kOverflowingProduct + read, 1), ElementsAre(kOverflow));
-  EXPECT_THAT(results(kOverflowingProduct + "ssrset zero, CORE_STATE\n" + read, 1), ElementsAre(0));
+  expect_results({kOverflow}, kOverflowingProduct + read);
+  expect_results({0}, kOverflowingProduct + "ssrset zero, CORE_STATE\n" + read);
   if (config().scalar_float == 0) return;
-  EXPECT_THAT(
-      results(kOverflowingProduct + "frecip.fs zero, ->zero\n fabs.fs a0, ->a0\n" + read, 1),
-      ElementsAre(kOverflow | uint64_t{2} << 32));
+  expect_results({kOverflow | uint64_t{2} << 32},
+                 kOverflowingProduct + "frecip.fs zero, ->zero\n fabs.fs a0, ->a0\n" + read);
 }
 
 TEST_P(SystemRegisters, LsrgetShowsTheOpenBundle) {
-  EXPECT_THAT(results(R"(
+  expect_results({0, 0, 0x521, 0x5a1, 0x80, 0xa02}, R"(
     1:
       BSTART.FP COND, 2f
       B.CATR atomic, rl
@@ -171,9 +163,7 @@ TEST_P(SystemRegisters, LsrgetShowsTheOpenBundle) {
       hl.sdip a0, a1, [s8, 0]
       hl.sdip t#2, t#1, [s8, 16]
       hl.sdip a2, a3, [s8, 32]
-  )",
-                      6),
-              ElementsAre(0, 0, 0x521, 0x5a1, 0x80, 0xa02));
+  )");
 }
 
 TEST(ScalarManual, ListsExactlyTheFormsThatAreLeft) {

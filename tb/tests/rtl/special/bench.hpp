@@ -9,14 +9,15 @@
 #include "Vspecial_bench.h"
 #include "sw/numeric/encode.hpp"
 #include "tb/tests/rtl/special/reference.hpp"
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::test {
 
 class Bench {
  public:
-  Bench() : top_(randomised(context_)) {
+  Bench() {
     top_.rst_ni = top_.valid_i = top_.peek_i = 0;
-    tick();
+    tick(top_);
     top_.rst_ni = 1;
   }
 
@@ -29,7 +30,7 @@ class Bench {
     for (cycles_ = 0; results.size() < cases.size(); ++cycles_) {
       top_.valid_i = next < cases.size() && top_.ready_o;
       offer(top_.valid_i ? cases[next++] : noise());
-      tick();
+      tick(top_);
       if (top_.valid_o) results.push_back({top_.result_o, top_.flags_o});
       waited = top_.valid_o ? 0 : waited + 1;
       if (waited > kPatience)
@@ -44,18 +45,12 @@ class Bench {
   const Vspecial_bench& peek(size_t entry) {
     top_.a_i = entry;
     top_.peek_i = 1;
-    tick();
+    tick(top_);
     top_.peek_i = 0;
     return top_;
   }
 
  private:
-  static VerilatedContext* randomised(VerilatedContext& context) {
-    context.randReset(2);
-    context.randSeed(1);
-    return &context;
-  }
-
   Case noise() {
     return {static_cast<Function>(random_() % 32), static_cast<Type>(random_() % 32), random_(),
             random_(), static_cast<Rounding>(random_() % 8)};
@@ -69,15 +64,8 @@ class Bench {
     top_.b_i = c.b;
   }
 
-  void tick() {
-    top_.clk_i = 0;
-    top_.eval();
-    top_.clk_i = 1;
-    top_.eval();
-  }
-
-  VerilatedContext context_;
-  Vspecial_bench top_;
+  RandomContext context_{1};
+  Vspecial_bench top_{&context_};
   std::mt19937_64 random_{1};
   size_t cycles_ = 0;
 };

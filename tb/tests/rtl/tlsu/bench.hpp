@@ -1,20 +1,19 @@
 // Runs commands on one engine of the TLSU, between a memory and a tile store that may stall.
 #pragma once
 
-#include <verilated.h>
-
 #include <cstring>
 #include <deque>
 #include <optional>
 #include <random>
 #include <set>
-#include <stdexcept>
 #include <vector>
 
 #include "tb/tests/rtl/tlsu/command.hpp"
+#include "tb/tests/rtl/unit.hpp"
 
 namespace pto::tlsu {
 
+using test::require;
 using Bytes = std::vector<uint8_t>;
 
 inline unsigned nibble(const Bytes& bytes, unsigned n) {
@@ -30,8 +29,8 @@ struct Conditions {
   unsigned latency = 40;
   unsigned bus_stall = 0;   // percent of cycles
   unsigned tile_stall = 0;  // likewise, in bursts of many cycles
-  std::optional<uint32_t> unreadable;
-  std::optional<uint32_t> unwritable;
+  std::optional<uint32_t> unreadable{};
+  std::optional<uint32_t> unwritable{};
 };
 
 struct Result {
@@ -57,15 +56,11 @@ class Bench {
   Bytes memory = Bytes(kMemoryBytes);
   Bytes tiles = Bytes(kTileBytes);
 
-  explicit Bench(unsigned seed) : random_(seed), rtl_(scrambled(context_, seed)) {
+  explicit Bench(unsigned seed) : random_(seed), context_(seed + 1), rtl_(&context_) {
     fill(memory.data(), memory.size());
     fill(tiles.data(), tiles.size());
     rtl_.rst_ni = 0;
-    rtl_.clk_i = 0;
-    for (int cycle = 0; cycle < 3; ++cycle) {  // to empty the pipeline registers too
-      rtl_.eval();
-      edge();
-    }
+    for (int cycle = 0; cycle < 3; ++cycle) test::tick(rtl_);  // to empty the pipeline too
     rtl_.rst_ni = 1;
   }
 
@@ -80,13 +75,15 @@ class Bench {
           issued < commands.size() && issued - result_.errors.size() < rtl_.tags_o;
       if (rtl_.command_valid_i) offer(commands[issued], issued);
       drive();
+      rtl_.clk_i = 0;
       rtl_.eval();
       if (rtl_.done_o) complete();
       if (rtl_.command_valid_i && rtl_.command_ready_o) ++issued;
       serve_reads();
       serve_writes();
       serve_tiles();
-      edge();
+      rtl_.clk_i = 1;
+      rtl_.eval();
     }
     require(reads_.empty() && writes_.empty() && !rtl_.write_valid_o, "completion came too early");
     return result_;
@@ -104,16 +101,6 @@ class Bench {
     std::array<uint8_t, kBusBytes> data;
   };
 
-  static VerilatedContext* scrambled(VerilatedContext& context, unsigned seed) {
-    context.randReset(2);
-    context.randSeed(static_cast<int>(seed + 1));
-    return &context;
-  }
-
-  static void require(bool holds, const char* otherwise) {
-    if (!holds) throw std::runtime_error(otherwise);
-  }
-
   void fill(void* bytes, size_t count) {
     for (size_t i = 0; i < count; i += sizeof(uint64_t)) {
       const uint64_t value = random_();
@@ -122,12 +109,6 @@ class Bench {
   }
 
   bool chance(unsigned percent) { return percent != 0 && random_() % 100 < percent; }
-
-  void edge() {
-    rtl_.clk_i = 1;
-    rtl_.eval();
-    rtl_.clk_i = 0;
-  }
 
   void offer(const Command& command, unsigned number) {
     rtl_.number_i = static_cast<uint8_t>(number);
@@ -260,7 +241,7 @@ class Bench {
   }
 
   std::mt19937_64 random_;
-  VerilatedContext context_;
+  test::RandomContext context_;
   Rtl rtl_;
   Conditions conditions_;
   Result result_;

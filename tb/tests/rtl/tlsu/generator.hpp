@@ -3,26 +3,22 @@
 
 #include <algorithm>
 #include <bit>
-#include <random>
 
+#include "tb/regress/random.hpp"
 #include "tb/tests/rtl/tlsu/bench.hpp"
 
 namespace pto::tlsu {
 
-class Generator {
+class Generator : regress::Random {
  public:
-  Generator(unsigned seed, unsigned memory_bytes) : random_(seed), memory_bytes_(memory_bytes) {}
+  Generator(unsigned seed, unsigned memory_bytes) : Random(seed), memory_bytes_(memory_bytes) {}
 
-  unsigned between(unsigned low, unsigned high) {
-    return low + static_cast<unsigned>(random_() % (high - low + 1));
-  }
+  unsigned between(unsigned low, unsigned high) { return low + below(high - low + 1); }
 
   Conditions conditions() {
-    Conditions conditions;
-    conditions.latency = one_in(3) ? 1 : between(2, 30);
-    conditions.bus_stall = one_in(2) ? 0 : between(10, 60);
-    conditions.tile_stall = one_in(2) ? 0 : between(10, 60);
-    return conditions;
+    return {.latency = one_in(3) ? 1 : between(2, 30),
+            .bus_stall = one_in(2) ? 0 : between(10, 60),
+            .tile_stall = one_in(2) ? 0 : between(10, 60)};
   }
 
   Command transfer(isa::Layout layout, bool quartered) {
@@ -33,7 +29,7 @@ class Generator {
     const unsigned size = between(1, quartered ? 5 : 7);
     const unsigned cells = 1U << (size - 1);
     if (command.cube()) {
-      const unsigned bands = layout == isa::Layout::kCUBE_N8 ? up_to(cells) : 1;
+      const unsigned bands = layout == isa::Layout::kCUBE_N8 ? up_to(cells) : 1U;
       command.rows = up_to(bands * command.cell_rows());
       command.columns = up_to(cells / bands * command.cell_columns());
     } else {
@@ -57,15 +53,9 @@ class Generator {
  private:
   static constexpr unsigned kMaxRows = 300;
 
-  bool one_in(unsigned n) { return between(1, n) == 1; }
-  unsigned up_to(unsigned most) { return one_in(3) ? most : between(1, most); }
-
   isa::DataType type(unsigned bits_log2, bool cube) {
-    const auto& types = isa::rows<isa::DataType>();
-    for (;;) {
-      const auto& row = types[random_() % types.size()];
-      if (row.bits_log2 == bits_log2 && (row.cube || !cube)) return row.id;
-    }
+    const auto fits = [&](const auto& t) { return t.bits_log2 == bits_log2 && (t.cube || !cube); };
+    return row<isa::DataType>(fits).id;
   }
 
   // Any two bits of an element's number, which covers every layout of a Shared tile.
@@ -84,19 +74,17 @@ class Generator {
     const unsigned row = command.row_bytes();
     const unsigned longest = (memory_bytes_ - row) / command.rows;
     const std::array strides{row, 0U, between(0, row), row + between(0, 70), between(0, longest)};
-    const unsigned stride =
-        std::min(strides[random_() % strides.size()], longest) / element * element;
+    const unsigned stride = std::min(pick(strides), longest) / element * element;
     const unsigned reach = (command.rows - 1) * stride;
     const unsigned room = memory_bytes_ - reach - row;
     // Many commands start just below one 4 KiB boundary, where they also overlap each other.
     const std::array starts{0U, room, between(0, room), 4096 - between(0, 200)};
-    const unsigned lowest = std::min(starts[random_() % starts.size()], room) / element * element;
+    const unsigned lowest = std::min(pick(starts), room) / element * element;
     const bool downwards = one_in(3);
     command.address = downwards ? lowest + reach : lowest;
     command.stride = downwards ? -static_cast<int32_t>(stride) : static_cast<int32_t>(stride);
   }
 
-  std::mt19937_64 random_;
   unsigned memory_bytes_;
 };
 

@@ -17,17 +17,12 @@ using Commands = std::vector<Command>;
 constexpr std::array kCubeLayouts{Layout::kCUBE_M32, Layout::kCUBE_M16, Layout::kCUBE_N8};
 
 // What the specification says that a list of commands does.
-class Reference {
- public:
-  Reference(Bytes memory, Bytes tiles, unsigned bus_bytes)
-      : memory_(std::move(memory)), tiles_(std::move(tiles)), bus_bytes_(bus_bytes) {}
-
+struct Reference {
   void apply(Engine engine, const Command& command, const Bytes& actual_tiles) {
     const unsigned base = 2 * command.base;
     if (engine == Engine::kMove) {
       for (unsigned n = 0; n < kCellBytes << command.size; ++n) {
-        if (command.selects(n))
-          set_nibble(tiles_, base + n, nibble(tiles_, 2 * command.source + n));
+        if (command.selects(n)) set_nibble(tiles, base + n, nibble(tiles, 2 * command.source + n));
       }
       return;
     }
@@ -40,27 +35,21 @@ class Reference {
         if (!command.selects(offset)) continue;
         const bool valid = row < command.rows && column < command.columns;
         const unsigned in_memory = command.memory_nibble(row, column);
-        if (valid) beats_.insert(in_memory / 2 / bus_bytes_ * bus_bytes_);
+        if (valid) beats.insert(in_memory / 2 / bus_bytes * bus_bytes);
         for (unsigned n = 0; n < nibbles; ++n) {
           const unsigned in_tile = base + offset + n;
           if (engine == Engine::kStore) {
-            if (valid) set_nibble(memory_, in_memory + n, nibble(tiles_, in_tile));
+            if (valid) set_nibble(memory, in_memory + n, nibble(tiles, in_tile));
           } else if (valid) {
-            set_nibble(tiles_, in_tile, nibble(memory_, in_memory + n));
+            set_nibble(tiles, in_tile, nibble(memory, in_memory + n));
           } else {
-            set_nibble(tiles_, in_tile,
-                       padding(command, n).value_or(nibble(actual_tiles, in_tile)));
+            set_nibble(tiles, in_tile, padding(command, n).value_or(nibble(actual_tiles, in_tile)));
           }
         }
       }
     }
   }
 
-  const Bytes& memory() const { return memory_; }
-  const Bytes& tiles() const { return tiles_; }
-  const std::set<uint32_t>& beats() const { return beats_; }
-
- private:
   // Nothing where any value will do.
   static std::optional<unsigned> padding(const Command& command, unsigned n) {
     if (!command.cube() || command.pad == isa::Pad::kNull) return std::nullopt;
@@ -69,10 +58,10 @@ class Reference {
     return (command.pad == isa::Pad::kMax ? type.pad_max : type.pad_min) >> 4 * n & 0xf;
   }
 
-  Bytes memory_;
-  Bytes tiles_;
-  unsigned bus_bytes_;
-  std::set<uint32_t> beats_;
+  Bytes memory;
+  Bytes tiles;
+  unsigned bus_bytes;
+  std::set<uint32_t> beats{};
 };
 
 std::string difference(const Bytes& actual, const Bytes& expected) {
@@ -93,21 +82,18 @@ Result check(Bench<Rtl>& bench, Engine engine, Commands commands, const Conditio
     listing += fmt::format("\n  tile {:#x}: {}", command.base, command.text());
   }
   SCOPED_TRACE(listing);
-  Reference reference(bench.memory, bench.tiles, Bench<Rtl>::kBusBytes);
+  Reference reference{bench.memory, bench.tiles, Bench<Rtl>::kBusBytes};
   Result result = bench.run(engine, commands, conditions);
   for (const Command& command : commands) reference.apply(engine, command, bench.tiles);
-  EXPECT_EQ(difference(bench.tiles, reference.tiles()), "");
-  EXPECT_EQ(difference(bench.memory, reference.memory()), "");
-  EXPECT_EQ(result.touched, reference.beats());
+  EXPECT_EQ(difference(bench.tiles, reference.tiles), "");
+  EXPECT_EQ(difference(bench.memory, reference.memory), "");
+  EXPECT_EQ(result.touched, reference.beats);
   EXPECT_EQ(result.errors, decltype(result.errors)(commands.size()));
   return result;
 }
 
 Command dense(Layout layout, DataType type, unsigned rows, unsigned row_bytes) {
-  Command command;
-  command.layout = layout;
-  command.type = type;
-  command.rows = rows;
+  Command command{.layout = layout, .type = type, .rows = rows};
   command.columns = row_bytes * 8 / command.bits();
   command.pitch_log2 = static_cast<unsigned>(std::countr_zero(std::bit_ceil(command.columns)));
   command.stride = static_cast<int32_t>(row_bytes);
@@ -173,11 +159,9 @@ TYPED_TEST(Tlsu, AStoreMayEndWithASkippedBeatWhileEveryBurstIsOutstanding) {
   partial.low_bit = partial.pitch_log2 + 1;  // of a nibble offset: each row is a quarter
   partial.high_bit = partial.low_bit + 1;
   partial.mask = 0b0111;
-  Conditions slow;
-  slow.latency = 300;
   // One of these lengths leaves room for exactly the three bursts.
   for (store.rows = 1; store.rows <= 64; ++store.rows) {
-    check(this->bench_, Engine::kStore, {store, partial, store}, slow);
+    check(this->bench_, Engine::kStore, {store, partial, store}, {.latency = 300});
   }
 }
 
@@ -191,10 +175,8 @@ TYPED_TEST(Tlsu, TallestAndWidestTilesFit) {
   tall.pitch_log2 = 0;
   Command wide = dense(Layout::kRowMajor, DataType::kU4X2, 1, kMaxTileBytes);
   wide.address = 4095;
-  Conditions quick;
-  quick.latency = 1;
   for (const Engine engine : {Engine::kStore, Engine::kLoad}) {
-    check(this->bench_, engine, {wide, tall, wide}, quick);
+    check(this->bench_, engine, {wide, tall, wide}, {.latency = 1});
   }
 }
 
@@ -223,8 +205,7 @@ TYPED_TEST(Tlsu, BusErrorIsReportedForItsCommandAlone) {
   Commands commands(3, dense(Layout::kCUBE_N8, DataType::kFP16, 20, 128));
   commands[1].address = 0x2000;
   const uint32_t row = 0x2000 + 5 * 128;
-  Conditions conditions;
-  conditions.unreadable = conditions.unwritable = row + 64;
+  const Conditions conditions{.unreadable = row + 64, .unwritable = row + 64};
   for (const Engine engine : {Engine::kLoad, Engine::kStore}) {
     const Result result = this->bench_.run(engine, commands, conditions);
     const uint32_t reported = engine == Engine::kLoad ? row + 64 : row;
@@ -238,9 +219,7 @@ TYPED_TEST(Tlsu, FirstOfSeveralErrorsIsReported) {
   command.columns = 1;
   command.address = 0x100;
   command.stride = 0x100;
-  Conditions conditions;
-  conditions.unreadable = 0x100;
-  conditions.unwritable = 0x200;
+  const Conditions conditions{.unreadable = 0x100, .unwritable = 0x200};
   this->bench_.memory[0x100] = 0xa5;
   EXPECT_EQ(this->bench_.run(Engine::kStore, {command}, conditions).errors.front(), 0x100U);
   EXPECT_EQ(this->bench_.memory[0x100], 0xa5) << "a byte that could not be read was written";
@@ -266,9 +245,7 @@ Commands full_tiles() {
 // The share of cycles, from the first beat to the last, in which the bus moves one.
 double stream_rate(Engine engine, const Command& tile, unsigned latency) {
   FullWidth bench(1);
-  Conditions conditions;
-  conditions.latency = latency;
-  const Result result = bench.run(engine, Commands(12, tile), conditions);
+  const Result result = bench.run(engine, Commands(12, tile), {.latency = latency});
   EXPECT_EQ(result.beats, 12 * kMaxTileBytes / FullWidth::kBusBytes);
   return static_cast<double>(result.beats) / (result.last_beat - result.first_beat + 1);
 }
@@ -297,8 +274,7 @@ TEST(TlsuRate, LatencyIsOneBandAndAFewCycles) {
 
 TEST(TlsuRate, MoveCopiesAWordEachCycle) {
   FullWidth bench(1);
-  Command move;
-  move.size = 7;
+  const Command move{.size = 7};
   EXPECT_LE(check(bench, Engine::kMove, {move}, {}).cycles,
             kMaxTileBytes / FullWidth::kPortBytes + 4);
 }

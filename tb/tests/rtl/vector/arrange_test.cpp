@@ -17,28 +17,26 @@ constexpr uint64_t kMemoryBytes = 1024 * 1024;
 
 // Four U32 indices, expected values and replacements, and one bundle on `table`.
 Kernel indexed(std::string_view op, std::string_view bindings, std::string_view indices) {
-  std::string loads;
-  for (const std::string_view symbol : {"indices", "expected", "values", "table"}) {
-    loads += fmt::format(R"(
-        C.BSTART.STD FALL
-        addtpc %tpcrel_hi({0}), ->t
-        addi t#1, %tpcrel_lo({0}), ->a0
-    )",
-                         symbol);
-    if (symbol == "table") break;
-    loads += "BSTART.TLOAD U32\nC.B.DIMI 4, ->lb0\nB.IOT mask=1111, last, ->t<128B>\n";
-    loads += "B.IOR [a0, zero], []\n";
-  }
   return Kernel(fmt::format(R"(
+        .macro point_at symbol
+          C.BSTART.STD FALL
+          addtpc %tpcrel_hi(\symbol), ->t
+          addi t#1, %tpcrel_lo(\symbol), ->a0
+        .endm
         .globl _start
-_start: {}
+_start: .irp input, indices, expected, values
+          point_at \input
+          BSTART.TLOAD U32
+          C.B.DIMI 4, ->lb0
+          B.IOT mask=1111, last, ->t<128B>
+          B.IOR [a0, zero], []
+        .endr
+        point_at table
         BSTART.{} U32
         C.B.DIMI 4, ->lb0
         {}
         B.IOR [a0], []
-        C.BSTART.STD FALL
-        addtpc %tpcrel_hi(result), ->t
-        addi t#1, %tpcrel_lo(result), ->a0
+        point_at result
         BSTART.TSTORE U32
         B.IOT t#1, mask=1111, last
         B.IOR [a0, zero], []
@@ -55,7 +53,7 @@ table:    .long 10, 11, 12, 13
         .size table, 16
         .zero 256
   )",
-                            loads, op, bindings, indices));
+                            op, bindings, indices));
 }
 
 Kernel gather(std::string_view indices) {

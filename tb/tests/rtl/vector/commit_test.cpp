@@ -15,7 +15,7 @@ class VectorCommit : public VectorTest {
   // `bundles` follow a row of eight byte offsets, 0 to 28, in u#1, and `values` in t#1. The eight
   // words of `shared`, at a0, are zero. `seen` is at a1.
   static Kernel on_shared_words(const std::string& bundles) {
-    Kernel kernel(R"(
+    return Kernel(R"(
       .macro row op, tiles, base
         BSTART.\op U32
         C.B.DIMI 8, ->lb0
@@ -41,7 +41,6 @@ class VectorCommit : public VectorTest {
       shared: .zero 32
       seen: .zero 32
     )");
-    return kernel;
   }
 
   static void expect_words(const std::string& bundles, std::string_view symbol,

@@ -1,16 +1,17 @@
 // Compares the tables in isa/ with the specification's catalogs.
 
+#include "tb/tests/sw/catalog.hpp"
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "sw/isa/instruction.hpp"
-#include "tb/tests/support/reference.hpp"
 
 namespace pto::isa {
 namespace {
 
-using nlohmann::json;
+using namespace test::catalog;
 
 class Catalog : public test::ReferenceTest {
  protected:
@@ -32,48 +33,6 @@ class Catalog : public test::ReferenceTest {
     return all;
   }
 };
-
-std::string text(const json& value) { return value.get<std::string>(); }
-uint64_t hex(const json& value) { return std::stoull(text(value), nullptr, 16); }
-
-uint64_t fixed_bits(const json& form, const char* key) {
-  uint64_t bits = 0;
-  unsigned low = 0;
-  for (const json& part : form["encoding"]) {
-    bits |= hex(part[key]) << low;
-    low += part["width_bits"].get<unsigned>();
-  }
-  return bits;
-}
-
-// The place in the word of each bit of a field, lowest first.
-std::vector<unsigned> bits_of(const json& field) {
-  std::map<unsigned, unsigned> places;
-  for (const json& piece : field["pieces"]) {
-    for (unsigned i = 0; i < piece["width"].get<unsigned>(); ++i) {
-      places[piece["value_lsb"].get<unsigned>() + i] = piece["instruction_lsb"].get<unsigned>() + i;
-    }
-  }
-  std::vector<unsigned> bits;
-  bits.reserve(places.size());
-  for (const auto& [value_bit, place] : places) bits.push_back(place);
-  return bits;
-}
-
-uint64_t with_value(uint64_t word, const std::vector<unsigned>& bits, uint64_t value) {
-  for (size_t i = 0; i < bits.size(); ++i) {
-    word = (word & ~(uint64_t{1} << bits[i])) | (value >> i & 1) << bits[i];
-  }
-  return word;
-}
-
-bool allows(const json& form, const json& field, uint64_t value) {
-  return std::ranges::all_of(form["constraints"], [&](const json& constraint) {
-    if (constraint["field"] != field["name"]) return true;
-    if (constraint["operator"] == "not-equal") return constraint["value"] != value;
-    return std::ranges::count(constraint["values"], json(value)) != 0;
-  });
-}
 
 // The form with the least legal value in each field.
 uint64_t witness(const json& form) {

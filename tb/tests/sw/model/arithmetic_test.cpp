@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 #include <mpfr.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -124,28 +123,13 @@ TEST(Decode, IgnoresReservedBits) {
   expect_value(DataType::kE2M3, 0xff, -7.5);
 }
 
-// Wide enough that no sum in these tests is rounded.
-class Exact {
- public:
-  explicit Exact(double value) {
-    mpfr_init2(&value_, 1200);
-    mpfr_set_d(&value_, value, MPFR_RNDN);
-  }
-  Exact(const Exact&) = delete;
-  Exact& operator=(const Exact&) = delete;
-  ~Exact() { mpfr_clear(&value_); }
-
-  mpfr_ptr get() { return &value_; }
-
- private:
-  std::remove_pointer_t<mpfr_ptr> value_{};
-};
-
 uint32_t mpfr_term(uint32_t sum, double a, double b) {
-  Exact result(std::bit_cast<float>(sum));
-  mpfr_fma(result.get(), Exact(a).get(), Exact(b).get(), result.get(), MPFR_RNDN);
-  if (mpfr_nan_p(result.get())) return 0x7fc00000;
-  return std::bit_cast<uint32_t>(mpfr_get_flt(result.get(), MPFR_RNDN));
+  MPFR_DECL_INIT(exact, 1200);  // wide enough that no sum in these tests is rounded
+  mpfr_set_d(exact, a, MPFR_RNDN);
+  mpfr_mul_d(exact, exact, b, MPFR_RNDN);
+  mpfr_add_d(exact, exact, std::bit_cast<float>(sum), MPFR_RNDN);
+  if (mpfr_nan_p(exact)) return 0x7fc00000;
+  return std::bit_cast<uint32_t>(mpfr_get_flt(exact, MPFR_RNDN));
 }
 
 // Sparse and dense fractions, and exponents at both ends, are where ties and specials lie.
@@ -277,11 +261,13 @@ TEST(Encode, RoundsProductsToFp32AsMpfrDoes) {
     const double value = decode(DataType::kFP32, awkward_fp32(random)) *
                          decode(DataType::kTF32, awkward_fp32(random));
     if (value == 0 || !(std::abs(value) <= std::numeric_limits<float>::max())) continue;
+    MPFR_DECL_INIT(exact, 53);
+    mpfr_set_d(exact, value, MPFR_RNDN);
     for (const auto& [rounding, mode] : {std::pair{Rounding::kRNE, MPFR_RNDN},
                                          {Rounding::kRTZ, MPFR_RNDZ},
                                          {Rounding::kRTM, MPFR_RNDD},
                                          {Rounding::kRTP, MPFR_RNDU}}) {
-      const float wanted = mpfr_get_flt(Exact(value).get(), mode);
+      const float wanted = mpfr_get_flt(exact, mode);
       const Element found = round_output(DataType::kFP32, value, {rounding});
       ASSERT_EQ(found.bits, std::bit_cast<uint32_t>(wanted)) << std::hexfloat << value;
       ASSERT_EQ(found.flags != 0, wanted != value);

@@ -101,24 +101,21 @@ TEST(RecordedBounds, AHostPointerThatOvershootsStaysWithItsBuffer) {
 }
 
 TEST(RecordedBounds, LeaveAloneWhatMayBeSkippedOrShrunk) {
-  const auto accepted = [](void (*body)(Kernel&, const Endless&, Block&)) {
-    return refusal_over_y(body);
-  };
-  EXPECT_EQ("", accepted([](Kernel& kernel, const Endless& y, Block& tile) {
+  EXPECT_EQ("", refusal_over_y([](Kernel& kernel, const Endless& y, Block& tile) {
               const Value n = kernel.argument("n", 100);
               for (const Value row : range(0, n, 8)) TSTORE(y.at(row, 0), tile);
               when(n > 24, [&] { TSTORE(y.at(24, 0), tile); });
               VecTile<float, 8, 8, DYNAMIC> some(n);
               TLOAD(some, y.at(19, 0));
             }));
-  EXPECT_EQ("", accepted([](Kernel& kernel, const Endless& y, Block& tile) {
+  EXPECT_EQ("", refusal_over_y([](Kernel& kernel, const Endless& y, Block& tile) {
               const Value n = kernel.argument("n");
               for (const Value row : range(0, 800, 8)) {
                 when(row >= n, [] { halt(0); });
                 TSTORE(y.at(row, 0), tile);
               }
             }));
-  EXPECT_EQ("", accepted([](Kernel&, const Endless& y, Block& tile) {
+  EXPECT_EQ("", refusal_over_y([](Kernel&, const Endless& y, Block& tile) {
               for (const Value row : range(0, 20, 8)) {
                 VecTile<float, 8, 8, DYNAMIC> tail(min(20 - row, 8));
                 TLOAD(tail, y.at(row, 0));

@@ -10,6 +10,7 @@
 #include "sw/kernels/examples/transposed.hpp"
 #include "sw/kernels/matmul.hpp"
 #include "sw/model/postprocess.hpp"
+#include "tb/regress/random.hpp"
 #include "tb/tests/sw/tileop/run.hpp"
 
 namespace pto {
@@ -253,37 +254,30 @@ TEST(Generator, MakesOneProgramForAnyRows) {
   }
 }
 
-template <isa::TableId Id, typename Allowed>
-Id any(std::mt19937_64& random, Allowed allowed) {
-  while (true) {
-    const auto& row = isa::rows<Id>()[random() % isa::rows<Id>().size()];
-    if (allowed(row)) return row.id;
-  }
-}
-
 Matmul random_problem(uint64_t seed) {
-  std::mt19937_64 random(seed);
+  regress::Random random(seed);
   const auto extent = [&](uint64_t most) {
-    return static_cast<int64_t>(1 + random() % (1 + random() % most));
+    return static_cast<int64_t>(1 + random.word() % (1 + random.word() % most));
   };
-  Matmul p{extent(90), extent(200), extent(700), random() % 4 == 0};
-  p.mx = random() % 3 == 0;
-  p.a = any<DataType>(random, [&](const auto& type) { return p.mx ? type.mx : type.matrix; });
-  p.b = any<DataType>(random, [&](const auto& type) {
-    return (p.mx ? type.mx : type.matrix) && type.kind == info(p.a).kind;
-  });
-  p.initial = static_cast<Matmul::Initial>(random() % 3);
-  p.prequant = any<Prequant>(random, [&](const auto& mode) {
+  Matmul p{extent(90), extent(200), extent(700), random.one_in(4)};
+  p.mx = random.one_in(3);
+  const auto factor = [&](const auto& type) { return p.mx ? type.mx : type.matrix; };
+  const auto like_a = [&](const auto& type) { return factor(type) && type.kind == info(p.a).kind; };
+  const auto takes_sum = [&](const auto& mode) {
     return mode.id == Prequant::kNone || (mode.from == p.sum_type() && !mode.shift);
-  });
+  };
+  p.a = random.row<DataType>(factor).id;
+  p.b = random.row<DataType>(like_a).id;
+  p.initial = static_cast<Matmul::Initial>(random.below(3));
+  p.prequant = random.row<Prequant>(takes_sum).id;
   p.quant = fixp::descriptor(static_cast<FixpPreQuantMode>(p.prequant), 0.01);
-  p.relu = static_cast<Relu>(random() % 4);
+  p.relu = static_cast<Relu>(random.below(4));
   // Only an epilogue takes a slope and a scale of which one is per column.
   const isa::SourceKind scales = info(p.prequant).source;
   const auto [fewer, more] = std::minmax(scales, info(p.relu).source);
   if (fewer != isa::SourceKind::kNone && more == isa::SourceKind::kVector) p.relu = Relu::kReLU;
   p.slope = fixp::fp19(0.1);
-  p.saturate = p.prequant != Prequant::kNone && random() % 2 == 0;
+  p.saturate = p.prequant != Prequant::kNone && random.one_in(2);
   return p;
 }
 

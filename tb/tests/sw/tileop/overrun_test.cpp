@@ -1,9 +1,6 @@
 // Recorded kernels whose bounds are known only at run time.
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
-
-#include <common/pto_tileop.hpp>
 
 #include "sw/asm/program.hpp"
 #include "tb/tests/sw/tileop/run.hpp"

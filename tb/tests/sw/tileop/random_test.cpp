@@ -1,8 +1,9 @@
 // Random kernels of nested loops, conditions, arithmetic and tiles. Each is also interpreted on the
 // host, with plain integers, so that a wrong register or a wrong name shows as a wrong output.
 
+#include "tb/regress/random.hpp"
+
 #include <numeric>
-#include <random>
 
 #include "tb/tests/sw/tileop/run.hpp"
 
@@ -30,9 +31,9 @@ struct Step {
   std::vector<Step> otherwise;
 };
 
-class Generator {
+class Generator : regress::Random {
  public:
-  Generator(uint64_t seed, size_t tiles) : random_(seed), tiles_(tiles) {}
+  Generator(uint64_t seed, size_t tiles) : Random(seed), tiles_(tiles) {}
 
   std::vector<Step> steps(int depth) {
     std::vector<Step> list(1 + below(depth == 0 ? 12 : 5));
@@ -49,8 +50,6 @@ class Generator {
   }
 
  private:
-  size_t below(size_t limit) { return random_() % limit; }
-
   Expression expression(int depth) {
     const auto small = static_cast<int64_t>(below(19)) - 6;
     if (depth == 0 || below(4) == 0) {
@@ -59,7 +58,6 @@ class Generator {
     return {4 + static_cast<int>(below(16)), small, {expression(depth - 1), expression(depth - 1)}};
   }
 
-  std::mt19937_64 random_;
   size_t tiles_;
 };
 

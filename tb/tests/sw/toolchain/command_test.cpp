@@ -117,11 +117,8 @@ TEST_F(Tools, VectorsOfTheFirstReleasePass) {
 
 TEST_F(Tools, TheLinkerRefusesOldObjectsAloneAndMixed) {
   write_file("good.o", small_object());
-  for (const std::string old :
-       {"9738fbfb67c90b90dacdae926c6ee206a2d517691ae27e5e5fc019702cc0e447",
-        "0cad2272ada8f53fc8354e22568099fe8d6bd4b7832c837260cd370b0fc76ffa"}) {
-    const std::string note =
-        note_of(identity_text("0.58.2", "pto-isa-0.58.2-mode-function-v1", old));
+  for (const std::string_view old : kOldProjections) {
+    const std::string note = note_of(identity_text("0.58.2", kAbi, old));
     write_file("old.o", with_notes(small_object("_start"), note));
     for (const std::string inputs : {"old.o", "good.o old.o", "old.o good.o"}) {
       EXPECT_EQ(pto("ld -o k.elf " + inputs).status, 2);

@@ -3,13 +3,20 @@
 
 #include <elf.h>
 
+#include <array>
 #include <cstring>
-#include <optional>
 
 #include "sw/elf/raw.hpp"
 #include "tb/tests/sw/toolchain/support.hpp"
 
 namespace pto::test {
+
+inline constexpr std::string_view kAbi = "pto-isa-0.58.2-mode-function-v1";
+inline constexpr std::string_view kPinned =
+    "2f94ed85e15f751131306fafbb2dcf2dcf05227ca5a217adb8c8093b5d5a5957";
+inline constexpr std::array<std::string_view, 2> kOldProjections{
+    "9738fbfb67c90b90dacdae926c6ee206a2d517691ae27e5e5fc019702cc0e447",
+    "0cad2272ada8f53fc8354e22568099fe8d6bd4b7832c837260cd370b0fc76ffa"};
 
 inline std::string identity_text(std::string_view release, std::string_view abi,
                                  std::string_view projection) {

@@ -9,13 +9,6 @@
 namespace pto::test {
 namespace {
 
-constexpr std::string_view kAbi = "pto-isa-0.58.2-mode-function-v1";
-constexpr std::string_view kPinned =
-    "2f94ed85e15f751131306fafbb2dcf2dcf05227ca5a217adb8c8093b5d5a5957";
-constexpr std::array<std::string_view, 2> kOldProjections{
-    "9738fbfb67c90b90dacdae926c6ee206a2d517691ae27e5e5fc019702cc0e447",
-    "0cad2272ada8f53fc8354e22568099fe8d6bd4b7832c837260cd370b0fc76ffa"};
-
 // Every kind of section, symbol and relocation. It exits with 1 + 20 + 300 + 4000 + 50000.
 const std::vector<std::string> kProgram{R"(
         .globl main

@@ -1,63 +1,28 @@
 // The toolchain against the specification's catalogs and ABI vectors, and upstream's encodings.
 
-#include "tb/tests/support/reference.hpp"
-
 #include <random>
 #include <sstream>
 
 #include "sw/asm/cursor.hpp"
+#include "tb/tests/sw/catalog.hpp"
 #include "tb/tests/sw/toolchain/identity.hpp"
 
 namespace pto::test {
 namespace {
 
 using nlohmann::json;
-
-class Reference : public ReferenceTest {
- protected:
-  static json all_forms() {
-    json forms = read_spec("scalar-forms.json")["forms"];
-    const json commands = read_spec("command-forms.json")["forms"];
-    forms.insert(forms.end(), commands.begin(), commands.end());
-    return forms;
-  }
-};
-
-uint64_t fixed_bits(const json& form) {
-  uint64_t word = 0;
-  for (const json& part : form["encoding"]) {
-    word |= std::stoull(part["match"].get<std::string>(), nullptr, 16)
-            << 32 * part["index"].get<int>();
-  }
-  return word;
-}
-
-bool is_legal(const json& form, const json& field, uint64_t value) {
-  return std::ranges::all_of(form["constraints"], [&](const json& rule) {
-    if (rule["field"] != field["name"]) return true;
-    if (rule["operator"] == "not-equal") return rule["value"] != value;
-    return std::ranges::find(rule["values"], json(value)) != rule["values"].end();
-  });
-}
-
-uint64_t placed(const json& field, uint64_t value) {
-  uint64_t bits = 0;
-  for (const json& piece : field["pieces"]) {
-    const uint64_t mask = (uint64_t{1} << piece["width"].get<int>()) - 1;
-    bits |= (value >> piece["value_lsb"].get<int>() & mask) << piece["instruction_lsb"].get<int>();
-  }
-  return bits;
-}
+using Reference = ReferenceTest;
 
 // Bytes of the form. Each field has the value that `choose` gives, or the next legal one.
 template <typename Choose>
 std::string instance_of(const json& form, const Choose& choose) {
-  uint64_t word = fixed_bits(form);
+  uint64_t word = catalog::fixed_bits(form, "match");
   for (const json& field : form["fields"]) {
     const uint64_t values = uint64_t{1} << field["width"].get<int>();
     uint64_t value = choose(field) % values;
-    while (!is_legal(form, field, value)) value = (value + 1) % std::min<uint64_t>(values, 64);
-    word |= placed(field, value);
+    while (!catalog::allows(form, field, value))
+      value = (value + 1) % std::min<uint64_t>(values, 64);
+    word = catalog::with_value(word, catalog::bits_of(field), value);
   }
   return bytes_of(word, form["length_bits"].get<size_t>() / 8);
 }
@@ -79,7 +44,9 @@ TEST_F(Reference, EveryRowOfUpstreamsEncodingsAssemblesToItsBytes) {
 }
 
 TEST_F(Reference, EveryFormOfTheCatalogsRoundTrips) {
-  const json forms = all_forms();
+  json forms = read_spec("scalar-forms.json")["forms"];
+  const json commands = read_spec("command-forms.json")["forms"];
+  forms.insert(forms.end(), commands.begin(), commands.end());
   ASSERT_EQ(forms.size(), 540U);
   std::mt19937_64 random(5);
   for (const json& form : forms) {

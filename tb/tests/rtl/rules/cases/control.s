@@ -1,4 +1,5 @@
 # Starting and committing bundles, frames, MCOPY and MSET. Memory ends at 0x100000.
+.include "tiles.inc"
 
 #@ rule unknown-operation
 #@ says TEPL selector 5
@@ -6,11 +7,7 @@
     B.IOT mask=0000, last, ->t<128B>
 
 #@ rule indirect-without-target
-    .if BROKEN
-    C.BSTART.SYS FALL
-    .else
-    C.BSTART.STD FALL
-    .endif
+    either "C.BSTART.SYS FALL", "C.BSTART.STD FALL"
     C.BSTART.STD IND
     hl.liu 1f, ->a0
     setc.tgt a0
@@ -55,21 +52,13 @@
     .endr
 
 #@ rule reduce-kind
-    .if BROKEN
-    BSTART.CUBE TMATMUL, FP16
-    .else
-    BSTART.TLSU TLOAD, FP16
-    .endif
+    either "BSTART.CUBE TMATMUL, FP16", "BSTART.TLSU TLOAD, FP16"
     B.CATR dr
     B.IOT mask=0000, last, ->t<128B>
 
 #@ rule post-commit-trap
     C.BSTART.STD FALL
-    .if BROKEN
-    B.CATR trap
-    .else
-    B.CATR atomic
-    .endif
+    either "B.CATR trap", "B.CATR atomic"
 
 #@ rule frame-size
 #@ says a frame of 24 bytes

@@ -3,8 +3,7 @@
 
 #@ rule conversion-selector
 #@ says TGEMV cannot take a CUBE layout conversion
-  load t, FP16, 1, 8, layout=ND2M16
-  load u, FP16, 8, 16, layout=ND2N8
+  factors m=1
   matrix TGEMV, m=1
   either "B.DATR ND2M16, Zero", "B.DATR NORM, Zero"
   bind_factors

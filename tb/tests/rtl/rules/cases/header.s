@@ -1,5 +1,6 @@
 # Header instructions. A scalar bundle may have any header, and does nothing with it, which lets
 # these cases pass their commit.
+.include "tiles.inc"
 
 # The bits of B.FPATR, since the assembler would refuse some of these.
     .equ FPATR, 0x2023
@@ -10,20 +11,14 @@
     .equ GROUP_OF_8, 1 << 19
 
 #@ rule header-outside-bundle
-    .if 1 - BROKEN
-    C.BSTART.STD FALL
-    .endif
+    either "", "C.BSTART.STD FALL"
     B.IOT mask=0000, last, ->t<128B>
     C.B.DIMI 1, ->lb0
 
 #@ rule header-in-body
     C.BSTART.STD FALL
     addi zero, 1, ->a0
-    .if BROKEN
-    B.IOS S0, mask=0001
-    .else
-    B.IOS S0, mask=0000
-    .endif
+    either "B.IOS S0, mask=0001", "B.IOS S0, mask=0000"
 
 #@ rule header-repeated
     C.BSTART.STD FALL
@@ -32,38 +27,22 @@
     .endr
 
 #@ rule header-repeated
-    .if BROKEN
-    B.HINT TRACE.begin
-    .else
-    C.BSTART.STD FALL
-    .endif
+    either "B.HINT TRACE.begin", "C.BSTART.STD FALL"
     .4byte 0x33                         # B.HINT
 
 #@ rule dimension-repeated
 #@ says LB2 is already set
     C.BSTART.STD FALL
-    .if BROKEN
-    C.B.DIMI 1, ->lb2
-    .else
-    C.B.DIMI 1, ->lb1
-    .endif
+    either "C.B.DIMI 1, ->lb2", "C.B.DIMI 1, ->lb1"
     B.DIM a0, 1, ->lb2
 
 #@ rule fpatr-operation
-    .if BROKEN
-    C.BSTART.STD FALL
-    .else
-    B.HINT TRACE.begin
-    .endif
+    either "C.BSTART.STD FALL", "B.HINT TRACE.begin"
     .4byte FPATR
 
 #@ rule fpatr-late
     B.HINT TRACE.begin
-    .if BROKEN
-    B.IOR [a0], []
-    .else
-    C.B.DIMI 1, ->lb0
-    .endif
+    either "B.IOR [a0], []", "C.B.DIMI 1, ->lb0"
     .4byte FPATR
 
 #@ rule fpatr-row-max-init
@@ -84,11 +63,7 @@
 
 #@ rule iot-after-last
     C.BSTART.STD FALL
-    .if BROKEN
-    B.IOT t#1, mask=1111, last
-    .else
-    B.IOT t#1, mask=1111
-    .endif
+    either "B.IOT t#1, mask=1111, last", "B.IOT t#1, mask=1111"
     B.IOT t#1, mask=1111, last
 
 #@ rule binding-mask
@@ -109,11 +84,7 @@
     B.IOT mask=1111, last, ->t<128B>
     B.IOR [zero, zero], []
     BSTART.TLSU TMOV.L2S.PUBLISH, S8
-    .if BROKEN
-    B.IOT t#1, mask=1111, last, ->t<128B>
-    .else
-    B.IOT t#1, mask=1111, last
-    .endif
+    either "B.IOT t#1, mask=1111, last, ->t<128B>", "B.IOT t#1, mask=1111, last"
     B.IOS mask=1111, ->S0<128B>
 
 #@ rule iot-count
@@ -127,11 +98,7 @@
     C.BSTART.STD FALL
     B.IOS S200, mask=1111
     B.IOS S1, mask=1111
-    .if BROKEN
-    B.IOS S200, mask=1111
-    .else
-    B.IOS S0, mask=1111
-    .endif
+    either "B.IOS S200, mask=1111", "B.IOS S0, mask=1111"
 
 #@ rule ios-count
     C.BSTART.STD FALL
@@ -139,6 +106,4 @@
     B.IOS S2, mask=1111
     B.IOS S3, mask=1111
     B.IOS S4, mask=1111
-    .if BROKEN
-    B.IOS S5, mask=1111
-    .endif
+    either "B.IOS S5, mask=1111", ""

@@ -118,8 +118,7 @@
 
 #@ rule matrix-dimensions
 #@ says M, N and K are 4, 16 and 0
-  load t, FP16, 4, 1, layout=ND2M16
-  load u, FP16, 1, 16, layout=ND2N8
+  factors k=1
   matrix k=1 - BROKEN
   bind_factors
 
@@ -133,8 +132,7 @@
 
 #@ rule matrix-rows
 #@ says M is 2; TGEMV takes at most 1
-  load t, FP16, 1 + BROKEN, 8, layout=ND2M16
-  load u, FP16, 8, 16, layout=ND2N8
+  factors m=1 + BROKEN
   matrix TGEMV, m=1 + BROKEN
   bind_factors
 
@@ -306,8 +304,7 @@
 
 #@ rule destination-pitch
 #@ says GroupMax has 3 columns in 3 physical columns
-  load t, FP16, 4, 8, layout=ND2M16
-  load u, FP16, 8, 16 + BROKEN, layout=ND2N8
+  factors n=16 + BROKEN
   matrix n=16 + BROKEN, group=1
   B.IOT t#1, u#1, mask=1111, ->m<2KB>
   B.IOT mask=1111, last, ->n<128B>

@@ -1,4 +1,5 @@
 # Fetch, decoding, scalar instructions and their accesses. Memory ends at 0x100000.
+.include "tiles.inc"
 
 #@ rule fetch-out-of-range
 #@ says the instruction at 0x100000 is outside memory
@@ -31,20 +32,12 @@
     .4byte 0x77 + 6 * BROKEN            # csel, or an opcode of no 32-bit form
 
 #@ rule system-placement
-    .if BROKEN
-    C.BSTART.STD FALL
-    .else
-    C.BSTART.SYS FALL
-    .endif
+    either "C.BSTART.STD FALL", "C.BSTART.SYS FALL"
     ssrget 0x26, ->a0
 
 #@ rule system-placement
 #@ legal exit
-    .if BROKEN
-    C.BSTART.FP FALL
-    .else
-    C.BSTART.STD FALL
-    .endif
+    either "C.BSTART.FP FALL", "C.BSTART.STD FALL"
     addi zero, 94, ->x1
     acrc 1
 
@@ -65,11 +58,7 @@
 #@ rule misplaced-not-implemented
 #@ says the instruction 0x30702b
 #@ legal instruction-not-implemented
-    .if BROKEN
-    BSTART.STD FALL
-    .else
-    BSTART.SYS FALL
-    .endif
+    either "BSTART.STD FALL", "BSTART.SYS FALL"
     tlb.iall
 
 #@ rule float-left-out
@@ -79,71 +68,41 @@
 
 #@ rule atomics-left-out
 #@ config ulx3s
-    .if BROKEN
-    lr.d [zero], ->a0
-    .else
-    ldi [zero, 0], ->a0
-    .endif
+    either "lr.d [zero], ->a0", "ldi [zero, 0], ->a0"
 
 #@ rule condition-placement
-    .if BROKEN
-    BSTART DIRECT, 1f
-    .else
-    BSTART COND, 1f
-    .endif
+    either "BSTART DIRECT, 1f", "BSTART COND, 1f"
     setc.eq a0, a0
 1:
 
 #@ rule condition-repeated
     BSTART COND, 1f
     setc.eq a0, a0
-    .if BROKEN
-    setc.eq a0, a0
-    .endif
+    either "setc.eq a0, a0", ""
 1:
 
 #@ rule target-placement
-    .if BROKEN
-    C.BSTART.SYS FALL
-    .else
-    C.BSTART.FP FALL
-    .endif
+    either "C.BSTART.SYS FALL", "C.BSTART.FP FALL"
     setc.tgt a0
 
 #@ rule target-repeated
     C.BSTART.STD FALL
     c.setc.tgt a0
-    .if BROKEN
-    c.setc.tgt a0
-    .else
-    setc.tgt a0
-    .endif
+    either "c.setc.tgt a0", "setc.tgt a0"
 
 #@ rule queue-empty
     addi zero, 1, ->t
     addi zero, 2, ->u
     addi zero, 3, ->u
-    .if BROKEN
-    add u#2, t#2, ->a0
-    .else
-    add u#2, t#1, ->a0
-    .endif
+    either "add u#2, t#2, ->a0", "add u#2, t#1, ->a0"
 
 #@ rule queue-empty
     hl.liu 0x80000, ->a0
-    .if BROKEN
-    hl.sdip a0, u#1, [a0, 0]
-    .else
-    c.cmp.eqi t#1, 0, ->t
-    .endif
+    either "hl.sdip a0, u#1, [a0, 0]", "c.cmp.eqi t#1, 0, ->t"
 
 # Only a compressed comparison may read an empty queue.
 #@ rule queue-empty
-    .if BROKEN
-    cmp.eqi t#1, 0, ->a0
-    .else
-    c.cmp.eqi t#1, 0, ->t
-    .endif
+    either "cmp.eqi t#1, 0, ->a0", "c.cmp.eqi t#1, 0, ->t"
 
 #@ rule system-registers-left-out
 #@ config ulx3s
@@ -169,9 +128,7 @@
 
 #@ rule bundle-word-missing
 #@ config default
-    .if !BROKEN
-    BSTART.STD FALL
-    .endif
+    either "", "BSTART.STD FALL"
     lsrget 0, ->a0
 
 #@ rule assertion
@@ -183,9 +140,7 @@
 #@ says ebreak 9
 #@ legal exit
     C.BSTART.SYS FALL
-    .if BROKEN
-    ebreak 9
-    .endif
+    either "ebreak 9", ""
     addi zero, 94, ->x1
     acrc 1
 
@@ -208,9 +163,7 @@
     C.BSTART.SYS FALL
     addi zero, 94, ->x1
     addi zero, 7, ->a0
-    .if BROKEN
-    acrc 1
-    .endif
+    either "acrc 1", ""
 
 #@ rule access-misaligned
 #@ says the access at 0x80004 is

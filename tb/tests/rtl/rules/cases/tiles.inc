@@ -1,4 +1,4 @@
-# What the cases of the commit rules are made of.
+# Macros that the cases share.
 
 # One line for the broken program, and the one that takes its place in the legal program.
 .macro either broken, legal
@@ -50,10 +50,10 @@
   B.IOR [a0, a1]
 .endm
 
-# A 4x8 A in t#1, and an 8x16 B in u#1.
-.macro factors type=FP16
-  load t, \type, 4, 8, layout=ND2M16
-  load u, \type, 8, 16, layout=ND2N8
+# A in t#1, and B in u#1.
+.macro factors type=FP16, m=4, n=16, k=8
+  load t, \type, \m, \k, layout=ND2M16
+  load u, \type, \k, \n, layout=ND2N8
 .endm
 
 .macro matrix op=TMATMUL, type=FP16, m=4, n=16, k=8, quant=0, relu=0, group=0, rowmax=0, ta=0, tb=0
