@@ -40,7 +40,7 @@ package pto_arith_pkg;
   // A quantisation scale or a ReLU slope.
   localparam int unsigned Fp19FractionBits = 32'(Fp19.fraction_bits);
   typedef struct packed {
-    logic                        sign;  // clear in every legal parameter
+    logic                        sign;      // clear in every legal parameter
     logic [Fp32ExponentBits-1:0] exponent;
     logic [Fp19FractionBits-1:0] fraction;
   } fp19_t;
@@ -56,17 +56,17 @@ package pto_arith_pkg;
   typedef logic [2:0] bits_log2_t;
 
   typedef struct packed {
-    logic [1:0]    unused;        // a record of 64 bits is quick for a simulator to look up
-    logic          is_unsigned;   // an unsigned integer, or a predicate
+    logic [1:0]    unused;         // a record of 64 bits is quick for a simulator to look up
+    logic          is_unsigned;    // an unsigned integer, or a predicate
     float_coding_e coding;
-    bit_count_t    size;          // the bits that an element occupies
-    bit_count_t    bits;          // of which these hold its value,
-    bit_count_t    padding;       // above these reserved ones
+    bit_count_t    size;           // the bits that an element occupies
+    bit_count_t    bits;           // of which these hold its value,
+    bit_count_t    padding;        // above these reserved ones
     bit_count_t    fraction_bits;
-    power_t        min_exponent;  // below it, values are evenly spaced down to zero
+    power_t        min_exponent;   // below it, values are evenly spaced down to zero
     power_t        max_exponent;
     logic          is_float;
-    logic          underflows;    // the ISA gives the 4-bit floats no subnormals, and so no UF
+    logic          underflows;     // the ISA gives the 4-bit floats no subnormals, and so no UF
   } element_format_t;
 
   localparam int unsigned TypeCodes = 2 ** $bits(data_type_e);

@@ -49,8 +49,8 @@ module pto_element_alu
       automatic logic b_signals = b_nan && (b & quiet) == '0;
 
       // In this order -0 is below +0, as MIN and MAX need. Comparisons treat them as equal.
-      automatic logic less = a_negative != b_negative ? a_negative
-          : a != b && (a < b) != (format.is_float && a_negative);
+      automatic logic reversed = format.is_float && a_negative;
+      automatic logic less = a_negative != b_negative ? a_negative : a != b && (a < b) != reversed;
       automatic logic equal = a == b || (format.is_float && (a_magnitude | b_magnitude) == '0);
 
       automatic bits_t result = '0;

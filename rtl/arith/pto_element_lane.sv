@@ -89,11 +89,11 @@ module pto_element_lane
   ////////////
 
   // A DEQUANT's bytes are both signed or both not. Flipping both signs leaves their difference.
-  logic [7:0] byte_sign;
+  logic [ 7:0] byte_sign;
   logic [15:0] centred;
 
   assign byte_sign = {operation_i.source == TYPE_S8, 7'b0};
-  assign centred = {8'b0, a_i[7:0] ^ byte_sign} - {8'b0, c_i[7:0] ^ byte_sign};
+  assign centred   = {8'b0, a_i[7:0] ^ byte_sign} - {8'b0, c_i[7:0] ^ byte_sign};
 
   unpacked_t x, y, z;
   bits_t x_significand, y_significand, z_significand;
@@ -171,9 +171,9 @@ module pto_element_lane
     number_class_e  number_class;
     logic           product_leads;
     logic           subtract;
-    logic           sign;      // of the larger term
-    power_t         exponent;  // of the window's lowest bit
-    shift_t         shift;     // aligns the smaller term
+    logic           sign;           // of the larger term
+    power_t         exponent;       // of the window's lowest bit
+    shift_t         shift;          // aligns the smaller term
   } add_setup_t;
 
   add_setup_t setup_q;
@@ -196,21 +196,20 @@ module pto_element_lane
       automatic logic product_sign = x.sign ^ y.sign;
       automatic logic addend_sign = z.sign ^ (op == FUNCTION_SUB);
       automatic logic product_zero = x.zero || y.zero;
-      automatic logic product_infinite = x.number_class == NUMBER_INFINITE
-          || y.number_class == NUMBER_INFINITE;
+      automatic logic [3:0] factor_classes = 4'b1 << x.number_class | 4'b1 << y.number_class;
+      automatic logic [3:0] classes = factor_classes | 4'b1 << z.number_class;
+      automatic logic product_infinite = factor_classes[NUMBER_INFINITE];
       automatic logic addend_infinite = z.number_class == NUMBER_INFINITE;
-      automatic logic [3:0] classes = 4'b1 << x.number_class | 4'b1 << y.number_class
-          | 4'b1 << z.number_class;
       automatic power_t product_exponent = x.exponent + y.exponent + power_t'(1);  // of its top bit
       automatic power_t distance;
       automatic add_setup_t setup;
 
       setup.control = '{
-              data_type: operation_q.destination,
-              rounding: operation_q.rounding,
-              saturate: operation_q.saturate,
-              modular: op inside {FUNCTION_QUANT, FUNCTION_DEQUANT} || (to_integer && !from_float)
-          };
+          data_type: operation_q.destination,
+          rounding: operation_q.rounding,
+          saturate: operation_q.saturate,
+          modular: op inside {FUNCTION_QUANT, FUNCTION_DEQUANT} || (to_integer && !from_float)
+      };
       // TCVT to an integer truncates unless it is told otherwise.
       if (op == FUNCTION_CONVERT && to_integer && operation_q.rounding == ROUND_RNONE) begin
         setup.control.rounding = ROUND_RTZ;

@@ -13,8 +13,8 @@ package pto_element_pkg;
   typedef struct packed {
     vector_function_e vector_function;
     data_type_e       source;
-    data_type_e       destination;  // differs only in conversions and a widening floating SUB
-    rounding_e        rounding;     // ROUND_RNONE is the function's default
+    data_type_e       destination;      // differs only in conversions and a widening floating SUB
+    rounding_e        rounding;         // ROUND_RNONE is the function's default
     logic             saturate;
     comparison_e      comparison;
   } lane_operation_t;
@@ -23,8 +23,8 @@ package pto_element_pkg;
   typedef struct packed {
     number_class_e number_class;
     logic          zero;
-    logic          sign;      // clear for a NaN
-    power_t        exponent;  // of the leading one
+    logic          sign;          // clear for a NaN
+    power_t        exponent;      // of the leading one
   } unpacked_t;
 
   typedef struct packed {

@@ -51,9 +51,9 @@ module pto_element_round
     number_class_e  number_class;
     logic           sign;
     numeric_flags_t flags;
-    power_t         leading;  // the exponent of the leading one
-    logic [1:0]     taper;    // fraction bits that HiF8 does not keep
-    shift_t         shift;    // takes the last place to just above the guard bits
+    power_t         leading;       // the exponent of the leading one
+    logic [1:0]     taper;         // fraction bits that HiF8 does not keep
+    shift_t         shift;         // takes the last place to just above the guard bits
   } placed_t;
 
   // Normalise, and choose the last place.
@@ -136,15 +136,15 @@ module pto_element_round
           default:   up[i] = half[i] && (sticky[i] || odd[i]);
         endcase
       end
-      code   = code_t'(kept[GuardBits+:Bits]) + code_t'(up[1]);
+      code = code_t'(kept[GuardBits+:Bits]) + code_t'(up[1]);
       overflow = infinite || placed_q.leading > format.max_exponent;
 
       if (!format.is_float) begin : to_integer
-        automatic logic is_signed = !format.is_unsigned;
+        automatic logic  is_signed = !format.is_unsigned;
         automatic bits_t least = is_signed ? sign_bit : '0;
         automatic bits_t most = all_ones & ~least;
         automatic bits_t limit = sign ? least : most;
-        automatic logic clamp = control.saturate || (control.modular && !finite);
+        automatic logic  clamp = control.saturate || (control.modular && !finite);
 
         overflow |= code > code_t'(limit);
         value = (sign ? -bits_t'(code) : bits_t'(code)) & all_ones;
@@ -184,8 +184,8 @@ module pto_element_round
       end else begin : to_float
         automatic logic tapered = format.coding == CODING_TAPERED;
         automatic logic tiny = tapered ? placed_q.leading < Hif8MinNormal : below;
-        automatic logic towards_zero = control.rounding inside {ROUND_RTZ, ROUND_RTO}
-            || control.rounding == (sign ? ROUND_RTP : ROUND_RTM);
+        automatic logic inwards = control.rounding == (sign ? ROUND_RTP : ROUND_RTM);
+        automatic logic towards_zero = control.rounding inside {ROUND_RTZ, ROUND_RTO} || inwards;
         automatic logic has_infinity = tapered || format.coding == CODING_IEEE;
         automatic bits_t least_normal = hidden, largest = sign_bit - 1'b1, nan = '0;
 
@@ -232,8 +232,8 @@ module pto_element_round
           value = control.saturate ? '0 : nan;
           sign  = 1'b0;
         end else if (overflow) begin
-          automatic logic clamp = control.saturate || nan == '0
-              || (finite && towards_zero && !control.modular);
+          automatic logic stays_finite = finite && towards_zero && !control.modular;
+          automatic logic clamp = control.saturate || nan == '0 || stays_finite;
           automatic logic exact = infinite && !clamp && (has_infinity || placed_q.flags[FLAG_DZ]);
           flags = exact ? '0 : Overflow | Inexact;
           value = largest + bits_t'(!clamp);

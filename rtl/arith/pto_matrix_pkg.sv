@@ -18,7 +18,7 @@ package pto_matrix_pkg;
   // the low bits of the significand.
   typedef struct packed {
     logic                       nan;
-    logic                       infinite;
+    logic infinite;
     logic                       sign;
     input_exponent_t            exponent;
     logic [SignificandBits-1:0] significand;
@@ -47,9 +47,9 @@ package pto_matrix_pkg;
     logic                 valid;
     data_type_e           data_type;
     logic                 scaled;
-    logic [SlotLog2-1:0]  nibble;   // where the element starts in its slot
-    logic                 quad;     // unpack four integers at once
-    logic [QuadTerms-1:0] present;  // those of them that lie below K; the others become zero
+    logic [SlotLog2-1:0]  nibble;     // where the element starts in its slot
+    logic                 quad;       // unpack four integers at once
+    logic [QuadTerms-1:0] present;    // those of them that lie below K; the others become zero
   } unpack_control_t;
 
   //////////////
@@ -82,7 +82,7 @@ package pto_matrix_pkg;
   function automatic round_target_t float_target(float_format_e format);
     float_format_info_t fp = float_format_info(format);
     logic tapered = fp.coding == CODING_TAPERED;
-    return '{
+    round_target_t target = '{
         is_float: 1'b1,
         fraction_bits: 5'(fp.fraction_bits),
         min_exponent: exponent_t'(1) - fp.bias,
@@ -97,6 +97,7 @@ package pto_matrix_pkg;
         infinity: element_t'(fp.infinity),
         nan: element_t'(fp.nan)
     };
+    return target;
   endfunction
 
   function automatic round_target_t integer_target(int unsigned bits, logic is_signed);
@@ -127,7 +128,7 @@ package pto_matrix_pkg;
   typedef round_target_t [2**$bits(round_target_e)-1:0] round_targets_t;
 
   function automatic round_targets_t all_round_targets();
-    round_targets_t targets = {2 ** $bits(round_target_e){float_target(FORMAT_FP32)}};
+    round_targets_t targets = {2 ** $bits(round_target_e) {float_target(FORMAT_FP32)}};
     targets[TARGET_FP16] = float_target(FORMAT_FP16);
     targets[TARGET_BF16] = float_target(FORMAT_BF16);
     targets[TARGET_E4M3] = float_target(FORMAT_E4M3);

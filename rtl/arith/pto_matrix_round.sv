@@ -18,11 +18,11 @@ module pto_matrix_round
     input logic                   clk_i,
     input logic [RoundStages-1:0] step_i,
 
-    input conversion_t                     conversion_i,
-    input number_class_e                   class_i,
-    input logic                            sign_i,
-    input logic        [MagnitudeBits-1:0] magnitude_i,
-    input exponent_t                       exponent_i,
+    input conversion_t                       conversion_i,
+    input number_class_e                     class_i,
+    input logic                              sign_i,
+    input logic          [MagnitudeBits-1:0] magnitude_i,
+    input exponent_t                         exponent_i,
 
     output rounded_t rounded_o
 );

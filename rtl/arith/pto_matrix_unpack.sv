@@ -37,7 +37,7 @@ module pto_matrix_unpack
 
     if (decoded_valid_q) begin : normalise
       automatic multiplicand_t result = decoded_q;
-      automatic significand_t significand = decoded_q.number.significand;
+      automatic significand_t  significand = decoded_q.number.significand;
       automatic shift_t shift = '0, skip;
 
       if (float_q && !significand[Fp32FractionBits]) begin
@@ -56,6 +56,7 @@ module pto_matrix_unpack
       automatic scale_t scale = element_i.scale;
       automatic logic is_float = 1'b1, is_signed = 1'b0;
       automatic logic [IntegerBits-1:0] value = '0;
+      automatic input_exponent_t scaling = '0, biased = '0;
       automatic multiplicand_t result;
 
       x = element_i.slot >> {control_i.nibble, 2'b00};
@@ -79,13 +80,13 @@ module pto_matrix_unpack
           nan = x[7:0] == 8'(Hif8.nan);
           if (x[6:3] != '0 && !special) fraction[Fp32FractionBits-1-:Hif8FractionBits] = top;
         end
-        TYPE_S16: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[15:0]))};
-        TYPE_S8: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[7:0]))};
+        TYPE_S16:  {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[15:0]))};
+        TYPE_S8:   {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[7:0]))};
         TYPE_S4X2: {is_float, is_signed, value} = {2'b01, IntegerBits'(signed'(x[3:0]))};
-        TYPE_U16: {is_float, value} = {1'b0, IntegerBits'(x[15:0])};
-        TYPE_U8: {is_float, value} = {1'b0, IntegerBits'(x[7:0])};
+        TYPE_U16:  {is_float, value} = {1'b0, IntegerBits'(x[15:0])};
+        TYPE_U8:   {is_float, value} = {1'b0, IntegerBits'(x[7:0])};
         TYPE_U4X2: {is_float, value} = {1'b0, IntegerBits'(x[3:0])};
-        default: ;
+        default:   ;
       endcase
 
       if (is_float) begin
@@ -105,15 +106,15 @@ module pto_matrix_unpack
             nan |= format.coding == CODING_ONE_NAN && magnitude == ones;
           end
         end
+        if (control_i.scaled) scaling = input_exponent_t'(scale) - ScaleBias;
+        biased = input_exponent_t'({exponent | 8'(exponent == '0)});
         result.number = '{
-                nan: nan | (special & (fraction != '0)) | (control_i.scaled & (&scale)),
-                infinite: special,
-                sign: sign,
-                exponent: input_exponent_t'({exponent | 8'(exponent == '0)})
-                    - input_exponent_t'(bias)
-                    + (control_i.scaled ? input_exponent_t'(scale) - ScaleBias : '0),
-                significand: {exponent != '0, fraction}
-            };
+            nan: nan | (special & (fraction != '0)) | (control_i.scaled & (&scale)),
+            infinite : special,
+            sign: sign,
+            exponent: biased - input_exponent_t'(bias) + scaling,
+            significand: {exponent != '0, fraction}
+        };
       end else if (ByteTerms == QuadTerms && control_i.quad) begin
         for (int i = 0; i < QuadTerms; i++) begin
           if (!control_i.present[i]) result.quad[i] = '0;

@@ -100,9 +100,9 @@ module pto_axi_write
       .out_o      (beat)
   );
 
-  assign axi_w_last_o = beat.last;
+  assign axi_w_last_o   = beat.last;
   assign axi_w_strobe_o = beat.strobe;
-  assign axi_w_data_o = beat.data;
+  assign axi_w_data_o   = beat.data;
 
   for (genvar writer = 0; writer < BusWriters; writer++) begin : gen_writers
     write_response_t response_q;
@@ -113,7 +113,7 @@ module pto_axi_write
     end
 
     assign w_valid[writer] = enable_i && req_i[writer].w_valid;
-    assign rsp_o[writer] = '{w_ready: has_room && 32'(winner) == writer, b: response_q};
+    assign rsp_o[writer]   = '{w_ready: has_room && 32'(winner) == writer, b: response_q};
   end
 
 `ifndef SYNTHESIS

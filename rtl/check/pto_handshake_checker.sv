@@ -7,7 +7,7 @@ module pto_handshake_checker #(
     parameter type payload_t = logic,
     // If clear, compare the payload only at the handshake, with its first value. That is cheaper
     // for wide payloads that stall most of the time.
-    parameter bit EachCycle = 1
+    parameter bit  EachCycle = 1
 ) (
     input logic clk_i,
     input logic rst_ni,

@@ -12,7 +12,7 @@ module pto_scoreboard_checker
     input logic                      issue_i,
     input tag_t                      tag_i,
     input bundle_t                   bundle_i,
-    input logic        [Engines-1:0] started_i,  // the engine takes its next command
+    input logic        [Engines-1:0] started_i,              // the engine takes its next command
     input completion_t               completion_i[Engines],
     input logic                      retire_i
 );

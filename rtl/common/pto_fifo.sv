@@ -53,7 +53,7 @@ module pto_fifo #(
 
 `ifndef SYNTHESIS
   // A producer must hold valid while the FIFO is full. It may be an arbiter that changes its
-  // payload meanwhile, so payloads are checked at their source. tb/verify/formal proves the output side.
+  // payload meanwhile, so payloads are checked at their source. The output side is proved formally.
   pto_handshake_checker #(
       .EachCycle(0)
   ) u_in_checker (

@@ -11,7 +11,8 @@ package pto_pkg;
   localparam bit HasVector = VectorLanes != 0;
   localparam bit Cooperates = NumPe > 1;
 
-  typedef logic [63:0] word_t;
+  localparam int unsigned WordBits = 64, WordBytes = WordBits / 8;
+  typedef logic [WordBits-1:0] word_t;
   typedef logic [4:0] gpr_t;
   typedef logic [(Cooperates ? $clog2(NumPe) : 1)-1:0] pe_id_t;
   typedef logic [3:0] pe_mask_t;
@@ -30,6 +31,7 @@ package pto_pkg;
   localparam int unsigned AddrBits = 32;
   typedef logic [AddrBits-1:0] addr_t;
 
+  localparam int unsigned BusLog2 = $clog2(BusBytes);
   typedef logic [8*BusBytes-1:0] bus_data_t;
   typedef logic [BusBytes-1:0] bus_strobe_t;
 
@@ -117,6 +119,7 @@ package pto_pkg;
   localparam int unsigned MaxSharedBindings = 4;
 
   typedef logic [15:0] dim_t;  // the value of an LB register
+  localparam int unsigned MaxRows = 32;  // of a CUBE_M32 tile, and so of a matrix product
   typedef logic [2:0] tile_size_t;  // TSize: 1 to 7 for 128 B to 8 KiB
 
   // The rows or columns of a tile that exists: at most every nibble of the largest one.
@@ -306,7 +309,7 @@ package pto_pkg;
     tile_addr_t destination;
     tile_size_t size;
     quarters_t  quarters;
-    logic       exchange;  // a GMOV among several PEs, which writes what `peer` reads
+    logic       exchange;     // a GMOV among several PEs, which writes what `peer` reads
     pe_id_t     peer;
   } move_t;
 
@@ -321,22 +324,22 @@ package pto_pkg;
 
   // The post-processing of a matmul. All tiles here but D are row-major.
   typedef struct packed {
-    fpatr_t     fpatr;
-    rounding_e  rounding;        // as B.DATR has it
-    logic       saturate;
-    data_type_e sum_type;        // FP32, S32 or U32
-    tile_ref_t  d;
-    logic       has_bias;
-    tile_addr_t bias;            // 1 x N of sum_type
-    word_t      quant_word;      // zero without a B.IOR
-    tile_addr_t quant;           // 1 x N of U64
+    fpatr_t      fpatr;
+    rounding_e   rounding;               // as B.DATR has it
+    logic        saturate;
+    data_type_e  sum_type;               // FP32, S32 or U32
+    tile_ref_t   d;
+    logic        has_bias;
+    tile_addr_t  bias;                   // 1 x N of sum_type
+    word_t       quant_word;             // zero without a B.IOR
+    tile_addr_t  quant;                  // 1 x N of U64
     logic [18:0] slope_word;
-    tile_addr_t slope;           // 1 x N of U64
-    tile_addr_t row_max_in;      // M x 1 of sum_type
-    logic [3:0] row_max_in_pitch_log2;
-    tile_addr_t row_max;         // M x 1 of sum_type, with one physical column
-    tile_addr_t group_max;       // M x groups of sum_type
-    logic [3:0] groups_log2;
+    tile_addr_t  slope;                  // 1 x N of U64
+    tile_addr_t  row_max_in;             // M x 1 of sum_type
+    logic [3:0]  row_max_in_pitch_log2;
+    tile_addr_t  row_max;                // M x 1 of sum_type, with one physical column
+    tile_addr_t  group_max;              // M x groups of sum_type
+    logic [3:0]  groups_log2;
   } post_t;
 
   // Unlike other sources, C may be the D of an earlier matmul that has not completed. The CUBE
@@ -349,7 +352,7 @@ package pto_pkg;
     factor_t    a;
     factor_t    b;
     logic       has_c;
-    tile_addr_t c;  // in D's layout, of sum_type
+    tile_addr_t c;      // in D's layout, of sum_type
     post_t      post;
   } matmul_t;
 
@@ -447,24 +450,24 @@ package pto_pkg;
   ////////////////////////
 
   typedef struct packed {
-    layout_e    layout;
+    layout_e layout;
     data_type_e data_type;
     tile_size_t size;
-    dim_t       rows;
-    dim_t       columns;
-    dim_t       pitch;  // physical columns; zero for a CUBE tile whose CELLs do not fill its size
+    dim_t rows;
+    dim_t columns;
+    dim_t pitch;  // physical columns; zero for a CUBE tile whose CELLs do not fill its size
   } shape_t;
 
   typedef struct packed {
     logic       shared;
-    logic [7:0] id;  // the Shared id, or the selector
+    logic [7:0] id;      // the Shared id, or the selector
   } tile_name_t;
 
   // A fault report. Besides the rule and the PC, only the fields that the rule's message names are
   // valid.
   typedef struct packed {
     rule_e      rule;
-    tile_op_e   op;  // of the bundle, when its commit is what faulted
+    tile_op_e   op;       // of the bundle, when its commit is what faulted
     operand_e   operand;
     tile_name_t name;
     shape_t     found;

@@ -36,7 +36,7 @@ module pto_control
   logic [1:0][RegisterBits-1:0] entry_q, stack_q;
   addr_t memory_last_q, stack_stride_q;
   pe_id_t shown_q;
-  logic released_q;
+  logic   released_q;
   logic accepted, sets_bit, starts, halts;
 
   function automatic register_data_t updated(register_data_t old);

@@ -22,7 +22,7 @@ module pto_cycle_account
   localparam macs_t WholeCycle = macs_t'(MaxLaneTerms * Lanes);
 
   macs_t worked, padded_q;
-  logic  fills_cycle;
+  logic fills_cycle;
 
   assign worked = cube_i.narrow ? macs_i : macs_i * macs_t'(MaxLaneTerms);
   assign fills_cycle = padded_q >= worked;

@@ -129,7 +129,7 @@ module pto_core
   rendezvous_req_t rendezvous_req[NumPe];
   rendezvous_rsp_t rendezvous_rsp;
   pe_set_t lock_req, lock_grant;
-  progress_t progress[NumPe];
+  progress_t  progress [NumPe];
   exchanges_t exchange;
 
   for (genvar pe = 0; pe < NumPe; pe++) begin : gen_pe

@@ -64,7 +64,7 @@ module pto_pe
     output issue_trace_t                    issue_trace_o,
     output logic          [    Engines-1:0] blocked_o,
     output logic          [    Engines-1:0] started_o,
-    output completion_t                     completion_o  [    Engines],
+    output completion_t                     completion_o  [Engines],
     output logic          [TileWriters-1:0] tile_written_o,
     output tile_writes_t                    tile_write_o
 );
@@ -240,7 +240,7 @@ module pto_pe
   );
 
   numeric_flags_t cube_flags;
-  cube_status_t cube_status;
+  cube_status_t   cube_status;
 
   pto_cube u_cube (
       .clk_i,

@@ -84,7 +84,7 @@ module pto_cube
   pto_cube_sequencer #(
       .Commands(Commands)
   ) u_sequencer (
-      .clk_i(clk),
+      .clk_i          (clk),
       .rst_ni,
       .command_valid_i(command_valid_i && job_room),
       .command_ready_o(sequencer_ready),
@@ -103,7 +103,7 @@ module pto_cube
       .item_t(post_job_t),
       .Depth (Commands)
   ) u_jobs (
-      .clk_i(clk),
+      .clk_i      (clk),
       .rst_ni,
       .in_valid_i (command_valid_i && sequencer_ready),
       .in_ready_o (job_room),
@@ -117,7 +117,7 @@ module pto_cube
       .item_t(pass_t),
       .Depth (4)
   ) u_passes (
-      .clk_i(clk),
+      .clk_i      (clk),
       .rst_ni,
       .in_valid_i (next_taken),
       .in_ready_o (pass_room),
@@ -130,7 +130,7 @@ module pto_cube
   pto_pipe_stream #(
       .item_t(pass_t)
   ) u_pass_reg (
-      .clk_i(clk),
+      .clk_i      (clk),
       .rst_ni,
       .in_valid_i (queued_valid),
       .in_ready_o (queued_ready),
@@ -144,7 +144,7 @@ module pto_cube
       .item_t(preload_t),
       .Depth (FetchesQueued)
   ) u_preloads (
-      .clk_i(clk),
+      .clk_i      (clk),
       .rst_ni,
       .in_valid_i (next_taken && next_pass.start == START_C),
       .in_ready_o (preload_room),
@@ -261,7 +261,7 @@ module pto_cube
   sums_t sums;
 
   pto_cube_array u_array (
-      .clk_i(clk),
+      .clk_i    (clk),
       .c_fill_i (c_fill),
       .c_rows_i (c_rows),
       .addend_i (addend),
@@ -274,7 +274,7 @@ module pto_cube
   );
 
   pto_cube_drain u_drain (
-      .clk_i(clk),
+      .clk_i       (clk),
       .rst_ni,
       .room_o      (result_room),
       .claim_i     (result_claim),

@@ -22,8 +22,8 @@ module pto_cube_array
     input capture_t       capture_i,
 
     // Reads results: beat_o comes a cycle after beat_i.valid, and holds.
-    input  beat_select_t         beat_i,
-    output sum_t [PostLanes-1:0] beat_o
+    input  beat_select_t                 beat_i,
+    output sum_t         [PostLanes-1:0] beat_o
 );
 
   typedef sum_t [ArrayColumns-1:0][ArrayRows-1:0] plane_t;  // one phase of all lanes
@@ -63,8 +63,8 @@ module pto_cube_array
   always_ff @(posedge clk_i) begin
     if (beat_i.valid) begin
       automatic row_t row = beat_i.row | (beat_i.lane_slot.lower_half ? row_t'(FoldRows) : '0);
-      automatic sum_t [ArrayRows/PostLanes-1:0][PostLanes-1:0] column =
-          results_q[{beat_i.result, beat_i.lane_slot.phase}][beat_i.lane_slot.column];
+      automatic sum_t [ArrayRows/PostLanes-1:0][PostLanes-1:0] column;
+      column = results_q[{beat_i.result, beat_i.lane_slot.phase}][beat_i.lane_slot.column];
       beat_o <= column[32'(row)%ArrayRows/PostLanes];
     end
 

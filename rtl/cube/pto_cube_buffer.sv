@@ -38,13 +38,13 @@ module pto_cube_buffer
 
   logic arriving_q, arrived, push_q, halved_q, upper_q, ends_chunk;
   read_tag_t tag_q, tag;
-  scatter_t scatter_q;
+  scatter_t   scatter_q;
   port_data_t rotated_q;
   pointer_t claimed_q, tail_q, head_q, level, groups;
   chunk_term_t in_chunk, term;
   chunk_offset_t offset;
-  line_access_t access;
-  scaled_slot_t elements[Edge];
+  line_access_t  access;
+  scaled_slot_t  elements[Edge];
 
   assign groups = Groups == 1 ? 1 : pointer_t'({(lines_i - 1'b1) / lines_t'(Edge)}) + 1'b1;
   assign room_o = claimed_q - head_q != pointer_t'(Entries);

@@ -15,8 +15,8 @@ module pto_cube_drain
     input  capture_t capture_i,
 
     // The array's read port: beat_i comes a cycle after select_o.valid, and holds.
-    output beat_select_t         select_o,
-    input  sum_t [PostLanes-1:0] beat_i,
+    output beat_select_t                 select_o,
+    input  sum_t         [PostLanes-1:0] beat_i,
 
     output logic  sums_valid_o,
     input  logic  sums_ready_i,

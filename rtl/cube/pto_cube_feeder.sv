@@ -27,7 +27,7 @@ module pto_cube_feeder
     input  lines_t          lines_i,
     output logic            operands_ready_o,
     input  operand_select_t select_i,
-    output multiplicand_t   multiplicands_o[Edge]
+    output multiplicand_t   multiplicands_o [Edge]
 );
 
   logic fetch_valid, fetch_ready, room, claim;

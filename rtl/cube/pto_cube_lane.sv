@@ -42,7 +42,7 @@ module pto_cube_lane
   typedef struct packed {
     logic                   is_integer;
     logic                   nan;
-    logic                   infinite;
+    logic infinite;
     logic                   sign;
     wide_exponent_t         exponent;     // biased, of the significand's top bit
     logic [ProductBits-1:0] significand;
@@ -96,12 +96,12 @@ module pto_cube_lane
       smaller = product_leads ? addend_window : product_window;
 
       side = '{
-              bypass: 1'b0,
-              value: Fp32Infinity,
-              subtract: addend.sign ^ product_q.sign,
-              sign: product_leads ? product_q.sign : addend.sign,
-              exponent: biased_t'(product_leads ? product_q.exponent : addend_exponent)
-          };
+          bypass: 1'b0,
+          value: Fp32Infinity,
+          subtract: addend.sign ^ product_q.sign,
+          sign: product_leads ? product_q.sign : addend.sign,
+          exponent: biased_t'(product_leads ? product_q.exponent : addend_exponent)
+      };
       if (product_q.is_integer) begin
         side.bypass = 1'b1;
         side.value = addend + (ElementBits'(product_q.significand) ^ {ElementBits{product_q.sign}})
@@ -111,8 +111,7 @@ module pto_cube_lane
         addend_nan = addend.exponent == '1 && addend.fraction != '0;
         side.bypass = 1'b1;
         side.value.sign = addend_infinite ? addend.sign : product_q.sign;
-        if (product_q.nan || addend_nan
-            || (product_q.infinite && addend_infinite && side.subtract))
+        if (product_q.nan || addend_nan || (product_q.infinite && addend_infinite && side.subtract))
           side.value = Fp32Nan;
       end
       if (Deep) begin
@@ -193,20 +192,21 @@ module pto_cube_lane
     automatic logic nonzero = a.significand[Fp32FractionBits] & b.significand[Fp32FractionBits];
     automatic logic infinite = a.infinite | b.infinite;
     automatic logic signed [2*QuadBits+1:0] quad = '0;
+    automatic wide_exponent_t exponent = '0;
 
     if (control_i.multiply) begin
       if (ByteTerms == QuadTerms && control_i.arithmetic == ARITHMETIC_QUAD) begin
         for (int i = 0; i < QuadTerms; i++) quad += signed'(a_i.quad[i]) * signed'(b_i.quad[i]);
         product_q <= '{is_integer: 1'b1, significand: ProductBits'(quad), default: '0};
       end else begin
+        exponent = wide_exponent_t'(a.exponent) + wide_exponent_t'(b.exponent);
         // A zero gets an exponent below every addend's, so that it is never the larger.
         product_q <= '{
             is_integer: control_i.arithmetic != ARITHMETIC_FLOAT,
             nan: a.nan | b.nan | (infinite & !nonzero),
-            infinite: infinite,
+            infinite : infinite,
             sign: a.sign ^ b.sign,
-            exponent: nonzero ? wide_exponent_t'(a.exponent) + wide_exponent_t'(b.exponent)
-                + wide_exponent_t'(Fp32Bias + 1) : '0,
+            exponent: nonzero ? exponent + wide_exponent_t'(Fp32Bias + 1) : '0,
             significand: ProductBits'(a.significand) * ProductBits'(b.significand)
         };
       end

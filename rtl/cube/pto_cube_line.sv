@@ -13,8 +13,8 @@ module pto_cube_line
 
     input lines_t position_i,  // constant
 
-    input scatter_t              scatter_i,
-    input slot_t [WordSlots-1:0] word_i,
+    input scatter_t                 scatter_i,
+    input slot_t    [WordSlots-1:0] word_i,
 
     // element_o comes a cycle after a pick, and holds.
     input  line_access_t access_i,

@@ -22,7 +22,6 @@ package pto_cube_pkg;
   localparam int unsigned Folds = ArrayRows > FoldRows ? 2 : 1;
   localparam int unsigned PassColumns = ArrayColumns * LoopDepth;  // when not folded
   localparam int unsigned RunColumns = pto_post_pkg::RunColumns;
-  localparam int unsigned MaxRows = pto_post_pkg::MaxRows;
   localparam int unsigned MaxLines = Folds * PassColumns > MaxRows ? Folds * PassColumns : MaxRows;
 
   typedef logic [$clog2(MaxRows)-1:0] row_t;
@@ -47,11 +46,12 @@ package pto_cube_pkg;
 
   function automatic lane_slot_t lane_slot_of(lines_t column, logic folded);
     lines_t strip = column / lines_t'(ArrayColumns);
-    return '{
-            phase: phase_t'(strip >> folded),
-            lower_half: folded && strip[0],
-            column: $clog2(ArrayColumns)'(column)
-        };
+    lane_slot_t slot = '{
+        phase: phase_t'(strip >> folded),
+        lower_half: folded && strip[0],
+        column: $clog2(ArrayColumns)'(column)
+    };
+    return slot;
   endfunction
 
   /////////////
@@ -125,15 +125,15 @@ package pto_cube_pkg;
 
   // Where the word that a read returns belongs in the buffer.
   typedef struct packed {
-    logic                is_scale;
-    logic                closes;    // the last read of its buffer entry
+    logic is_scale;
+    logic closes;  // the last read of its buffer entry
     logic [WordLog2-1:0] rotation;  // brings each line's piece to the line's own place in the word
-    logic                paired;
-    log2_t               pitch_log2;
-    log2_t               piece_log2;
-    log2_t               lines_log2;
-    lines_t              position;  // of the first line, along the array's edge
-    chunk_offset_t       offset;
+    logic paired;
+    log2_t pitch_log2;
+    log2_t piece_log2;
+    log2_t lines_log2;
+    lines_t position;  // of the first line, along the array's edge
+    chunk_offset_t offset;
   } read_tag_t;
 
   // A read_tag_t decoded for the lines, with masks for the slots of a chunk and the bits of a slot.
@@ -164,7 +164,7 @@ package pto_cube_pkg;
     data_type_e    data_type;
     nibbles_log2_t width;
     logic          scaled;
-    logic          swizzled;  // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
+    logic          swizzled;   // a CUBE_M16 CELL of nibbles swaps bits 2 and 3 of the K index
   } operand_format_t;
 
   // What a phase reads from a buffer. When halved, both halves of the edge get the same lines.
@@ -175,7 +175,7 @@ package pto_cube_pkg;
     logic                 upper;
     chunk_term_t          term;
     logic                 quad;
-    logic [QuadTerms-1:0] present;  // the terms of a quad that lie below K
+    logic [QuadTerms-1:0] present;    // the terms of a quad that lie below K
     logic                 ends_step;
     logic                 ends_pass;
     operand_format_t      format;
@@ -209,7 +209,7 @@ package pto_cube_pkg;
     operand_format_t a;
     operand_format_t b;
     start_e          start;
-    logic            last;  // of the command
+    logic            last;        // of the command
   } pass_t;
 
   // The block of C that a pass starts from.
@@ -258,7 +258,7 @@ package pto_cube_pkg;
     logic         valid;
     result_bank_t result;
     lane_slot_t   lane_slot;
-    row_t         row;  // within the block
+    row_t         row;        // within the block
   } beat_select_t;
 
 endpackage

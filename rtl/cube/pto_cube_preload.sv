@@ -86,8 +86,8 @@ module pto_cube_preload
 
       for (int slab = 0; slab < Slabs; slab++) begin
         automatic int unsigned lane_row = slab * SlabRows;
-        automatic int unsigned row = (32'(word.block_row) & ~(ArrayRows - 1))
-            | (word.folded ? lane_row % FoldRows : lane_row);
+        automatic int unsigned first_row = 32'(word.block_row) & ~(ArrayRows - 1);
+        automatic int unsigned row = first_row | (word.folded ? lane_row % FoldRows : lane_row);
         automatic slab_t alone = data[row%WordSlots+:SlabRows];
         automatic sum_t [SlabRows-1:0][1:0] paired = data[2*row%WordSlots+:2*SlabRows];
 

@@ -33,10 +33,10 @@ module pto_cube_sequencer
 
   // `across`: a row-major tile has a row for each K index.
   function automatic tile_view_t view_of(tile_addr_t base, layout_e layout, nibbles_log2_t width,
-                                    log2_t columns_log2, logic across, logic is_scale);
+                                         log2_t columns_log2, logic across, logic is_scale);
     log2_t pitch_log2 = columns_log2 + log2_t'(width);
     log2_t chunk_log2 = width == '0 ? log2_t'(MxBlockLog2) : log2_t'(ChunkLog2);
-    log2_t piece_log2;
+    log2_t piece_log2, lines_log2;
     logic paired = 1'b0;
     logic strided = 1'b0;  // the next line's piece does not follow this one's
     unique case (layout)
@@ -50,19 +50,16 @@ module pto_cube_sequencer
         piece_log2 = across ? log2_t'(width) + log2_t'(paired) : strided ? chunk_log2 : pitch_log2;
       end
     endcase
-    return '{base, layout, across, paired, width, pitch_log2, piece_log2,
-             strided ? '0 : log2_t'(WordLog2) - piece_log2};
+    lines_log2 = strided ? '0 : log2_t'(WordLog2) - piece_log2;
+    return '{base, layout, across, paired, width, pitch_log2, piece_log2, lines_log2};
   endfunction
 
   function automatic operand_format_t format_of(factor_t factor);
-    data_type_info_t info = data_type_info(factor.tile.data_type);
+    data_type_e data_type = factor.tile.data_type;
+    data_type_info_t info = data_type_info(data_type);
     nibbles_log2_t width = nibbles_log2_t'(info.bits_log2 - 3'd2);
-    return '{
-            data_type: factor.tile.data_type,
-            width: width,
-            scaled: factor.scaled,
-            swizzled: factor.tile.layout == LAYOUT_CUBE_M16 && width == '0
-        };
+    logic swizzled = factor.tile.layout == LAYOUT_CUBE_M16 && width == '0;
+    return '{data_type: data_type, width: width, scaled: factor.scaled, swizzled: swizzled};
   endfunction
 
   // What later commands need to know of one in flight.

@@ -96,17 +96,17 @@ module pto_cube_stepper
   // takes its halves in turn.
   always_comb begin
     a_select_o = '{
-            read: begins,
-            group: '0,
-            halved: pass_i.block.folded,
-            upper: 1'b0,
-            term: chunk_term_t'(term_q),
-            quad: quad,
-            present: present,
-            ends_step: ends_step,
-            ends_pass: last,
-            format: pass_i.a
-        };
+        read: begins,
+        group: '0,
+        halved: pass_i.block.folded,
+        upper: 1'b0,
+        term: chunk_term_t'(term_q),
+        quad: quad,
+        present: present,
+        ends_step: ends_step,
+        ends_pass: last,
+        format: pass_i.a
+    };
     b_select_o = a_select_o;
     b_select_o.read = issue;
     b_select_o.halved = Folds > 1 && !pass_i.block.folded;
@@ -121,18 +121,21 @@ module pto_cube_stepper
     for (int stage = 0; stage < LoopDepth - 1; stage++) flush |= loop_q[stage].valid;
   end
 
+  token_t multiplying, adding;
+
+  assign multiplying = tokens_q[MultiplyStage];
+  assign adding = tokens_q[AddStage];
   assign control_o = '{
-          multiply: tokens_q[MultiplyStage].valid,
-          arithmetic: tokens_q[MultiplyStage].arithmetic,
-          add: tokens_q[AddStage].valid || flush,
-          start: tokens_q[AddStage].first
+          multiply: multiplying.valid,
+          arithmetic: multiplying.arithmetic,
+          add: adding.valid || flush,
+          start: adding.first
       };
   assign addend_o = '{
-          valid: tokens_q[MultiplyStage].first,
-          start: tokens_q[MultiplyStage].start,
-          result: tokens_q[MultiplyStage].result
-              - result_bank_t'(tokens_q[MultiplyStage].start == START_ONE_BACK),
-          phase: tokens_q[MultiplyStage].phase
+          valid: multiplying.first,
+          start: multiplying.start,
+          result: multiplying.result - result_bank_t'(multiplying.start == START_ONE_BACK),
+          phase: multiplying.phase
       };
   assign captured = capture_o.valid && capture_o.phase == '1;
 
@@ -141,12 +144,8 @@ module pto_cube_stepper
       {term_q, later_q, phase_q, result_q, uncaptured_q, follows_q} <= '0;
       {tokens_q, loop_q, capture_o, macs_o, stepped_o, narrow_o, backed_up_o} <= '0;
     end else begin
-      automatic token_t token = '0;
-      automatic capture_t final_sums = '{
-          valid: tokens_q[AddStage].last,
-          result: tokens_q[AddStage].result,
-          phase: tokens_q[AddStage].phase
-      };
+      automatic token_t   token = '0;
+      automatic capture_t final_sums = '{adding.last, adding.result, adding.phase};
 
       stepped_o <= issue;
       narrow_o <= quad;
@@ -156,17 +155,17 @@ module pto_cube_stepper
         automatic lines_t width = lines_t'(ArrayColumns) << pass_i.block.folded;
         automatic lines_t done = lines_t'(phase_q) * lines_t'(ArrayColumns) << pass_i.block.folded;
         automatic lines_t left = pass_i.block.columns > done ? pass_i.block.columns - done : '0;
-        macs_o <= macs_t'(pass_i.block.rows) * macs_t'({left < width ? left : width})
-            * macs_t'($countones(present));
+        automatic macs_t  columns = macs_t'({left < width ? left : width});
+        macs_o <= macs_t'(pass_i.block.rows) * columns * macs_t'($countones(present));
         token = '{
-                valid: 1'b1,
-                first: first && !chained,
-                last: last,
-                phase: phase_q,
-                arithmetic: pass_i.arithmetic,
-                start: pass_i.start,
-                result: result_q
-            };
+            valid: 1'b1,
+            first: first && !chained,
+            last: last,
+            phase: phase_q,
+            arithmetic: pass_i.arithmetic,
+            start: pass_i.start,
+            result: result_q
+        };
         phase_q <= phase_q + 1'b1;
       end
       if (ends_step) begin

@@ -102,16 +102,18 @@ module pto_cube_walker
   assign fetch_ready_o = claim_o && last_group && ends_k;
 
   function automatic request_t next_request();
-    return '{
+    nibble_index_t last_nibble = nibble_index_t'(last_term) << fetch_i.data.width;
+    request_t request = '{
         view: is_scale ? fetch_i.scale : fetch_i.data,
         line: nibble_index_t'(fetch_i.first_line) | nibble_index_t'(line_q),
         term: nibble_index_t'(is_scale ? term_q >> MxBlockLog2 : term_q),
-        n8_cells: cell_t'((nibble_index_t'(last_term) << fetch_i.data.width) >> N8PieceLog2) + 1'b1,
+        n8_cells: cell_t'(last_nibble >> N8PieceLog2) + 1'b1,
         is_scale: is_scale,
         closes: closes,
         position: line_q & lines_t'(Edge - 1),
         offset: is_scale ? '0 : chunk_offset_t'(term_q & in_chunk) << fetch_i.data.width
     };
+    return request;
   endfunction
 
   always_ff @(posedge clk_i) begin
@@ -119,8 +121,8 @@ module pto_cube_walker
     if (sends) begin
       automatic request_t request = CutPaths ? request_q : next_request();
       automatic tile_view_t view = request.view;
-      automatic nibble_index_t offset =
-          offset_of(view, request.line, request.term, request.n8_cells);
+      automatic nibble_index_t offset;
+      offset = offset_of(view, request.line, request.term, request.n8_cells);
       read_address_o <= view.base + tile_addr_t'(offset[$bits(offset)-1:1]);
       tag_o <= '{
           is_scale: request.is_scale,

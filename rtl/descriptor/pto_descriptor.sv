@@ -27,18 +27,18 @@ module pto_descriptor
     // Ordering of the scalar core's accesses against the transfers in flight
     input  hazard_req_t hazard_i,
     output hazard_rsp_t hazard_o,
-    output logic        drained_o,  // no bundle is in flight
+    output logic        drained_o, // no bundle is in flight
 
     // The engines, by engine_e
-    output logic        [Engines-1:0] command_valid_o,
-    input  logic        [Engines-1:0] command_ready_i,
-    output transfer_t                 load_o,
-    output transfer_t                 store_o,
-    output move_t                     move_o,
-    output matmul_t                   matmul_o,
-    output vector_t                   vector_o,
-    input  completion_t               completion_i   [Engines],
-    input  check_result_t                  check_result_i,
+    output logic          [Engines-1:0] command_valid_o,
+    input  logic          [Engines-1:0] command_ready_i,
+    output transfer_t                   load_o,
+    output transfer_t                   store_o,
+    output move_t                       move_o,
+    output matmul_t                     matmul_o,
+    output vector_t                     vector_o,
+    input  completion_t                 completion_i   [Engines],
+    input  check_result_t               check_result_i,
 
     // The other PEs
     output logic            lock_req_o,

@@ -68,10 +68,10 @@ package pto_descriptor_pkg;
 
   // A tile's entry in a rename table.
   typedef struct packed {
-    shape_t          shape;
-    tile_addr_t      base;
-    pe_mask_t        mask;   // Local: the PEs that hold it. Shared: the quarters that are written.
-    logic            whole;  // Local: every valid element is defined. Shared: it is published.
+    shape_t shape;
+    tile_addr_t base;
+    pe_mask_t mask;  // Local: the PEs that hold it. Shared: the quarters that are written.
+    logic whole;  // Local: every valid element is defined. Shared: it is published.
     predicate_log2_t predicate_log2;
   } record_t;
 
@@ -332,10 +332,9 @@ package pto_descriptor_pkg;
     localparam word_t ScaleField = word_t'({$bits(fp19_t) {1'b1}}) << ScaleLsb;
     localparam word_t ShiftField = word_t'(4'hf) << ShiftLsb;
     word_t offset_field = ~(~word_t'(0) << mode.offset_bits) << OffsetLsb;
+    fp19_t scale = word[ScaleLsb+:$bits(fp19_t)];
     if (mode.shift) return (word & ~ShiftField) == '0;
-    return (word & ~(ScaleField | offset_field)) == '0 && is_positive_normal(
-        word[ScaleLsb+:$bits(fp19_t)]
-    );
+    return (word & ~(ScaleField | offset_field)) == '0 && is_positive_normal(scale);
   endfunction
 
   function automatic logic slope_word_legal(word_t word);

@@ -10,9 +10,9 @@ module pto_fetch_cache
     input logic clk_i,
     input logic rst_ni,
 
-    input addr_t memory_last_i,
-    input logic  halt_i,
-    output logic idle_o,
+    input  addr_t memory_last_i,
+    input  logic  halt_i,
+    output logic  idle_o,
 
     // While wanted_i, a miss on address_i is filled. read_i needs hit_o; the chunk comes in the
     // next cycle, and is held until the next read.
@@ -42,7 +42,6 @@ module pto_fetch_cache
   // With 8 KiB of cache, this covers 256 cycles of latency at a 32-bit instruction a cycle.
   localparam int unsigned LinesAhead = Lines / 8;
   localparam int unsigned LineShift = $clog2(LineBytes);
-  localparam int unsigned BeatShift = $clog2(BusBytes);
   localparam int unsigned IndexBits = $clog2(Lines);
 
   typedef logic [IndexBits-1:0] index_t;
@@ -66,7 +65,7 @@ module pto_fetch_cache
   line_tag_t tags_q[Lines];
   logic [Lines-1:0] present_q, pending_q;
   line_addr_t line;
-  logic  line_present;
+  logic line_present;
 
   assign line = line_of(address_i);
   assign line_present = present_q[line.index] && tags_q[line.index] == line.tag;
@@ -78,14 +77,15 @@ module pto_fetch_cache
 
   // limit_q is the first line of the last store that flushed the cache. Prefetching stops there, so
   // data just after the code flushes the cache once, and not at every store.
-  line_addr_t next_q, limit_q, lowest_q, highest_q;
+  line_addr_t next_q, limit_q, lowest_q, highest_q, last_line, first_stored, last_stored;
   burst_t ar_q;
   logic restart, in_window, next_present, free, next_misses, next_hits, settled;
   logic request, queue_ready, advance, ar_valid_q;
 
+  assign last_line = line_of(memory_last_i);
   assign restart = wanted_i && !line_present && next_q != line;
   assign in_window = wanted_i && !restart && next_q - line < line_addr_t'(LinesAhead) &&
-                    next_q <= line_of(memory_last_i) && (next_q != limit_q || next_q == line);
+                    next_q <= last_line && (next_q != limit_q || next_q == line);
   assign next_present = present_q[next_q.index] && tags_q[next_q.index] == next_q.tag;
   assign free = !pending_q[next_q.index] && !blocked_i;
 
@@ -104,8 +104,9 @@ module pto_fetch_cache
                    (!ar_valid_q || (read_rsp_i.ar_ready && !CutPaths));
   assign advance = request || (next_hits && settled);
   assign span_o = '{first: {next_q, LineShift'(0)}, last: {next_q, {LineShift{1'b1}}}};
-  assign flushed_o = stored_i && line_of(stored_span_i.first) <= highest_q &&
-                     line_of(stored_span_i.last) >= lowest_q;
+  assign first_stored = line_of(stored_span_i.first);
+  assign last_stored = line_of(stored_span_i.last);
+  assign flushed_o = stored_i && first_stored <= highest_q && last_stored >= lowest_q;
 
   always_ff @(posedge clk_i) begin
     if (request) begin
@@ -123,7 +124,7 @@ module pto_fetch_cache
       ar_valid_q <= request || (ar_valid_q && !read_rsp_i.ar_ready);
       if (restart) next_q <= line;
       else if (advance) next_q <= next_q + 1'b1;
-      if (flushed_o) limit_q <= line_of(stored_span_i.first);
+      if (flushed_o) limit_q <= first_stored;
     end
   end
 
@@ -143,8 +144,8 @@ module pto_fetch_cache
   // Fill //
   //////////
 
-  index_t filling;
-  ram_row_t   beat_q;
+  index_t   filling;
+  ram_row_t beat_q;
   logic outstanding, filled;
 
   assign read_req_o = '{ar_valid: ar_valid_q, r_ready: 1'b1, ar: ar_q};
@@ -178,7 +179,7 @@ module pto_fetch_cache
 
   // A beat's error is kept with its data, and counts only if an instruction in it is executed.
   logic [$bits(bus_data_t):0] row;
-  logic [BeatShift-1:0] chunk_offset_q;
+  logic [BusLog2-1:0] chunk_offset_q;
 
   pto_ram #(
       .Width($bits(row)),
@@ -186,7 +187,7 @@ module pto_fetch_cache
   ) u_rows (
       .clk_i,
       .read_i,
-      .read_index_i  (ram_row_t'(address_i >> BeatShift)),
+      .read_index_i  (ram_row_t'(address_i >> BusLog2)),
       .read_data_o   (row),
       .write_i       (read_rsp_i.r_valid),
       .write_index_i (ram_row_t'(filling * LineBeats) | beat_q),
@@ -195,7 +196,7 @@ module pto_fetch_cache
   );
 
   always_ff @(posedge clk_i) begin
-    if (read_i) chunk_offset_q <= BeatShift'(address_i);
+    if (read_i) chunk_offset_q <= BusLog2'(address_i);
   end
 
   assign chunk_o = row[{1'b0, chunk_offset_q, 3'b0}+:$bits(word_t)];

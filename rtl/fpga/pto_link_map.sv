@@ -38,7 +38,7 @@ module pto_link_map
 );
 
   localparam int unsigned OffsetBits = $clog2(LinkWordBytes);
-  localparam int unsigned SystemWords = 4;
+  localparam int unsigned SystemWords = 4, SystemBits = $clog2(SystemWords);
   localparam link_word_t [SystemWords-1:0] System = {
     link_word_t'(0), link_word_t'(ClockHz), link_word_t'(MemoryBytes), LinkVersion
   };
@@ -54,7 +54,7 @@ module pto_link_map
   always_comb begin
     in_memory = lies_in('0, $clog2(MemoryBytes));
     in_registers = lies_in(RegistersBase, $bits(register_addr_t));
-    in_system = lies_in(SystemBase, $clog2(SystemWords) + OffsetBits) && !access_i.write;
+    in_system = lies_in(SystemBase, SystemBits + OffsetBits) && !access_i.write;
   end
 
   assign memory_valid_o = valid_i && in_memory;
@@ -63,8 +63,7 @@ module pto_link_map
     if (valid_i) local_failed_q <= in_memory ? memory_busy_i : !in_system;
     if (local_q) begin
       failed_o <= local_failed_q;
-      data_o <= in_memory ? memory_data_i :
-          System[access_i.address[OffsetBits+:$clog2(SystemWords)]];
+      data_o   <= in_memory ? memory_data_i : System[access_i.address[OffsetBits+:SystemBits]];
     end else if (r_valid_i || b_valid_i) begin
       failed_o <= axi_failed(r_valid_i ? r_response_i : b_response_i);
       data_o   <= r_data_i;

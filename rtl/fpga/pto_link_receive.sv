@@ -25,10 +25,10 @@ module pto_link_receive
   logic flag, escape, data;
   octet_t octet;
 
-  assign flag = valid_i && octet_i == FrameFlag;
+  assign flag   = valid_i && octet_i == FrameFlag;
   assign escape = valid_i && octet_i == FrameEscape && !escaped_q;
-  assign data = valid_i && !flag && !escape;
-  assign octet = escaped_q ? octet_i ^ EscapeMask : octet_i;
+  assign data   = valid_i && !flag && !escape;
+  assign octet  = escaped_q ? octet_i ^ EscapeMask : octet_i;
 
   always_ff @(posedge clk_i) begin
     if (data) word_o <= {octet, word_o[$bits(link_word_t)-1:$bits(octet_t)]};

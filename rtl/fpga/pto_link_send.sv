@@ -55,10 +55,10 @@ module pto_link_send
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      state_q <= SEND_OPENING;
-      index_q <= '0;
+      state_q   <= SEND_OPENING;
+      index_q   <= '0;
       escaped_q <= 1'b0;
-      valid_o <= 1'b0;
+      valid_o   <= 1'b0;
     end else begin
       valid_o <= valid_o ? !ready_i : sends;
       if (sends) escaped_q <= escapes;
@@ -73,8 +73,9 @@ module pto_link_send
   end
 
 `ifndef SYNTHESIS
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   word_valid_i && !word_ready_o |=> word_valid_i && $stable(word_i));
+  logic held;
+  assign held = word_valid_i && !word_ready_o;
+  assert property (@(posedge clk_i) disable iff (!rst_ni) held |=> word_valid_i && $stable(word_i));
 
   pto_handshake_checker #(
       .payload_t(octet_t)

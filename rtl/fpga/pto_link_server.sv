@@ -209,8 +209,7 @@ module pto_link_server
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) access_valid_o |-> opened_o && served_q);
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   access_done_i |-> state_q == SERVER_WAIT);
+  assert property (@(posedge clk_i) disable iff (!rst_ni) access_done_i |-> state_q == SERVER_WAIT);
 `endif
 
 endmodule

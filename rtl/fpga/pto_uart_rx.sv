@@ -23,7 +23,7 @@ module pto_uart_rx
   logic samples, stops;
 
   assign samples = receiving_q && timer_q == '0;
-  assign stops = position_q == position_t'(StopBit);
+  assign stops   = position_q == position_t'(StopBit);
 
   always_ff @(posedge clk_i) begin
     if (!receiving_q) begin

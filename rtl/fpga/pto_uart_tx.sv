@@ -22,7 +22,7 @@ module pto_uart_tx
   timer_t timer_q;
   count_t left_q;
   // Inverted, so that the line idles high while an FPGA's registers hold their initial zeros.
-  logic space_q;
+  logic   space_q;
 
   assign ready_o = left_q == '0;
   assign tx_o = !space_q;

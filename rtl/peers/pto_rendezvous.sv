@@ -50,8 +50,8 @@ module pto_rendezvous
 
   function automatic rendezvous_rsp_t decision();
     rendezvous_rsp_t rsp = '0;
-    pe_set_t  mismatched;
-    rsp.shape = first_shape();
+    pe_set_t mismatched;
+    rsp.shape  = first_shape();
     mismatched = mismatches(rsp.shape);
     if (ended_i != '0) return rejection(RULE_RENDEZVOUS_MISSED, ended_i);
     if (mismatched != '0) return rejection(RULE_RENDEZVOUS_DIFFERS, mismatched);

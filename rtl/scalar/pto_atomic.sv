@@ -47,7 +47,7 @@ module pto_atomic
   phase_e phase_q;
   word_t result_q, new_q;
   count_t words_q;  // that a copy has moved
-  logic downwards_q;  // copy from the top, in case a higher destination overlaps the source
+  logic   downwards_q;  // copy from the top, in case a higher destination overlaps the source
   logic copies, conditional;
 
   assign op = decoded_i.info.atomic_op;
@@ -113,12 +113,12 @@ module pto_atomic
     end
   end
 
-  function automatic data_access_t access();
+  function automatic data_access_t access ();
     logic probe = phase_q inside {PHASE_PROBE_SOURCE, PHASE_PROBE_DESTINATION};
     logic write = phase_q inside {PHASE_PROBE_DESTINATION, PHASE_WRITE};
     count_t word = downwards_q ? ~words_q : words_q;
     word_t base = write && (copies || conditional) ? right_i : left_i;
-    return '{
+    data_access_t request = '{
         valid: 1'b1,
         probe: probe,
         write: write,
@@ -127,6 +127,7 @@ module pto_atomic
         address: copies && !probe ? base + word_t'(word) * word_t'(WordBytes) : base,
         data: new_q
     };
+    return request;
   endfunction
 
   always_comb begin
@@ -134,7 +135,7 @@ module pto_atomic
     step_o   = '0;
     if (run_i) begin
       if (phase_q == PHASE_END) step_o = writes(decoded_i.dst, result_q, 1'b1);
-      else if (phase_q != PHASE_DRAIN && phase_q != PHASE_MODIFY) access_o = access();
+      else if (phase_q != PHASE_DRAIN && phase_q != PHASE_MODIFY) access_o = access ();
     end
   end
 

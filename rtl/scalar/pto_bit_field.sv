@@ -21,17 +21,17 @@ module pto_bit_field
     PHASE_SECOND
   } phase_e;
 
-  phase_e phase_q;
+  phase_e   phase_q;
   decoded_t decoded;
-  action_e action;
+  action_e  action;
   word_t moved_q, mask_q;
   bit_index_t position_q;
   logic [$clog2(WordBits+1)-1:0] count_q;
   logic counts, seen_one_q;
 
   assign decoded = instruction_i.decoded;
-  assign action = decoded.info.action;
-  assign counts = action inside {ACTION_COUNT_LEADING, ACTION_COUNT_TRAILING, ACTION_COUNT_ONES};
+  assign action  = decoded.info.action;
+  assign counts  = action inside {ACTION_COUNT_LEADING, ACTION_COUNT_TRAILING, ACTION_COUNT_ONES};
 
   // The shift amounts and the mask's bounds, which depend only on the instruction. The mask is at
   // the field's place in Left for clear, set and insert, and otherwise starts at bit 0.
@@ -70,8 +70,8 @@ module pto_bit_field
   );
 
   function automatic word_t funnel(logic upper);
-    word_t high = action == ACTION_INSERT ? right_i : left_i;
-    word_t low = high;
+    word_t   high = action == ACTION_INSERT ? right_i : left_i;
+    word_t   low = high;
     amount_t amount = upper ? bounds.upper_amount : bounds.amount;
     if (action == ACTION_CONCAT) begin
       low = decoded.info.word ? {left_i[HalfBits-1:0], right_i[HalfBits-1:0]} : right_i;
@@ -99,7 +99,7 @@ module pto_bit_field
 
   function automatic word_t result();
     word_t field = moved_q & mask_q;
-    logic negative = decoded.info.is_signed && moved_q[decoded.width];
+    logic  negative = decoded.info.is_signed && moved_q[decoded.width];
     case (action)
       ACTION_CONCAT: return moved_q;
       ACTION_EXTRACT: return negative ? field | ~mask_q : field;
@@ -121,7 +121,7 @@ module pto_bit_field
         ACTION_COUNT_TRAILING: if (!one && !seen_one_q) count_q <= count_q + 1'b1;
         default: if (one) count_q <= count_q + 1'b1;
       endcase
-      seen_one_q  <= seen_one_q || one;
+      seen_one_q <= seen_one_q || one;
       position_q <= position_q + 1'b1;
       if (position_q == decoded.width) phase_q <= PHASE_FIRST;
     end else begin
@@ -133,10 +133,10 @@ module pto_bit_field
   end
 
   always_comb begin
+    automatic logic last = phase_q == PHASE_SECOND || action != ACTION_CONCAT;
     step_o = '0;
     if (run_i && phase_q inside {PHASE_FIRST, PHASE_SECOND}) begin
-      step_o = writes(phase_q == PHASE_FIRST ? decoded.dst : decoded.dst2, result(),
-                      phase_q == PHASE_SECOND || action != ACTION_CONCAT);
+      step_o = writes(phase_q == PHASE_FIRST ? decoded.dst : decoded.dst2, result(), last);
     end
   end
 

@@ -12,7 +12,7 @@ module pto_data_port
 
     input  addr_t     memory_last_i,
     input  logic      halt_i,
-    output activity_e activity_o,  // ACTIVITY_IDLE when it has no access
+    output activity_e activity_o,     // ACTIVITY_IDLE when it has no access
 
     // An access ends with one cycle of done_o or of rule_o. The low bytes of loaded_o are those
     // that were read, from then until the next access is taken.
@@ -26,7 +26,7 @@ module pto_data_port
     output span_t span_o,
     output logic  write_o,
     input  logic  blocked_i,
-    output logic  stored_o,  // memory has answered a store within span_o
+    output logic  stored_o,   // memory has answered a store within span_o
 
     output logic            ar_valid_o,
     input  logic            ar_ready_i,
@@ -42,7 +42,6 @@ module pto_data_port
 
   localparam int unsigned AccessStages = 1;
   localparam int unsigned WordShift = $clog2(WordBytes);
-  localparam int unsigned BeatShift = $clog2(BusBytes);
   typedef logic [WordShift-1:0] byte_index_t;
   typedef logic [WordBytes-1:0] byte_mask_t;
 
@@ -103,7 +102,7 @@ module pto_data_port
   endfunction
 
   function automatic word_t merged(bus_data_t beat);
-    word_t arrived = beat[{word_address_q[BeatShift-1:0], 3'b0}+:WordBits];
+    word_t arrived = beat[{word_address_q[BusLog2-1:0], 3'b0}+:WordBits];
     word_t data = data_q;
     for (int unsigned i = 0; i < WordBytes; i++) if (strobe_q[i]) data[8*i+:8] = arrived[8*i+:8];
     return data;
@@ -161,13 +160,13 @@ module pto_data_port
                       state_q == STATE_ORDER ? ACTIVITY_ORDER : ACTIVITY_MEMORY;
 
   assign ar_valid_o = state_q == STATE_SEND && !write_o;
-  assign ar_o = '{address: {word_address_q[AddrBits-1:BeatShift], BeatShift'(0)}, last_beat: '0};
+  assign ar_o = '{address: {word_address_q[AddrBits-1:BusLog2], BusLog2'(0)}, last_beat: '0};
   assign r_ready_o = 1'b1;
   assign w_valid_o = state_q == STATE_SEND && write_o;
   assign w_o = '{
           burst: ar_o,
           last: 1'b1,
-          strobe: bus_strobe_t'(strobe_q) << word_address_q[BeatShift-1:0],
+          strobe: bus_strobe_t'(strobe_q) << word_address_q[BusLog2-1:0],
           data: {BusBytes / WordBytes{data_q}}
       };
 

@@ -21,7 +21,7 @@ module pto_datapath
     input word_t        pc_i,
     input word_t        return_address_i,
     input logic         hold_i,
-    input logic         run_i,  // low for at least a cycle between two instructions
+    input logic         run_i,             // low for at least a cycle between two instructions
 
     // The operands and the ALU's outputs, for the checks and the bundle state
     output selectors_t   readable_o,

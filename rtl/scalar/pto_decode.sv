@@ -69,7 +69,7 @@ module pto_decode
   endfunction
 
   identity_t identity_q;
-  decoded_t decoded_q;
+  decoded_t  decoded_q;
   logic room, decode_done, takes;
 
   assign room = !valid_o || (ready_i && !CutPaths);

@@ -61,10 +61,10 @@ module pto_divider
   assign second = count_q[0] != WritesFirst[0];
 
   always_comb begin
+    automatic logic wants_quotient = (info.action == ACTION_DIV) != second;
     step_o = '0;
     if (run_i && count_q >= WritesFirst) begin
-      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst,
-                      result((info.action == ACTION_DIV) != second), second);
+      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst, result(wants_quotient), second);
     end
   end
 

@@ -48,16 +48,16 @@ module pto_fpu
 
   typedef struct packed {
     lane_operation_t    operation;
-    logic               exponential;  // runs on pto_exp
-    logic               iterative;    // runs on pto_sfu
-    logic               unordered;    // Left or Right is a NaN
+    logic               exponential;   // runs on pto_exp
+    logic               iterative;     // runs on pto_sfu
+    logic               unordered;     // Left or Right is a NaN
     logic               signals;
     logic               to_integer;
     integer_type_info_t integer_type;
   } job_t;
 
   phase_e phase_q;
-  job_t job_q;
+  job_t   job_q;
   word_t a_q, b_q, c_q, result_q;
   numeric_flags_t flags_q;
 
@@ -173,7 +173,7 @@ module pto_fpu
     if (exp_valid) {result_q, flags_q} <= {word_t'(exp_result), exp_flags};
     if (sfu_valid) {result_q, flags_q} <= {sfu_result, sfu_flags};
     if (lane_valid) begin
-      automatic logic is_signed = job_q.integer_type.is_signed;
+      automatic logic  is_signed = job_q.integer_type.is_signed;
       automatic word_t high_bits = '1 << (job_q.integer_type.bits - bit_count_t'(is_signed));
       automatic word_t excess = lane_result & high_bits;
 

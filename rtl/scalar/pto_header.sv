@@ -43,7 +43,7 @@ module pto_header
   assign mask_differs_from_local = header_o.iot_count != '0 && mask != header_o.local_mask;
 
   function automatic datr_t datr();
-    return '{
+    datr_t fields = '{
         data_type: data_type_e'(decoded.data_type),
         layout: layout_code_e'(field_layout(word)),
         pad: pad_e'(field_pad(word)),
@@ -52,10 +52,11 @@ module pto_header
         saturate: field_saturate(word),
         canonicalize: field_canonicalize(word)
     };
+    return fields;
   endfunction
 
   function automatic fpatr_t fpatr();
-    return '{
+    fpatr_t fields = '{
         prequant: prequant_e'(field_pre_quant(word)),
         relu: relu_e'(field_relu(word)),
         group_size: group_size_e'(field_group_size(word)),
@@ -66,6 +67,7 @@ module pto_header
         trans_a: field_trans_a(word),
         trans_b: field_trans_b(word)
     };
+    return fields;
   endfunction
 
   ////////////

@@ -10,7 +10,7 @@ module pto_load_store
     input  logic         run_i,
     input  decoded_t     decoded_i,
     input  word_t        left_i,
-    input  word_t        sum_i,  // left + right, in the first cycle
+    input  word_t        sum_i,      // left + right, in the first cycle
     output scalar_step_t step_o,
 
     // The register that is being stored. A store writes none before its last step.
@@ -72,13 +72,14 @@ module pto_load_store
   end
 
   always_comb begin
+    automatic word_t value = '0;
+    automatic logic  last = pair ? second : info.update == UPDATE_NONE;
     step_o = '0;
     if (run_i && phase_q == PHASE_UPDATE) begin
       step_o = writes(decoded_i.dst2, sum_q, 1'b1);
     end else if (run_i && access_done_i && !probe) begin
-      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst,
-                      extend_bytes(loaded_i, info.size_log2, info.is_signed),
-                      pair ? second : info.update == UPDATE_NONE);
+      value  = extend_bytes(loaded_i, info.size_log2, info.is_signed);
+      step_o = writes(second ? decoded_i.dst2 : decoded_i.dst, value, last);
     end
   end
 

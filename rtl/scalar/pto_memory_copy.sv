@@ -11,7 +11,7 @@ module pto_memory_copy
     input  logic         run_i,
     input  action_e      action_i,
     input  word_t        destination_i,
-    input  word_t        source_i,  // or the byte to set
+    input  word_t        source_i,       // or the byte to set
     input  word_t        length_i,
     output scalar_step_t step_o,
 

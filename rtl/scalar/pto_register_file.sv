@@ -14,7 +14,7 @@ module pto_register_file
     output word_t      left_o,
     output word_t      right_o,
     output word_t      third_o,
-    output selectors_t readable_o,  // all but the queue entries that nothing has pushed yet
+    output selectors_t readable_o, // all but the queue entries that nothing has pushed yet
 
     // A destination that names neither a register nor a queue discards its value.
     input  logic  write_i,

@@ -13,7 +13,7 @@ module pto_reservation
     input logic  drop_i,
 
     input  word_t query_i,
-    output logic  reserved_o,  // query_i is in the reserved granule
+    output logic  reserved_o, // query_i is in the reserved granule
 
     input write_snoop_t snoop_i
 );
@@ -22,7 +22,7 @@ module pto_reservation
   localparam addr_t GranuleMask = ~addr_t'(GranuleBytes - 1);
   localparam addr_t BeatMask = ~addr_t'(BusBytes - 1);
 
-  logic held_q;
+  logic  held_q;
   addr_t granule_q;
 
   // A beat may be wider than the granule, or narrower.

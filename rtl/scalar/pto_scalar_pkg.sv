@@ -10,9 +10,7 @@ package pto_scalar_pkg;
   import pto_pkg::*;
   import pto_fetch_pkg::*;
 
-  localparam int unsigned WordBits = $bits(word_t);
   localparam int unsigned HalfBits = WordBits / 2;
-  localparam int unsigned WordBytes = WordBits / 8;
   typedef logic [$clog2(WordBits)-1:0] bit_index_t;
 
   // As a source, the selectors after the registers name the entries of T, then of U, newest first.

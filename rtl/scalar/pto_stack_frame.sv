@@ -13,7 +13,7 @@ module pto_stack_frame
     input  word_t        stack_i,
     input  word_t        return_address_i,
     output scalar_step_t step_o,
-    output word_t        target_o,  // of a FRET, when it is done
+    output word_t        target_o,          // of a FRET, when it is done
 
     // The register that is being saved, and its value
     output gpr_t  source_o,
@@ -37,7 +37,7 @@ module pto_stack_frame
     PHASE_DONE
   } phase_e;
 
-  phase_e phase_q;
+  phase_e  phase_q;
   action_e action;
   gpr_t first, last, register_q;
   frame_size_t size;

@@ -31,8 +31,8 @@ module pto_system_unit
     input  numeric_flags_t flags_i,
     output flags_update_t  flags_o,
     output rounding_e      rounding_o,
-    output logic           fenced_o,  // a fence completes
-    output logic           refetch_o  // invalidate the instruction cache
+    output logic           fenced_o,    // a fence completes
+    output logic           refetch_o    // invalidate the instruction cache
 );
 
   localparam bit HasRegisters = SystemRegisters != 0;
@@ -41,7 +41,7 @@ module pto_system_unit
   // for instruction fetches.
   localparam int unsigned FlagsBit = 32;
   localparam int unsigned FlagBits = $bits(numeric_flags_t);
-  localparam int unsigned RoundingBit = FlagsBit + FlagBits;
+  localparam int unsigned RoundingBit = FlagsBit + FlagBits, RoundingBits = $bits(rounding_e);
   localparam int unsigned FetchBit = 3;
 
   decoded_t decoded;
@@ -91,7 +91,7 @@ module pto_system_unit
   end
 
   always_comb begin
-    case (core_state_q[RoundingBit+:$bits(rounding_e)])
+    case (core_state_q[RoundingBit+:RoundingBits])
       3'd1: rounding_o = ROUND_RTM;
       3'd2: rounding_o = ROUND_RTP;
       3'd3: rounding_o = ROUND_RTZ;

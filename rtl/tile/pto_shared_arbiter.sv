@@ -41,9 +41,9 @@ module pto_shared_arbiter
     end
   end else begin : gen_one
     logic unused;
-    assign unused = ^{clk_i, rst_ni, address_i[0], Broadcast};
-    assign ready_o = '1;
-    assign busy_o = valid_i;
+    assign unused   = ^{clk_i, rst_ni, address_i[0], Broadcast};
+    assign ready_o  = '1;
+    assign busy_o   = valid_i;
     assign winner_o = '{default: '0};
   end
 

@@ -53,7 +53,7 @@ module pto_tile_store
     reader  = '{default: '0};
     for (int unsigned port = 0; port < TileReaders; port++) begin
       automatic target_t target = target_of(read_i[port].address);
-      read_free[port] = port == 0 || !reading[target];
+      read_free[port]   = port == 0 || !reading[target];
       read_shared[port] = target == target_t'(SharedTarget);
       if (read_i[port].valid && read_free[port]) begin
         reading[target] = 1'b1;
@@ -67,7 +67,7 @@ module pto_tile_store
     writer  = '{default: '0};
     for (int unsigned port = 0; port < TileWriters; port++) begin
       automatic target_t target = target_of(write_i[port].address);
-      write_free[port] = port == 0 || !writing[target];
+      write_free[port]   = port == 0 || !writing[target];
       write_shared[port] = target == target_t'(SharedTarget);
       if (write_valid_i[port] && write_free[port]) begin
         writing[target] = 1'b1;

@@ -42,15 +42,16 @@ module pto_beat_walker
     staged_byte_t start = segment.start + (staged_byte_t'(index_q) << BusLog2);
     // Only a row-major row narrower than a bank is skewed by a part of one.
     staged_byte_t in_banks = start + staged_byte_t'(segment.skew) % staged_byte_t'(BankBytes);
-    return '{
-            line: segment.line + (line_t'(in_banks >> PortLog2) << segment.band_log2),
-            rotation: start[PortLog2-1:0] + segment.skew,
-            lead: bank_t'(in_banks >> $clog2(BankBytes)),
-            run_log2: log2_t'($bits(bank_t)),
-            step_log2: segment.band_log2,
-            band_end: segment.band_end,
-            ends_band: ends_burst && segment.ends_band
-        };
+    place_t result = '{
+        line: segment.line + (line_t'(in_banks >> PortLog2) << segment.band_log2),
+        rotation: start[PortLog2-1:0] + segment.skew,
+        lead: bank_t'(in_banks >> $clog2(BankBytes)),
+        run_log2: log2_t'($bits(bank_t)),
+        step_log2: segment.band_log2,
+        band_end: segment.band_end,
+        ends_band: ends_burst && segment.ends_band
+    };
+    return result;
   endfunction
 
   function automatic transfer_beat_t beat();

@@ -29,11 +29,11 @@ module pto_burst_walker
   logic busy_q;
   nibble_t row_q, first_q;
   nibble_t row_offset_q;  // row_q << pitch_log2
-  addr_t row_address_q;
+  addr_t   row_address_q;
   extent_t page_last_q;  // the last nibble of the row that is in the same page as first_q
   nibble_t whole_last_q;  // the last nibble of the row's whole bytes
   nibble_t run_q;  // selection does not depend on these bits of an offset
-  ring_t band_q;
+  ring_t   band_q;
 
   logic start, advance, ends_row, ends_band, ends_command, settled;
   nibble_t nearest, last;

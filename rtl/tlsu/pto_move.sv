@@ -96,7 +96,7 @@ module pto_move
   always_ff @(posedge clk_i) wrote_q <= rst_ni && is_gmov && !all_written && (wrote_q || write);
 
   assign is_gmov = Cooperates && busy_q && command_q.exchange;
-  assign exchange_o = '{valid: is_gmov && has_word, written: wrote_q, data: Cooperates ? data : '0};
+  assign exchange_o = '{is_gmov && has_word, wrote_q, Cooperates ? data : '0};
   assign tile_write_valid_o = is_gmov ? all_valid && !wrote_q : has_word;
 
   always_comb begin
@@ -108,9 +108,9 @@ module pto_move
     end
   end
 
-  assign write = tile_write_valid_o && tile_write_ready_i;
+  assign write   = tile_write_valid_o && tile_write_ready_i;
   assign advance = is_gmov ? all_written : write;
-  assign finish = advance && written_q + 1'b1 == words_q;
+  assign finish  = advance && written_q + 1'b1 == words_q;
 
   always_ff @(posedge clk_i) begin
     if (start) begin

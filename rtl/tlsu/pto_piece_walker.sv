@@ -46,9 +46,9 @@ module pto_piece_walker
   endfunction
 
   function automatic piece_t piece();
-    log2_t rows_log2 = WordLog2 - plan_q.piece_log2;
+    log2_t   rows_log2 = WordLog2 - plan_q.piece_log2;
     nibble_t row = nibble_t'(group_q) << rows_log2;
-    piece_t p;
+    piece_t  p;
     p.place = '{
         line: line_t'(band_q) + line_t'(nibble_q >> WordLog2 << plan_q.band_log2 | row),
         rotation: {bank_t'(nibble_q >> BankLog2), $clog2(BankBytes)'(0)},

@@ -19,10 +19,10 @@ module pto_staging
     input  ring_t claim_i,
     output logic  room_o,
 
-    input logic                    write_i,
-    input place_t                  write_place_i,
-    input logic [  WriteBytes-1:0] write_strobe_i,
-    input logic [8*WriteBytes-1:0] write_data_i,
+    input logic                      write_i,
+    input place_t                    write_place_i,
+    input logic   [  WriteBytes-1:0] write_strobe_i,
+    input logic   [8*WriteBytes-1:0] write_data_i,
 
     // A read stalls until its band is complete.
     input  logic   read_valid_i,
@@ -61,9 +61,9 @@ module pto_staging
   assign back = -write_place_i.rotation;
 
   always_comb begin
-    write_line = '{default: '0};
+    write_line   = '{default: '0};
     write_strobe = '0;
-    write_data = '0;
+    write_data   = '0;
     if (write_i) begin
       foreach (write_line[bank]) write_line[bank] = line_in(write_place_i, bank_t'(bank));
       write_strobe = PortBytes'({2{PortBytes'(write_strobe_i)}} >> back);

@@ -197,7 +197,7 @@ module pto_store
     merge_d = merge_q;
     unique case (merge_q)
       MERGE_IDLE:  if (beat_valid && merges && !sent_valid) merge_d = MERGE_READ;
-      MERGE_READ:   if (read_rsp_i.ar_ready) merge_d = MERGE_WAIT;
+      MERGE_READ:  if (read_rsp_i.ar_ready) merge_d = MERGE_WAIT;
       MERGE_WAIT:  if (read_rsp_i.r_valid) merge_d = MERGE_READY;
       MERGE_READY: if (send) merge_d = MERGE_IDLE;
     endcase
@@ -253,7 +253,7 @@ module pto_store
   );
 
   assign answered = sent_valid && (sent.skipped || write_rsp_i.b.valid);
-  assign failed = sent.read_error || (write_rsp_i.b.valid && write_rsp_i.b.error);
+  assign failed   = sent.read_error || (write_rsp_i.b.valid && write_rsp_i.b.error);
   assign status_d = first_error(status_q, failed, sent.address);
 
   always_ff @(posedge clk_i) begin

@@ -12,7 +12,6 @@ package pto_tlsu_pkg;
   import pto_isa_pkg::*;
   import pto_pkg::*;
 
-  localparam int unsigned BusLog2 = $clog2(BusBytes);
   localparam int unsigned PortLog2 = $clog2(PortBytes);
 
   typedef logic [$clog2(2*MaxTileBytes)-1:0] nibble_t;
@@ -109,7 +108,7 @@ package pto_tlsu_pkg;
     endcase
     plan.cell_log2 = plan.layout == LAYOUT_ROW_MAJOR ? WordLog2 : CellLog2 - plan.band_log2;
 
-    n8_word_log2 = plan.element_log2 + log2_t'($clog2(N8WordColumns));
+    n8_word_log2   = plan.element_log2 + log2_t'($clog2(N8WordColumns));
     if (plan.layout != LAYOUT_CUBE_N8) plan.piece_log2 = plan.cell_log2;
     else plan.piece_log2 = n8_word_log2 > BankLog2 ? n8_word_log2 : BankLog2;
 

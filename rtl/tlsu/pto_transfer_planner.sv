@@ -17,7 +17,7 @@ module pto_transfer_planner
 );
 
   transfer_plan_t plan;
-  logic  settled;
+  logic settled;
 
   always_comb begin
     plan = '0;

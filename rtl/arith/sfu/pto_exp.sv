@@ -52,8 +52,8 @@ module pto_exp
   typedef struct packed {
     data_type_e    data_type;
     number_class_e number_class;
-    logic          exact;       // e^0
-    logic          gives_zero;  // e^-infinity
+    logic          exact;         // e^0
+    logic          gives_zero;    // e^-infinity
     binade_t       binade;
   } stage_t;
 
@@ -65,8 +65,8 @@ module pto_exp
   assign valid_o = valid_q[ExpLatency];
 
   // Unpack.
-  unpacked_t x;
-  element_t significand;
+  unpacked_t  x;
+  element_t   significand;
   data_type_e data_type_q;
 
   pto_element_unpack #(
@@ -91,7 +91,7 @@ module pto_exp
   always_ff @(posedge clk_i) begin
     if (valid_q[1]) begin
       automatic power_t shift = power_t'(ProductPoint - ValuePoint) - x.exponent;
-      automatic logic gives_zero = x.number_class == NUMBER_INFINITE && x.sign;
+      automatic logic   gives_zero = x.number_class == NUMBER_INFINITE && x.sign;
       multiplied_q <= '{
           data_type: data_type_q,
           number_class: gives_zero ? NUMBER_FINITE : x.number_class,
@@ -161,7 +161,7 @@ module pto_exp
 
   always_ff @(posedge clk_i) begin
     if (valid_q[5]) begin
-      automatic rise_t rise = rise_t'(chord_q) * rise_t'(sloped_distance_q);
+      automatic rise_t  rise = rise_t'(chord_q) * rise_t'(sloped_distance_q);
       automatic value_t value = base_q + value_t'(rise >>> SlopePoint);
       valued_q <= sloped_q;
       value_q  <= sloped_q.gives_zero ? '0 : value | value_t'(!sloped_q.exact);

@@ -95,8 +95,8 @@ module pto_sfu
   always_ff @(posedge clk_i) begin
     if (accept) begin
       automatic element_format_t format = ElementFormats[data_type_i];
-      automatic logic correctly_rounded = binary
-          || function_i inside {FUNCTION_RECIP, FUNCTION_SQRT};
+      automatic logic recip_or_sqrt = function_i inside {FUNCTION_RECIP, FUNCTION_SQRT};
+      automatic logic correctly_rounded = binary || recip_or_sqrt;
       function_q <= function_i;
       precision_q <= format.fraction_bits + 1'b1;
       is_float_q <= format.is_float;
@@ -226,13 +226,11 @@ module pto_sfu
   always_ff @(posedge clk_i) begin
     if (state_d == NORMALISE) begin
       automatic logic signs_differ = a.number.sign != b.number.sign;
-      automatic unrounded_t divided = '{
-          number_class: NUMBER_FINITE,
-          pole: 1'b0,
-          sign: signs_differ,
-          exponent: place_q,
-          magnitude: quotient
-      };
+      automatic unrounded_t divided = '0;
+      divided.number_class = NUMBER_FINITE;
+      divided.sign = signs_differ;
+      divided.exponent = place_q;
+      divided.magnitude = quotient;
       if (function_q == FUNCTION_REM) begin
         divided.sign = b.number.sign;
         divided.magnitude = signs_differ && remainder != '0 ? b.significand - remainder : remainder;
@@ -262,8 +260,7 @@ module pto_sfu
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) disable iff (!rst_ni) accept |-> function_i >= FUNCTION_EXP);
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-                   accept |-> !is_pipelined(function_i, data_type_i));
+  always_ff @(posedge clk_i) if (rst_ni && accept) assert (!is_pipelined(function_i, data_type_i));
   assert property (@(posedge clk_i) disable iff (!rst_ni)
                    accept |-> binary || ElementFormats[data_type_i].is_float);
   assert property (@(posedge clk_i) disable iff (!rst_ni) valid_o |-> ready_o);

@@ -15,9 +15,9 @@ module pto_sfu_divider
     input  logic      step_i,
     output logic      busy_o,
 
-    output word_t quotient_o,  // or the root
+    output word_t quotient_o,   // or the root
     output word_t remainder_o,
-    output logic  exact_o      // no remainder
+    output logic  exact_o       // no remainder
 );
 
   localparam int unsigned BitsPerCycle = 2;

@@ -16,12 +16,12 @@ module pto_sfu_shift_add
     input logic clk_i,
 
     // start_i loads the operands, and step_i iterates. busy_o is undefined until the first start.
-    input  logic         start_i,
-    input  logic         logarithm_i,
-    input  sfu_operand_t operand_i,  // finite and not zero; for the logarithm, positive and not one
-    input  bit_count_t   precision_i,
-    input  logic         step_i,
-    output logic         busy_o,
+    input logic start_i,
+    input logic logarithm_i,
+    input sfu_operand_t operand_i,  // finite and not zero; for the logarithm, positive and not one
+    input bit_count_t precision_i,
+    input logic step_i,
+    output logic busy_o,
 
     output unrounded_t result_o
 );
@@ -65,7 +65,7 @@ module pto_sfu_shift_add
   always_ff @(posedge clk_i) begin
     if (start_i) begin
       automatic power_t distance = power_t'(ArgumentBits - 1) - operand_i.number.exponent;
-      automatic word_t argument = distance < 0 ? '1 : operand_i.significand;
+      automatic word_t  argument = distance < 0 ? '1 : operand_i.significand;
       logarithm_q <= logarithm_i;
       sum_q <= BiasLog;
       factor_q <= '0;
@@ -116,7 +116,7 @@ module pto_sfu_shift_add
           if (factor_q != last_factor_q) factor_q <= factor_q + 1'b1;
           else phase_q <= logarithm_q ? LINEAR : SCALE;
         end
-        LINEAR: phase_q <= NEGATE;
+        LINEAR:  phase_q <= NEGATE;
         NEGATE: begin
           product_q <= negative_q ? -sum_q : sum_q;
           phase_q   <= SCALE;

@@ -11,8 +11,8 @@ module pto_sfu_special_cases
     input logic             enable_i,
     input vector_function_e function_i,
     input logic             is_float_i,
-    input sfu_operand_t     a_i,  // the dividend
-    input sfu_operand_t     b_i,  // the divisor, or the only operand
+    input sfu_operand_t     a_i,         // the dividend
+    input sfu_operand_t     b_i,         // the divisor, or the only operand
 
     output logic       applies_o,
     output unrounded_t result_o
@@ -42,7 +42,7 @@ module pto_sfu_special_cases
 
   always_comb begin
     kind = ITERATE;
-    sign   = b.sign;
+    sign = b.sign;
     if (enable_i) begin
       case (function_i)
         FUNCTION_DIV, FUNCTION_RECIP: begin

@@ -51,9 +51,8 @@ package pto_sfu_table_pkg;
 
   localparam int unsigned Log2ePoint = 39;
   typedef logic [Log2ePoint:0] log2e_t;
-  localparam log2e_t Log2e = log2e_t'(drop_bits(
-      (ShortOne << ShortPoint) / ShortLn2, ShortPoint - Log2ePoint
-  ));
+  localparam series_t ShortLog2e = (ShortOne << ShortPoint) / ShortLn2;
+  localparam log2e_t Log2e = log2e_t'(drop_bits(ShortLog2e, ShortPoint - Log2ePoint));
 
   // The first three Taylor coefficients of 2^t, at each multiple of 2^-KnotBits below one.
   localparam int unsigned KnotBits = 7;

@@ -50,9 +50,9 @@ module pto_post
 
   logic intake_valid, fetch_ready, fetch_empty, seed_read_valid, fetch_read_valid;
   tile_addr_t seed_read_address, fetch_read_address;
-  post_beat_t intake_beat;
+  post_beat_t  intake_beat;
   parameters_t intake_parameters;
-  elements_t intake_sums;
+  elements_t   intake_sums;
 
   pto_post_intake u_intake (
       .clk_i,
@@ -111,7 +111,7 @@ module pto_post
 
   logic lanes_empty, biased_valid, lanes_valid;
   post_beat_t biased_beat;
-  d_place_t lanes_place;
+  d_place_t   lanes_place;
   elements_t biased, lanes_values;
   numeric_flags_t maxima_flags, lanes_flags;
 

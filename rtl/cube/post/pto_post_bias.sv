@@ -28,7 +28,7 @@ module pto_post_bias
   typedef logic [Fp32ExponentBits-1:0] biased_exponent_t;
 
   typedef struct packed {
-    logic  bypass;  // word is the result; until then it is the larger operand
+    logic  bypass;    // word is the result; until then it is the larger operand
     logic  subtract;
     fp32_t word;
   } partial_t;
@@ -55,7 +55,7 @@ module pto_post_bias
 
   // Align and add. A subnormal has the exponent of the least normal.
   partial_t added_q;
-  total_t total_q;
+  total_t   total_q;
 
   always_ff @(posedge clk_i) begin
     if (step_i[1]) begin
@@ -86,9 +86,9 @@ module pto_post_bias
   always_ff @(posedge clk_i) begin
     if (step_i[2] || step_i[NormalStage]) begin
       automatic partial_t partial = added_q;
-      automatic total_t total = total_q;
-      automatic total_t rest = total | (total_t'(1) << TotalBits - 1) >> partial.word.exponent;
-      automatic shift_t zeros = '0;
+      automatic total_t   total = total_q;
+      automatic total_t   rest = total | (total_t'(1) << TotalBits - 1) >> partial.word.exponent;
+      automatic shift_t   zeros = '0;
       for (int level = ShiftBits - 1; level >= 0; level--) begin
         zeros[level] = rest >> TotalBits - 2 ** level == '0;
         rest = (zeros[level] ? rest << 2 ** level : rest) & ~(~total_t'(0) >> 2 ** level);
@@ -112,8 +112,8 @@ module pto_post_bias
       automatic logic [SignificandBits-1:0] kept = normal_total_q[TotalBits-1-:SignificandBits];
       automatic logic sticky = normal_total_q[LowBits-1:0] != '0;
       automatic logic up = normal_total_q[LowBits] && (sticky || kept[0]);
-      automatic fp32_t result = element_t'({normal_q.word.exponent, Fp32FractionBits'(0)}) +
-          element_t'(kept) + element_t'(up);
+      automatic element_t binade = element_t'({normal_q.word.exponent, Fp32FractionBits'(0)});
+      automatic fp32_t result = binade + element_t'(kept) + element_t'(up);
       if (result.sign || &result.exponent) result = Fp32Infinity;
       result.sign = normal_q.word.sign;
       biased_o <= normal_q.bypass ? normal_q.word : result;

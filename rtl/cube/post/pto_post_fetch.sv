@@ -59,20 +59,20 @@ module pto_post_fetch
   );
 
   assign complete = CutPaths ? valid_q & ~awaits_q : valid_q;
-  assign offered = {complete[Last-1:0], valid_i};
+  assign offered  = {complete[Last-1:0], valid_i};
 
   // The port goes to the oldest beat that needs it, once that beat has room to move.
   always_comb begin
     automatic logic room = ready_i;
-    oldest = '0;
+    oldest   = '0;
     requests = 1'b0;
-    address = offered_parameter[0].address;
+    address  = offered_parameter[0].address;
     for (int p = Last; p >= 0; p--) begin
       room = (room && !CutPaths) || !valid_q[p];
       if (wants[p] && oldest == '0 && (room || !CutPaths)) begin
         oldest[p] = 1'b1;
-        requests = room;
-        address = offered_parameter[p].address;
+        requests  = room;
+        address   = offered_parameter[p].address;
       end
     end
   end
@@ -99,7 +99,7 @@ module pto_post_fetch
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
     else valid_q <= takes | (valid_q & ~{ready_i && valid_o, takes[Last:1]});
-    requested_q  <= takes & wants;
+    requested_q <= takes & wants;
     awaits_q <= (takes & wants) | (valid_q & awaits_q & ~arrives);
   end
 

@@ -150,7 +150,7 @@ module pto_post_intake
     // CUBE_M16 exchanges the two middle quarters of a strip of 4-bit elements.
     if (common.m16 && common.bits_log2 == 3'd2) place.nibble[3:2] = {start[2], start[3]};
     place.ends_strip = last || (next & in_strip) == '0;
-    place.ends_run = last || &column[$clog2(RunColumns)-1:0];
+    place.ends_run   = last || &column[$clog2(RunColumns)-1:0];
     return place;
   endfunction
 
@@ -161,7 +161,7 @@ module pto_post_intake
     SEED_SENT
   } seed_state_e;
 
-  seed_state_e seed_q;
+  seed_state_e  seed_q;
   column_walk_t walk_q;
   logic requested_q, arrives, seeded;
   row_t arriving_row_q;

@@ -56,11 +56,12 @@ module pto_post_lane
 
   always_ff @(posedge clk_i) begin
     if (step_i[BiasStages]) begin
-      automatic logic negative = biased.sign && scaling_i.sum_kind != KIND_UNSIGNED;
-      automatic fp19_t multiplier = negative ? scaling_i.negative : scaling_i.positive;
+      automatic logic   negative = biased.sign && scaling_i.sum_kind != KIND_UNSIGNED;
+      automatic fp19_t  multiplier = negative ? scaling_i.negative : scaling_i.positive;
       // A legal multiplier is normal or zero. Zero makes +0 of any negative sum, even of infinity.
-      automatic logic zero_multiplier = multiplier.exponent == '0;
-      automatic stage_t stage = '{
+      automatic logic   zero_multiplier = multiplier.exponent == '0;
+      automatic stage_t stage;
+      stage = '{
           conversion: scaling_i.conversion,
           number_class: NUMBER_FINITE,
           sign: negative && !zero_multiplier,
@@ -122,7 +123,7 @@ module pto_post_lane
         automatic total_t offset = rounded.finite ? total_t'(finish_i.offset) : '0;
         automatic total_t total = total_t'(value) + offset;
         automatic total_t largest = total_t'(finish_i.largest);
-        automatic logic negative = total < 0;
+        automatic logic   negative = total < 0;
         if (!rounded.finite && !finish_i.saturate) begin
           total = ~largest;
           flags = Invalid;

@@ -140,8 +140,8 @@ module pto_post_maxima
     if (offers) begin
       automatic maxima_t maxima = finished_beat_q.maxima;
       for (int unsigned lane = 0; lane < PostLanes; lane++) begin
-        values_o[lane] <= value_of(group_waits_q ? finished_group_q[lane] : finished_row_q[lane],
-                                   finished_beat_q.arithmetic.sum_kind);
+        automatic element_t key = group_waits_q ? finished_group_q[lane] : finished_row_q[lane];
+        values_o[lane] <= value_of(key, finished_beat_q.arithmetic.sum_kind);
       end
       walk_o <= '{
           base: group_waits_q ? maxima.group_max : maxima.row_max,

@@ -7,7 +7,6 @@ package pto_post_pkg;
   import pto_arith_pkg::*;
   import pto_matrix_pkg::*;
 
-  localparam int unsigned MaxRows = 32;
   localparam int unsigned RunColumns = 16;  // see sums_t
   // The widest D has 16 rows of nibbles.
   localparam int unsigned MaxColumns = 2 * MaxTileBytes / 16;
@@ -30,7 +29,7 @@ package pto_post_pkg;
 
   typedef struct packed {
     logic [9:0]    reserved_high;
-    quant_offset_t offset;  // a mode uses the low offset_bits
+    quant_offset_t offset;          // a mode uses the low offset_bits
     logic          reserved;
     logic [3:0]    shift_less_one;
     fp19_t         scale;
@@ -51,9 +50,9 @@ package pto_post_pkg;
 
   typedef struct packed {
     logic       per_column;
-    logic       read;   // the beat is the first of its run to need the port word at address
+    logic       read;        // the beat is the first of its run to need the port word at address
     tile_addr_t address;
-    word_t      value;  // the job's scalar, until the column's value is fetched
+    word_t      value;       // the job's scalar, until the column's value is fetched
   } parameter_t;
   typedef parameter_t [Parameters-1:0] parameters_t;
 
@@ -74,7 +73,7 @@ package pto_post_pkg;
     logic        rows;
     logic        groups;
     logic        absolute;
-    logic        seeded;  // RowMax has initial values
+    logic        seeded;       // RowMax has initial values
     group_size_e group_size;
     tile_addr_t  row_max;
     tile_addr_t  group_max;
@@ -97,10 +96,10 @@ package pto_post_pkg;
   } d_place_t;
 
   typedef struct packed {
-    logic       plain;     // D is the sums, with no bias, conversion or maxima
-    logic       seed;      // no sums, but RowMax's initial values
+    logic       plain;         // D is the sums, with no bias, conversion or maxima
+    logic       seed;          // no sums, but RowMax's initial values
     row_t       row;
-    row_t       last_row;  // of this beat, below M
+    row_t       last_row;      // of this beat, below M
     logic       first_column;
     logic       last_column;
     post_mode_t arithmetic;
@@ -124,7 +123,7 @@ package pto_post_pkg;
 
   typedef struct packed {
     number_kind_e sum_kind;
-    fp19_t        positive;  // the multiplier of a sum whose sign bit is clear
+    fp19_t        positive;    // the multiplier of a sum whose sign bit is clear
     fp19_t        negative;
     conversion_t  conversion;
   } scaling_t;
@@ -134,7 +133,7 @@ package pto_post_pkg;
     logic          shifted;
     logic          offsets;
     quant_offset_t offset;
-    quant_offset_t largest;  // of D's type
+    quant_offset_t largest;   // of D's type
     logic          saturate;
   } finish_t;
 

@@ -24,12 +24,13 @@ module pto_command_builder
 );
 
   function automatic factor_t factor(operand_e matrix, operand_e scale);
-    return '{
+    factor_t operand = '{
         tile: tiles_i[matrix],
         scaled: plan_i.sources[scale],
         scale: tiles_i[scale].base,
         scale_pitch_log2: tiles_i[scale].pitch_log2
     };
+    return operand;
   endfunction
 
   always_comb begin

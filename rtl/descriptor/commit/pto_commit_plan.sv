@@ -79,8 +79,8 @@ module pto_commit_plan
     commit_plan_t plan;
     if (path == PATH_MATRIX) plan = matrix_plan(header);
     else plan = transfer_plan(header);
-    plan.path = path;
-    plan.mask = header.shared_count != '0 ? header.shared_mask : header.local_mask;
+    plan.path  = path;
+    plan.mask  = header.shared_count != '0 ? header.shared_mask : header.local_mask;
     plan.claim = claims_of(header);
     return plan;
   endfunction

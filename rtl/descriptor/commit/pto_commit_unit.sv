@@ -22,17 +22,17 @@ module pto_commit_unit
     input  word_t       gpr_value_i,
 
     // The scoreboard and the queues
-    input  tag_t                 tag_i,
-    input  logic                 room_i,        // for bundle_o
-    input  tag_set_t             unfinished_i,
-    input  logic                 retire_i,
-    input  cells_t   [Hands-1:0] retired_i,
-    output logic                 issue_o,
-    output bundle_t              bundle_o,
-    output transfer_t            transfer_o,
-    output move_t                move_o,
-    output matmul_t              matmul_o,
-    output vector_t              vector_o,
+    input  tag_t                  tag_i,
+    input  logic                  room_i,        // for bundle_o
+    input  tag_set_t              unfinished_i,
+    input  logic                  retire_i,
+    input  cells_t    [Hands-1:0] retired_i,
+    output logic                  issue_o,
+    output bundle_t               bundle_o,
+    output transfer_t             transfer_o,
+    output move_t                 move_o,
+    output matmul_t               matmul_o,
+    output vector_t               vector_o,
 
     // The other PEs
     input  logic            tracker_room_i,
@@ -84,12 +84,11 @@ module pto_commit_unit
   lookup_t serial_found;
 
   always_comb begin
+    automatic logic fills = 1'b0;
     serial_found = found;
     if (is_predicate(found.tile.shape) && header_i.op == OP_TSTORE) begin
-      if (bits_fill_bytes(found.tile.shape, 32'(found.tile.predicate_log2)) &&
-          path_of(header_i) == PATH_LOCAL) begin
-        serial_found.tile.shape.data_type = TYPE_U8;
-      end
+      fills = bits_fill_bytes(found.tile.shape, 32'(found.tile.predicate_log2));
+      if (fills && path_of(header_i) == PATH_LOCAL) serial_found.tile.shape.data_type = TYPE_U8;
     end
   end
 

@@ -80,8 +80,8 @@ module pto_destination_rules
 
   // What the header leaves out comes from the source, if that has physical columns.
   function automatic shape_t transfer_shape();
-    logic inherits = header_i.op == OP_TMOV && source_i.pitch != '0;
-    logic shared = plan_i.shared[OPERAND_DESTINATION];
+    logic   inherits = header_i.op == OP_TMOV && source_i.pitch != '0;
+    logic   shared = plan_i.shared[OPERAND_DESTINATION];
     shape_t shape = '0;
     if (shared && header_i.op == OP_TMOV) return source_i;
     shape.layout = plan_i.layout;
@@ -118,10 +118,11 @@ module pto_destination_rules
   function automatic grid_t cell_grid();
     dim_t n8_groups = (shape_q.columns - 1'b1) / dim_t'(N8Columns) + 1'b1;
     logic n8 = shape_q.layout == LAYOUT_CUBE_N8;
+    dim_t extent = n8 ? shape_q.rows : shape_q.columns;
     int unsigned unit_log2 = $clog2(CellBits / N8Columns);
     if (shape_q.layout == LAYOUT_CUBE_M16) unit_log2 = $clog2(CellBits / M16Rows);
     if (shape_q.layout == LAYOUT_CUBE_M32) unit_log2 = $clog2(CellBits / M32Rows);
-    return '{size_units(n8 ? shape_q.rows : shape_q.columns, unit_log2), n8 ? n8_groups : dim_t'(1)};
+    return '{size_units(extent, unit_log2), n8 ? n8_groups : dim_t'(1)};
   endfunction
 
   function automatic bytes_t needed_bytes(grid_t cells);

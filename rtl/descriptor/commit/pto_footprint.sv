@@ -100,7 +100,7 @@ module pto_footprint
 
       BOUND: begin
         automatic offset_t base = offset_t'(addr_t'(base_i));
-        automatic addr_t row_bytes = dense_bytes(addr_t'(shape_i.columns), shape_i.data_type);
+        automatic addr_t   row_bytes = dense_bytes(addr_t'(shape_i.columns), shape_i.data_type);
         first_q <= last_row_q < 0 ? base + last_row_q : base;
         last_q  <= (last_row_q < 0 ? base : base + last_row_q) + offset_t'(row_bytes) - 1;
         state_q <= TEST;

@@ -18,7 +18,6 @@ module pto_header_rules
     output fault_t fault_o
 );
 
-  localparam int unsigned MaxRows = 32;  // of a CUBE_M32 tile
 
   typedef logic [2**$bits(tile_op_e)-1:0] selector_set_t;
 
@@ -127,15 +126,15 @@ module pto_header_rules
   prechecks_t prechecks_d, prechecks;
 
   always_comb begin
+    automatic dim_t m = plan_i.m, n = plan_i.n, k = plan_i.k;
     prechecks_d = '0;
     if (enable_i) begin
       prechecks_d = '{
           binding: matrix_binding_fault(tile_op_info(header_i.op)),
-          empty: plan_i.m == '0 || plan_i.n == '0 || plan_i.k == '0,
-          powers_of_two:
-          is_power_of_two(plan_i.m) && is_power_of_two(plan_i.n) && is_power_of_two(plan_i.k),
-          one_row: plan_i.m == dim_t'(1),
-          too_many_rows: plan_i.m > dim_t'(MaxRows)
+          empty: m == '0 || n == '0 || k == '0,
+          powers_of_two: is_power_of_two(m) && is_power_of_two(n) && is_power_of_two(k),
+          one_row: m == dim_t'(1),
+          too_many_rows: m > dim_t'(MaxRows)
       };
     end
   end

@@ -13,8 +13,8 @@ module pto_parameter_scan
     // start_i comes once the tile is written. The rest is constant from then until done_o.
     input logic       start_i,
     input tile_addr_t base_i,
-    input dim_t       count_i,     // elements
-    input logic       slopes_i,    // PReLU, not quantisation
+    input dim_t       count_i,    // elements
+    input logic       slopes_i,   // PReLU, not quantisation
     input prequant_e  prequant_i,
 
     // With done_o: whether there is an illegal element, and the first one.
@@ -27,7 +27,6 @@ module pto_parameter_scan
     input  port_data_t tile_read_data_i
 );
 
-  localparam int unsigned WordBytes = $bits(word_t) / 8;
   localparam int unsigned PortWords = PortBytes / WordBytes;
 
   typedef enum logic [1:0] {
@@ -56,7 +55,7 @@ module pto_parameter_scan
 
   function automatic scan_result_t first_illegal();
     prequant_info_t mode = prequant_info(prequant_i);
-    scan_result_t result = '0;
+    scan_result_t   result = '0;
     for (int i = PortWords - 1; i >= 0; i--) begin
       word_t word = tile_read_data_i[i*$bits(word_t)+:$bits(word_t)];
       logic  legal = slopes_i ? slope_word_legal(word) : quant_word_legal(mode, word);

@@ -10,7 +10,7 @@ module pto_pe_select
     input header_t header_i,
 
     output pe_role_t role_o,
-    output logic     masked_out_o,  // not selected, and not a collective: skip the bundle
+    output logic     masked_out_o, // not selected, and not a collective: skip the bundle
 
     // The active commit state machine
     input  logic   checked_i,       // the bundle has passed its checks

@@ -446,11 +446,13 @@ module pto_serial_commit
   assert property (@(posedge clk_i) disable iff (!rst_ni) state_q != IDLE |-> valid_i);
 
   if (CutPaths) begin : gen_wait_check
+    // verilog_format: off
     WaitCoversEveryStage :
     assert property (@(posedge clk_i) disable iff (!rst_ni) checking && settled |->
         {header_fault_d, source_rule_d, destination_rule_d} ==
         {header_fault, source_rule, destination_rule} &&
         $stable({found.tile, gpr_value_i, made_d}));
+    // verilog_format: on
   end
 `endif
 

@@ -12,7 +12,7 @@ module pto_source_rules
     input commit_plan_t plan_i,
     input operand_e     operand_i,
     input lookup_t      found_i,
-    input layout_e      a_layout_i,  // once A has passed
+    input layout_e      a_layout_i, // once A has passed
 
     // RULE_NONE without enable_i. For a legal transfer, wanted_o is the part of the tile that it
     // moves. The path has two pto_pipe_reg.
@@ -177,7 +177,7 @@ module pto_source_rules
     {quarters_d, fields_d} = '0;
     if (requirement.written) begin
       quarters_d = quarters_of(requirement.shape, plan_i.mask);
-      fields_d = offset_fields(requirement.shape);
+      fields_d   = offset_fields(requirement.shape);
     end
   end
 

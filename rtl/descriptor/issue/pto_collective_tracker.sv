@@ -21,7 +21,7 @@ module pto_collective_tracker
     input  logic     issue_i,
     input  tag_t     tag_i,
     input  bundle_t  bundle_i,
-    input  tag_set_t shared_conflicts_i,  // from the scoreboard
+    input  tag_set_t shared_conflicts_i, // from the scoreboard
 
     input  tag_set_t unfinished_i,
     input  tag_set_t completed_i,

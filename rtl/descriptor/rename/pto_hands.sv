@@ -114,8 +114,8 @@ module pto_hands
       .value_o(ahead)
   );
 
-  assign selector = rename_i.selector;
-  assign read_slot = hand_q[selector.hand].next_slot - 1'b1 - entry_id_t'(selector.age);
+  assign selector   = rename_i.selector;
+  assign read_slot  = hand_q[selector.hand].next_slot - 1'b1 - entry_id_t'(selector.age);
   assign write_slot = hand_q[rename_i.hand].next_slot + entry_id_t'(ahead.tiles);
 
   pto_pipe_reg #(
@@ -164,18 +164,18 @@ module pto_hands
   hand_t  lookup_hand;
   claim_t lookup_claim;
   depth_t depth;  // CELLs of the tile and all newer ones
+  logic   keeps_name;
 
   assign lookup_hand = hand_q[selector_q.hand];
   assign lookup_claim = rename_i.claim[selector_q.hand];
   assign depth = lookup_hand.allocated - entry.allocated;
+  assign keeps_name = 32'(selector_q.age) + 32'(lookup_claim.tiles) < TilesPerHand;
 
   // A source that loses its name to the destinations is not evicted: the spare CELLs keep it.
   assign found_o = '{
           exists: entry_id_t'(selector_q.age) < lookup_hand.tiles,
           displaced: 32'(depth) > HandCells,
-          would_be_evicted:
-          32'(selector_q.age) + 32'(lookup_claim.tiles) < TilesPerHand
-          && 32'(depth) + 32'(lookup_claim.cells) > HandCells,
+          would_be_evicted: keeps_name && 32'(depth) + 32'(lookup_claim.cells) > HandCells,
           pending: depth <= depth_t'(lookup_hand.pending),
           producer: entry.producer,
           tile: entry.tile

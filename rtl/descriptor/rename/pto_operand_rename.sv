@@ -13,12 +13,12 @@ module pto_operand_rename
     input commit_plan_t plan_i,
 
     // The current operand, and how many of each kind came before it.
-    input  operand_e                                 operand_i,
-    input  logic     [       $clog2(MaxSources)-1:0] local_index_i,
-    input  logic     [$clog2(MaxSharedBindings)-1:0] shared_index_i,
-    input  logic     [$clog2(MaxDestinations+1)-1:0] destination_index_i,
-    output tile_name_t                               name_o,
-    output tile_size_t                               size_o,               // of a destination
+    input  operand_e                                   operand_i,
+    input  logic       [       $clog2(MaxSources)-1:0] local_index_i,
+    input  logic       [$clog2(MaxSharedBindings)-1:0] shared_index_i,
+    input  logic       [$clog2(MaxDestinations+1)-1:0] destination_index_i,
+    output tile_name_t                                 name_o,
+    output tile_size_t                                 size_o,               // of a destination
 
     // The results follow by a cycle, plus two pto_pipe_reg for found_o and one for shared_found_o.
     input  logic    lookup_i,

@@ -9,9 +9,9 @@ module pto_shared_names
     input logic rst_ni,
 
     // found_o follows by a cycle, after one pto_pipe_reg, and is held until the next lookup.
-    input  logic       lookup_i,
-    input  logic [7:0] id_i,
-    output lookup_t    found_o,
+    input  logic          lookup_i,
+    input  logic    [7:0] id_i,
+    output lookup_t       found_o,
 
     // Writes the tile that was looked up last. A new one takes `record_i` and a place in the pool;
     // one that exists keeps its record, and can only become published.

@@ -18,7 +18,7 @@ module pto_arrange
     input  vector_t        command_i,
     output logic           done_o,
     output numeric_flags_t flags_o,
-    output check_result_t  check_result_o,  // valid at the end of a dry run
+    output check_result_t  check_result_o,   // valid at the end of a dry run
     output logic           error_o,
     output addr_t          error_address_o,
 
@@ -195,9 +195,10 @@ module pto_arrange
 `ifndef SYNTHESIS
   OneWriteAtATime :
   assert property (@(posedge clk_i) disable iff (!rst_ni) found_valid |-> !write);
+  logic ar_waits;
+  assign ar_waits = ar_valid_o && !ar_ready_i;
   ReadRequestIsStable :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      ar_valid_o && !ar_ready_i |=> ar_valid_o && $stable(ar_o));
+  assert property (@(posedge clk_i) disable iff (!rst_ni) ar_waits |=> ar_valid_o && $stable(ar_o));
 `endif
 
 endmodule

@@ -21,8 +21,8 @@ module pto_arrange_bins
   bin_word_t stored;
 
   assign stall_o = request_i && !fetched_q;
-  assign word_o = written_q[index_i] ? stored : '0;
-  assign write = request_i && next_i;
+  assign word_o  = written_q[index_i] ? stored : '0;
+  assign write   = request_i && next_i;
 
   pto_ram #(
       .Width($bits(bin_word_t)),

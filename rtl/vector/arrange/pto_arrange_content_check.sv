@@ -10,8 +10,8 @@ module pto_arrange_content_check
     input logic clk_i,
 
     input addr_t memory_last_i,
-    input logic  start_i,
-    input logic  done_i,  // of a dry run
+    input logic start_i,
+    input logic done_i,  // of a dry run
 
     // One position of a step that checks
     input logic          valid_i,

@@ -47,8 +47,6 @@ module pto_arrange_memory
 );
 
   localparam int unsigned Depth = 16;
-  localparam int unsigned BusLog2 = $clog2(BusBytes);
-  localparam int unsigned WordBytes = WordBits / 8;
 
   typedef logic [$clog2(Depth)-1:0] queue_index_t;
 
@@ -98,8 +96,8 @@ module pto_arrange_memory
       w_o.last  = 1'b1;
       w_o.data  = {BusBytes / WordBytes{repeated(accesses_q[serve_q].value, width_q)}};
       if (!reads_q || !failed_q[serve_q] && found_o == accesses_q[serve_q].expected) begin
-        w_o.strobe = bus_strobe_t'(element_mask(width_q - bits_log2_t'(3)))
-            << accesses_q[serve_q].address[BusLog2-1:0];
+        w_o.strobe = bus_strobe_t'(element_mask(width_q - bits_log2_t'(3))) <<
+            accesses_q[serve_q].address[BusLog2-1:0];
       end
     end
   end

@@ -14,8 +14,8 @@ module pto_arrange_operands
     input logic          valid_i,
     input arrange_step_t step_i,
     input position_t     position_i,
-    input extent_t       ranked_i,  // the column that sorting gives this position
-    input extent_t       merged_i,  // elements that a merge has taken from its left list
+    input extent_t       ranked_i,    // the column that sorting gives this position
+    input extent_t       merged_i,    // elements that a merge has taken from its left list
 
     // The values are valid with valid_o.
     output logic         valid_o,
@@ -94,7 +94,7 @@ module pto_arrange_operands
           && (step_i.from != LEFT || data_at.column != data_tile_o.columns);
       has_other_o = step_i.other != NONE && other_at.column != other_tile.columns;
       target_o =
-          element_at(command_i.destination[step_i.action == DO_NUMBER], position_of(step_i.to));
+          element_at(command_i.destination[step_i.action==DO_NUMBER], position_of(step_i.to));
       if (step_i.region == OVER_WORDS) begin
         target_o.offset = bit_offset_t'(position_i.column) << PortBitsLog2;
       end

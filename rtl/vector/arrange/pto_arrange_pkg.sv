@@ -7,7 +7,6 @@ package pto_arrange_pkg;
   import pto_pkg::*;
   import pto_arith_pkg::*;
 
-  localparam int unsigned WordBits = $bits(word_t);
   localparam int unsigned PortBitsLog2 = $clog2(8 * PortBytes);
   localparam int unsigned MaxSortWidth = 64;
   localparam int unsigned Bins = 256;
@@ -51,10 +50,10 @@ package pto_arrange_pkg;
   // The last four lie in one row. An operation that has them repeats its steps for each row of the
   // first source, or for each group of a row.
   typedef enum logic [3:0] {
-    OVER_SRC0,  // the valid elements
+    OVER_SRC0,    // the valid elements
     OVER_SRC1,
     OVER_DEST,
-    OVER_WORDS,  // all of the destination, a word of the tile store at a time
+    OVER_WORDS,   // all of the destination, a word of the tile store at a time
     OVER_GROUP,
     OVER_ROW,
     OVER_PREFIX,
@@ -87,7 +86,7 @@ package pto_arrange_pkg;
     step_action_e action;
     region_e      region;
     role_e        data;
-    place_e       from;  // NOWHERE if only the data tile's shape or type matters
+    place_e from;          // NOWHERE if only the data tile's shape or type matters
     role_e        index;
     role_e        other;
     place_e       to;
@@ -200,7 +199,7 @@ package pto_arrange_pkg;
   } element_access_t;
 
   function automatic element_ref_t element_at(vector_tile_t tile, position_t at);
-    bits_log2_t width = BitsLog2[tile.data_type];
+    bits_log2_t  width = BitsLog2[tile.data_type];
     bit_offset_t number = bit_offset_t'(at.row) << tile.pitch_log2 | bit_offset_t'(at.column);
     return '{base: tile.base, offset: number << width, width: width};
   endfunction
@@ -266,10 +265,8 @@ package pto_arrange_pkg;
     key_t magnitude = bits & ~sign;
     logic nan = magnitude > infinity;
     logic low = (bits != magnitude) != descending;
-    return '{
-            key: nan ? '1 : low ? sign - magnitude : sign + magnitude,
-            signalling: nan && (bits & quiet) == '0
-        };
+    key_t key = nan ? '1 : low ? sign - magnitude : sign + magnitude;
+    return '{key: key, signalling: nan && (bits & quiet) == '0};
   endfunction
 
 endpackage

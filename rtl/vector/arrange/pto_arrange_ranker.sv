@@ -15,7 +15,7 @@ module pto_arrange_ranker
     output rank_t rank_o
 );
 
-  key_t keys_q[MaxSortWidth];
+  key_t  keys_q [MaxSortWidth];
   rank_t last_q;
 
   always_ff @(posedge clk_i) begin

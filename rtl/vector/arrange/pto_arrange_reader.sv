@@ -12,8 +12,8 @@ module pto_arrange_reader
 
     input  logic         request_i,
     input  element_ref_t element_i,
-    output logic         stall_o,  // the element is requested and not cached yet
-    output word_t        value_o,  // zero-extended
+    output logic         stall_o,    // the element is requested and not cached yet
+    output word_t        value_o,    // zero-extended
 
     output logic       tile_read_valid_o,
     input  logic       tile_read_ready_i,
@@ -28,14 +28,14 @@ module pto_arrange_reader
   logic held_q, arriving_q, read;
 
   always_comb begin
+    automatic word_t word = words_q[element_i.offset[PortBitsLog2-1:WordLog2]];
     tile_read_address_o = address_q;
     stall_o = 1'b0;
     value_o = '0;
     if (request_i) begin
       tile_read_address_o = word_address(element_i);
       stall_o = !held_q || tile_read_address_o != address_q;
-      value_o = extract(words_q[element_i.offset[PortBitsLog2-1:WordLog2]],
-                    element_i.offset[WordLog2-1:0], element_i.width);
+      value_o = extract(word, element_i.offset[WordLog2-1:0], element_i.width);
     end
   end
 

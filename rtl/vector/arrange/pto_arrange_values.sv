@@ -111,7 +111,7 @@ module pto_arrange_values
   ////////////
 
   function automatic word_t triangle();
-    int beyond = int'(position_i.column) - int'(position_i.row) - int'(command_i.scalar[0]);
+    int   beyond = int'(position_i.column) - int'(position_i.row) - int'(command_i.scalar[0]);
     logic upper = command_i.scalar[1][0];
     return (upper ? beyond < 0 : beyond > 0) ? '0 : one_of(command_i.destination[0].data_type);
   endfunction

@@ -21,7 +21,7 @@ module pto_arrange_walker
     input  logic          ready_i,
     output arrange_step_t step_o,
     output position_t     position_o,
-    output extent_t       group_o  // the first column of the group
+    output extent_t       group_o      // the first column of the group
 );
 
   typedef enum logic [2:0] {
@@ -104,7 +104,7 @@ module pto_arrange_walker
 
   assign start_o = state_q == IDLE && command_valid_i;
   assign valid_o = state_q == WALK && !stop_i;
-  assign done_o = state_q == DONE;
+  assign done_o  = state_q == DONE;
   assign group_o = first_q.column;
 
 `ifndef SYNTHESIS

@@ -131,8 +131,8 @@ module pto_stream
 
   always_ff @(posedge clk_i) begin
     if (starts) begin
-      work_q <= beat.work;
-      step_q <= beat.step;
+      work_q  <= beat.work;
+      step_q  <= beat.step;
       stall_q <= beat.work.route == ROUTE_EARLY ? '0 : $bits(stall_q)'(LaneLatency - 1);
     end else if (stall_q != '0) begin
       stall_q <= stall_q - 1'b1;

@@ -18,9 +18,9 @@ module pto_stream_lanes
     input lane_mask_t lanes_i,
     input lane_work_t work_i,
     input extent_t    step_i,
-    input word_t      a_i[StreamLanes],
-    input word_t      b_i[StreamLanes],
-    input word_t      c_i[StreamLanes],
+    input word_t      a_i    [StreamLanes],
+    input word_t      b_i    [StreamLanes],
+    input word_t      c_i    [StreamLanes],
 
     output logic  valid_o,
     output word_t result_o[StreamLanes],
@@ -52,7 +52,7 @@ module pto_stream_lanes
       early_q <= '0;
       unfinished_q <= '0;
     end else begin
-      late_q  <= {late_q[LaneLatency-1:1], lanes_i != '0 && !early && !iterates};
+      late_q <= {late_q[LaneLatency-1:1], lanes_i != '0 && !early && !iterates};
       early_q <= early ? lanes_i : '0;
       unfinished_q <= (unfinished_q & ~finished) | (iterates ? lanes_i : '0);
     end

@@ -20,7 +20,7 @@ module pto_stream_packer
     // One beat's results. The flags are the command's, in its last beat.
     input logic           valid_i,
     input writeback_t     writeback_i,
-    input word_t          result_i[StreamLanes],
+    input word_t          result_i   [StreamLanes],
     input numeric_flags_t flags_i,
 
     output logic        write_valid_o,
@@ -88,11 +88,11 @@ module pto_stream_packer
 
   assign write_o = '{address: oldest.address, strobe: '1, data: oldest.data};
   assign written = write_valid_o && write_ready_i;
-  assign done_o = written && oldest.last;
-  assign tag_o = oldest.tag;
+  assign done_o  = written && oldest.last;
+  assign tag_o   = oldest.tag;
   assign flags_o = oldest.flags;
-  assign room_o = 32'(reserved_q) != Words;
-  assign busy_o = reserved_q != '0;
+  assign room_o  = 32'(reserved_q) != Words;
+  assign busy_o  = reserved_q != '0;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin

@@ -28,8 +28,8 @@ module pto_stream_picker
       automatic port_offset_t offset = offset_i | (port_offset_t'(place) << pick_i.stride_log2);
       // No element crosses a multiple of WideBits.
       automatic port_offset_t aligned = offset & ~port_offset_t'(WideBits - 1);
-      automatic word_t bits = KeepsRow && pick_i.from == FROM_ROWS ? row_q[aligned+:WideBits] :
-          word_i[aligned+:WideBits];
+      automatic logic from_row = KeepsRow && pick_i.from == FROM_ROWS;
+      automatic word_t bits = from_row ? row_q[aligned+:WideBits] : word_i[aligned+:WideBits];
       automatic word_t mask = ~('1 << (1 << pick_i.bits_log2));
       element_o <= pick_i.from == FROM_SCALAR ? pick_i.scalar : (bits >> (offset - aligned)) & mask;
     end

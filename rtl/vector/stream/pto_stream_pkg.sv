@@ -53,11 +53,9 @@ package pto_stream_pkg;
   endfunction
 
   function automatic bit_address_t bit_address(storage_t storage, extent_t index);
-    tile_addr_t words = tile_addr_t'(index) >> word_log2(storage.bits_log2);
-    return '{
-        word: storage.base + (words << $clog2(PortBytes)),
-        offset: port_offset_t'(index) << storage.bits_log2
-    };
+    tile_addr_t   words = tile_addr_t'(index) >> word_log2(storage.bits_log2);
+    port_offset_t offset = port_offset_t'(index) << storage.bits_log2;
+    return '{word: storage.base + (words << $clog2(PortBytes)), offset: offset};
   endfunction
 
   // The pad value, repeated to fill 64 bits.
@@ -91,12 +89,12 @@ package pto_stream_pkg;
   typedef enum logic [1:0] {
     FROM_SCALAR,
     FROM_WORD,  // one word for all the lanes
-    FROM_ROWS   // each lane has a word of its own row
+    FROM_ROWS  // each lane has a word of its own row
   } from_e;
 
   // Lane i takes the bits at `((i >> share_log2) & wrap) << stride_log2` from the beat's offset.
   typedef struct packed {
-    from_e       from;
+    from_e from;
     log2_t       share_log2;
     lane_index_t wrap;
     log2_t       stride_log2;
@@ -130,8 +128,8 @@ package pto_stream_pkg;
     pad_e                           pad;
     log2_t                          beat_log2;
     visit_e                         visit;
-    extent_t                        steps;   // of a reduction
-    extent_t                        b_rows;  // of a TPART
+    extent_t                        steps;             // of a reduction
+    extent_t                        b_rows;            // of a TPART
     extent_t                        b_columns;
   } stream_plan_t;
 
@@ -176,9 +174,9 @@ package pto_stream_pkg;
         storage: '{base: tile.base, bits_log2: bits_log2, pitch_log2: tile.pitch_log2},
         by_row: !(last && command.pattern == PATTERN_COLUMN_EXPAND),
         by_column: !(last && command.pattern == PATTERN_ROW_EXPAND),
-        pick: '{from: FROM_WORD, wrap: '1, default: '0}
+        pick: '{from : FROM_WORD, wrap: '1, default: '0}
     };
-    operand.pick.bits_log2 = bits_log2;
+    operand.pick.bits_log2   = bits_log2;
     operand.pick.stride_log2 = bits_log2;
     if (!operand.by_row) operand.pick.wrap = lane_index_t'(low_bits(pitch_log2));
     if (!operand.by_column) operand.pick.share_log2 = pitch_log2;
@@ -224,8 +222,8 @@ package pto_stream_pkg;
       plan.visit = command.pattern == PATTERN_ROW_REDUCE ? VISIT_ALONG_ROWS : VISIT_DOWN_COLUMNS;
       plan.steps =
           plan.visit == VISIT_ALONG_ROWS ? command.source[0].columns : command.source[0].rows;
-      plan.operand[OperandB].pick.scalar =
-          command.element == FUNCTION_MUL ? one_of(result.data_type) : '0;
+      plan.operand[OperandB].pick.scalar = command.element == FUNCTION_MUL ?
+          one_of(result.data_type) : '0;
     end else if (command.pattern == PATTERN_PARTIAL) begin
       plan.visit = VISIT_PARTS;
       plan.b_rows = command.source[argument[OperandB]].rows;
@@ -250,21 +248,21 @@ package pto_stream_pkg;
     bit_address_t place;
     data_type_e   data_type;
     pad_e         pad;
-    logic         computes;  // else the beat is only padding
-    lane_mask_t   lanes;     // whose results are final
+    logic         computes;     // else the beat is only padding
+    lane_mask_t   lanes;        // whose results are final
     logic         ends_word;
-    logic         last;      // of its command
+    logic         last;         // of its command
   } writeback_t;
 
   typedef struct packed {
-    logic                        first;  // of its command, not counting fills
-    logic                        fills;  // only loads the pickers' words, for FROM_ROWS
-    lane_mask_t                  lanes;
-    lane_work_t                  work;
-    extent_t                     step;   // of a reduction; after the first, B is the last result
-    pick_t [Operands-1:0]        pick;
+    logic first;  // of its command, not counting fills
+    logic fills;  // only loads the pickers' words, for FROM_ROWS
+    lane_mask_t lanes;
+    lane_work_t work;
+    extent_t step;  // of a reduction; after the first, B is the last result
+    pick_t [Operands-1:0] pick;
     port_offset_t [Operands-1:0] offset;
-    writeback_t                  writeback;
+    writeback_t writeback;
   } stream_beat_t;
 
 endpackage

@@ -86,8 +86,8 @@ module pto_stream_walker
   always_comb begin
     automatic storage_t source = plan_q.operand[OperandA].storage;
     automatic log2_t elements_log2 = word_log2(source.bits_log2);
-    automatic log2_t rows_log2 =
-        elements_log2 > source.pitch_log2 ? elements_log2 - source.pitch_log2 : '0;
+    automatic log2_t rows_log2 = '0;
+    if (elements_log2 > source.pitch_log2) rows_log2 = elements_log2 - source.pitch_log2;
     fills = plan_q.visit == VISIT_ALONG_ROWS && valid_lanes[0] && !filled_q &&
         (step_q & low_bits(elements_log2)) == '0;
     next_fill = fill_q + (extent_t'(1) << rows_log2);
@@ -128,14 +128,14 @@ module pto_stream_walker
   assign taken = beat_valid_o && beat_ready_i;
 
   always_comb begin
-    automatic extent_t source_row = plan_q.visit == VISIT_DOWN_COLUMNS ? step_q : row | fill_q;
-    automatic extent_t source_column = plan_q.visit == VISIT_ALONG_ROWS ? step_q : column;
+    automatic extent_t  source_row = plan_q.visit == VISIT_DOWN_COLUMNS ? step_q : row | fill_q;
+    automatic extent_t  source_column = plan_q.visit == VISIT_ALONG_ROWS ? step_q : column;
     automatic storage_t result = '{plan_q.result.base, plan_q.result_bits_log2, pitch_log2};
 
     beat_o.first = first_q;
     beat_o.fills = fills;
     beat_o.lanes = lanes;
-    beat_o.work = plan_q.work;
+    beat_o.work  = plan_q.work;
     if (copies) beat_o.work.operation.vector_function = FUNCTION_COPY;
     beat_o.step = reduces ? step_q : '0;
     beat_o.writeback = '{
@@ -152,8 +152,8 @@ module pto_stream_walker
 
     for (int unsigned k = 0; k < Operands; k++) begin
       automatic stream_operand_t operand = plan_q.operand[k];
-      automatic extent_t index = (operand.by_row ? source_row << operand.storage.pitch_log2 : '0) |
-          (operand.by_column ? source_column : '0);
+      automatic extent_t row_start = operand.by_row ? source_row << operand.storage.pitch_log2 : '0;
+      automatic extent_t index = row_start | (operand.by_column ? source_column : '0);
       automatic bit_address_t place = bit_address(operand.storage, index);
       address_o[k] = place.word;
       beat_o.pick[k] = operand.pick;

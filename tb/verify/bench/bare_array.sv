@@ -17,14 +17,14 @@ module bare_array
 
   localparam int unsigned HalfFractionBits = 32'(Fp16.fraction_bits);
   localparam input_exponent_t HalfBias = input_exponent_t'(Fp16.bias);
+  localparam int unsigned LowBits = Fp32FractionBits - HalfFractionBits;
 
   function automatic number_t widened(logic [15:0] half);
-    return '{
-        sign: half[15],
-        exponent: input_exponent_t'(half[14:HalfFractionBits]) - HalfBias,
-        significand: {1'b1, half[HalfFractionBits-1:0], (Fp32FractionBits - HalfFractionBits)'(0)},
-        default: '0
-    };
+    number_t number = '0;
+    number.sign = half[15];
+    number.exponent = input_exponent_t'(half[14:HalfFractionBits]) - HalfBias;
+    number.significand = {1'b1, half[HalfFractionBits-1:0], LowBits'(0)};
+    return number;
   endfunction
 
   lane_control_t control_q;

@@ -42,7 +42,7 @@ module axi_read_proof
   end
 
   assign axi_r_i = read_beat_t'(beat_i);
-  assign taken = ar_valid_i & ar_ready_o;
+  assign taken   = ar_valid_i & ar_ready_o;
 
   always_comb begin
     {requester, answered} = '0;

@@ -12,11 +12,11 @@ module cell_proof
     input logic rst_ni,
 
     // A line is a row of A or D, or a column of B. Terms run along it.
-    input layout_e       layout_i,
-    input nibbles_log2_t width_i,
-    input extent_t       k_i,
-    input extent_t [1:0] line_i,
-    input extent_t [1:0] term_i
+    input layout_e             layout_i,
+    input nibbles_log2_t       width_i,
+    input extent_t             k_i,
+    input extent_t       [1:0] line_i,
+    input extent_t       [1:0] term_i
 );
   `PROOF_STARTS_IN_RESET
 
@@ -52,7 +52,8 @@ module cell_proof
     always_comb begin
       automatic extent_t in_strip = (term_i[i] << width_i) & ~('1 << strip_log2);
       automatic extent_t first = term_i[i] - (in_strip >> width_i);
-      read[i] = 32'(u_walker.offset_of(fetch.data, line_i[i], first, u_walker.next_request().n8_cells));
+      read[i] =
+          32'(u_walker.offset_of(fetch.data, line_i[i], first, u_walker.next_request().n8_cells));
       read[i] += swizzled ? 32'({in_strip[2], in_strip[3], in_strip[1:0]}) : 32'(in_strip);
     end
 

@@ -21,7 +21,7 @@ module command_queue_proof
   typedef struct packed {tag_t tag;} command_t;
 
   logic in_ready_o, out_valid_o, blocked_o;
-  command_t out_o;
+  command_t  out_o;
   activity_e activity_o;
 
   pto_command_queue #(.command_t(command_t)) u_queue (.*);

@@ -54,7 +54,7 @@ module fifo_proof #(
 
   `LEMMA(Counts, 32'(u_fifo.count_q) == held && held <= Depth)
   `LEMMA(IsARing, 32'(u_fifo.head_q) < Depth && 32'(u_fifo.tail_q) == slot(held))
-  `LEMMA(Stored,
+  `LEMMA(Stored,  // the followed item is in its slot
          !u_items.following_q || ahead < held && u_fifo.items_q[slot(ahead)] == u_items.followed_q)
 
 endmodule

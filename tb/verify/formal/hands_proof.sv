@@ -132,7 +132,7 @@ module hands_proof
       {old_q, tag_q} <= {offered, tag_i};
     end else if (publish_i && old_q.staged) begin
       {old_q.staged, named_q, held_q, unwritten_q} <= 4'b0111;
-      age_q   <= number_t'(claim.tiles) - number_t'(old_q.ahead.tiles) - 1'b1;
+      age_q <= number_t'(claim.tiles) - number_t'(old_q.ahead.tiles) - 1'b1;
       depth_q <= added - number_t'(old_q.ahead.cells);
       since_q <= added;
     end else if (publish_i) begin
@@ -154,7 +154,7 @@ module hands_proof
       + (old_q.staged ? SlotBits'(old_q.ahead.tiles) : ~SlotBits'(age_q));
 
   `ASSUME(FollowsTheLastWrite,
-          !(old_q.staged && stage_i && hand_i == hand_e'(Hand))
+          !(old_q.staged && stage_i && hand_i == hand_e'(Hand))  // a later write to the hand
           || ahead_i.tiles != old_q.ahead.tiles)
   `ASSUME(KeepsItsWord, !old_q.staged || u_hands.u_records.index_q == {hand_e'(Hand), slot})
 
@@ -172,7 +172,7 @@ module hands_proof
   `PROVE(DestinationsAreApart,
          !(publish_i && new_q.staged && old_q.staged && consecutive && overlap))
   `PROVE(StaysInItsRing,
-         !stages || base_o[OffsetBits+:RegionBits] == RegionBits'(hand_i)
+         !stages || base_o[OffsetBits+:RegionBits] == RegionBits'(hand_i)  // the hand's region
          && (hand_i != hand_e'(Hand) || 32'(offered.first) < RingCells))
   `PROVE(NameFindsItsTile,
          !answered || found_o.exists && found_o.tile.base == base && found_o.producer == tag_q)
@@ -194,7 +194,7 @@ module hands_proof
   ////////////
 
   number_t head;
-  depth_t allocated;
+  depth_t  allocated;
   record_t record;
 
   assign head = number_t'(u_hands.hand_q[Hand].head);
@@ -207,22 +207,19 @@ module hands_proof
   endfunction
 
   function automatic logic is_ahead(tile_t tile);
-    return is_a_tile(tile) && lies_within(tile.ahead, tile.size)
-        && tile.first == wrapped(head + number_t'(tile.ahead.cells));
+    return is_a_tile(tile) && lies_within(tile.ahead, tile.size) &&
+        tile.first == wrapped(head + number_t'(tile.ahead.cells));
   endfunction
 
   `LEMMA(OneState, !(old_q.staged && named_q) && (named_q || !held_q) && (held_q || !unwritten_q))
-  `LEMMA(Bounded,
-         32'(head) < RingCells && 32'(pending_q) <= SpareCells
-         && 32'(u_hands.hand_q[Hand].tiles) <= TilesPerHand)
+  `LEMMA(CellsBounded, 32'(head) < RingCells && 32'(pending_q) <= SpareCells)
+  `LEMMA(TilesBounded, 32'(u_hands.hand_q[Hand].tiles) <= TilesPerHand)
   `LEMMA(CountsPending, number_t'(u_hands.hand_q[Hand].pending) == pending_q)
   `LEMMA(Staged, (!old_q.staged || is_ahead(old_q)) && (!new_q.staged || is_ahead(new_q)))
-  `LEMMA(Named,
-         !has_name || age_q < number_t'(u_hands.hand_q[Hand].tiles)
-         && 32'(depth_q) <= (32'(age_q) + 1) * MaxTileCells)
-  `LEMMA(BehindTheHead,
-         !live || is_a_tile(old_q) && old_q.size <= depth_q
-         && head == wrapped(old_q.first + depth_q))
+  `LEMMA(Named, !has_name || age_q < number_t'(u_hands.hand_q[Hand].tiles))
+  `LEMMA(DepthBounded, !has_name || 32'(depth_q) <= (32'(age_q) + 1) * MaxTileCells)
+  `LEMMA(WithinTheDepth, !live || is_a_tile(old_q) && old_q.size <= depth_q)
+  `LEMMA(BehindTheHead, !live || head == wrapped(old_q.first + depth_q))
   `LEMMA(Held, !held_q || since_q <= pending_q && 32'(depth_q) <= HandCells + 32'(since_q))
   `LEMMA(Unwritten, !unwritten_q || depth_q <= since_q)
   `LEMMA(KeptItsWord, !has_name || u_hands.u_records.index_q == {hand_e'(Hand), slot})

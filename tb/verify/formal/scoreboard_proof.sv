@@ -21,9 +21,9 @@ module scoreboard_proof
     input logic        data_write_i,
     input span_t       fetch_span_i,
 
-    input logic       follow_i,  // the bundle that is issued
-    input logic [7:0] id_i,
-    input addr_t      byte_i
+    input logic        follow_i,  // the bundle that is issued
+    input logic  [7:0] id_i,
+    input addr_t       byte_i
 );
   `PROOF_STARTS_IN_RESET
 
@@ -66,16 +66,18 @@ module scoreboard_proof
   endfunction
 
   // Two stores need no more than their engine's order, and the CUBE orders a C that it makes.
-  logic over_tile, over_id, over_byte, older_loads, older_stores;
+  logic over_tile, over_id, over_byte;
+  logic older_loads, older_stores, older_uses_id, read_after_write, ordered;
 
   assign older_loads = unfinished_q && older_q.loads && has_byte(older_q.span);
   assign older_stores = unfinished_q && older_q.stores && has_byte(older_q.span);
   assign over_tile = bundle_i.producers[older_tag_q]
       || bundle_i.c_producer[older_tag_q] && older_q.engine != ENGINE_CUBE;
-  assign over_id = has_id(older_q.shared_writes) && has_id(bundle_i.shared_reads)
-      || has_id(older_q.shared_writes | older_q.shared_reads) && has_id(bundle_i.shared_writes);
-  assign over_byte = has_byte(bundle_i.span)
-      && (older_stores && bundle_i.loads || older_loads && bundle_i.stores);
+  assign read_after_write = has_id(older_q.shared_writes) && has_id(bundle_i.shared_reads);
+  assign older_uses_id = has_id(older_q.shared_writes | older_q.shared_reads);
+  assign over_id = read_after_write || older_uses_id && has_id(bundle_i.shared_writes);
+  assign ordered = older_stores && bundle_i.loads || older_loads && bundle_i.stores;
+  assign over_byte = ordered && has_byte(bundle_i.span);
 
   always_ff @(posedge clk_i) begin
     in_flight_q <= in_flight_q + count_t'(issue_i) - count_t'(retire_o);
@@ -107,7 +109,7 @@ module scoreboard_proof
   assign is_oldest = followed_q && ahead_q == '0;
 
   `PROVE(ConflictWaits, !conflicts_q || waiting_o[newer_tag_q])
-  `PROVE(ScalarAccessWaits,
+  `PROVE(ScalarAccessWaits,  // for a store, and if it writes, for a load
          data_blocked_o || !has_byte(data_span_i) || !(older_stores || older_loads && data_write_i))
   `PROVE(FetchWaits, fetch_blocked_o || !(has_byte(fetch_span_i) && older_stores))
   `PROVE(TagIsFree, !(followed_q && room_o && tag_o == older_tag_q))
@@ -142,26 +144,23 @@ module scoreboard_proof
   tag_set_t older_waits;
   assign older_waits = u_scoreboard.waits_q[older_tag_q];
 
-  `LEMMA(IsARing,
-         32'(in_flight_q) <= InFlight && tag_o == oldest + tag_t'(in_flight_q)
-         && u_scoreboard.occupied_q == first(in_flight_q)
-         && (unfinished_o & ~u_scoreboard.occupied_q) == '0)
+  `LEMMA(IsARing, 32'(in_flight_q) <= InFlight && tag_o == oldest + tag_t'(in_flight_q))
+  `LEMMA(Occupied, u_scoreboard.occupied_q == first(in_flight_q))
+  `LEMMA(UnfinishedAreInFlight, (unfinished_o & ~u_scoreboard.occupied_q) == '0)
   `LEMMA(OneState, (followed_q || !unfinished_q) && (unfinished_q || !conflicts_q))
   `LEMMA(InItsPlace,
          !followed_q || ahead_q < in_flight_q && older_tag_q == oldest + tag_t'(ahead_q))
-  `LEMMA(Recorded,
-         !followed_q || u_scoreboard.span_q[older_tag_q] == older_q.span
-         && u_scoreboard.loads_q[older_tag_q] == older_q.loads
-         && u_scoreboard.stores_q[older_tag_q] == older_q.stores
-         && u_scoreboard.matmuls_q[older_tag_q] == (older_q.engine == ENGINE_CUBE)
-         && u_scoreboard.shared_reads_q[older_tag_q] == older_q.shared_reads
-         && u_scoreboard.shared_writes_q[older_tag_q] == older_q.shared_writes
-         && u_scoreboard.cells_q[older_tag_q] == older_q.cells)
-  `LEMMA(WaitsForOlderOnes,
-         !followed_q || (older_waits & ~(unfinished_o & first(ahead_q))) == '0
-         && waiting_o[older_tag_q] == (older_waits != '0))
-  `LEMMA(Noted,
-         !conflicts_q || unfinished_o[newer_tag_q]
-         && u_scoreboard.waits_q[newer_tag_q][older_tag_q])
+  `LEMMA(Span, !followed_q || u_scoreboard.span_q[older_tag_q] == older_q.span)
+  `LEMMA(Loads, !followed_q || u_scoreboard.loads_q[older_tag_q] == older_q.loads)
+  `LEMMA(Stores, !followed_q || u_scoreboard.stores_q[older_tag_q] == older_q.stores)
+  `LEMMA(Cube,
+         !followed_q || u_scoreboard.matmuls_q[older_tag_q] == (older_q.engine == ENGINE_CUBE))
+  `LEMMA(Reads, !followed_q || u_scoreboard.shared_reads_q[older_tag_q] == older_q.shared_reads)
+  `LEMMA(Writes, !followed_q || u_scoreboard.shared_writes_q[older_tag_q] == older_q.shared_writes)
+  `LEMMA(Cells, !followed_q || u_scoreboard.cells_q[older_tag_q] == older_q.cells)
+  `LEMMA(WaitsForOlderOnes, !followed_q || (older_waits & ~(unfinished_o & first(ahead_q))) == '0)
+  `LEMMA(ShowsWaiting, !followed_q || waiting_o[older_tag_q] == (older_waits != '0))
+  `LEMMA(NewerIsUnfinished, !conflicts_q || unfinished_o[newer_tag_q])
+  `LEMMA(Noted, !conflicts_q || u_scoreboard.waits_q[newer_tag_q][older_tag_q])
 
 endmodule

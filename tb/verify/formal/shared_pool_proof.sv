@@ -10,10 +10,10 @@ module shared_pool_proof
     input logic clk_i,
     input logic rst_ni,
 
-    input logic       lookup_i,
-    input logic [7:0] id_i,
-    input logic       write_i,
-    input record_t    record_i
+    input logic          lookup_i,
+    input logic    [7:0] id_i,
+    input logic          write_i,
+    input record_t       record_i
 );
   `PROOF_STARTS_IN_RESET
 
@@ -49,13 +49,12 @@ module shared_pool_proof
   `PROVE(NeverGivesOutLiveStorage,
          !(takes_storage && exists_q) || after <= first_q || after_q <= first)
   `PROVE(StaysInThePool,
-         !takes_storage || 32'(base_o[OffsetBits+:RegionBits]) == SharedRegion
+         !takes_storage || 32'(base_o[OffsetBits+:RegionBits]) == SharedRegion  // the pool's region
          && after <= SharedBytes)
   `PROVE(RefusesOnlyWhenFull, room_o || after > SharedBytes)
   `PROVE(ExistsOnceWritten, !(asked_q && own_q) || found_o.exists == exists_q)
-  `PROVE(IdKeepsItsStorage,
-         !(answered && own_q && exists_q) || found_o.tile.base == base_of(first_q)
-         && base_o == base_of(first_q))
+  `PROVE(IdKeepsItsStorage, !(answered && own_q && exists_q) || base_o == base_of(first_q))
+  `PROVE(IdFindsItsTile, !(answered && own_q && exists_q) || found_o.tile.base == base_of(first_q))
 
   `REACH(SecondTile, takes_storage && exists_q)
   `REACH(Rewritten, write_i && own_q && exists_q && first_q != 0)
@@ -76,8 +75,8 @@ module shared_pool_proof
 
   `LEMMA(BelowTheHead, head <= SharedBytes && (!exists_q || after_q <= head))
   `LEMMA(Asked, !asked_q || own_q == (u_names.id_q == followed))
-  `LEMMA(Recorded,
-         u_names.used_q[followed] == exists_q && (!exists_q || stored.base == base_of(first_q)))
+  `LEMMA(Used, u_names.used_q[followed] == exists_q)
+  `LEMMA(Recorded, !exists_q || stored.base == base_of(first_q))
   `LEMMA(Read, !(asked_q && own_q && exists_q) || read.base == base_of(first_q))
 
 endmodule

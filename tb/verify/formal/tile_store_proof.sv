@@ -28,7 +28,7 @@ module tile_store_proof
   tile_writes_t write_i;
   logic shared_read_ready_i, shared_write_valid_o, shared_write_ready_i;
   tile_read_t read_i[TileReaders], shared_read_o;
-  port_data_t shared_read_data_i;
+  port_data_t  shared_read_data_i;
   tile_write_t shared_write_o;
 
   pto_tile_store u_store (.*);
@@ -71,17 +71,17 @@ module tile_store_proof
   logic [$clog2(TileReaders)-1:0] reader_q;
   value_t value_q, previous_q;
   value_t [Latency-1:0] expected_q;
-  logic read;
+  logic read, reads_word;
 
-  assign read = read_valid_i[reader_q] && read_ready_o[reader_q]
-      && word_of(read_address_i[reader_q]) == word_of(followed_q);
+  assign reads_word = word_of(read_address_i[reader_q]) == word_of(followed_q);
+  assign read = read_valid_i[reader_q] && read_ready_o[reader_q] && reads_word;
 
   always_ff @(posedge clk_i) begin
     automatic logic written = 1'b0;
     {followed_q, reader_q, previous_q} <= {followed_q, reader_q, value_q};
     foreach (write_valid_i[port]) begin
-      if (write_valid_i[port] && write_ready_o[port] && strobe_i[port]
-          && word_of(write_address_i[port]) == word_of(followed_q)) begin
+      automatic logic writes_word = word_of(write_address_i[port]) == word_of(followed_q);
+      if (write_valid_i[port] && write_ready_o[port] && strobe_i[port] && writes_word) begin
         value_q <= '{1'b1, nibble_i[port]};
         written = 1'b1;
       end
@@ -124,16 +124,14 @@ module tile_store_proof
   // Each RAM keeps the word that the followed address would have in it.
   for (genvar bank = 0; bank < TileBanks; bank++) begin : gen_banks
     `ASSUME(KeepsItsWord, u_store.gen_banks[bank].u_bank.u_ram.index_q == index)
-    `LEMMA(Stored,
-           !(stored.known && u_store.target_of(followed_q) == bank)
+    `LEMMA(Stored, !(stored.known && u_store.target_of(followed_q) == bank)  // it is in this bank
            || u_store.gen_banks[bank].u_bank.u_ram.word_q[0] == stored.nibble)
   end
 
   // With one PE the Shared pool is one bank.
   `ASSUME(KeepsItsSharedWord,
           !is_shared || u_shared.gen_banks[0].u_bank.u_ram.index_q == followed_q.offset / PortBytes)
-  `LEMMA(StoredShared,
-         !(stored.known && is_shared)
+  `LEMMA(StoredShared, !(stored.known && is_shared)  // it is in the Shared pool
          || u_shared.gen_banks[0].u_bank.u_ram.word_q[0] == stored.nibble)
 
 endmodule

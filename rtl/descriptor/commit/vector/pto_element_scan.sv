@@ -30,7 +30,6 @@ module pto_element_scan
     input  port_data_t tile_read_data_i
 );
 
-  localparam int unsigned WordBits = $bits(word_t);
   localparam int unsigned PortWords = $bits(port_data_t) / WordBits;
 
   typedef enum logic [2:0] {

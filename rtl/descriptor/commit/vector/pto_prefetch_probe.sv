@@ -22,7 +22,7 @@ module pto_prefetch_probe
     output finding_t finding_o  // with done_o
 );
 
-  logic busy_q;
+  logic  busy_q;
   word_t row_start_q;  // in elements
   dim_t row_q, column_q;
 

@@ -27,7 +27,7 @@ module pto_vector_command_builder
   localparam dim_t SortWidth = 32;
 
   function automatic vector_tile_t tile_of(record_t tile, tile_addr_t base);
-    return '{
+    vector_tile_t operand = '{
         base: base,
         data_type: tile.shape.data_type,
         pitch_log2: log2(tile.shape.pitch),
@@ -35,6 +35,7 @@ module pto_vector_command_builder
         rows: extent_t'(tile.shape.rows),
         columns: extent_t'(tile.shape.columns)
     };
+    return operand;
   endfunction
 
   function automatic logic [2*$bits(word_t)-1:0] scalars();
@@ -79,8 +80,8 @@ module pto_vector_command_builder
     // TSTORE can show a predicate's padding, which the specification clears for Null.
     if (plan_i.result_type == TYPE_NONE && command.pad == PAD_NULL) command.pad = PAD_ZERO;
     command.comparison = header_i.datr.comparison;
-    command.rounding = header_i.datr.rounding;
-    command.saturate = header_i.datr.saturate;
+    command.rounding   = header_i.datr.rounding;
+    command.saturate   = header_i.datr.saturate;
     return command;
   endfunction
 

@@ -102,7 +102,7 @@ module pto_vector_content_check
   endfunction
 
   task automatic finish(rule_e rule, word_t value, source_index_t source, dim_t rows,
-                          dim_t columns);
+                        dim_t columns);
     automatic fault_t fault = '0;
     fault.rule = rule;
     fault.value = value;

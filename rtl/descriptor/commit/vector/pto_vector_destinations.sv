@@ -84,9 +84,9 @@ module pto_vector_destinations
 
   function automatic finding_t storage_finding(record_t tile);
     shape_t shape = tile.shape;
-    word_t valid_rows = word_t'(shape.rows) << log2(shape.pitch);
-    word_t elements = is_predicate(shape) ? word_t'(1) << tile.predicate_log2 : valid_rows;
-    word_t needed = ((elements << bits_log2(shape.data_type)) + 7) / 8;
+    word_t  valid_rows = word_t'(shape.rows) << log2(shape.pitch);
+    word_t  elements = is_predicate(shape) ? word_t'(1) << tile.predicate_log2 : valid_rows;
+    word_t  needed = ((elements << bits_log2(shape.data_type)) + 7) / 8;
 
     if (!is_power_of_two(shape.pitch) || shape.pitch < shape.columns) begin
       return finding(RULE_DESTINATION_PITCH);

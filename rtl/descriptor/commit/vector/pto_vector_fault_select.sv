@@ -114,7 +114,7 @@ module pto_vector_fault_select
       end
       SUBJECT_FRAME: fault.wanted = frame_i;
       SUBJECT_TYPE:  fault.found.data_type = checked_type();
-      default:     ;
+      default:       ;
     endcase
     return fault;
   endfunction

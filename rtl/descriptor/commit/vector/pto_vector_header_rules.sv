@@ -48,9 +48,8 @@ module pto_vector_header_rules
     if (header_i.shared_count != '0) return finding(RULE_VECTOR_SHARED);
     if (!bound) return finding(memory ? RULE_MEMORY_OPERANDS : RULE_VECTOR_OPERANDS);
     if (!names_at_most(header_i, plan_i.op.registers)) begin
-      return finding(
-          memory ? RULE_MEMORY_REGISTERS : RULE_TRANSFER_REGISTERS, word_t'(plan_i.op.registers)
-      );
+      return finding(memory ? RULE_MEMORY_REGISTERS : RULE_TRANSFER_REGISTERS,
+                     word_t'(plan_i.op.registers));
     end
     if (plan_i.schema.pattern == PATTERN_IMAGE) return finding(RULE_IMAGE_DESCRIPTOR);
     if (plan_i.schema.tight && !tight) return finding(RULE_VECTOR_SPREAD, word_t'(fewest));

@@ -39,18 +39,18 @@ module pto_vector_source_rules
                                          dim_t first, word_t register);
     dim_t offset = plan_i.schema.registers == REGISTERS_OFFSETS ? saturated(register) : '0;
     case (fit)
-      FIT_SAME:     return frame;
-      FIT_ONE:      return dim_t'(1);
+      FIT_SAME:    return frame;
+      FIT_ONE:     return dim_t'(1);
       FIT_ATMOST:  return offset > frame ? '0 : frame - offset;
       FIT_ATLEAST: return saturated(word_t'(frame) + word_t'(offset));
-      FIT_SWAPPED:  return across;
-      FIT_FIRST:    return first;
-      default:      return own;
+      FIT_SWAPPED: return across;
+      FIT_FIRST:   return first;
+      default:     return own;
     endcase
   endfunction
 
   function automatic shape_t wanted_shape(source_role_info_t role);
-    shape_t own = tile_i.shape;
+    shape_t own = tile_i.shape, first = first_i.shape;
     shape_t wanted = own;
     case (role.layout)
       LAID_ROW_MAJOR: wanted.layout = LAYOUT_ROW_MAJOR;
@@ -59,10 +59,10 @@ module pto_vector_source_rules
       default:        ;
     endcase
     if (role.types == TYPES_SAME) wanted.data_type = frame_i.data_type;
-    wanted.rows = wanted_extent(role.rows, own.rows, frame_i.rows, frame_i.columns,
-                                first_i.shape.rows, registers_i[0]);
+    wanted.rows = wanted_extent(role.rows, own.rows, frame_i.rows, frame_i.columns, first.rows,
+                                registers_i[0]);
     wanted.columns = wanted_extent(role.columns, own.columns, frame_i.columns, frame_i.rows,
-                                   first_i.shape.columns, registers_i[1]);
+                                   first.columns, registers_i[1]);
     if (role.pitch != FIT_ANY) wanted.pitch = role.pitch == FIT_ONE ? dim_t'(1) : frame_i.pitch;
     if (role_i == ROLE_FILTER) wanted.rows = filter_rows();
     if (role_i == ROLE_PEER) wanted.size = header_i.destination[0].size;

@@ -29,6 +29,16 @@ module element_bench
     output numeric_flags_t flags_o      [2]
 );
 
+  lane_operation_t operation;
+
+  assign operation = '{
+          vector_function: function_i,
+          source: source_i,
+          destination: destination_i,
+          rounding: rounding_i,
+          saturate: saturate_i,
+          comparison: comparison_i
+      };
   assign latency_o = LaneLatency;
 
   always_ff @(posedge clk_i) if (!rst_ni) one_o <= one_of(source_i);
@@ -40,14 +50,7 @@ module element_bench
         .clk_i,
         .rst_ni,
         .valid_i(valid_i[i]),
-        .operation_i('{
-            vector_function: function_i,
-            source: source_i,
-            destination: destination_i,
-            rounding: rounding_i,
-            saturate: saturate_i,
-            comparison: comparison_i
-        }),
+        .operation_i(operation),
         .a_i,
         .b_i,
         .c_i,

@@ -11,6 +11,7 @@ module post_bench
     output int unsigned port_bytes_o,
     output int unsigned tags_o,
 
+    // verilog_format: off
     input  logic        job_valid_i,
     output logic        job_ready_o,
     input  int unsigned tag_i, m_i, n_i,
@@ -20,28 +21,30 @@ module post_bench
     input  word_t       quant_word_i, slope_word_i,
     input  int unsigned d_i, bias_i, quant_i, slope_i, seeds_i, row_max_i, group_max_i,
     input  int unsigned seeds_pitch_log2_i, groups_log2_i,
+    // verilog_format: on
 
-    input  logic           sums_valid_i,
-    output logic           sums_ready_o,
-    input  int unsigned    row_i, column_i,
-    input  logic           last_i,
-    input  logic [1023:0]  sums_i,
+    input  logic                 sums_valid_i,
+    output logic                 sums_ready_o,
+    input  int unsigned          row_i,
+    input  int unsigned          column_i,
+    input  logic                 last_i,
+    input  logic        [1023:0] sums_i,
 
     output logic           run_written_o,
     output logic           completed_o,
     output int unsigned    completed_tag_o,
     output numeric_flags_t flags_o,
 
-    output logic                   read_valid_o,
-    input  logic                   read_ready_i,
-    output int unsigned            read_address_o,
-    input  logic [8*CellBytes-1:0] read_data_i,
+    output logic                          read_valid_o,
+    input  logic                          read_ready_i,
+    output int unsigned                   read_address_o,
+    input  logic        [8*CellBytes-1:0] read_data_i,
 
-    output logic                   write_valid_o,
-    input  logic                   write_ready_i,
-    output int unsigned            write_address_o,
-    output logic [2*CellBytes-1:0] write_strobe_o,
-    output logic [8*CellBytes-1:0] write_data_o
+    output logic                          write_valid_o,
+    input  logic                          write_ready_i,
+    output int unsigned                   write_address_o,
+    output logic        [2*CellBytes-1:0] write_strobe_o,
+    output logic        [8*CellBytes-1:0] write_data_o
 );
 
   post_t job;
