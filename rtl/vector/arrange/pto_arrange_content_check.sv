@@ -26,42 +26,42 @@ module pto_arrange_content_check
     output check_result_t check_result_o
 );
 
-  check_result_t verdict_q;
+  check_result_t result_q;
 
   always_comb begin
-    check_result_o = verdict_q;
+    check_result_o = result_q;
     check_result_o.valid = done_i;
   end
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
-      verdict_q <= '{rule: RULE_NONE, span: '{first: '1, last: '0}, default: '0};
+      result_q <= '{rule: RULE_NONE, span: '{first: '1, last: '0}, default: '0};
     end else if (valid_i) begin
       case (step_i.action)
         DO_BOUND, DO_CLAIM: begin
-          verdict_q.source <= step_i.index[1:0];
-          verdict_q.value  <= index_i;
-          if (index_i >= word_t'(data_tile_i.rows)) verdict_q.rule <= RULE_INDEX_OUT_OF_RANGE;
-          else if (claimed_i) verdict_q.rule <= RULE_INDEX_REPEATED;
+          result_q.source <= step_i.index[1:0];
+          result_q.value  <= index_i;
+          if (index_i >= word_t'(data_tile_i.rows)) result_q.rule <= RULE_INDEX_OUT_OF_RANGE;
+          else if (claimed_i) result_q.rule <= RULE_INDEX_REPEATED;
         end
 
         DO_ORDER: begin
-          verdict_q.source <= step_i.data[1:0];
-          verdict_q.value  <= word_t'(position_i.column);
-          if (unsorted_i) verdict_q.rule <= RULE_SOURCE_UNSORTED;
+          result_q.source <= step_i.data[1:0];
+          result_q.value  <= word_t'(position_i.column);
+          if (unsorted_i) result_q.rule <= RULE_SOURCE_UNSORTED;
         end
 
         DO_PROBE: begin
           automatic addr_t low_bits = within_element(BitsLog2[data_tile_i.data_type]);
           automatic addr_t first = addr_t'(address_i), last = first | low_bits;
-          verdict_q.source <= step_i.index[1:0];
-          verdict_q.value  <= address_i;
-          if (first < verdict_q.span.first) verdict_q.span.first <= first;
-          if (last > verdict_q.span.last) verdict_q.span.last <= last;
+          result_q.source <= step_i.index[1:0];
+          result_q.value  <= address_i;
+          if (first < result_q.span.first) result_q.span.first <= first;
+          if (last > result_q.span.last) result_q.span.last <= last;
           if ((first & low_bits) != '0) begin
-            verdict_q.rule <= RULE_INDEXED_MISALIGNED;
+            result_q.rule <= RULE_INDEXED_MISALIGNED;
           end else if (address_i >> AddrBits != '0 || last > memory_last_i) begin
-            verdict_q.rule <= RULE_INDEXED_OUT_OF_RANGE;
+            result_q.rule <= RULE_INDEXED_OUT_OF_RANGE;
           end
         end
 
