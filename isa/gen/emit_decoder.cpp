@@ -9,8 +9,7 @@
 #include <map>
 #include <sstream>
 
-#include "isa/gen/emit_forms.hpp"
-#include "isa/gen/emit_tables.hpp"
+#include "isa/gen/emit.hpp"
 
 namespace pto::gen {
 namespace {

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "isa/gen/emit_forms.hpp"
+#include "isa/gen/emit.hpp"
 
 namespace pto::gen {
 

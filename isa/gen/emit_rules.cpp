@@ -1,6 +1,6 @@
-#include "isa/gen/emit_rules.hpp"
-
 #include <sstream>
+
+#include "isa/gen/emit.hpp"
 
 namespace pto::gen {
 

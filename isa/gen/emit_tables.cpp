@@ -1,7 +1,7 @@
-#include "isa/gen/emit_tables.hpp"
-
 #include <algorithm>
 #include <sstream>
+
+#include "isa/gen/emit.hpp"
 
 namespace pto::gen {
 namespace {

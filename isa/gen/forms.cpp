@@ -1,7 +1,6 @@
 #include "isa/gen/forms.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <span>
 #include <sstream>

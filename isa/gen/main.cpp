@@ -6,9 +6,7 @@
 #include <iterator>
 #include <span>
 
-#include "isa/gen/emit_forms.hpp"
-#include "isa/gen/emit_rules.hpp"
-#include "isa/gen/emit_tables.hpp"
+#include "isa/gen/emit.hpp"
 #include "isa/gen/table.hpp"
 
 namespace {

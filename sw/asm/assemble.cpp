@@ -6,8 +6,8 @@
 #include <map>
 
 #include "sw/asm/directives.hpp"
+#include "sw/asm/disassemble.hpp"
 #include "sw/asm/instruction_reader.hpp"
-#include "sw/asm/piece.hpp"
 #include "sw/asm/preprocessor.hpp"
 
 namespace pto::as {

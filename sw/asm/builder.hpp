@@ -63,7 +63,7 @@ class Builder {
   SymbolId symbol(std::string_view name) { return symbols().named(name); }
   SymbolId new_label() { return symbols().fresh(); }  // to be defined later
   SymbolId label();                                   // defined here
-  Expr value(SymbolId symbol) { return symbols().value_of(symbol); }
+  Expr value(SymbolId symbol) { return symbols()[symbol].current; }
   Expr here() { return value(label()); }
   void define(SymbolId label);
   void assign(SymbolId variable, Expr value);

@@ -1,6 +1,7 @@
 // The lexer: a position in one statement. Every method first passes over blanks.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,11 +22,7 @@ constexpr bool is_name_char(char c) {
 
 // Equal in any letter case.
 constexpr bool same(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  for (size_t i = 0; i < a.size(); ++i) {
-    if (to_lower(a[i]) != to_lower(b[i])) return false;
-  }
-  return true;
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
 constexpr bool begins(std::string_view text, std::string_view prefix) {

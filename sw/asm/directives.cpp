@@ -34,78 +34,24 @@ void raise(Directives& /*directives*/, Cursor& cursor) {
   throw Problem(place, cursor.done() ? "the source asks for an error here" : cursor.string());
 }
 
-}  // namespace
-
-Directives::Handler Directives::handler_of(const std::string& name) {
-  using D = Directives;
-  static const std::unordered_map<std::string_view, Handler> kHandlers = [] {
-    std::unordered_map<std::string_view, Handler> all;
-    const auto add = [&](std::string_view names, Handler handler) {
-      for (Cursor list(names); !list.done();) all.emplace(list.name(), handler);
-    };
-    add(".text", [](D& d, Cursor&) { d.select({".text"}); });
-    add(".data", [](D& d, Cursor&) { d.select({".data"}); });
-    add(".rodata", [](D& d, Cursor&) { d.select({".rodata"}); });
-    add(".bss", [](D& d, Cursor&) { d.select({".bss"}); });
-    add(".section", [](D& d, Cursor& c) { d.section(c); });
-    add(".previous", [](D& d, Cursor&) { d.select({d.previous_}); });
-    add(".pushsection", [](D& d, Cursor& c) {
-      d.pushed_.push_back(d.builder_.section_name());
-      d.section(c);
-    });
-    add(".popsection", [](D& d, Cursor& c) { d.pop_section(c); });
-    add(".globl .global", [](D& d, Cursor& c) { d.bind(c, Binding::kGlobal); });
-    add(".weak", [](D& d, Cursor& c) { d.bind(c, Binding::kWeak); });
-    add(".local", [](D& d, Cursor& c) { d.bind(c, Binding::kLocal); });
-    add(".extern .hidden .protected .internal", [](D& d, Cursor& c) { d.bind(c, {}); });
-    add(".type", [](D& d, Cursor& c) { d.type(c); });
-    add(".size", [](D& d, Cursor& c) { d.size(c); });
-    add(".array", [](D& d, Cursor& c) { d.array(c, false); });
-    add(".scalar", [](D& d, Cursor& c) { d.array(c, true); });
-    add(".input", [](D& d, Cursor& c) { d.input(c); });
-    add(".accesses",
-        [](D& d, Cursor& c) { d.builder_.mark_access(d.builder_.symbol(c.symbol_name())); });
-    add(".distance", [](D& d, Cursor&) { d.builder_.mark_distance(); });
-    add(".requires", [](D& d, Cursor& c) { d.require(c); });
-    add(".set .equ", [](D& d, Cursor& c) { d.set(c, true); });
-    add(".equiv", [](D& d, Cursor& c) { d.set(c, false); });
-    add(".comm", [](D& d, Cursor& c) { d.common(c, false); });
-    add(".lcomm", [](D& d, Cursor& c) { d.common(c, true); });
-    add(".p2align .align", [](D& d, Cursor& c) { d.align(c, false); });
-    add(".balign", [](D& d, Cursor& c) { d.align(c, true); });
-    add(".byte", [](D& d, Cursor& c) { d.integers(c, 1); });
-    add(".2byte .short .half .hword", [](D& d, Cursor& c) { d.integers(c, 2); });
-    add(".4byte .word .long .int", [](D& d, Cursor& c) { d.integers(c, 4); });
-    add(".8byte .quad .dword", [](D& d, Cursor& c) { d.integers(c, 8); });
-    add(".float .single", [](D& d, Cursor& c) { d.floats<float>(c); });
-    add(".double", [](D& d, Cursor& c) { d.floats<double>(c); });
-    add(".ascii", [](D& d, Cursor& c) { d.strings(c, false); });
-    add(".asciz .string", [](D& d, Cursor& c) { d.strings(c, true); });
-    add(".zero .space .skip", [](D& d, Cursor& c) { d.space(c); });
-    add(".fill", [](D& d, Cursor& c) { d.fill(c); });
-    add(".incbin", [](D& d, Cursor& c) { d.include_bytes(c); });
-    add(".error .err", raise);
-    add(".file .loc .ident .addrsig .addrsig_sym", ignore);
-    return all;
-  }();
-  if (name.starts_with(".cfi_")) return ignore;
-  const auto found = kHandlers.find(name);
-  return found == kHandlers.end() ? nullptr : found->second;
+uint64_t read_count(Directives& d, Cursor& cursor, std::string_view what) {
+  const Place place = cursor.place();
+  const int64_t value = d.expressions.number(cursor, what);
+  if (value < 0) throw Problem(place, fmt::format("{} is {}, which is negative", what, value));
+  return static_cast<uint64_t>(value);
 }
 
-void Directives::handle(std::string_view name, Cursor& cursor) {
-  const Handler handler = handler_of(lower(name));
-  if (handler == nullptr) throw Problem(name.data(), fmt::format("unknown directive '{}'", name));
-  handler(*this, cursor);
+char read_byte(Directives& d, Cursor& cursor) {
+  return static_cast<char>(d.expressions.number(cursor, "a byte", INT8_MIN, UINT8_MAX));
 }
 
-void Directives::select(const SectionKind& kind) {
-  std::string leaving = builder_.section_name();
-  builder_.select(kind);
-  previous_ = std::move(leaving);
+void select_section(Directives& d, const SectionKind& kind) {
+  std::string leaving = d.builder.section_name();
+  d.builder.select(kind);
+  d.previous_section = std::move(leaving);
 }
 
-void Directives::section(Cursor& cursor) {
+void read_section(Directives& d, Cursor& cursor) {
   SectionKind kind;
   if (cursor.peek() == '"') {
     kind.name = cursor.symbol_name();
@@ -126,26 +72,26 @@ void Directives::section(Cursor& cursor) {
   }
   if (cursor.eat(',')) {
     kind.zeroed = read_tag(cursor) == "nobits";
-    ignore(*this, cursor);  // an entry size or a group: nothing is merged
+    ignore(d, cursor);  // an entry size or a group: nothing is merged
   }
-  select(kind);
+  select_section(d, kind);
 }
 
-void Directives::pop_section(Cursor& cursor) {
-  if (pushed_.empty()) throw Problem(cursor.place(), "this has no .pushsection");
-  select({pushed_.back()});
-  pushed_.pop_back();
+void pop_section(Directives& d, Cursor& cursor) {
+  if (d.pushed_sections.empty()) throw Problem(cursor.place(), "this has no .pushsection");
+  select_section(d, {d.pushed_sections.back()});
+  d.pushed_sections.pop_back();
 }
 
-void Directives::bind(Cursor& cursor, std::optional<Binding> binding) {
+void bind_symbols(Directives& d, Cursor& cursor, std::optional<Binding> binding) {
   do {
-    const SymbolId symbol = builder_.symbol(cursor.symbol_name());
-    if (binding) builder_.bind(symbol, *binding);
+    const SymbolId symbol = d.builder.symbol(cursor.symbol_name());
+    if (binding) d.builder.bind(symbol, *binding);
   } while (cursor.eat(','));
 }
 
-void Directives::type(Cursor& cursor) {
-  const SymbolId symbol = builder_.symbol(cursor.symbol_name());
+void read_symbol_type(Directives& d, Cursor& cursor) {
+  const SymbolId symbol = d.builder.symbol(cursor.symbol_name());
   cursor.eat(',');
   const Place place = cursor.place();
   const std::string tag = read_tag(cursor);
@@ -153,18 +99,18 @@ void Directives::type(Cursor& cursor) {
   if (!function && tag != "object" && tag != "stt_object" && tag != "notype") {
     throw Problem(place, "a symbol's type is @function, @object or @notype");
   }
-  if (tag == "notype") return builder_.set_type(symbol, elf::Symbol::Type::kNone);
-  builder_.set_type(symbol, function ? elf::Symbol::Type::kFunction : elf::Symbol::Type::kObject);
+  if (tag == "notype") return d.builder.set_type(symbol, elf::Symbol::Type::kNone);
+  d.builder.set_type(symbol, function ? elf::Symbol::Type::kFunction : elf::Symbol::Type::kObject);
 }
 
-void Directives::size(Cursor& cursor) {
-  const SymbolId symbol = builder_.symbol(cursor.symbol_name());
+void read_symbol_size(Directives& d, Cursor& cursor) {
+  const SymbolId symbol = d.builder.symbol(cursor.symbol_name());
   cursor.expect(',');
-  builder_.set_size(symbol, expressions_.expression(cursor));
+  d.builder.set_size(symbol, d.expressions.expression(cursor));
 }
 
-void Directives::array(Cursor& cursor, bool scalar) {
-  const SymbolId symbol = builder_.symbol(cursor.symbol_name());
+void declare_array(Directives& d, Cursor& cursor, bool scalar) {
+  const SymbolId symbol = d.builder.symbol(cursor.symbol_name());
   elf::Declaration declared;
   if (!scalar || !cursor.done()) {
     cursor.expect(',');
@@ -172,23 +118,23 @@ void Directives::array(Cursor& cursor, bool scalar) {
   }
   if (scalar || !cursor.done()) declared.shape.emplace();
   while (!scalar && declared.shape && cursor.eat(',')) {
-    declared.shape->push_back(count(cursor, "a dimension"));
+    declared.shape->push_back(read_count(d, cursor, "a dimension"));
   }
   cursor.expect_end();
-  builder_.declare(symbol, std::move(declared));
+  d.builder.declare(symbol, std::move(declared));
 }
 
-void Directives::input(Cursor& cursor) {
+void declare_inputs(Directives& d, Cursor& cursor) {
   do {
-    builder_.declare(builder_.symbol(cursor.symbol_name()), {std::nullopt, std::nullopt, true});
+    d.builder.declare(d.builder.symbol(cursor.symbol_name()), {std::nullopt, std::nullopt, true});
   } while (cursor.eat(','));
 }
 
-void Directives::require(Cursor& cursor) {
+void read_requirements(Directives& d, Cursor& cursor) {
   const auto value = [&](std::string_view what, int64_t least, uint64_t most) {
     cursor.expect('=');
     return static_cast<uint64_t>(
-        expressions_.number(cursor, what, least, static_cast<int64_t>(most)));
+        d.expressions.number(cursor, what, least, static_cast<int64_t>(most)));
   };
   do {
     elf::Requirements required;
@@ -205,50 +151,51 @@ void Directives::require(Cursor& cursor) {
     } else {
       cursor.expected("pes, hand_bytes, shared_bytes, max_cycles or nv_clear");
     }
-    builder_.require(required);
+    d.builder.require(required);
   } while (cursor.eat(','));
 }
 
-void Directives::set(Cursor& cursor, bool again) {
+void assign_symbol(Directives& d, Cursor& cursor, bool again) {
   const Place place = cursor.place();
   const std::string name = cursor.symbol_name();
-  if (!again && expressions_.is_defined(name)) {
+  if (!again && d.expressions.is_defined(name)) {
     throw Problem(place, fmt::format("'{}' is defined already", name));
   }
   cursor.expect(',');
-  builder_.assign(builder_.symbol(name), expressions_.expression(cursor));
+  d.builder.assign(d.builder.symbol(name), d.expressions.expression(cursor));
 }
 
-void Directives::common(Cursor& cursor, bool local) {
-  const SymbolId symbol = builder_.symbol(cursor.symbol_name());
+void reserve_common(Directives& d, Cursor& cursor, bool local) {
+  const SymbolId symbol = d.builder.symbol(cursor.symbol_name());
   cursor.expect(',');
-  const uint64_t bytes = count(cursor, "the size");
-  const uint64_t alignment = cursor.eat(',') ? count(cursor, "the alignment") : sizeof(uint64_t);
-  if (!local && !builder_.symbols()[symbol].binding) builder_.bind(symbol, Binding::kGlobal);
-  builder_.reserve(symbol, bytes, alignment);
+  const uint64_t bytes = read_count(d, cursor, "the size");
+  const uint64_t alignment =
+      cursor.eat(',') ? read_count(d, cursor, "the alignment") : sizeof(uint64_t);
+  if (!local && !d.builder.symbols()[symbol].binding) d.builder.bind(symbol, Binding::kGlobal);
+  d.builder.reserve(symbol, bytes, alignment);
 }
 
-void Directives::align(Cursor& cursor, bool in_bytes) {
+void read_alignment(Directives& d, Cursor& cursor, bool in_bytes) {
   const int most = std::countr_zero(elf::kMaxAlignment);
-  const uint64_t alignment = in_bytes ? count(cursor, "the alignment")
-                                      : uint64_t{1} << expressions_.number(
+  const uint64_t alignment = in_bytes ? read_count(d, cursor, "the alignment")
+                                      : uint64_t{1} << d.expressions.number(
                                             cursor, "the alignment's power of two", 0, most);
   std::optional<char> filler;
-  if (cursor.eat(',') && cursor.peek() != ',') filler = byte(cursor);
-  builder_.align(alignment, filler,
-                 cursor.eat(',') ? count(cursor, "the most to skip") : alignment);
+  if (cursor.eat(',') && cursor.peek() != ',') filler = read_byte(d, cursor);
+  d.builder.align(alignment, filler,
+                  cursor.eat(',') ? read_count(d, cursor, "the most to skip") : alignment);
 }
 
-void Directives::integers(Cursor& cursor, unsigned bytes) {
+void emit_integers(Directives& d, Cursor& cursor, unsigned bytes) {
   if (cursor.done()) return;
   do {
     const Place place = cursor.place();
-    builder_.integer(expressions_.expression(cursor), bytes, place);
+    d.builder.integer(d.expressions.expression(cursor), bytes, place);
   } while (cursor.eat(','));
 }
 
 template <typename Float>
-void Directives::floats(Cursor& cursor) {
+void emit_floats(Directives& d, Cursor& cursor) {
   do {
     const bool negative = cursor.eat('-');
     if (!negative) cursor.eat('+');
@@ -264,52 +211,109 @@ void Directives::floats(Cursor& cursor) {
     cursor.skip(static_cast<size_t>(end - text.begin()));
     std::string bytes;
     elf::append(bytes, negative ? -value : value);
-    builder_.bytes(bytes);
+    d.builder.bytes(bytes);
   } while (cursor.eat(','));
 }
 
-void Directives::strings(Cursor& cursor, bool terminated) {
+void emit_strings(Directives& d, Cursor& cursor, bool terminated) {
   do {
-    builder_.bytes(cursor.string().append(terminated ? 1 : 0, '\0'));
+    d.builder.bytes(cursor.string().append(terminated ? 1 : 0, '\0'));
   } while (cursor.eat(',') || cursor.peek() == '"');
 }
 
-void Directives::space(Cursor& cursor) {
-  const uint64_t bytes = count(cursor, "the size");
-  builder_.bytes(std::string(1, cursor.eat(',') ? byte(cursor) : '\0'), bytes);
+void emit_space(Directives& d, Cursor& cursor) {
+  const uint64_t bytes = read_count(d, cursor, "the size");
+  d.builder.bytes(std::string(1, cursor.eat(',') ? read_byte(d, cursor) : '\0'), bytes);
 }
 
-void Directives::fill(Cursor& cursor) {
-  const uint64_t times = count(cursor, "the count");
-  const int64_t bytes = cursor.eat(',') ? expressions_.number(cursor, "the size", 1, 8) : 1;
+void emit_fill(Directives& d, Cursor& cursor) {
+  const uint64_t times = read_count(d, cursor, "the count");
+  const int64_t bytes = cursor.eat(',') ? d.expressions.number(cursor, "the size", 1, 8) : 1;
   const int64_t most = bytes == 8 ? INT64_MAX : (int64_t{1} << (8 * bytes)) - 1;
   const int64_t least = bytes == 8 ? INT64_MIN : -(most + 1) / 2;
-  const int64_t value = cursor.eat(',') ? expressions_.number(cursor, "the value", least, most) : 0;
+  const int64_t value =
+      cursor.eat(',') ? d.expressions.number(cursor, "the value", least, most) : 0;
   std::string element;
   elf::append_number(element, static_cast<uint64_t>(value), static_cast<size_t>(bytes));
-  builder_.bytes(element, times);
+  d.builder.bytes(element, times);
 }
 
-void Directives::include_bytes(Cursor& cursor) {
-  const std::string file = read_file(preprocessor_.find_file(cursor), elf::kMaxProgramBytes);
+void include_bytes(Directives& d, Cursor& cursor) {
+  const std::string file = read_file(d.preprocessor.find_file(cursor), elf::kMaxProgramBytes);
   const auto within = [&](std::string_view what, std::string_view bytes) {
-    return static_cast<size_t>(expressions_.number(cursor, what, 0, std::ssize(bytes)));
+    return static_cast<size_t>(d.expressions.number(cursor, what, 0, std::ssize(bytes)));
   };
   std::string_view bytes = file;
   if (cursor.eat(',')) bytes.remove_prefix(within("the offset in the file", bytes));
   if (cursor.eat(',')) bytes = bytes.substr(0, within("the count of bytes", bytes));
-  builder_.bytes(bytes);
+  d.builder.bytes(bytes);
 }
 
-uint64_t Directives::count(Cursor& cursor, std::string_view what) {
-  const Place place = cursor.place();
-  const int64_t value = expressions_.number(cursor, what);
-  if (value < 0) throw Problem(place, fmt::format("{} is {}, which is negative", what, value));
-  return static_cast<uint64_t>(value);
+using Handler = void (*)(Directives&, Cursor&);
+
+Handler handler_of(const std::string& name) {
+  using D = Directives;
+  static const std::unordered_map<std::string_view, Handler> kHandlers = [] {
+    std::unordered_map<std::string_view, Handler> all;
+    const auto add = [&](std::string_view names, Handler handler) {
+      for (Cursor list(names); !list.done();) all.emplace(list.name(), handler);
+    };
+    add(".text", [](D& d, Cursor&) { select_section(d, {".text"}); });
+    add(".data", [](D& d, Cursor&) { select_section(d, {".data"}); });
+    add(".rodata", [](D& d, Cursor&) { select_section(d, {".rodata"}); });
+    add(".bss", [](D& d, Cursor&) { select_section(d, {".bss"}); });
+    add(".section", read_section);
+    add(".previous", [](D& d, Cursor&) { select_section(d, {d.previous_section}); });
+    add(".pushsection", [](D& d, Cursor& c) {
+      d.pushed_sections.push_back(d.builder.section_name());
+      read_section(d, c);
+    });
+    add(".popsection", pop_section);
+    add(".globl .global", [](D& d, Cursor& c) { bind_symbols(d, c, Binding::kGlobal); });
+    add(".weak", [](D& d, Cursor& c) { bind_symbols(d, c, Binding::kWeak); });
+    add(".local", [](D& d, Cursor& c) { bind_symbols(d, c, Binding::kLocal); });
+    add(".extern .hidden .protected .internal", [](D& d, Cursor& c) { bind_symbols(d, c, {}); });
+    add(".type", read_symbol_type);
+    add(".size", read_symbol_size);
+    add(".array", [](D& d, Cursor& c) { declare_array(d, c, false); });
+    add(".scalar", [](D& d, Cursor& c) { declare_array(d, c, true); });
+    add(".input", declare_inputs);
+    add(".accesses",
+        [](D& d, Cursor& c) { d.builder.mark_access(d.builder.symbol(c.symbol_name())); });
+    add(".distance", [](D& d, Cursor&) { d.builder.mark_distance(); });
+    add(".requires", read_requirements);
+    add(".set .equ", [](D& d, Cursor& c) { assign_symbol(d, c, true); });
+    add(".equiv", [](D& d, Cursor& c) { assign_symbol(d, c, false); });
+    add(".comm", [](D& d, Cursor& c) { reserve_common(d, c, false); });
+    add(".lcomm", [](D& d, Cursor& c) { reserve_common(d, c, true); });
+    add(".p2align .align", [](D& d, Cursor& c) { read_alignment(d, c, false); });
+    add(".balign", [](D& d, Cursor& c) { read_alignment(d, c, true); });
+    add(".byte", [](D& d, Cursor& c) { emit_integers(d, c, 1); });
+    add(".2byte .short .half .hword", [](D& d, Cursor& c) { emit_integers(d, c, 2); });
+    add(".4byte .word .long .int", [](D& d, Cursor& c) { emit_integers(d, c, 4); });
+    add(".8byte .quad .dword", [](D& d, Cursor& c) { emit_integers(d, c, 8); });
+    add(".float .single", emit_floats<float>);
+    add(".double", emit_floats<double>);
+    add(".ascii", [](D& d, Cursor& c) { emit_strings(d, c, false); });
+    add(".asciz .string", [](D& d, Cursor& c) { emit_strings(d, c, true); });
+    add(".zero .space .skip", emit_space);
+    add(".fill", emit_fill);
+    add(".incbin", include_bytes);
+    add(".error .err", raise);
+    add(".file .loc .ident .addrsig .addrsig_sym", ignore);
+    return all;
+  }();
+  if (name.starts_with(".cfi_")) return ignore;
+  const auto found = kHandlers.find(name);
+  return found == kHandlers.end() ? nullptr : found->second;
 }
 
-char Directives::byte(Cursor& cursor) {
-  return static_cast<char>(expressions_.number(cursor, "a byte", INT8_MIN, UINT8_MAX));
+}  // namespace
+
+void Directives::handle(std::string_view name, Cursor& cursor) {
+  const Handler handler = handler_of(lower(name));
+  if (handler == nullptr) throw Problem(name.data(), fmt::format("unknown directive '{}'", name));
+  handler(*this, cursor);
 }
 
 }  // namespace pto::as

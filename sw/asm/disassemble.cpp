@@ -1,7 +1,7 @@
 #include "sw/asm/disassemble.hpp"
 
-#include "sw/asm/piece.hpp"
-#include "sw/asm/print.hpp"
+#include <span>
+
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/immediate.hpp"
 
@@ -30,13 +30,8 @@ std::string data_text(std::string_view bytes, bool code) {
 }
 
 std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    text += {kDigits[byte >> 4], kDigits[byte & 0xf]};
-  }
-  return text;
+  const std::span unsigned_bytes(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  return fmt::format("{:02x}", fmt::join(unsigned_bytes, ""));
 }
 
 uint64_t return_of_call(const isa::Instruction& call, uint64_t pc) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sw/asm/piece.hpp"
+#include "sw/asm/disassemble.hpp"
 #include "sw/asm/registers.hpp"
 
 namespace pto::as {

@@ -1,7 +1,6 @@
 // Reads one instruction, in either of upstream's dialects, and emits it.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "sw/asm/expression.hpp"

@@ -9,8 +9,6 @@
 
 #include "sw/asm/disassemble.hpp"
 #include "sw/asm/expression.hpp"
-#include "sw/asm/piece.hpp"
-#include "sw/asm/print.hpp"
 #include "sw/asm/registers.hpp"
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/immediate.hpp"

@@ -116,12 +116,6 @@ void Preprocessor::define_macro(Place place, Cursor& cursor) {
   }
 }
 
-void Preprocessor::repeat(Place place, Cursor& cursor) {
-  const Input::Body body = input_.take_body(place, ".endr");
-  const int64_t count = expressions_.number(cursor, "the count", 0);
-  input_.push_repeat(body, static_cast<uint64_t>(count), place);
-}
-
 void Preprocessor::iterate(Place place, Cursor& cursor, bool by_character) {
   const Input::Body body = input_.take_body(place, ".endr");
   const Macro macro{{{cursor.word(), {}}}, body.text};
@@ -166,12 +160,6 @@ fs::path Preprocessor::find_file(Cursor& cursor) {
                                    name));
 }
 
-void Preprocessor::include(Cursor& cursor) {
-  const Place place = cursor.place();
-  const fs::path path = find_file(cursor);
-  open(read_file(path, kMaxExpansionBytes), path.lexically_normal().string(), place);
-}
-
 bool Preprocessor::handle(std::string_view name, Cursor& cursor) {
   const Place place = name.data();
   if (handle_condition(name, cursor)) return true;
@@ -190,11 +178,15 @@ bool Preprocessor::handle(std::string_view name, Cursor& cursor) {
   } else if (same(name, ".exitm")) {
     conditions_.resize(std::min(conditions_.size(), input_.leave_macro(place)));
   } else if (same(name, ".rept")) {
-    repeat(place, cursor);
+    const Input::Body body = input_.take_body(place, ".endr");
+    const int64_t count = expressions_.number(cursor, "the count", 0);
+    input_.push_repeat(body, static_cast<uint64_t>(count), place);
   } else if (same(name, ".irp") || same(name, ".irpc")) {
     iterate(place, cursor, same(name, ".irpc"));
   } else if (same(name, ".include")) {
-    include(cursor);
+    const Place operand = cursor.place();
+    const fs::path path = find_file(cursor);
+    open(read_file(path, kMaxExpansionBytes), path.lexically_normal().string(), operand);
   } else if (same(name, ".end")) {
     input_.leave_all();
     conditions_.clear();

@@ -47,11 +47,9 @@ class Preprocessor {
   bool handle_condition(std::string_view name, Cursor& cursor);
   bool test(std::string_view name, Cursor& cursor);
   void define_macro(Place place, Cursor& cursor);
-  void repeat(Place place, Cursor& cursor);
   void iterate(Place place, Cursor& cursor, bool by_character);
   std::string_view expand(const Macro& macro, const std::vector<std::string_view>& arguments,
                           uint64_t serial, Place caller);
-  void include(Cursor& cursor);
 
   Sources& sources_;
   Builder& builder_;

@@ -1,9 +1,9 @@
-#include "sw/asm/print.hpp"
-
+// Prints an instruction in its canonical syntax.
 #include <fmt/format.h>
 
 #include <span>
 
+#include "sw/asm/disassemble.hpp"
 #include "sw/asm/instructions.hpp"
 #include "sw/asm/registers.hpp"
 #include "sw/asm/syntax.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "sw/asm/assemble.hpp"
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"

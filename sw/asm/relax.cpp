@@ -1,7 +1,5 @@
 // Branch relaxation: widens each instruction whose immediate does not fit, until none changes.
 
-#include <algorithm>
-
 #include "sw/asm/draft.hpp"
 #include "sw/elf/immediate.hpp"
 

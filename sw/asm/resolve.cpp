@@ -48,7 +48,8 @@ class Resolver {
     }
     for (const Fixup& fixup : draft_.fixups) {
       if (fixup.type != RelocationType::kPcHigh) continue;
-      attempt(fixup.place, [&] { high_parts_.add(draft_, fixup, evaluate(fixup)); });
+      attempt(fixup.place,
+              [&] { high_parts_.add(draft_, fixup, evaluate(fixup.value, fixup.place)); });
     }
     for (const Fixup& fixup : draft_.fixups) attempt(fixup.place, [&] { settle(fixup); });
     for (const OpenReference& reference : draft_.references) {
@@ -70,9 +71,6 @@ class Resolver {
 
   [[nodiscard]] Value evaluate(Expr expr, Place place) const {
     return draft_.symbols.evaluate(expr, draft_.sections, place);
-  }
-  [[nodiscard]] Value evaluate(const Fixup& fixup) const {
-    return evaluate(fixup.value, fixup.place);
   }
 
   // Puts a symbol in the object's table, unless it is only another name for an undefined one.
@@ -202,7 +200,7 @@ class Resolver {
       put(fixup.instruction);
       object_.sections[section].relocations.push_back({address, fixup.type, symbol, addend});
     };
-    Value value = evaluate(fixup);
+    Value value = evaluate(fixup.value, fixup.place);
     uint64_t pc = address;
     if (fixup.type == RelocationType::kPcLow) {
       const HighParts::Part* const high =

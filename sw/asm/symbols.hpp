@@ -81,7 +81,6 @@ class Symbols {
   const Symbol& operator[](SymbolId id) const { return symbols_[static_cast<size_t>(id)]; }
   [[nodiscard]] size_t size() const { return symbols_.size(); }
 
-  Expr value_of(SymbolId id) { return (*this)[id].current; }
   Expr combine(Operation operation, Expr left, Expr right, Place place);
 
   // The number, if what has been assembled so far settles it.

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -25,9 +26,7 @@ std::optional<Frame> decode(std::span<const uint8_t> bytes) {
     return std::nullopt;
   }
   std::vector<uint32_t> words(bytes.size() / kWordBytes);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    words[i / kWordBytes] |= uint32_t{bytes[i]} << 8 * (i % kWordBytes);
-  }
+  std::memcpy(words.data(), bytes.data(), bytes.size());
   if (words.back() != crc_of(bytes.first(bytes.size() - kWordBytes))) return std::nullopt;
   return Frame{.code = static_cast<Code>(bytes[0] & 0xf),
                .attempt = static_cast<uint8_t>(bytes[0] >> 4),

@@ -1,9 +1,9 @@
-#include "sw/elf/compile_unit.hpp"
-
+// Writes .debug_info and .debug_abbrev.
 #include <algorithm>
 #include <array>
 
 #include "sw/elf/bytes.hpp"
+#include "sw/elf/dwarf.hpp"
 
 namespace pto::elf {
 namespace {

@@ -1,7 +1,8 @@
-#include "sw/elf/line_table.hpp"
-
+// Writes and reads .debug_line.
 #include <array>
 #include <utility>
+
+#include "sw/elf/dwarf.hpp"
 
 namespace pto::elf {
 namespace {

@@ -17,23 +17,13 @@ uint64_t checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-uint64_t number_of(const json& record, const char* key, const std::string& file_name) {
+uint64_t number_of(const json& record, const char* key) {
   const auto found = record.find(key);
   if (found == record.end() || !found->is_number_unsigned() ||
       found->get<uint64_t>() > kMaxAddress) {
-    throw InputError(fmt::format("{}: '{}' is missing, or is no address or size", file_name, key));
+    throw InputError(fmt::format("'{}' is missing, or is no address or size", key));
   }
   return found->get<uint64_t>();
-}
-
-// Gives the manifest's name to an error from `check`.
-template <typename Check>
-auto checked(const std::string& file_name, const Check& check) {
-  try {
-    return check();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file_name, error.what()));
-  }
 }
 
 json record_of(const Image::Symbol& symbol) {
@@ -72,40 +62,33 @@ Declaration declaration_of(const json& record, const std::string& symbol) {
   return declared;
 }
 
-Image::Symbol symbol_of(const std::string& name, const json& record, const Image& image,
-                        const std::string& file_name) {
-  Image::Symbol symbol{name, number_of(record, "address", file_name),
-                       number_of(record, "size", file_name), true};
-  checked(file_name, [&] {
-    symbol.executable = flag_of(record, "code", name);
-    symbol.object = flag_of(record, "object", name);
-    symbol.declared = declaration_of(record, name);
-    check_declaration(symbol.declared, name, symbol.size);
-    const bool within = symbol.address >= image.segments.front().address &&
-                        symbol.address + symbol.size <= image.memory_end;
-    if (within || symbol.declared == Declaration{}) return;
-    throw InputError(fmt::format("'{}' lies outside the program", name));
-  });
-  return symbol;
+Image::Symbol symbol_of(const std::string& name, const json& record, const Image& image) {
+  Image::Symbol symbol{name, number_of(record, "address"), number_of(record, "size"), true};
+  symbol.executable = flag_of(record, "code", name);
+  symbol.object = flag_of(record, "object", name);
+  symbol.declared = declaration_of(record, name);
+  check_declaration(symbol.declared, name, symbol.size);
+  const bool within = symbol.address >= image.segments.front().address &&
+                      symbol.address + symbol.size <= image.memory_end;
+  if (within || symbol.declared == Declaration{}) return symbol;
+  throw InputError(fmt::format("'{}' lies outside the program", name));
 }
 
-Requirements requirements_of(const json& manifest, const std::string& file_name) {
+Requirements requirements_of(const json& manifest) {
   const auto record = manifest.find("requires");
   if (record == manifest.end()) return {};
-  if (!record->is_object()) throw InputError(file_name + ": 'requires' is not a JSON object");
+  if (!record->is_object()) throw InputError("'requires' is not a JSON object");
   const auto number = [&](const char* key) -> uint64_t {
     const auto found = record->find(key);
     if (found == record->end()) return 0;
     if (found->is_number_unsigned()) return found->get<uint64_t>();
     throw InputError(fmt::format("the '{}' that it requires is not a whole number", key));
   };
-  return checked(file_name, [&] {
-    return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"),
-                             number("max_cycles"), number("nv_clear"));
-  });
+  return make_requirements(number("pes"), number("hand_bytes"), number("shared_bytes"),
+                           number("max_cycles"), number("nv_clear"));
 }
 
-std::vector<Reference> references_of(const json& manifest, const std::string& file_name) {
+std::vector<Reference> references_of(const json& manifest) {
   std::vector<Reference> references;
   for (const json& record : manifest.value("references", json::array())) {
     const auto& names = Reference::kKindNames;
@@ -113,12 +96,36 @@ std::vector<Reference> references_of(const json& manifest, const std::string& fi
     const auto* name = kind != record.end() && kind->is_string()
                            ? std::ranges::find(names, kind->get<std::string>())
                            : names.end();
-    if (name == names.end()) throw InputError(file_name + ": an unknown kind of reference");
+    if (name == names.end()) throw InputError("an unknown kind of reference");
     references.push_back({static_cast<Reference::Kind>(name - names.begin()),
-                          number_of(record, "address", file_name),
-                          number_of(record, "target", file_name)});
+                          number_of(record, "address"), number_of(record, "target")});
   }
   return references;
+}
+
+// Its errors lack the manifest's name.
+Image image_of(const RawImage& raw) {
+  const json manifest = json::parse(raw.manifest);
+  const auto number = [&](const char* key) { return number_of(manifest, key); };
+  if (number("size") != raw.bytes.size() || number("crc32") != checksum(raw.bytes)) {
+    throw InputError(
+        fmt::format("it is for {} bytes with the CRC {:#010x}, but the image has {} with {:#010x}",
+                    number("size"), number("crc32"), raw.bytes.size(), checksum(raw.bytes)));
+  }
+  Image image;
+  image.segments.push_back({number("base"), raw.bytes.size(), raw.bytes, true});
+  image.entry = number("entry");
+  image.stack_pointer = number("stack_pointer");
+  image.memory_end = std::max(number("memory_end"), number("base") + raw.bytes.size());
+  image.requirements = requirements_of(manifest);
+  image.references = references_of(manifest);
+  if (const auto symbols = manifest.find("symbols"); symbols != manifest.end()) {
+    for (const auto& [name, symbol] : symbols->items()) {
+      image.symbols.push_back(symbol_of(name, symbol, image));
+    }
+  }
+  std::ranges::stable_sort(image.symbols, {}, &Image::Symbol::address);
+  return image;
 }
 
 }  // namespace
@@ -169,27 +176,11 @@ RawImage make_raw(const Image& image) {
 
 Image load_raw(const RawImage& raw, const std::string& manifest_name) {
   check_identity(raw.manifest, manifest_name);
-  const json manifest = json::parse(raw.manifest);
-  const auto number = [&](const char* key) { return number_of(manifest, key, manifest_name); };
-  if (number("size") != raw.bytes.size() || number("crc32") != checksum(raw.bytes)) {
-    throw InputError(fmt::format(
-        "{}: it is for {} bytes with the CRC {:#010x}, but the image has {} with {:#010x}",
-        manifest_name, number("size"), number("crc32"), raw.bytes.size(), checksum(raw.bytes)));
+  try {
+    return image_of(raw);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", manifest_name, error.what()));
   }
-  Image image;
-  image.segments.push_back({number("base"), raw.bytes.size(), raw.bytes, true});
-  image.entry = number("entry");
-  image.stack_pointer = number("stack_pointer");
-  image.memory_end = std::max(number("memory_end"), number("base") + raw.bytes.size());
-  image.requirements = requirements_of(manifest, manifest_name);
-  image.references = references_of(manifest, manifest_name);
-  if (const auto symbols = manifest.find("symbols"); symbols != manifest.end()) {
-    for (const auto& [name, symbol] : symbols->items()) {
-      image.symbols.push_back(symbol_of(name, symbol, image, manifest_name));
-    }
-  }
-  std::ranges::stable_sort(image.symbols, {}, &Image::Symbol::address);
-  return image;
 }
 
 std::filesystem::path manifest_path(std::filesystem::path raw_path) { return raw_path += ".json"; }

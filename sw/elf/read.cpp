@@ -7,8 +7,8 @@
 
 #include "sw/base/file_kind.hpp"
 #include "sw/elf/bytes.hpp"
+#include "sw/elf/dwarf.hpp"
 #include "sw/elf/identity.hpp"
-#include "sw/elf/line_table.hpp"
 #include "sw/elf/object.hpp"
 #include "sw/elf/program_note.hpp"
 

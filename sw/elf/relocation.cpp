@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sw/base/bits.hpp"
 #include "sw/elf/bytes.hpp"
 #include "sw/elf/immediate.hpp"
 
@@ -21,13 +22,9 @@ constexpr std::array<std::pair<Form, Form>, 4> kSubtractions{{
     {Form::kHL_ADDIW, Form::kHL_SUBIW},
 }};
 
-int64_t low_of(uint64_t value) {
-  return static_cast<int64_t>(value << (64 - kLowBits)) >> (64 - kLowBits);
-}
-
 isa::Instruction with_high(const isa::Instruction& instruction, uint64_t value) {
   const int64_t high =
-      static_cast<int64_t>(value - static_cast<uint64_t>(low_of(value))) >> kLowBits;
+      static_cast<int64_t>(value - static_cast<uint64_t>(sign_extend(value, kLowBits))) >> kLowBits;
   const isa::Placement& field = *immediate_of(instruction.form);
   if (field.accepts(high)) return with_immediate(instruction, high);
   throw InputError(fmt::format("{} does not reach {}: it spans {}..{}",
@@ -36,7 +33,7 @@ isa::Instruction with_high(const isa::Instruction& instruction, uint64_t value) 
 }
 
 isa::Instruction with_low(isa::Instruction instruction, uint64_t value) {
-  int64_t low = low_of(value);
+  int64_t low = sign_extend(value, kLowBits);
   for (const auto& [add, subtract] : kSubtractions) {
     if (instruction.form != add || low >= 0) continue;
     instruction.form = subtract;
@@ -63,40 +60,23 @@ unsigned data_bytes(RelocationType type) {
 
 bool applies_to(RelocationType type, Form form) {
   const isa::FormInfo& row = info(form);
-  if (immediate_of(form) == nullptr) return false;
-  switch (type) {
-    case RelocationType::kImmediate:
-      return true;
-    case RelocationType::kHigh:
-      return form == Form::kLUI;
-    case RelocationType::kPcHigh:
-      return row.action == Action::kAdd && row.base == isa::Base::kPC;
-    case RelocationType::kLow:
-    case RelocationType::kPcLow:
-      return placement(form, isa::Field::kLeft) != nullptr &&
-             (row.action == Action::kAdd || row.action == Action::kJump ||
-              row.form_class == isa::FormClass::kAGU);
-    default:
-      return false;
-  }
+  if (immediate_of(form) == nullptr || data_bytes(type) != 0) return false;
+  if (type == RelocationType::kImmediate) return true;
+  if (type == RelocationType::kHigh) return form == Form::kLUI;
+  const bool adds = row.action == Action::kAdd;
+  if (type == RelocationType::kPcHigh) return adds && row.base == isa::Base::kPC;
+  return placement(form, isa::Field::kLeft) != nullptr &&
+         (adds || row.action == Action::kJump || row.form_class == isa::FormClass::kAGU);
 }
 
 isa::Instruction relocated(RelocationType type, const isa::Instruction& instruction,
                            uint64_t target, uint64_t pc) {
-  switch (type) {
-    case RelocationType::kHigh:
-      return with_high(instruction, target);
-    case RelocationType::kPcHigh:
-      return with_high(instruction, target - pc);
-    case RelocationType::kLow:
-      return with_low(instruction, target);
-    case RelocationType::kPcLow:
-      return with_low(instruction, target - pc);
-    default:
-      return counts_from_pc(instruction.form)
-                 ? with_target(instruction, target, pc)
-                 : with_immediate(instruction, static_cast<int64_t>(target));
-  }
+  using enum RelocationType;
+  const uint64_t value = type == kPcHigh || type == kPcLow ? target - pc : target;
+  if (type == kHigh || type == kPcHigh) return with_high(instruction, value);
+  if (type == kLow || type == kPcLow) return with_low(instruction, value);
+  if (counts_from_pc(instruction.form)) return with_target(instruction, target, pc);
+  return with_immediate(instruction, static_cast<int64_t>(target));
 }
 
 void apply(RelocationType type, std::span<char> bytes, uint64_t target, uint64_t pc) {

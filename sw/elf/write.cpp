@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "sw/elf/bytes.hpp"
-#include "sw/elf/compile_unit.hpp"
+#include "sw/elf/dwarf.hpp"
 #include "sw/elf/identity.hpp"
-#include "sw/elf/line_table.hpp"
 #include "sw/elf/note.hpp"
 #include "sw/elf/object.hpp"
 #include "sw/elf/program_note.hpp"
@@ -18,18 +17,11 @@ namespace {
 // The loader copies segments and maps none, so the file need not be padded to their alignment.
 constexpr uint64_t kMaxFileAlignment = 16;
 
-class Strings {
- public:
-  uint32_t add(std::string_view text) {
-    const auto offset = static_cast<uint32_t>(bytes_.size());
-    bytes_.append(text).push_back('\0');
-    return offset;
-  }
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
-
- private:
-  std::string bytes_{'\0'};
-};
+uint32_t add_string(std::string& table, std::string_view text) {
+  const auto offset = static_cast<uint32_t>(table.size());
+  table.append(text).push_back('\0');
+  return offset;
+}
 
 class Writer {
  public:
@@ -70,7 +62,7 @@ class Writer {
                   std::string_view bytes) {
     file_.resize(align_up(file_.size(), std::min(alignment, kMaxFileAlignment)));
     Elf64_Shdr& header = headers_.emplace_back();
-    header.sh_name = section_names_.add(name);
+    header.sh_name = add_string(section_names_, name);
     header.sh_type = type;
     header.sh_offset = file_.size();
     header.sh_size = bytes.size();
@@ -120,7 +112,7 @@ class Writer {
   }
 
   void add_symbols() {
-    Strings names;
+    std::string names{'\0'};
     std::string table(sizeof(Elf64_Sym), '\0');
     uint32_t count = 1;
     symbol_index_.resize(object_.symbols.size());
@@ -128,7 +120,7 @@ class Writer {
       for (size_t i = 0; i < object_.symbols.size(); ++i) {
         const Symbol& symbol = object_.symbols[i];
         if ((symbol.binding == Symbol::Binding::kLocal) != local) continue;
-        append(table, entry_of(symbol, names.add(symbol.name)));
+        append(table, entry_of(symbol, add_string(names, symbol.name)));
         symbol_index_[i] = count++;
       }
     };
@@ -139,7 +131,7 @@ class Writer {
     header.sh_link = static_cast<uint32_t>(headers_.size());
     header.sh_info = first_global;
     header.sh_entsize = sizeof(Elf64_Sym);
-    add(".strtab", SHT_STRTAB, 1, names.bytes());
+    add(".strtab", SHT_STRTAB, 1, names);
   }
 
   void add_relocations(uint32_t index, uint32_t symbol_table) {
@@ -161,8 +153,8 @@ class Writer {
   // This table holds its own name, so its contents follow its header.
   void add_names() {
     Elf64_Shdr& header = add(".shstrtab", SHT_STRTAB, 1, {});
-    header.sh_size = section_names_.bytes().size();
-    file_ += section_names_.bytes();
+    header.sh_size = section_names_.size();
+    file_ += section_names_;
   }
 
   [[nodiscard]] Elf64_Ehdr file_header() const {
@@ -188,7 +180,7 @@ class Writer {
 
   const Object& object_;
   std::string file_;
-  Strings section_names_;
+  std::string section_names_{'\0'};
   std::vector<Elf64_Shdr> headers_{Elf64_Shdr{}};
   std::vector<Elf64_Phdr> segments_;
   std::vector<uint32_t> symbol_index_;  // in the file, where local symbols come first

@@ -1,7 +1,6 @@
 // The instructions that commit the open bundle: BSTART, BSTOP, B.HINT TRACE, the frame
 // instructions, MCOPY and MSET.
 #include "sw/model/execute.hpp"
-#include "sw/model/tile_ops.hpp"
 
 namespace pto::model {
 namespace {
@@ -25,18 +24,11 @@ bool commit(Pe& pe, uint64_t continuation) {
 }
 
 uint64_t start_target(const Pe& pe, const Operation& operation, Branch branch) {
-  switch (branch) {
-    case Branch::kFALL:
-      return pe.step.next_pc;
-    case Branch::kRET:
-      return pe.return_address;
-    case Branch::kIND:
-    case Branch::kICALL:
-      require(pe.bundle && info(pe.bundle->kind).targets, Rule::kIndirectWithoutTarget);
-      return pe.bundle->target;
-    default:
-      return operation.left + operation.right;
-  }
+  if (branch == Branch::kFALL) return pe.step.next_pc;
+  if (branch == Branch::kRET) return pe.return_address;
+  if (branch != Branch::kIND && branch != Branch::kICALL) return operation.left + operation.right;
+  require(pe.bundle && info(pe.bundle->kind).targets, Rule::kIndirectWithoutTarget);
+  return pe.bundle->target;
 }
 
 // ExecuteDecodedBundleStart

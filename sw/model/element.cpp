@@ -220,20 +220,11 @@ Element float_function(const ElementOperation& operation, uint64_t a, uint64_t b
 
 Element evaluate(const ElementOperation& operation, uint64_t a, uint64_t b, uint64_t c) {
   const uint64_t whole = ones(element_bits(operation.source));
-  switch (operation.function) {
-    case Function::kCopy:
-      return {a & whole};
-    case Function::kSelect:
-      return {(c & 1 ? a : b) & whole};
-    case Function::kConvert:
-      return convert(operation, a);
-    case Function::kQuant:
-      return quantise(operation, a, b, c);
-    case Function::kDequant:
-      return dequantise(operation, a, b, c);
-    default:
-      break;
-  }
+  if (operation.function == Function::kCopy) return {a & whole};
+  if (operation.function == Function::kSelect) return {(c & 1 ? a : b) & whole};
+  if (operation.function == Function::kConvert) return convert(operation, a);
+  if (operation.function == Function::kQuant) return quantise(operation, a, b, c);
+  if (operation.function == Function::kDequant) return dequantise(operation, a, b, c);
   const uint64_t used = whole & ~info(operation.source).reserved;
   if (is_float(operation.source)) return float_function(operation, a & used, b & used, c);
   return {integer_function(operation, a & used, b & used, c) & whole};

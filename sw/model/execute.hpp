@@ -59,4 +59,14 @@ inline uint64_t checked_target(uint64_t target) {
   return target;
 }
 
+// Commits a tile bundle, by dispatching it to one of five paths. Each checks its rules from isa/ in
+// priority order, and has no effect unless all of them hold.
+void commit_tile_bundle(Pe& pe);
+
+void execute_conversion(Pe& pe);
+void execute_matrix(Pe& pe);
+void execute_shared_transfer(Pe& pe);
+void execute_local_transfer(Pe& pe);
+void execute_vector(Pe& pe);
+
 }  // namespace pto::model

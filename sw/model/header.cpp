@@ -1,4 +1,6 @@
 // The header instructions: ExecuteDecodedBundleCommand.
+#include <utility>
+
 #include "sw/model/execute.hpp"
 
 namespace pto::model {
@@ -7,10 +9,7 @@ namespace {
 constexpr unsigned kMaxTileBindings = 16;
 constexpr size_t kMaxSharedBindings = 4;
 
-void only_once(bool& seen) {
-  require(!seen, Rule::kHeaderRepeated);
-  seen = true;
-}
+void only_once(bool& seen) { require(!std::exchange(seen, true), Rule::kHeaderRepeated); }
 
 void set_data_attributes(Header& header, const Operation& operation) {
   only_once(header.has_datr);

@@ -4,11 +4,10 @@
 #include <cstring>
 
 #include "sw/base/bits.hpp"
-#include "sw/model/dot.hpp"
+#include "sw/model/execute.hpp"
 #include "sw/model/operands.hpp"
 #include "sw/model/postprocess.hpp"
 #include "sw/model/product.hpp"
-#include "sw/model/tile_ops.hpp"
 
 namespace pto::model {
 namespace {
@@ -28,7 +27,7 @@ class MatrixBundle {
         fpatr_(fpatr),
         op_(info(header_.op)),
         a_type_(header_.type),
-        b_type_(header_.datr.type != DataType::kNone ? header_.datr.type : a_type_),
+        b_type_(header_.effective_type()),
         m_(header_.lb[0].value_or(1)),
         n_(header_.lb[1].value_or(1)),
         k_(header_.lb[2].value_or(1)),
@@ -133,9 +132,8 @@ class MatrixBundle {
 
     require(a_shared_ || !fpatr_.trans_a, {.rule = Rule::kMatrixTranspose, .operand = Operand::kA});
     require(b_shared_ || !fpatr_.trans_b, {.rule = Rule::kMatrixTranspose, .operand = Operand::kB});
-    for (const SharedBinding& binding : header_.shared) {
-      require(!binding.is_destination(), Rule::kMatrixSharedDestination);
-    }
+    require(std::ranges::none_of(header_.shared, &SharedBinding::is_destination),
+            Rule::kMatrixSharedDestination);
     const DataType from = info(fpatr_.prequant).from;
     require(from == DataType::kNone || from == mode_.sum_type, {.rule = Rule::kMatrixPrequantType,
                                                                 .found = {.type = mode_.sum_type},

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "sw/model/tile_ops.hpp"
+#include "sw/model/execute.hpp"
 
 namespace pto::model {
 namespace {

@@ -1,7 +1,6 @@
 #include "sw/model/special.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "sw/base/bits.hpp"

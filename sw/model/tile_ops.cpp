@@ -1,7 +1,7 @@
-#include "sw/model/tile_ops.hpp"
-
+// Commits a tile bundle.
 #include <utility>
 
+#include "sw/model/execute.hpp"
 #include "sw/model/halt.hpp"
 
 namespace pto::model {

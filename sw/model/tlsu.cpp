@@ -2,8 +2,8 @@
 // Shared tile.
 #include <algorithm>
 
+#include "sw/model/execute.hpp"
 #include "sw/model/operands.hpp"
-#include "sw/model/tile_ops.hpp"
 #include "sw/model/transfer.hpp"
 
 namespace pto::model {
@@ -25,8 +25,7 @@ void push(Pe& pe, Tile tile) {
 
 // The specification decodes the selector as a TLSU one, whatever the family.
 bool has_tlsu_selector(TileOp op) {
-  const auto& ops = isa::rows<TileOp>();
-  return std::any_of(ops.begin(), ops.end(), [&](const isa::TileOpInfo& other) {
+  return std::ranges::any_of(isa::rows<TileOp>(), [&](const isa::TileOpInfo& other) {
     return other.family == isa::OpFamily::kTLSU && other.selector == info(op).selector;
   });
 }
@@ -83,11 +82,8 @@ void store_local(Pe& pe) {
   const auto store = [&](const Tile& tile) {
     store_tile(pe, tile, bound_transfer(pe, tile.shape(), pe.header.lb_or(2, tile.shape().pitch)));
   };
-  if (source.tile().is_predicate()) {
-    store(bytes_of_predicate(source));
-  } else {
-    store(source.tile());
-  }
+  if (source.tile().is_predicate()) return store(bytes_of_predicate(source));
+  store(source.tile());
 }
 
 void move_local(Pe& pe) {

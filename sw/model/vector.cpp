@@ -1,6 +1,6 @@
 #include "sw/model/vector.hpp"
 
-#include "sw/model/tile_ops.hpp"
+#include "sw/model/execute.hpp"
 
 namespace pto::model {
 namespace {

@@ -25,6 +25,13 @@ void for_each_element(const isa::TileShape& shape, auto visit) {
   }
 }
 
+// Sets each valid element to `element_at(row, column)`.
+void fill(Tile& tile, auto element_at) {
+  for_each_element(tile.shape(), [&](unsigned row, unsigned column) {
+    tile.set_element(row, column, element_at(row, column));
+  });
+}
+
 struct VectorBundle {
   explicit VectorBundle(const Header& described)
       : header(described), op(info(header.op)), schema(info(op.schema)) {}

@@ -1,6 +1,5 @@
 // The operations that move or generate elements, and compute none.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -14,12 +13,6 @@ using isa::DataType;
 using isa::VectorPattern;
 
 constexpr uint16_t kDefaultSortWidth = 32;
-
-void fill(Tile& tile, auto element_at) {
-  for_each_element(tile.shape(), [&](unsigned row, unsigned column) {
-    tile.set_element(row, column, element_at(row, column));
-  });
-}
 
 void place(Tile& whole, const Tile& part, unsigned first_row = 0, unsigned first_column = 0) {
   for_each_element(part.shape(), [&](unsigned row, unsigned column) {

@@ -66,25 +66,22 @@ void map(VectorBundle& bundle) {
   Tile& result = bundle.destinations[0];
   const ElementFunction function(bundle,
                                  result.is_predicate() ? bundle.frame.type : result.shape().type);
-  for_each_element(result.shape(), [&](unsigned row, unsigned column) {
-    result.set_element(row, column, function(arguments_at(bundle, row, column)));
-  });
+  fill(result,
+       [&](unsigned row, unsigned column) { return function(arguments_at(bundle, row, column)); });
 }
 
 // Where only one source has an element, that is copied as it is.
 void combine_parts(VectorBundle& bundle) {
-  Tile& result = bundle.destinations[0];
   const Tile& left = bundle.source(0);
   const Tile& right = bundle.source(1);
   const ElementFunction function(bundle, bundle.frame.type);
-  for_each_element(result.shape(), [&](unsigned row, unsigned column) {
+  fill(bundle.destinations[0], [&](unsigned row, unsigned column) {
     const auto in = [&](const Tile& tile) {
       return row < tile.shape().rows && column < tile.shape().columns;
     };
     const auto of = [&](const Tile& tile) { return tile.element(row, column); };
-    const bool both = in(left) && in(right);
-    result.set_element(row, column,
-                       both ? function({of(left), of(right)}) : of(in(left) ? left : right));
+    if (in(left) && in(right)) return function({of(left), of(right)});
+    return of(in(left) ? left : right);
   });
 }
 
@@ -98,8 +95,7 @@ void reduce(VectorBundle& bundle, bool along_rows) {
   const bool sum = bundle.op.element == VectorFunction::kAdd;
   const bool product = bundle.op.element == VectorFunction::kMul;
   const unsigned length = along_rows ? source.shape().columns : source.shape().rows;
-  Tile& result = bundle.destinations[0];
-  for_each_element(result.shape(), [&](unsigned row, unsigned column) {
+  fill(bundle.destinations[0], [&](unsigned row, unsigned column) {
     const auto element = [&](unsigned i) {
       return along_rows ? source.element(row, i) : source.element(i, column);
     };
@@ -110,8 +106,7 @@ void reduce(VectorBundle& bundle, bool along_rows) {
       if (next == element(i) && next != value) index = i;
       value = next;
     }
-    result.set_element(row, column,
-                       bundle.schema.result == isa::ResultType::kIndex ? index : value);
+    return bundle.schema.result == isa::ResultType::kIndex ? index : value;
   });
 }
 

@@ -56,8 +56,7 @@ void store(Pe& pe, const ByteRange& bytes, uint64_t element) {
 void gather(Pe& pe, VectorBundle& bundle) {
   Tile& result = bundle.destinations[0];
   const uint64_t pad = pad_element(result.shape().type, bundle.pad());
-  for_each_element(result.shape(),
-                   [&](unsigned row, unsigned column) { result.set_element(row, column, pad); });
+  fill(result, [&](unsigned /*row*/, unsigned /*column*/) { return pad; });
   for (const auto& [row, column, bytes] : accesses(pe, bundle, bundle.source(0))) {
     result.set_element(row, column, load(pe, bytes));
   }

@@ -1,8 +1,9 @@
-#include "sw/npy/dtype.hpp"
-
+// Parses a NumPy dtype string, such as '<f4' or 'float32'.
 #include <algorithm>
 #include <array>
 #include <charconv>
+
+#include "sw/npy/npy.hpp"
 
 namespace pto::npy {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "sw/base/error.hpp"
 #include "sw/base/file_kind.hpp"
-#include "sw/npy/dtype.hpp"
 #include "sw/npy/literal.hpp"
 
 namespace pto::npy {
@@ -130,14 +129,6 @@ std::string in_c_order(const Header& header, std::string_view fortran) {
   return elements;
 }
 
-std::string joined(const Shape& shape, std::string_view separator) {
-  std::string text;
-  for (const uint64_t extent : shape) {
-    text += fmt::format("{}{}", text.empty() ? "" : separator, extent);
-  }
-  return text;
-}
-
 }  // namespace
 
 uint64_t Header::bytes() const {
@@ -163,7 +154,9 @@ Header header_of(isa::DataType type) {
   return header;
 }
 
-std::string to_string(const Shape& shape) { return shape.empty() ? "one" : joined(shape, "x"); }
+std::string to_string(const Shape& shape) {
+  return shape.empty() ? "one" : fmt::to_string(fmt::join(shape, "x"));
+}
 
 std::string item_name(const Header& header) {
   if (header.kind == 'b') return "bool";
@@ -203,7 +196,7 @@ std::string pack(const Header& header, std::string_view elements) {
   constexpr size_t kAlignment = 64;
   std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  header.item_bytes == 1 || header.kind == 'V' ? '|' : '<',
-                                 header.kind, header.item_bytes, joined(header.shape, ", "),
+                                 header.kind, header.item_bytes, fmt::join(header.shape, ", "),
                                  header.shape.size() == 1 ? "," : "");
   const size_t lead = kLengthOffset + 2;
   text.append(kAlignment - 1 - (lead + text.size()) % kAlignment, ' ');

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,5 +41,16 @@ Header unpack(std::string& bytes, const std::string& file_name);
 
 // The file that holds such elements.
 std::string pack(const Header& header, std::string_view elements);
+
+// A NumPy dtype string, parsed.
+struct Dtype {
+  char order = '=';  // <, >, | or =
+  char kind = 'u';   // as in Header
+  uint64_t item_bytes = 1;
+};
+
+// '<f4', 'f4', '>f' or 'float32', with the sizes that C's types have on 64-bit Linux. Nothing
+// unless the items are real numbers or void.
+std::optional<Dtype> parse_dtype(std::string_view text);
 
 }  // namespace pto::npy

@@ -1,8 +1,8 @@
-#include "tb/conformance/one_pe.hpp"
-
+// Finds the vectors to skip on four PEs.
 #include <algorithm>
 
 #include "sw/model/machine.hpp"
+#include "tb/conformance/vector.hpp"
 #include "tb/sim/report.hpp"
 
 namespace pto::conformance {

@@ -25,14 +25,11 @@ Result timed_check(const Vector& vector, const sim::Options& options) {
 }
 
 std::string totals(std::span<const Result> results) {
-  size_t failures = 0;
-  size_t skipped = 0;
+  const auto failures =
+      std::ranges::count_if(results, [](auto& r) { return r.failure.has_value(); });
+  const auto skipped = std::ranges::count_if(results, &Result::skipped);
   double seconds = 0;
-  for (const Result& result : results) {
-    failures += result.failure ? 1 : 0;
-    skipped += result.skipped != nullptr ? 1 : 0;
-    seconds += result.seconds;
-  }
+  for (const Result& result : results) seconds += result.seconds;
   return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")",
                      results.size(), failures, skipped, seconds);
 }

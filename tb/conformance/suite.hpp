@@ -1,7 +1,7 @@
 // Runs conformance vectors in parallel, and writes their results as JUnit XML.
 #pragma once
 
-#include "tb/conformance/one_pe.hpp"
+#include "tb/conformance/vector.hpp"
 
 namespace pto::conformance {
 

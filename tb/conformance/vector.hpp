@@ -43,4 +43,14 @@ std::vector<Vector> read_vectors(const std::filesystem::path& path);
 // vectors get different timings, and one that is run alone gets the same as in its suite.
 std::optional<std::string> check(const Vector& vector, sim::Options options);
 
+// Vectors are written for one PE. Four that run the same program on the same memory give the same
+// result, unless the program is of one of these kinds; then the vector is skipped.
+struct OnePeKind {
+  std::string_view name;
+  std::string_view reason;
+};
+
+// Null if four PEs must pass the vector. What it expects plays no part in this.
+const OnePeKind* needs_one_pe(const Vector& vector);
+
 }  // namespace pto::conformance

@@ -1,7 +1,6 @@
 // An observer that records each unit's activity, cycle by cycle, for Perfetto or an SVG.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <string>

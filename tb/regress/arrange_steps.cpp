@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
 
 #include "tb/regress/steps.hpp"
@@ -46,42 +47,18 @@ class Arrangement {
   }
 
   std::optional<Rule> run() {
-    switch (bundle_.op) {
-      case kTCONCAT:
-        concatenate();
-        break;
-      case kTEXTRACT:
-      case kTINSERT:
-        window();
-        break;
-      case kTFILLPAD:
-        fill();
-        break;
-      case kTTRANS:
-        transpose();
-        break;
-      case kTCI:
-      case kTTRI:
-        generate();
-        break;
-      case kTSORT:
-        sort();
-        break;
-      case kTMRGSORT:
-        merge();
-        break;
-      case kTHISTOGRAM:
-        histogram();
-        break;
-      case kTGATHER:
-      case kTSCATTER:
-        permute();
-        break;
-      default:
-        transfer();
-        return violation_;
+    using A = Arrangement;
+    static const std::map<TileOp, void (A::*)()> kBuilders{
+        {kTCONCAT, &A::concatenate},  {kTEXTRACT, &A::window},  {kTINSERT, &A::window},
+        {kTFILLPAD, &A::fill},        {kTTRANS, &A::transpose}, {kTCI, &A::generate},
+        {kTTRI, &A::generate},        {kTSORT, &A::sort},       {kTMRGSORT, &A::merge},
+        {kTHISTOGRAM, &A::histogram}, {kTGATHER, &A::permute},  {kTSCATTER, &A::permute}};
+    if (kBuilders.contains(bundle_.op)) {
+      (this->*kBuilders.at(bundle_.op))();
+      store_some(program_.emit(bundle_));
+    } else {
+      transfer();
     }
-    store_some(program_.emit(bundle_));
     return violation_;
   }
 

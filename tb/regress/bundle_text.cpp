@@ -1,11 +1,11 @@
-#include "tb/regress/bundle_text.hpp"
-
+// Prints a Bundle as assembly, choosing at random among the equivalent forms that the ISA allows.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "sw/asm/registers.hpp"
+#include "tb/regress/program_builder.hpp"
 
 namespace pto::regress {
 namespace {

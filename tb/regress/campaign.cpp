@@ -12,7 +12,7 @@
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"
 #include "tb/observe/command.hpp"
-#include "tb/regress/shrink.hpp"
+#include "tb/regress/trial.hpp"
 
 namespace pto::regress {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "tb/regress/steps.hpp"
 
 namespace pto::regress {

@@ -16,11 +16,6 @@ using isa::TileShape;
 
 constexpr unsigned kScaleBlock = 32;
 
-DataType sum_of(DataType type) {
-  if (info(type).kind == isa::NumberKind::kFloat) return DataType::kFP32;
-  return info(type).kind == isa::NumberKind::kSigned ? DataType::kS32 : DataType::kU32;
-}
-
 bool is_m_layout(Layout layout) {
   return layout == Layout::kCUBE_M16 || layout == Layout::kCUBE_M32;
 }
@@ -67,10 +62,10 @@ struct Plan {
   [[nodiscard]] TileShape right() const {
     return b_shared ? plain(b, k, n, trans_b) : smallest(Layout::kCUBE_N8, b, k, n);
   }
-  [[nodiscard]] TileShape sums() const { return smallest(layout, sum_of(a), m, n); }
+  [[nodiscard]] TileShape sums() const { return smallest(layout, accumulator_type(a), m, n); }
   [[nodiscard]] TileShape result() const {
     const DataType to = info(prequant).to;
-    return smallest(layout, to == DataType::kNone ? sum_of(a) : to, m, n);
+    return smallest(layout, to == DataType::kNone ? accumulator_type(a) : to, m, n);
   }
 
   [[nodiscard]] unsigned size() const {
@@ -80,7 +75,8 @@ struct Plan {
   [[nodiscard]] bool legal() const {
     using std::has_single_bit;
     const Layout implied = m <= 16 ? Layout::kCUBE_M16 : Layout::kCUBE_M32;
-    return takes(a) && takes(b) && sum_of(a) == sum_of(b) && (!op->gemv || (m == 1 && !b_shared)) &&
+    return takes(a) && takes(b) && accumulator_type(a) == accumulator_type(b) &&
+           (!op->gemv || (m == 1 && !b_shared)) &&
            (layout == implied || (m <= 16 && (!a_shared || has_c()))) &&
            (!b_shared || (has_single_bit(m) && has_single_bit(n) && has_single_bit(k))) &&
            has_single_bit(groups()) && plain(DataType::kU32, m, groups()).size <= kLargestSize &&
@@ -122,7 +118,7 @@ class Product {
       const TileShape& shape = tile.shape;
       if (!info(shape.layout).cube || shape.size > largest) return false;
       if (!plan_.has_c()) return plan_.takes(shape.type);
-      return is_m_layout(shape.layout) && shape.type == sum_of(shape.type);
+      return is_m_layout(shape.layout) && shape.type == accumulator_type(shape.type);
     };
     const Tile old = program_.one_in(2) ? program_.find(wanted) : nullptr;
     const bool shares = !plan_.op->gemv && program_.one_in(3) == (program_.pes() == 1);
@@ -173,7 +169,7 @@ class Product {
     if (!plan_.has_c()) {
       plan_.a = shape.type;
       plan_.k = shape.columns;
-    } else if (shape.type == sum_of(plan_.a)) {
+    } else if (shape.type == accumulator_type(plan_.a)) {
       plan_.n = shape.columns;
       c_ = tile;
     }
@@ -189,7 +185,7 @@ class Product {
   void choose_post(bool any) {
     Plan& plan = plan_;
     const auto fits = [&](const auto& row) {
-      return row.from == DataType::kNone || (any && row.from == sum_of(plan.a));
+      return row.from == DataType::kNone || (any && row.from == accumulator_type(plan.a));
     };
     plan.prequant = program_.row<isa::Prequant>(fits).id;
     plan.relu = any && program_.one_in(2) ? program_.row<isa::Relu>().id : isa::Relu::kNone;
@@ -275,7 +271,7 @@ class Product {
 
   void bind_sources() {
     const Plan& plan = plan_;
-    const DataType sum = sum_of(plan.a);
+    const DataType sum = accumulator_type(plan.a);
     const unsigned blocks = divide_up(plan.k, kScaleBlock);
     const auto scaled = [&](DataType type) { return plan.op->mx && info(type).scaled; };
     if (plan.has_c()) bundle_.sources.push_back(c_ ? c_ : local(plan.sums()));
@@ -307,7 +303,7 @@ class Product {
     TileShape d = with_slack(program_, plan.result());
     if (plan.has_c() && plan.prequant == isa::Prequant::kNone) d = bundle_.sources[0]->shape;
     bundle_.destinations = {d};
-    const DataType sum = sum_of(plan.a);
+    const DataType sum = accumulator_type(plan.a);
     if (plan.row_max) bundle_.destinations.push_back(Plan::plain(sum, plan.m, 1));
     if (plan.has_groups()) bundle_.destinations.push_back(Plan::plain(sum, plan.m, plan.groups()));
     if (program_.one_in(16)) bundle_.mask = part_of(program_, kAllPes);

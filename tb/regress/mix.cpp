@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tb/regress/bundle_text.hpp"
+#include "tb/regress/program_builder.hpp"
 #include "tb/regress/steps.hpp"
 #include "tb/sim/program.hpp"
 
@@ -176,8 +176,6 @@ void Mix::block(unsigned count, unsigned depth) {
     }
   }
 }
-
-void Mix::steps(unsigned count) { block(count, 0); }
 
 void Mix::fault() {
   constexpr unsigned kNeighbours = 6;

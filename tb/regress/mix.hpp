@@ -15,7 +15,7 @@ class Mix {
   explicit Mix(ProgramBuilder& program);
 
   // That many legal steps, or fewer if the default memory would not hold their data.
-  void steps(unsigned count);
+  void steps(unsigned count) { block(count, 0); }
 
   // A step that usually faults, among legal ones, and often in a loop's last iteration.
   void fault();

@@ -2,7 +2,7 @@
 // barrier word and the contended words follow the first part's tiles.
 #include <fmt/format.h>
 
-#include "tb/regress/bundle_text.hpp"
+#include "tb/regress/program_builder.hpp"
 #include "tb/regress/steps.hpp"
 
 namespace pto::regress {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "tb/regress/bundle_text.hpp"
-
 namespace pto::regress {
 
 using isa::DataType;

@@ -135,4 +135,13 @@ class ProgramBuilder : public Random {
   unsigned tiles_ = 0;
 };
 
+inline constexpr std::string_view kScalarBundle = "C.BSTART.STD FALL\n";
+
+// Instructions that put a value, or a symbol plus that value, in a register. They use the queues.
+std::string set_register(unsigned gpr, uint64_t value, std::string_view symbol = {});
+
+// The bundle, after a scalar one that sets its registers. Each Local source is an @.
+std::string bundle_text(Random& random, const Bundle& bundle,
+                        std::span<const std::string> destinations);
+
 }  // namespace pto::regress

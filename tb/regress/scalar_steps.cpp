@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "sw/asm/print.hpp"
-#include "tb/regress/bundle_text.hpp"
+#include "sw/asm/disassemble.hpp"
 #include "tb/regress/instructions.hpp"
+#include "tb/regress/program_builder.hpp"
 #include "tb/regress/steps.hpp"
 #include "tb/sim/program.hpp"
 

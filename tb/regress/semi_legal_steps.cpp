@@ -114,17 +114,10 @@ class SemiLegalWriter {
   }
 
   std::string first_register() {
+    using enum isa::RegisterUse;
     if (inject_error()) return scalar();
-    switch (schema_.registers) {
-      case isa::RegisterUse::kBase:
-      case isa::RegisterUse::kStride:
-        return data_ + " + 4096";
-      case isa::RegisterUse::kScale:
-      case isa::RegisterUse::kElement:
-        return "0x3f802000";
-      default:
-        return scalar();
-    }
+    if (schema_.registers == kBase || schema_.registers == kStride) return data_ + " + 4096";
+    return schema_.registers == kScale || schema_.registers == kElement ? "0x3f802000" : scalar();
   }
 
   // Returns the type that the destination is likely to have.

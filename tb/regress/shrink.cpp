@@ -1,9 +1,9 @@
-#include "tb/regress/shrink.hpp"
-
+// Minimises a failing random program.
 #include <algorithm>
 #include <bit>
 
 #include "sw/base/error.hpp"
+#include "tb/regress/trial.hpp"
 
 namespace pto::regress {
 namespace {

@@ -138,9 +138,7 @@ class StreamStep {
   }
 
   void expand() {
-    const TileShape line = contains(op_, "ROW")
-                               ? fitted(shape_.type, shape_.rows, 1, 1)
-                               : fitted(shape_.type, 1, shape_.columns, shape_.pitch);
+    const TileShape line = line_of(shape_.type);
     if (info(op_).sources == 2) bundle_.sources = {program_.operand(shape_)};
     bundle_.sources.push_back(source(line, true));
     if (contains(op_, "EXPDIF") && program_.one_in(2)) retype(DataType::kFP32);
@@ -150,11 +148,7 @@ class StreamStep {
   void reduce() {
     bundle_.sources = {program_.operand(shape_)};
     const DataType to = contains(op_, "ARG") ? DataType::kU32 : shape_.type;
-    if (contains(op_, "ROW")) {
-      result() = fitted(to, shape_.rows, 1, 1);
-    } else {
-      result() = fitted(to, 1, shape_.columns, shape_.pitch);
-    }
+    result() = line_of(to);
     pad();
   }
 
@@ -172,6 +166,12 @@ class StreamStep {
     shape.columns = columns;
     if (shape.size < kLargestSize && program_.one_in(4)) ++shape.size;
     return shape;
+  }
+
+  // One element for each row, or for each column.
+  TileShape line_of(DataType type) {
+    return contains(op_, "ROW") ? fitted(type, shape_.rows, 1, 1)
+                                : fitted(type, 1, shape_.columns, shape_.pitch);
   }
 
   void retype(DataType type) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tb/regress/bundle_text.hpp"
+#include "tb/regress/program_builder.hpp"
 #include "tb/regress/steps.hpp"
 #include "tb/sim/program.hpp"
 

@@ -35,4 +35,8 @@ struct Trial {
 // The same for a seed on every host. The configuration's RTL need not be built.
 Trial make_trial(const sim::Config& config, uint64_t seed, unsigned most_steps = kUsualSteps);
 
+// Delta debugging: removes pieces of the program and disturbances from the options while the run
+// still ends as `failure` does, until nothing more can go or a few thousand attempts are made.
+Trial shrink(Trial trial, const sim::Outcome& failure);
+
 }  // namespace pto::regress

@@ -15,7 +15,7 @@ Value tileop::address_of(const void* pointer, Site site) {
 
 Value tileop::load_integer(const Value& address, isa::DataType type, Site site) {
   Recording& recording = Recording::current();
-  const Scalar from = recording.anchored(address.scalar(), site);
+  const Scalar from = address.scalar();
   return Value(
       recording.define({.kind = Statement::kLoad, .site = site, .values = {from}, .type = type}));
 }
@@ -23,7 +23,7 @@ Value tileop::load_integer(const Value& address, isa::DataType type, Site site) 
 void tileop::store_integer(const Value& address, isa::DataType type, const Value& value,
                            Site site) {
   Recording& recording = Recording::current();
-  const Scalar to = recording.anchored(address.scalar(), site);
+  const Scalar to = address.scalar();
   const Value element = element_of(type, value, site, /*bitwise=*/true);
   recording.add(
       {.kind = Statement::kStore, .site = site, .values = {to, element.scalar()}, .type = type});

@@ -1,7 +1,8 @@
-#include "sw/tileop/lower/ages.hpp"
-
+// The dataflow pass that computes the age of every tile source.
 #include <algorithm>
 #include <utility>
+
+#include "sw/tileop/lower/flow.hpp"
 
 namespace pto::tileop {
 namespace {

@@ -43,28 +43,13 @@ class DryRun {
       const Statement& statement = recording_.statements[at];
       ++steps_;
       if (const auto access = access_of(recording_, statement)) touch(statement, *access);
-      switch (statement.kind) {
-        case Statement::kAssign:
-          numbers_[statement.root] = number(statement.values[0]);
-          break;
-        case Statement::kLoad:
-          numbers_[statement.root] = {++samples_ * kSampleSpacing, false};
-          break;
-        case Statement::kThreadId:
-          numbers_[statement.root] = {pe_};
-          break;
-        case Statement::kHalt:
-          halted_ = sampled_regions_ == 0;
-          break;
-        case Statement::kLoop:
-          at = loop(at);
-          break;
-        case Statement::kIf:
-          at = condition(at);
-          break;
-        default:
-          break;
-      }
+      Number& root = numbers_[statement.root];
+      if (statement.kind == Statement::kAssign) root = number(statement.values[0]);
+      if (statement.kind == Statement::kLoad) root = {++samples_ * kSampleSpacing, false};
+      if (statement.kind == Statement::kThreadId) root = {pe_};
+      if (statement.kind == Statement::kHalt) halted_ = sampled_regions_ == 0;
+      if (statement.kind == Statement::kLoop) at = loop(at);
+      if (statement.kind == Statement::kIf) at = condition(at);
     }
   }
 

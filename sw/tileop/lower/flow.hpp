@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "sw/tileop/api/target.hpp"
 #include "sw/tileop/lower/recording.hpp"
 
 namespace pto::tileop {
@@ -73,5 +75,17 @@ class ForwardPass {
 
   std::map<uint32_t, LiveTiles> back_edges_;  // by loop
 };
+
+struct OutOfReach {
+  uint32_t variable;
+  uint32_t write;
+  uint32_t statement;
+  bool paths_differ;  // otherwise newer tiles evict it
+};
+
+// Computes the age of every source, the n of t#n, once hands have been chosen. Where two paths
+// would give a tile different ages, inserts filler tiles on the shorter one. Returns the first tile
+// that cannot be named. This is exact, so the choice of hands can be a heuristic.
+std::optional<OutOfReach> assign_ages(const Flow& flow, const Target& target);
 
 }  // namespace pto::tileop

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <bitset>
 
-#include "sw/tileop/lower/ages.hpp"
+#include "sw/tileop/lower/flow.hpp"
 #include "sw/tileop/lower/lower.hpp"
 #include "sw/tileop/lower/partition.hpp"
 

@@ -1,6 +1,7 @@
 // Union-find.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
@@ -20,9 +21,8 @@ class Partition {
   }
 
   void join(uint32_t a, uint32_t b) {
-    a = find(a);
-    b = find(b);
-    parents_[a < b ? b : a] = a < b ? a : b;
+    const auto [least, other] = std::minmax({find(a), find(b)});
+    parents_[other] = least;
   }
 
  private:

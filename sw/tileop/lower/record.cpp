@@ -80,8 +80,10 @@ class Lowering {
     }
     if (call_.memory.present()) {
       given += " and a tensor with " + to_string(call_.memory) + " left";
-      const Buffer* buffer = recording_.buffer_at(arguments_.tensor->address.scalar());
-      if (buffer != nullptr) given += " in " + buffer->name;
+      const Node& base = recording_.expressions[arguments_.tensor->address.scalar().node];
+      if (base.op == ScalarOp::kSymbol) {
+        given += " in " + recording_.buffers[static_cast<size_t>(base.factor)].name;
+      }
     }
     refuse(fmt::format("{} (given {})", kMistakeSentences.at(static_cast<size_t>(mistake)), given));
   }
@@ -147,7 +149,6 @@ class Lowering {
         values.push_back((tensor->stride_bytes * 8 / bits).scalar());
       } else if (info(call_.op).registers > 1) {
         values.push_back(tensor->stride_bytes.scalar());
-        values[0] = recording_.anchored(values[0], arguments_.site);
       }
     }
     for (const auto& value : arguments_.registers) {

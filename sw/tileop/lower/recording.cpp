@@ -90,19 +90,6 @@ void Recording::require_closed() const {
   }
 }
 
-const Buffer* Recording::buffer_at(Scalar address) const {
-  const Node& node = expressions[address.node];
-  return node.op == ScalarOp::kSymbol ? &buffers[static_cast<size_t>(node.factor)] : nullptr;
-}
-
-Scalar Recording::anchored(Scalar address, Site site) {
-  const Buffer* buffer = buffer_at(address);
-  if (buffer == nullptr || static_cast<uint64_t>(address.constant) < buffer->bytes) return address;
-  const Scalar start =
-      define({.kind = Statement::kAssign, .site = site, .values = {{buffer->node}}});
-  return {start.node, address.constant};
-}
-
 Site Recording::last_site() const {
   if (!buffers.empty() && buffers.back().position == position()) return buffers.back().site;
   return statements.empty() ? Site{} : statements.back().site;

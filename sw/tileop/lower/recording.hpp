@@ -164,13 +164,6 @@ class Recording {
   // Fails unless every loop and condition has been recorded to its end.
   void require_closed() const;
 
-  // The buffer, if the address is at a constant offset from one.
-  [[nodiscard]] const Buffer* buffer_at(Scalar address) const;
-
-  // The same address, for an access. One that is outside its buffer is computed from the buffer's
-  // start, so that the simulator can tell which buffer was meant.
-  Scalar anchored(Scalar address, Site site);
-
   // The line of the newest statement or buffer.
   [[nodiscard]] Site last_site() const;
 

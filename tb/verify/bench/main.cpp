@@ -8,8 +8,7 @@
 #include "sw/base/exit_status.hpp"
 #include "sw/base/file.hpp"
 #include "sw/base/file_plan.hpp"
-#include "tb/verify/bench/simulation.hpp"
-#include "tb/verify/bench/utilisation.hpp"
+#include "tb/verify/bench/figures.hpp"
 
 namespace {
 

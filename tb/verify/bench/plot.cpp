@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tb/verify/bench/utilisation.hpp"
+#include "tb/verify/bench/figures.hpp"
 
 namespace pto::bench {
 namespace {

@@ -1,5 +1,3 @@
-#include "tb/verify/bench/simulation.hpp"
-
 #include <Vbare_array.h>
 #include <fmt/format.h>
 
@@ -8,6 +6,7 @@
 #include <limits>
 #include <random>
 
+#include "tb/verify/bench/figures.hpp"
 #include "tb/verify/bench/usage.hpp"
 #include "tb/verify/bench/workloads.hpp"
 

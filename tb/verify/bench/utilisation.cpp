@@ -1,9 +1,8 @@
-#include "tb/verify/bench/utilisation.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "tb/verify/bench/figures.hpp"
 #include "tb/verify/bench/workloads.hpp"
 
 namespace pto::bench {
@@ -24,12 +23,10 @@ double cycles_of(sim::Program& program, const sim::Config& config, uint32_t late
 
 // The work takes `useful` cycles of the resource that is measured, and `bound` of the scarcest one.
 Figure share(double useful, double bound, double cycles, uint32_t latency) {
-  Figure figure;
-  figure.unit = "%";
-  figure.value = 100 * useful / cycles;
-  figure.ideal = 100 * useful / (bound + kExposedLatencies * latency);
-  figure.basis = fmt::format("{} cycles", cycles);
-  return figure;
+  return {.unit = "%",
+          .value = 100 * useful / cycles,
+          .ideal = 100 * useful / (bound + kExposedLatencies * latency),
+          .basis = fmt::format("{} cycles", cycles)};
 }
 
 Figure named(Figure figure, const std::string& name, double target) {
@@ -119,11 +116,9 @@ Figure additions(const sim::Config& config) {
                    "BSTART.VEC TADD, FP32\n" + shape + "B.IOT t#1, u#1, mask=1111, last, ->t<8KB>",
                    kSums, isa::kMaxTileBytes);
   const double cycles = cycles_of(program, config, kUsualLatency);
-  Figure figure;
-  figure.value = kSums * kElements / cycles;
-  figure.ideal = config.vector_lanes;
-  figure.basis = fmt::format("{} cycles", cycles);
-  return figure;
+  return {.value = kSums * kElements / cycles,
+          .ideal = config.vector_lanes,
+          .basis = fmt::format("{} cycles", cycles)};
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "sw/model/dot.hpp"
 #include "sw/model/execute.hpp"
 #include "sw/model/vector.hpp"
 #include "tb/sim/backends.hpp"

@@ -41,16 +41,16 @@ $1 == "toggles" && !seen[$0]++ {
 }
 
 # A line has run if every statement that starts on it has.
-function count_lines(   i, j, at, ids, missed, excused, folder) {
+function count_lines(   i, j, at, ids, missed, waived, folder) {
   for (i = 1; i <= place_count; i++) {
     split(places[i], at, SUBSEP)
-    missed = excused = 0
+    missed = waived = 0
     for (j = split(probes[places[i]], ids, " "); j > 0; j--) {
-      if (ids[j] ~ /^x/) excused += !(substr(ids[j], 2) in ran)
+      if (ids[j] ~ /^x/) waived += !(substr(ids[j], 2) in ran)
       else missed += !(ids[j] in ran)
     }
     note_folder(folder = folder_of(at[1]))
-    if (excused && !missed) { excluded[folder]++; excluded["all"]++; continue }
+    if (waived && !missed) { excluded[folder]++; excluded["all"]++; continue }
     lines[folder]++; lines["all"]++
     if (missed) printf "%s:%d: not run: %s\n", at[1], at[2], text_of(at[1], at[2])
     else { run[folder]++; run["all"]++ }

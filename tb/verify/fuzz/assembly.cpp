@@ -1,13 +1,10 @@
 // Any text is refused with a place, or gives an object that survives its file and its listing.
 
-#include <algorithm>
 #include <set>
 
 #include "sw/asm/assemble.hpp"
 #include "sw/asm/disassemble.hpp"
 #include "sw/asm/instructions.hpp"
-#include "sw/asm/print.hpp"
-#include "sw/asm/syntax.hpp"
 #include "sw/base/file.hpp"
 #include "sw/elf/raw.hpp"
 #include "tb/verify/fuzz/program.hpp"

@@ -1,7 +1,5 @@
 #include "tb/verify/fuzz/program.hpp"
 
-#include <algorithm>
-
 #include "sw/asm/assemble.hpp"
 #include "sw/asm/program.hpp"
 #include "sw/base/file.hpp"

@@ -1,7 +1,5 @@
 // In any stream of bytes, the host finds exactly the frames that docs/board.md describes.
 
-#include <algorithm>
-
 #include "sw/board/protocol.hpp"
 #include "sw/elf/bytes.hpp"
 #include "tb/verify/fuzz/target.hpp"

@@ -63,17 +63,13 @@ class Prober {
     const auto first = std::ranges::find_if(
         parts, [](const Statement& part) { return part.kind != Statement::kDeclaration; });
     if (first == parts.end()) return;
-    excluded = excluded || (opened(block) && waived(block));
+    // The body of a function has no `begin`, and starts with its first statement.
+    excluded = excluded || ((*source_)[block.tokens.first] == "begin" && waived(block));
     unsigned probe = put_probe(first->tokens.first);
     for (auto part = parts.begin(); part != parts.end(); ++part) {
       if (part > first && may_leave(part[-1])) probe = put_probe(part->tokens.first);
       count(*part, probe, excluded);
     }
-  }
-
-  // The body of a function has no `begin`, and starts with its first statement.
-  [[nodiscard]] bool opened(const Statement& block) const {
-    return (*source_)[block.tokens.first] == "begin";
   }
 
   void count(const Statement& statement, unsigned probe, bool excluded) {

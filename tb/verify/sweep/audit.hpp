@@ -2,7 +2,6 @@
 // register back to its source.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 

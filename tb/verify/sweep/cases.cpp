@@ -1,7 +1,5 @@
 #include "tb/verify/sweep/cases.hpp"
 
-#include <cstring>
-
 namespace pto::sweep {
 
 double positive(int row, int column) { return 1 + (3 * row + 5 * column) % 7; }

@@ -10,7 +10,6 @@
 
 #include "sw/asm/assemble.hpp"
 #include "sw/asm/disassemble.hpp"
-#include "sw/asm/piece.hpp"
 #include "sw/asm/program.hpp"
 #include "sw/base/error.hpp"
 #include "sw/base/file.hpp"

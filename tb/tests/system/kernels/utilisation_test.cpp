@@ -1,11 +1,11 @@
 // Cycle counts do not depend on the host, so the benchmark's are checked here. Every run is in
 // lockstep with the model.
 
-#include "tb/verify/bench/utilisation.hpp"
-
 #include <gtest/gtest.h>
 
 #include <array>
+
+#include "tb/verify/bench/figures.hpp"
 
 namespace pto::bench {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "sw/asm/print.hpp"
+#include "sw/asm/disassemble.hpp"
 #include "tb/regress/campaign.hpp"
 #include "tb/regress/instructions.hpp"
 #include "tb/sim/observer.hpp"

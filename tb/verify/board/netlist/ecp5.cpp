@@ -1,6 +1,7 @@
 #include "tb/verify/board/netlist/ecp5.hpp"
 
 #include <array>
+#include <map>
 
 namespace pto::rig {
 namespace {
@@ -142,25 +143,17 @@ void add_multiplier(CellContext& context, Cell& cell) {
 }  // namespace
 
 void add_ecp5_cell(CellContext& context, Cell& cell) {
-  if (cell.type == "LUT4") {
-    add_lut(context, cell);
-  } else if (cell.type == "PFUMX") {
-    add_mux(context, cell, "C0", "BLUT", "ALUT");
-  } else if (cell.type == "L6MUX21") {
-    add_mux(context, cell, "SD", "D0", "D1");
-  } else if (cell.type == "CCU2C") {
-    add_carry(context, cell);
-  } else if (cell.type == "TRELLIS_FF") {
-    add_flip_flop(context, cell);
-  } else if (cell.type == "TRELLIS_DPR16X4") {
-    add_lut_ram(context, cell);
-  } else if (cell.type == "DP16KD") {
-    add_block_ram(context, cell);
-  } else if (cell.type == "MULT18X18D") {
-    add_multiplier(context, cell);
-  } else {
-    cell.refuse("such a cell");
-  }
+  static const std::map<std::string_view, void (*)(CellContext&, Cell&)> kModels{
+      {"LUT4", add_lut},
+      {"PFUMX", [](CellContext& in, Cell& mux) { add_mux(in, mux, "C0", "BLUT", "ALUT"); }},
+      {"L6MUX21", [](CellContext& in, Cell& mux) { add_mux(in, mux, "SD", "D0", "D1"); }},
+      {"CCU2C", add_carry},
+      {"TRELLIS_FF", add_flip_flop},
+      {"TRELLIS_DPR16X4", add_lut_ram},
+      {"DP16KD", add_block_ram},
+      {"MULT18X18D", add_multiplier}};
+  if (!kModels.contains(cell.type)) cell.refuse("such a cell");
+  kModels.at(cell.type)(context, cell);
   cell.require_all_taken();
 }
 

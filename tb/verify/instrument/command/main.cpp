@@ -18,9 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kUsage =
-    "Usage: pto_instrument probes FOLDER, or pto_instrument mutants FOLDER SEED COUNT";
-
 // A file that would stay the same keeps its date, so that nothing is built again.
 void write_copies(std::span<const File> files, const fs::path& folder) {
   std::set<fs::path> written;
@@ -78,7 +75,8 @@ std::string add_mutants(std::span<File> files, uint64_t seed, size_t count) {
 void run(const std::vector<std::string_view>& words) {
   const bool probes = words.size() == 2 && words[0] == "probes";
   if (!probes && (words.size() != 4 || words[0] != "mutants")) {
-    throw InputError(std::string(kUsage));
+    throw InputError(
+        "Usage: pto_instrument probes FOLDER, or pto_instrument mutants FOLDER SEED COUNT");
   }
   const fs::path folder = words[1];
   if (fs::weakly_canonical(folder / "rtl") == fs::weakly_canonical("rtl")) {

@@ -1,9 +1,9 @@
-// Writes the tables as C++ and SystemVerilog: an enumeration and a record type for each.
+// The generator's outputs. Each table becomes an enumeration and a record type in each language.
 #pragma once
 
 #include <string>
 
-#include "isa/gen/table.hpp"
+#include "isa/gen/forms.hpp"
 
 namespace pto::gen {
 
@@ -16,5 +16,12 @@ std::string tables_as_sv(const Tables& all, size_t first);
 
 std::string sv_number(unsigned bits, uint64_t value);
 std::string sv_record(const Tables& all, const Table& table, const Row& row);
+
+// The encodings of the forms: as data for C++, and as a decoder for SystemVerilog.
+std::string encodings_as_cpp(const Forms& forms);
+std::string decoder_as_sv(const Tables& all, const Forms& forms);
+
+// The manual's list of fault rules.
+std::string rules_as_markdown(const Tables& all);  // docs/rules.md
 
 }  // namespace pto::gen
