@@ -12,7 +12,16 @@
 namespace pto::sim {
 namespace {
 
-using PeOrder = std::array<unsigned, model::kMostPes>;
+struct PeOrder {
+  std::array<unsigned, model::kMostPes> pes;
+  bool interleaved;  // a turn is one instruction
+  const char* description;
+};
+
+// The RTL's timing may happen to match any one of these.
+constexpr std::array kOrders{PeOrder{{0, 1, 2, 3}, false, "PE 0 runs ahead of the others"},
+                             PeOrder{{3, 2, 1, 0}, false, "PE 3 runs ahead of the others"},
+                             PeOrder{{0, 1, 2, 3}, true, "the PEs run in step"}};
 
 bool uses_atomics_or_time(const model::Step& step) {
   const isa::Action action = info(step.instruction.form).action;
@@ -24,7 +33,7 @@ bool uses_atomics_or_time(const model::Step& step) {
   return action == isa::Action::kAtomic || step.op == isa::TileOp::kMGATHER_CAS;
 }
 
-// Runs each PE in turn, until it halts or comes to a rendezvous.
+// Runs each PE in turn, at most until it halts or comes to a rendezvous.
 class SerialRun {
  public:
   SerialRun(const Program& program, std::vector<uint8_t> start, model::Config config)
@@ -34,7 +43,7 @@ class SerialRun {
   // False if the run is inconclusive. `watched` is the address whose last write is noted.
   bool run(const PeOrder& order, uint64_t most_steps, std::optional<uint64_t> watched = {}) {
     while (!machine_.halted()) {
-      for (const unsigned pe : order) {
+      for (const unsigned pe : order.pes) {
         while (true) {
           const model::Step& step = machine_.step(pe);
           if (most_steps-- == 0) return false;
@@ -42,6 +51,7 @@ class SerialRun {
           if (!step.retired) break;
           if (uses_atomics_or_time(step) || shares_a_word(step)) return false;
           if (watched) watch(step, *watched);
+          if (order.interleaved) break;
         }
       }
     }
@@ -97,7 +107,7 @@ void check_order(const Program& program, const std::vector<uint8_t>& start, cons
   const uint64_t most_steps = 8 * outcome.counters.instructions + 1000;
   model::Config settings = model_config(config);
   settings.notes_reads = true;
-  for (const PeOrder& order : {PeOrder{0, 1, 2, 3}, PeOrder{3, 2, 1, 0}}) {
+  for (const PeOrder& order : kOrders) {
     SerialRun serial(program, start, settings);
     if (!serial.run(order, most_steps)) return;
     if (serial.memory() == program.memory) continue;
@@ -106,8 +116,8 @@ void check_order(const Program& program, const std::vector<uint8_t>& start, cons
     outcome.status = Status::kMismatch;
     outcome.report = fmt::format(
         "The kernel has a data race, so its result depends on the timing of the PEs:\n"
-        "  the byte at {} is {:#04x}, but {:#04x} if PE {} runs ahead of the others",
-        describe_address(program, address), *ours, *theirs, order.front());
+        "  the byte at {} is {:#04x}, but {:#04x} if {}",
+        describe_address(program, address), *ours, *theirs, order.description);
     SerialRun again(program, start, settings);
     if (again.run(order, most_steps, address) && again.writer_pc()) {
       outcome.report += fmt::format("\n  PE {} then writes it last, at {}", again.writer(),
