@@ -7,10 +7,10 @@
 
 namespace pto::sim {
 
-// Runs the model twice from the memory `start`, with each PE as far ahead of the others as the
-// collectives allow. If either run ends with another memory than `program`, the outcome becomes a
-// mismatch. A kernel that may depend on the order by design is skipped: one that uses atomics or
-// the cycle counter, or whose PEs share a word by scalar accesses.
+// Runs the model from the memory `start`, with the PEs in three different orders. If a run ends
+// with another memory than `program`, the outcome becomes a mismatch. A kernel that may depend on
+// the order by design is skipped: one that uses atomics or the cycle counter, or whose PEs share a
+// word by scalar accesses.
 void check_order(const Program& program, const std::vector<uint8_t>& start, const Config& config,
                  Outcome& outcome);
 

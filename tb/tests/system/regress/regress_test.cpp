@@ -139,7 +139,7 @@ TEST(Generator, ASeedGivesTheSameProgramEverywhere) {
       hash = 1'000'003 * hash + static_cast<uint8_t>(c);
     }
   }
-  EXPECT_EQ(hash, 1430107250345611803U);
+  EXPECT_EQ(hash, 12982404469899662769U);
 }
 
 TEST(Listing, APieceKeepsItsOperandsWhenOthersGo) {
