@@ -88,7 +88,7 @@ Element absolute(DataType type, uint32_t sum) {
   if (type == DataType::kU32 || sum < kSignBit) return {sum};
   if (type == DataType::kFP32) return {sum - kSignBit};
   if (sum == kSignBit) return {kSignBit - 1, kOverflow & ~kInexact};
-  return {-sum};
+  return {uint32_t{0} - sum};
 }
 
 // Any number is preferred to a NaN, and +0 to -0.

@@ -134,7 +134,7 @@ Array narrow(const Array& items, DataType type) {
   const uint64_t span = uint64_t{1} << element_bits(type);
   return generate(type, items.shape, [&](uint64_t index) {
     const Number item = items.number(index);
-    if (item < span && -item <= span / 2) return items.bits(index) % span;
+    if (item < span && -2 * item <= span) return items.bits(index) % span;
     throw InputError(fmt::format("item {} is {:#x}, which is not one element of {}{}",
                                  items.place(index), items.bits(index), name(type),
                                  is_packed(type) ? "; two in a byte are saved as uint8" : ""));

@@ -25,7 +25,7 @@ Exact normalised(bool negative, uint64_t significand, int exponent) {
 // After the sign, a prefix gives the width of the exponent field. That field is a sign and a
 // magnitude whose leading one is implicit. Codes 1 to 7 are the subnormals, all powers of two.
 Exact unpack_hif8(uint64_t bits) {
-  constexpr auto& kFormat = float_format(DataType::kHiF8);
+  constexpr const auto& kFormat = float_format(DataType::kHiF8);
   const bool negative = field(bits, 7, 1) != 0;
   const uint64_t magnitude = field(bits, 0, 7);
   if (magnitude == 0) return {negative ? Kind::kQuietNan : Kind::kFinite};
@@ -46,7 +46,7 @@ Exact unpack_hif8(uint64_t bits) {
 }
 
 Exact unpack_e8m0(uint64_t bits) {
-  constexpr auto& kFormat = float_format(DataType::kE8M0);
+  constexpr const auto& kFormat = float_format(DataType::kE8M0);
   const auto biased = static_cast<int>(field(bits, 0, kFormat.exponent_bits));
   if (biased == kFormat.nan) return {Kind::kQuietNan};
   return {.significand = 1, .exponent = biased - kFormat.bias};

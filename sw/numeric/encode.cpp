@@ -122,8 +122,8 @@ Magnitude round_hif8(const Exact& value, Rounding rounding) {
     std::array<uint8_t, kFormat.bias + kFormat.max_exponent + 1> codes{};
     for (uint8_t code = 1; code < 0x80; ++code) {
       const Exact power = unpack(DataType::kHiF8, code);
-      if (power.significand == 1)
-        codes.at(static_cast<size_t>(power.exponent + kFormat.bias)) = code;
+      const int biased = power.exponent + kFormat.bias;
+      if (power.significand == 1) codes.at(static_cast<size_t>(biased)) = code;
     }
     return codes;
   }();
@@ -133,8 +133,8 @@ Magnitude round_hif8(const Exact& value, Rounding rounding) {
   const auto code_of = [&](Uint128 count) -> uint64_t {
     const auto fraction = static_cast<uint64_t>(count % (1U << fraction_bits));
     const int carry = count >> fraction_bits > 1;
-    return count == 0 ? 0
-                      : kPowers.at(static_cast<size_t>(exponent + carry + kFormat.bias)) + fraction;
+    const int biased = exponent + carry + kFormat.bias;
+    return count == 0 ? 0 : kPowers.at(static_cast<size_t>(biased)) + fraction;
   };
   const auto [count, remainder] = truncate(value, exponent - fraction_bits);
   uint64_t code = code_of(count);

@@ -12,9 +12,9 @@ Warnings numeric_warnings(unsigned flags, const sim::Program& program,
                           const std::vector<Output>& outputs) {
   using enum isa::NumericFlag;
   Warnings warnings;
-  for (const auto& [flag, text] :
-       {std::pair{kOF, "a result overflowed (OF)"}, std::pair{kNV, "an operation was invalid (NV)"},
-        std::pair{kDZ, "a number was divided by zero (DZ)"}}) {
+  for (const auto& [flag, text] : {std::pair{kOF, "a result overflowed or was clamped (OF)"},
+                                   std::pair{kNV, "an operation was invalid (NV)"},
+                                   std::pair{kDZ, "a number was divided by zero (DZ)"}}) {
     if ((flags >> code(flag) & 1) != 0) warnings.emplace_back(text);
   }
   for (const Output& output : outputs) {

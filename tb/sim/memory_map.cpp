@@ -24,8 +24,9 @@ bool is_array(const Symbol& symbol) {
 }
 
 bool shares_address(const elf::Image& image, const Symbol& symbol) {
-  const auto all = std::ranges::equal_range(image.symbols, symbol.address, {}, &Symbol::address);
-  return std::ranges::count_if(all, [](const Symbol& other) { return other.size != 0; }) > 1;
+  const auto first = std::ranges::lower_bound(image.symbols, symbol.address, {}, &Symbol::address);
+  const auto last = std::ranges::upper_bound(image.symbols, symbol.address, {}, &Symbol::address);
+  return std::count_if(first, last, [](const Symbol& other) { return other.size != 0; }) > 1;
 }
 
 Region data_of(const Program& program) {

@@ -48,7 +48,7 @@ Cause placement(Known row, Known column, const TileType& part, const TileType& w
 
 // The filter holds the bytes above the counted one: of U16 for each row, and of U32 once for all.
 Cause filter_rows(const TileType& source, const TileType& filter, int byte) {
-  const int above = element_bits(source.element) / 8 - 1 - byte;
+  const int above = static_cast<int>(element_bits(source.element)) / 8 - 1 - byte;
   const int needed =
       source.element == isa::DataType::kU16 ? above * known_or(source.valid_rows, 1) : above;
   const int rows = known_or(filter.valid_rows, filter.rows);

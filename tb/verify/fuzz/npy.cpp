@@ -72,7 +72,7 @@ Strings npy_seeds() {
        {R"({"shape":(4L,0x10),"fortran_order":True,"descr":">h"})",
         "{u'descr':('half',()), # c\n'fortran_order':False,'shape':(64,)}"}) {
     const std::string lead{'\1', '\0', static_cast<char>(header.size()), '\0'};
-    seeds.push_back("\x93NUMPY" + lead + header + std::string(128, '\1'));
+    seeds.emplace_back("\x93NUMPY").append(lead).append(header).append(128, '\1');
   }
   // The largest shape makes many changes fall on elements, and leave the header valid.
   for (const auto& type : isa::rows<isa::DataType>()) {
@@ -90,7 +90,7 @@ Strings npy_words() {
           "False",        "'>f8'",
           "'|b1'",        "'<f1'",
           "'|V1'",        "'float32'",
-          "\"\"\"",       "\\x3c",
+          R"(""")",       "\\x3c",
           "0x2L, ",       "# ",
           "0, ",          "1, ",
           "4294967296, ", "9223372036854775808, "};

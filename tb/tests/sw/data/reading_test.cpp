@@ -17,10 +17,11 @@ TEST_F(Reading, OfIntegersThatCouldBeBitsOrNumbersNeedsAFlag) {
     std::string as_bits;  // of the item 64
     std::string as_number;
   };
+  const auto byte = [](uint8_t bits) { return bytes_of<uint8_t>({bits}); };
   const auto half = [](uint16_t bits) { return bytes_of<uint16_t>({bits}); };
-  const std::vector<Case> cases{{kS8, "E4M3", "\x40", "\x68"},
-                                {kU8, "E5M2", "\x40", "\x54"},
-                                {kS8, "E8M0", "\x40", "\x85"},
+  const std::vector<Case> cases{{kS8, "E4M3", byte(0x40), byte(0x68)},
+                                {kU8, "E5M2", byte(0x40), byte(0x54)},
+                                {kS8, "E8M0", byte(0x40), byte(0x85)},
                                 {kU16, "BF16", half(64), half(0x4280)},
                                 {kS32, "BF16", half(64), half(0x4280)},
                                 {kS16, "FP16", half(64), half(0x5400)},

@@ -13,7 +13,7 @@ using namespace test::profile;
 
 class Profile : public Vectors {
  protected:
-  const json& matrix_case(std::string_view id) {
+  static const json& matrix_case(std::string_view id) {
     for (const json& vector : group("matrix")) {
       if (vector.at("id") == id) return vector;
     }

@@ -65,9 +65,9 @@ struct Elements {
 // Fills a program that has the generator's symbols, runs it, and checks every element of D.
 class Trial {
  public:
-  Trial(test::Kernel program, const Matmul& problem, bool transposed = false)
+  Trial(test::Kernel program, Matmul problem, bool transposed = false)
       : program_(std::move(program)),
-        p_(problem),
+        p_(std::move(problem)),
         transposed_(transposed),
         a_(filled("A", p_.a, transposed ? p_.m : p_.k)),
         b_(filled("B", p_.b, transposed ? p_.k : p_.n)) {

@@ -190,7 +190,7 @@ TEST_P(Bounds, NorMayALoop) {
 }
 
 TEST_P(Bounds, EveryScalarAccessIsChecked) {
-  const std::pair<const char*, uint64_t> cases[] = {
+  const std::vector<std::pair<const char*, uint64_t>> cases{
       {"ldi [a3, 0], ->a4", 8}, {"sbi a1, [a3, 0]", 1},     {"ld.add [a3], a1, ->a4", 8},
       {"lr.d [a3], ->a4", 8},   {"MCOPY [a3, a0, a5]", 16}, {"MCOPY [a0, a3, a5]", 16},
       {"MSET [a3, a1, a5]", 16}};
@@ -250,8 +250,8 @@ TEST_P(Bounds, OneSymbolMayBeAddressedFromAnother) {
            "load 4\n addi a0, Z - Y, ->a0\n load 4\n subi a0, Z - X, ->a0\n load 4",
            "ldi [a0, 0], ->a3\n sdi a3, [a0, Z - Y + 8]\n sdi a3, [a0, X - Y + 8]",
            "1: load 1\n sdi a1, [a0, Z - Y]\n sdi a1, [a0, X - Y]\n addi a0, 64, ->a0\n repeat 1b",
-           "hl.liu Z, ->a3\n sub a3, a0, ->a3\n 1: load 1\n add a0, a3, ->a4\n store a4\n"
-           "addi a0, 64, ->a0\n repeat 1b",
+           ("hl.liu Z, ->a3\n sub a3, a0, ->a3\n 1: load 1\n add a0, a3, ->a4\n store a4\n"
+            "addi a0, 64, ->a0\n repeat 1b"),
            "hl.liu Z - Y, ->a3\n 1: load 4\n add a0, a3, ->a0\n sub zero, a3, ->a3\n repeat 1b",
        }) {
     EXPECT_TRUE(ok(run(body, 4))) << body;

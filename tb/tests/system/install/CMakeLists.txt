@@ -8,4 +8,5 @@ endif()
 # Never built here: it tells clang-tidy how the example is compiled.
 file(GLOB example ${PTO_ROOT}/sw/examples/linear/*.cpp)
 add_library(linear_example OBJECT EXCLUDE_FROM_ALL ${example} layer.cpp)
+set_target_properties(linear_example PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(linear_example PRIVATE pto_tileop GTest::gtest)

@@ -114,7 +114,8 @@ double decode_binary(const Type& type, uint32_t bits, int width) {
   double value =
       type.least *
       (exponent == 0 ? fraction : std::ldexp(fraction + (1U << fraction_bits), exponent - 1));
-  if (value > type.largest) value = fraction == 0 ? kInfinity : kNan;
+  if (value > type.largest && fraction != 0) return std::copysign(kNan, bits == magnitude ? 1 : -1);
+  if (value > type.largest) value = kInfinity;
   return bits == magnitude ? value : -value;
 }
 
