@@ -51,7 +51,7 @@ sweep: all ## Print and check the dimensions that every TileOP interface is lowe
 	@$(build) pto_sweep
 	@build/pto_sweep
 
-lint: ## Check the RTL, the C++ and the scripts; CHECKS="layers rtl yosys format shell tidy" chooses some
+lint: ## Check the RTL, the C++ and the scripts; CHECKS="layers includes rtl yosys format shell tidy" chooses some
 	@scripts/setup lint
 	@$(call configure,$(tested_configs),-DPTO_TESTS=ON)
 	@JOBS=$(JOBS) scripts/lint $(CHECKS)

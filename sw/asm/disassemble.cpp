@@ -1,5 +1,7 @@
 #include "sw/asm/disassemble.hpp"
 
+#include <fmt/ranges.h>
+
 #include <span>
 
 #include "sw/elf/bytes.hpp"

@@ -1,6 +1,7 @@
 #include "sw/npy/npy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
